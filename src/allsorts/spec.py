@@ -1,0 +1,31 @@
+"""Every option of a run, whether it came from Python, the command line or a spec file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Spec:
+    """The options of a run. Names refer to columns, or to side files by their stem."""
+
+    # How to read.
+    id: str | None = None
+    kinds: Mapping[str, str] = field(default_factory=dict)
+    ignore: tuple[str, ...] = ()
+    outcomes: tuple[str, ...] = ()
+    sheet: str | None = None
+    decimal: Literal[".", ","] | None = None
+    date_order: Literal["day-first", "month-first"] | None = None
+
+    # How to compare.
+    weights: Mapping[str, float] = field(default_factory=dict)
+    settings: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    scaling: str = "rank"
+
+    # How to cluster.
+    n_clusters: int | tuple[int, int] | None = None
+    method: str = "auto"
+    method_settings: Mapping[str, Any] = field(default_factory=dict)
+    seed: int = 0
+    jobs: int | None = None
