@@ -20,6 +20,10 @@ class Sheet:
     frame: pl.DataFrame
     path: Path | None = None  # paths in its cells are relative to this file's folder
     notes: tuple[str, ...] = ()
+    rows: pl.Series | None = None  # each row's number in its file, as a spreadsheet shows it
+    separator: str | None = None  # of a delimited file: a hint to its decimal mark
+    kinds: Mapping[str, str] = field(default_factory=dict)  # what the source says of a column
+    is_folder: bool = False  # if so, the first column holds the names of its files
 
 
 @dataclass(frozen=True)

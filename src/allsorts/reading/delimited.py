@@ -1,0 +1,110 @@
+"""Comma-, semicolon-, tab- and bar-separated files."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+import polars as pl
+
+from allsorts.errors import InputError, count_of
+from allsorts.objects import Sheet
+from allsorts.reading.layout import TOP_ROWS, find_header, frame_table
+
+_SEPARATORS = "\t;,|"  # ties go to the earlier: commas also turn up inside numbers
+
+
+def to_utf8(data: bytes, origin: str) -> tuple[bytes, tuple[str, ...]]:
+    """The text of a file in UTF-8 with Unix line ends, and a note if its encoding was a guess."""
+    notes: tuple[str, ...] = ()
+    if not data.isascii() or b"\0" in data[:4]:
+        import chardet
+
+        guess = chardet.detect(data, prefer_superset=True, max_bytes=len(data))
+        if guess["encoding"] is None:
+            raise InputError(f"{origin} is not text. Save it as CSV, Excel, Parquet or JSON Lines.")
+        # A few accents fit any code page equally well, and this one is by far the commonest.
+        encoding = guess["encoding"] if guess["confidence"] > 0.1 else "Windows-1252"
+        data = data.decode(encoding, errors="replace").lstrip("\ufeff").encode()
+        if not encoding.lower().startswith("utf"):
+            notes = (f"{origin} was read as {encoding}. If letters look wrong, save it as UTF-8.",)
+    return (data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data), notes
+
+
+def read_delimited(data: bytes, sheet: Sheet) -> Sheet:
+    """Fill a sheet with the cells of a delimited file, all as text."""
+    data, notes = to_utf8(data, sheet.origin)
+    csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
+    tops = {mark: list(islice(_records(data, mark), TOP_ROWS)) for mark in _SEPARATORS}
+    separator = max(tops, key=lambda mark: _regularity(tops[mark]))
+    if not _regularity(tops[separator]):
+        separator = ","
+    header = find_header(tops[separator])
+    if header is None:
+        return sheet
+    sheet = replace(sheet, separator=separator, notes=notes)
+    cells = None if header.row else _parse_regular(data, separator)
+    if cells is None:
+        rewritten = _rewrite(data, sheet.origin, separator, header.row, len(header.names))
+        cells = pl.read_csv(rewritten, has_header=False, infer_schema=False)
+    return frame_table(sheet, header, cells.slice(header.first_row - header.row))
+
+
+def _records(data: bytes, separator: str) -> Iterator[list[str]]:
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _regularity(rows: list[list[str]]) -> int:
+    """How many rows are split into the commonest number of cells, if most rows are split."""
+    rows = [row for row in rows if row]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    is_split = 2 * widths.total() > len(rows) or (rows and len(rows[-1]) > 1 and widths.total() > 1)
+    return max(widths.values()) if is_split else 0
+
+
+def _parse_regular(data: bytes, separator: str) -> pl.DataFrame | None:
+    """The cells of a file with strict quoting and rows of one length; None for any other."""
+    if b'"' in data and f'{separator} "'.encode() in data[:100_000]:
+        return None
+    try:
+        cells = pl.read_csv(data, has_header=False, infer_schema=False, separator=separator)
+    except pl.exceptions.PolarsError:
+        return None
+    if cells[:, -1].has_nulls():  # polars pads a short row without a word
+        spare = data.count(separator.encode()) - (cells.width - 1) * cells.height
+        if spare > 0 or b'"' in data:
+            quoted = cells.select(pl.all().str.count_matches(separator, literal=True).sum())
+            spare -= sum(quoted.row(0))
+        if spare:
+            return None
+    return cells
+
+
+def _rewrite(data: bytes, origin: str, separator: str, start: int, width: int) -> bytes:
+    """A loosely written file as strict CSV from its header on. A ragged row is refused."""
+    strict = io.StringIO()
+    writer = csv.writer(strict, lineterminator="\n")
+    end = "\x1e"  # a last line of our own, which an unclosed quote would swallow
+    number, ragged, after_blank = start, None, False
+    for row in islice(_records(data + f"\n{end}".encode(), separator), start, None):
+        number += 1
+        if row == [end]:
+            return strict.getvalue().encode()
+        is_blank = not "".join(row).strip()
+        if is_blank or (after_blank and len(row) == 1 and " " in row[0].strip()):
+            after_blank = True  # a footnote may follow
+        elif len(row) < width or "".join(row[width:]).strip():
+            ragged = row
+            break
+        else:
+            after_blank = False
+        writer.writerow(row[:width])
+    if ragged is None or ragged[-1].endswith(end):
+        raise InputError(f"{origin}, row {number}: a quotation mark is never closed. Close it.")
+    raise InputError(
+        f"{origin}, row {number} has {count_of(len(ragged), 'cell')}, but the header has {width}. "
+        f"Give every row a cell for each column, and quote any cell that holds {separator!r}."
+    )

@@ -1,0 +1,195 @@
+"""The kind of a column, guessed from its header and a sample of its cells."""
+
+import re
+import unicodedata
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from allsorts.arrays import Floats
+from allsorts.reading.columns import Column
+from allsorts.reading.contents import URL, tag_separator
+from allsorts.reading.dates import DATE
+from allsorts.reading.labels import NO_ANSWER, guess_spelling, label_key
+from allsorts.reading.numbers import NUMBER, SIGNS, parse_numbers, plain_numbers
+from allsorts.reading.scales import scale_order
+
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".avif")
+ID_WORDS = {"id", "uuid", "guid", "identifier", "mrn", "sku"}
+_CODE_WORDS = ID_WORDS | {"zip", "zipcode", "postcode", "postal", "plz", "phone", "isbn", "ssn"}
+_COUNTER = re.compile(r"column 1|unnamed 0|index|row( number| no)?|#")
+_PICTURE = re.compile("(" + "|".join(map(re.escape, PICTURE_SUFFIXES)) + ")$", re.IGNORECASE)
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+_WORD = re.compile(r"(?<!\S)[^\s\d]*[^\W\d_][^\s\d]*(?!\S)")
+_ZERO_LED = re.compile(r"^0\d+$")
+_MOST = 0.8  # the share of a column that must be of one kind
+_ENOUGH = 10  # with fewer entries, that they all differ says nothing
+
+
+class Guess(NamedTuple):
+    """A kind, or None for a column to leave out, and why."""
+
+    kind: str | None
+    reason: str
+
+
+def guess_kind(column: Column) -> Guess:
+    """The kind that a person would give a column."""
+    if guess := _from_type(column):
+        return guess
+    values = plain_numbers(column)
+    if values is None:
+        if not column.sample:
+            return Guess("category", "labels")
+        if _share_of(column, DATE) >= 0.6:
+            return Guess("date", "dates")
+        if not _is_numeric(column):
+            return _from_words(column)
+        values = parse_numbers(Column(column.cells, column.sheet, column.spec, [])).values
+    return _from_numbers(column, values[np.isfinite(values)])
+
+
+def holds_numbers(column: Column) -> bool:
+    """Whether a column is numeric, or empty."""
+    return plain_numbers(column) is not None or not column.sample or _is_numeric(column)
+
+
+def _from_type(column: Column) -> Guess | None:
+    dtype = column.cells.dtype
+    if "order" in column.settings:
+        return Guess("ordinal", "its order was given")
+    if "separator" in column.settings:
+        return Guess("tags", "its separator was given")
+    if column.sheet.is_folder:
+        return Guess(column.sheet.kinds.get(column.cells.name), "the files of a folder")
+    if dtype == pl.Object or (isinstance(dtype, pl.List | pl.Array) and dtype.inner.is_nested()):
+        return Guess("image", "pictures")
+    if isinstance(dtype, pl.List | pl.Array):
+        if not (dtype.inner.is_numeric() or dtype.inner == pl.Boolean):
+            return Guess("tags", "lists of labels")
+        if dtype == pl.Array or column.cells.list.len().drop_nulls().n_unique() == 1:
+            return Guess("vector", "as many numbers for each object")
+        return Guess("series", "lists of numbers, of unequal length")
+    if dtype == pl.Enum:
+        return Guess("ordinal", "ordered categories")
+    if dtype in (pl.Date, pl.Datetime):
+        return Guess("date", "dates")
+    return Guess(None, "it holds raw bytes") if dtype == pl.Binary else None
+
+
+def _share_of(column: Column, pattern: re.Pattern[str]) -> float:
+    """The share of the sample that matches, with odd spaces and digits made plain."""
+    found = sum(n for cell, n in column.sample.items() if pattern.match(_plain(cell)))
+    return found / column.sample.total()
+
+
+def _plain(cell: str) -> str:
+    if cell.isascii():
+        return cell
+    return unicodedata.normalize("NFKC", cell[:60]).translate(str.maketrans(SIGNS))
+
+
+def _is_numeric(column: Column) -> bool:
+    """Whether a column holds numbers in one unit, apart from a few remarks."""
+    matches = {cell: NUMBER.match(_plain(cell)) for cell in column.sample}
+    found = {cell: match for cell, match in matches.items() if match and not match["limit"]}
+    units = {
+        c: (m["currency"] or m["unit"] or "").strip().lower().rstrip("s") for c, m in found.items()
+    }
+    usual = Counter(filter(None, units.values())).most_common(1)
+    numbers = [cell for cell, unit in units.items() if not unit or unit == usual[0][0]]
+    count, total = sum(column.sample[cell] for cell in numbers), column.sample.total()
+    remarks = len(column.sample) - len(numbers)
+    if len(numbers) <= 5 and total - count >= max(5, total / 10):
+        return False  # levels such as 2, 4 and "more"
+    return count >= _MOST * total or (count >= 0.3 * total and len(numbers) >= 2 * remarks)
+
+
+def _from_numbers(column: Column, values: Floats) -> Guess:
+    if not len(values) or (values != np.floor(values)).any():
+        return Guess("number", "numbers")
+    low, high, words = values.min(), values.max(), column.header_words
+    if low >= 0 and high <= 1:
+        return Guess("category", "yes or no, as 1 or 0")
+    if "date" in words and (10_000 <= low <= high < 80_000 or 19e6 < low <= high < 21e6):
+        return Guess("date", "dates written as numbers")
+    if _is_code(words):
+        return _from_codes(column, "the header names a code")
+    if column.cells.dtype == pl.String and high >= 100:
+        strings = column.cells.head(5000)
+        if strings.str.starts_with("0").any() and column.share(_ZERO_LED):
+            return _from_codes(column, "digits with leading zeros")
+    is_named = _COUNTER.fullmatch(" ".join(words))
+    is_run = high - low + 1 == len(values) >= 2 * _ENOUGH and (
+        low in (0, 1, 1000, 1001) or low > 2100
+    )
+    if (is_named or is_run) and len(np.unique(values)) == len(column.cells):
+        return Guess(None, "it counts the rows")
+    return Guess("number", "numbers")
+
+
+def _is_code(words: list[str]) -> bool:
+    return bool(words) and (words[-1] in _CODE_WORDS | {"code"} or words[0] in ("id", "zip"))
+
+
+def _from_codes(column: Column, reason: str) -> Guess:
+    """Labels where they repeat, an identifier where they do not."""
+    cells = column.strings.drop_nulls()
+    if cells.n_unique() > max(_MOST * len(cells), 2):
+        return Guess(None, "it is an identifier, as nearly every entry differs")
+    return Guess("category", reason)
+
+
+def _from_words(column: Column) -> Guess:
+    sample, header = column.sample, column.header_words
+    if column.share(URL) >= 0.5:
+        return Guess(None, "it holds web addresses, which are never fetched")
+    if column.share(_PICTURE) >= 0.5:
+        return Guess("image", "paths of pictures")
+    if len(sample) <= 60:
+        keys = {label_key(cell) for cell in sample} - NO_ANSWER
+        if guess_spelling(sample) == "yes/no":
+            return Guess("category", "yes or no")
+        if len(keys) > 2 and (order := scale_order(keys)):
+            return Guess("ordinal", f"a scale from {order[0]!r} to {order[-1]!r}")
+    if _is_tags(column):
+        return Guess("tags", f"lists separated by {tag_separator(column)!r}")
+    total = sample.total()
+    length = sum(_count_words(cell) * count for cell, count in sample.items()) / total
+    variety = len({cell.lower() for cell in sample})
+    if _is_code(header):
+        return _from_codes(column, "the header names a code")
+    if header[-1:] == ["name"] and length < 2.5 and variety > _MOST * total:
+        return _from_codes(column, "names that repeat")
+    if (
+        length >= 6
+        or (length >= 1.5 and variety > total / 2 and variety > 3)
+        or (length >= 3 and variety > min(30, total / 2))
+    ):
+        return Guess("text", f"free text of about {length:.0f} words")
+    if total >= _ENOUGH and variety > _MOST * total:
+        return _from_codes(column, "labels that repeat")
+    return Guess("category", "labels that repeat" if variety < total else "short labels")
+
+
+def _count_words(cell: str) -> float:
+    """Words without digits. In a script without spaces, two characters count as one."""
+    cell = cell[:300]
+    return max(len(_WORD.findall(cell)), len(_UNSPACED.findall(cell)) / 2)
+
+
+def _is_tags(column: Column) -> bool:
+    """Whether cells are lists of short items that recur, and not phrases or "Paris, France"."""
+    separator = tag_separator(column)
+    lists = [[t.strip(" []'\"") for t in cell.lower().split(separator)] for cell in column.sample]
+    if sum(len(items) > 1 for items in lists) < 0.15 * len(lists):
+        return False
+    tags = Counter(tag for items in lists for tag in items)
+    length = sum(_count_words(tag) * count for tag, count in tags.items()) / tags.total()
+    if {"tags", "keywords", "genres"} & set(column.header_words):
+        return True
+    firsts, rest = {items[0] for items in lists}, {tag for items in lists for tag in items[1:]}
+    moves = len(firsts & rest) >= 0.15 * min(len(firsts), len(rest))
+    return length <= 2.5 and len(tags) <= _MOST * tags.total() and moves

@@ -1,0 +1,156 @@
+"""Numbers as people write them: with either decimal mark, thousands, currencies and units."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from allsorts.arrays import Floats, Mask
+from allsorts.errors import InputError
+from allsorts.reading.columns import Column, is_gap
+from allsorts.values import Numbers
+
+_CURRENCY = r"(?:[A-Z]{1,2}\$|[$€£¥₹₩₽₺₪]|(?:USD|EUR|GBP|CHF|JPY|kr\.?) ?)"
+_UNIT = r"(?: ?[%$€£¥₹₩₽₺₪]| ?°[CF]?| [^\W\d][\w/.]{0,9}|[kmμ]?g|[kcm]?m|ml|lbs?|min)"
+_NUMBER = (
+    rf"^(?P<limit>[<>≤≥]=? ?)?(?P<sign>[-+(]?) ?(?P<currency>{_CURRENCY})? ?(?P<minus>-)?"
+    r"(?P<digits>[0-9]{1,3}(?:[ '][0-9]{3})+(?:[.,][0-9]+)?|[0-9.,]*[0-9]\.?)"
+    rf"(?P<power>[eE][-+]?[0-9]+)?\)?(?P<unit>{_UNIT})?$"
+)
+# Digits that can be read in one way only, and those that can be read in two.
+_DECIMAL = {
+    ".": r"^(?:\d*\.\d+|\d+\.|\d{1,3}(?:,\d{2,3})*,\d{3}(?:\.\d*)?)$",
+    ",": r"^(?:\d*,\d+|\d{1,3}(?:\.\d{3})+(?:,\d+)?)$",
+}
+_EITHER = r"^[1-9]\d{0,2}[.,]\d{3}$"
+NUMBER = re.compile(_NUMBER)
+SIGNS = {"\N{MINUS SIGN}": "-", "\N{EN DASH}": "-", "\N{RIGHT SINGLE QUOTATION MARK}": "'"}
+
+
+def plain_numbers(column: Column) -> Floats | None:
+    """The values of a column that holds nothing but numbers as a program writes them."""
+    cells = column.cells
+    if cells.dtype == pl.Duration:
+        return (cells.dt.total_microseconds() / 86_400e6).to_numpy()
+    if cells.dtype == pl.Time:
+        return (cells.to_physical() / 3600e9).to_numpy()
+    if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
+        return cells.cast(pl.Float64).to_numpy()
+    if cells.dtype != pl.String or (len(cells) > 5000 and _cast(cells.head(100)) is None):
+        return None
+    points_may_group = column.spec.decimal == "," or column.sheet.separator not in (None, ",")
+    if points_may_group and cells.str.contains(r"^\W?[1-9]\d{0,2}\.\d{3}$").any():
+        return None
+    return _cast(cells)
+
+
+def _cast(cells: pl.Series) -> Floats | None:
+    values = cells.cast(pl.Float64, strict=False)
+    return values.to_numpy() if values.null_count() == cells.null_count() else None
+
+
+def parse_numbers(column: Column) -> Numbers:
+    """Read a column as numbers. Any other entry becomes a gap, and is counted in a note."""
+    values = plain_numbers(column)
+    if values is None:
+        values, strays, limits = _written_numbers(column)
+        report_strays(column, strays, values, "numbers")
+        if limits.any():
+            column.notes.append(
+                f"{column.title} has {_entries(limits)} giving only a limit "
+                f"(first: {column.example(limits)}). The limit stands for the value."
+            )
+    if (infinite := np.isinf(values)).any():
+        values = np.where(infinite, np.nan, values)
+        report_strays(column, infinite, None, "finite numbers")
+    return Numbers(values)
+
+
+def report_strays(column: Column, strays: Mask, values: Floats | None, wanted: str) -> None:
+    """Note the entries that could not be read, or refuse a column that holds nothing else."""
+    if not strays.any():
+        return
+    if values is not None and np.isnan(values).all() and len(column.sample) > 2:
+        raise InputError(
+            f"{column.title} holds no {wanted} (first: {column.example(strays)}). "
+            "Give it another kind, or ignore it."
+        )
+    column.notes.append(
+        f"{column.title} has {_entries(strays)} other than {wanted} "
+        f"(first: {column.example(strays)}), read as missing."
+    )
+
+
+def _entries(rows: Mask) -> str:
+    return "1 entry" if rows.sum() == 1 else f"{rows.sum():,} entries"
+
+
+def _split(entries: pl.Series) -> pl.DataFrame:
+    """The sign, digits, unit and so on of each entry; nulls where it is no number."""
+    tidy = entries.str.normalize("NFKC").str.strip_chars().str.replace_many(SIGNS)
+    parts = tidy.str.extract_groups(_NUMBER).struct.unnest()
+    return parts.with_columns(pl.col("digits").str.replace_all("[ ']", ""))
+
+
+def _written_numbers(column: Column) -> tuple[Floats, Mask, Mask]:
+    """The values, which rows hold something else, and which hold only a limit such as <0.5."""
+    entries, codes = column.distinct
+    parts = _split(entries)
+    digits = pl.col("digits")
+    as_point = digits.str.replace_all(",", "", literal=True)
+    as_comma = digits.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True)
+    plain = (
+        pl.when(digits.str.contains(_EITHER))
+        .then(as_comma if _decimal_mark(column, parts["digits"]) == "," else as_point)
+        .when(digits.str.contains(_DECIMAL["."]))
+        .then(as_point)
+        .when(digits.str.contains(_DECIMAL[","]))
+        .then(as_comma)
+        .otherwise(digits)
+    )
+    size = (plain + pl.col("power").fill_null("")).cast(pl.Float64, strict=False)
+    negative = pl.col("sign").is_in(["-", "("]) | pl.col("minus").is_not_null()
+    unit = (
+        pl.coalesce("currency", "unit").str.strip_chars().str.to_lowercase().str.strip_suffix("s")
+    )
+    parts = parts.select("limit", value=pl.when(negative).then(-size).otherwise(size), unit=unit)
+    values = parts["value"].to_numpy()
+    if len(units := parts["unit"].gather(codes).drop_nulls()):  # 500 g is not more than 2 kg
+        other = (parts["unit"] != units.mode().min()).fill_null(False)
+        values = np.where(other.to_numpy(), np.nan, values)
+    strays = np.isnan(values) & ~is_gap(entries).to_numpy()
+    limits = parts["limit"].is_not_null().to_numpy() & ~strays
+    return values[codes], strays[codes], limits[codes]
+
+
+def _marks(digits: pl.Series) -> set[str]:
+    """The decimal marks that some of these digits prove."""
+    sure = digits.filter(~digits.str.contains(_EITHER))
+    return {mark for mark, pattern in _DECIMAL.items() if sure.str.contains(pattern).any()}
+
+
+def _decimal_mark(column: Column, digits: pl.Series) -> str:
+    """How to read 1,234: as the option says, or as the column or else its sheet writes others."""
+    unsure = digits.str.contains(_EITHER).fill_null(False)
+    if column.spec.decimal or not unsure.any():
+        return column.spec.decimal or "."
+    has_comma = digits.filter(unsure).str.contains(",", literal=True).any()
+    separator = column.sheet.separator
+    marks = _marks(digits)
+    if len(marks) != 1 and (has_comma or separator not in (None, ",")):
+        marks = _marks(_split(pl.concat(column.neighbours() or [digits]))["digits"])
+    if len(marks) == 1:
+        return marks.pop()
+    if not has_comma and separator != ";":
+        return "."
+    example = column.example(unsure.to_numpy()[column.distinct[1]])
+    if separator == ",":  # where the comma marks decimals, programs separate by semicolons
+        column.notes.append(
+            f"{column.title} is ambiguous ({example}): its commas were read as marking thousands. "
+            "If they mark decimals, give --decimal , (in Python, decimal=',')."
+        )
+        return "."
+    raise InputError(
+        f"{column.title} is ambiguous ({example}): the mark may set off thousands or decimals. "
+        "Name the decimal mark with --decimal . or --decimal , (in Python, decimal=)."
+    )
