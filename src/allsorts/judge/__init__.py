@@ -1,0 +1,1 @@
+"""Whether to believe a clustering: outliers, scores, stability and the verdict."""

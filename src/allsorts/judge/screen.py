@@ -1,0 +1,105 @@
+"""What needs no clustering: whether an object is an outlier, and whether its parts disagree."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from allsorts.arrays import Floats, Ints, Mask, sample_rows
+from allsorts.kernels.nearest import nearest
+from allsorts.space import Space
+from allsorts.space.table import Table
+
+_REFERENCES = 64
+_CALIBRATED = 1000  # objects whose distances to the references set the thresholds
+_LEAST_OBJECTS = 20  # among fewer, nothing is unusual
+_LEAST_GROUP = 5  # this many alike are a small group, not outliers
+_FAR_IN_A_FIELD = 4.0  # standard deviations beyond the last value that has company
+_FAR_IN_A_PART = 3.0  # times the distance within which 95% of objects have two references
+
+
+@dataclass(frozen=True)
+class Screen:
+    """Compares objects with a few references, which are drawn from those that were fitted.
+
+    An outlier is far from everything fitted, either in one number or in one part as a whole.
+    """
+
+    references: Space
+    lowest: Floats  # for each field of the table
+    highest: Floats
+    reach: Floats  # for each part
+
+    @classmethod
+    def fit(cls, space: Space, rng: np.random.Generator) -> Self:
+        """Choose the references and learn how far is far."""
+        chosen = sample_rows(len(space), _REFERENCES, rng)
+        screen = cls(space.take(chosen), *_fences(space), np.full(len(space.parts), np.inf))
+        if len(space) < _LEAST_OBJECTS:
+            return screen
+        calibrated = space.sample(_CALIBRATED, rng).part_distances(screen.references)
+        screen = replace(screen, reach=np.array([_reach(distances) for distances in calibrated]))
+        # A group too small to have drawn references gets its own.
+        suspects = np.flatnonzero(screen._far_in_a_part(space.part_distances(screen.references)))
+        accompanied = screen._with_company(space, suspects[:_CALIBRATED])
+        extra = accompanied[sample_rows(len(accompanied), _REFERENCES, rng)]
+        return replace(screen, references=space.take(np.union1d(chosen, extra)))
+
+    def apply(self, space: Space) -> tuple[Mask, Floats]:
+        """Which objects are outliers, and each one's mean DFM with the references."""
+        distances = space.part_distances(self.references)
+        outlier = self._far_in_a_part(distances) | self.far_fields(space).any(axis=1)
+        if len(space.parts) == 1:
+            return outlier, np.zeros(len(space))
+        block = space.fuse(distances)
+        n_compared = (block.missing < 1 - 1.5 / len(space.parts)).sum(
+            axis=1
+        )  # on two parts or more
+        return outlier, block.disagreement.sum(axis=1, dtype=np.float64) / np.maximum(n_compared, 1)
+
+    def far_fields(self, space: Space) -> Mask:
+        """Objects by fields of the table: which values are far outside what was fitted."""
+        scores = _table(space)
+        return (scores < self.lowest) | (scores > self.highest)
+
+    def _far_in_a_part(self, part_distances: list[Floats], rank: int = 2) -> Mask:
+        far = np.zeros(len(part_distances[0]), bool)
+        for distances, reach in zip(part_distances, self.reach, strict=True):
+            n_near = np.count_nonzero(distances <= reach, axis=1)
+            doubtful = np.flatnonzero(n_near < rank)
+            far[doubtful] |= np.count_nonzero(distances[doubtful] > reach, axis=1) >= _LEAST_GROUP
+        return far
+
+    def _with_company(self, space: Space, suspects: Ints) -> Ints:
+        if len(suspects) < _LEAST_GROUP:
+            return suspects[:0]
+        distances = space.take(suspects).part_distances(space.take(suspects))
+        return suspects[~self._far_in_a_part(distances, _LEAST_GROUP)]
+
+
+def _table(space: Space) -> Floats:
+    has_table = isinstance(space.parts[0].kind, Table)
+    return space.batches[0].values if has_table else np.empty((len(space), 0))
+
+
+def _fences(space: Space) -> tuple[Floats, Floats]:
+    scores = _table(space)
+    lowest, highest = np.full((2, scores.shape[1]), [[-np.inf], [np.inf]])
+    for at, kind in enumerate(list(space.parts[0].field_kinds.values())[: scores.shape[1]]):
+        ordered = np.sort(scores[~np.isnan(scores[:, at]), at])
+        if not kind.is_categorical and len(ordered) and ordered[0] < ordered[-1]:
+            lonely = min(
+                _LEAST_GROUP - 1, max(len(ordered) // _LEAST_OBJECTS, int(len(ordered) > 4))
+            )
+            lowest[at] = ordered[lonely] - _FAR_IN_A_FIELD
+            highest[at] = ordered[-1 - lonely] + _FAR_IN_A_FIELD
+    return lowest, highest
+
+
+def _reach(distances: Floats) -> float:
+    """Never less than the median distance: where objects repeat, the nearest is at 0."""
+    second = nearest(distances, 2)[1][:, -1]
+    second, known = second[np.isfinite(second)], distances[distances > 0]
+    if len(second) < _LEAST_OBJECTS or not len(known):
+        return np.inf
+    return max(_FAR_IN_A_PART * float(np.quantile(second, 0.95)), float(np.median(known)))

@@ -1,0 +1,49 @@
+"""Scale each part's distances and combine them over the parts that a pair shares."""
+
+import numpy as np
+
+from allsorts.arrays import Floats
+from allsorts.kernels.jit import kernel
+
+
+@kernel
+def look_up(distances: Floats, midpoint: np.float32, table: Floats, out: Floats) -> None:
+    """Interpolate ``table``, whose entries are evenly spaced in ``d / (d + midpoint)``.
+
+    That maps every distance into [0, 1] without a search. The table ends with one spare entry.
+    """
+    last = np.float32(len(table) - 2)
+    for at in range(len(distances)):
+        position = last * (distances[at] / (distances[at] + midpoint))
+        cell = np.uint32(position if position < last else last)
+        low = table[cell]
+        out[at] = low + (position - np.float32(cell)) * (table[cell + np.uint32(1)] - low)
+
+
+@kernel
+def weighted_mean(parts: Floats, weights: Floats, unknown: np.float32, out: Floats) -> None:
+    """The fused distance of each column of ``parts``; ``unknown`` where it is all NaN."""
+    zero = np.float32(0)
+    shared = np.zeros(len(out), np.float32)
+    out[:] = 0
+    for part in range(len(parts)):
+        weight, distances = weights[part], parts[part]
+        for at in range(len(out)):
+            seen = distances[at] == distances[at]
+            out[at] += weight * distances[at] if seen else zero
+            shared[at] += weight if seen else zero
+    for at in range(len(out)):
+        out[at] = out[at] / shared[at] if shared[at] > 0 else unknown
+
+
+@kernel
+def uncertainties(parts: Floats, missing: Floats, disagreement: Floats) -> None:
+    """For each column of ``parts``: the share that is NaN, and the deviation of the rest."""
+    for at in range(parts.shape[1]):
+        count, total, squares = 0, 0.0, 0.0
+        for part in range(len(parts)):
+            distance = np.float64(parts[part, at])
+            if distance == distance:
+                count, total, squares = count + 1, total + distance, squares + distance * distance
+        missing[at] = 1 - count / len(parts)
+        disagreement[at] = np.sqrt(max(count * squares - total * total, 0.0)) / max(count, 1)

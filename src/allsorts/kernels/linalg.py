@@ -1,0 +1,46 @@
+"""The leading directions of a matrix, for PCA and LSA."""
+
+from typing import Any
+
+import numpy as np
+from scipy import linalg, sparse
+
+from allsorts.arrays import Floats
+
+_MOST_EXACT = 600  # an exact solve of this size takes about as long as the iterative one
+_SPARE_DIRECTIONS, _POWER_STEPS = 16, 5
+_LEAST_VARIANCE = 1e-10  # of the leading direction's; less is rounding error
+
+
+def leading_directions(matrix: Any, count: int) -> tuple[Floats, Floats]:
+    """Up to ``count`` right singular vectors (as columns) and their squared singular values.
+
+    The matrix is dense or sparse, and is not centred here. A large one is first cut down to its
+    leading row space by subspace iteration (Halko, Martinsson and Tropp, 2011).
+    """
+    matrix = matrix.astype(np.float64, copy=False)
+    if min(matrix.shape) > _MOST_EXACT:
+        shape = matrix.shape[1], count + _SPARE_DIRECTIONS
+        sketch = matrix @ np.random.default_rng(0).standard_normal(shape)
+        for _ in range(_POWER_STEPS):
+            sketch = matrix @ (matrix.T @ linalg.lu(sketch, permute_l=True)[0])
+        matrix = (matrix.T @ linalg.qr(sketch, mode="economic")[0]).T
+    is_wide = matrix.shape[0] < matrix.shape[1]
+    gram = matrix @ matrix.T if is_wide else matrix.T @ matrix
+    squares, vectors = top_eigenpairs(gram.toarray() if sparse.issparse(gram) else gram, count)
+    return (matrix.T @ (vectors / np.sqrt(squares)) if is_wide else vectors), squares
+
+
+def top_eigenpairs(symmetric: Floats, count: int) -> tuple[Floats, Floats]:
+    """Up to ``count`` positive eigenvalues, largest first, and their vectors as columns."""
+    values, vectors = np.linalg.eigh(symmetric)
+    kept = np.flatnonzero(values > _LEAST_VARIANCE * values.max(initial=0))[::-1][:count]
+    return values[kept], with_fixed_signs(vectors[:, kept])
+
+
+def with_fixed_signs(vectors: Floats) -> Floats:
+    """The columns, each flipped so that its largest entry is positive."""
+    if not vectors.size:
+        return vectors
+    largest = np.take_along_axis(vectors, np.abs(vectors).argmax(axis=0)[None], axis=0)
+    return vectors * np.where(largest < 0, -1, 1)

@@ -1,0 +1,51 @@
+"""Fill whole distance matrices tile by tile."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from allsorts.arrays import Floats
+from allsorts.errors import InputError
+from allsorts.runner import run_each, tiles
+
+MOST_CELLS = 2_500_000_000  # 10 GB: one matrix for 50,000 objects
+
+
+def empty_matrices(count: int, n_rows: int, n_columns: int) -> list[Floats]:
+    """Room for float32 matrices, unless they are past the limit."""
+    cells = count * n_rows * n_columns
+    if cells > MOST_CELLS:
+        raise InputError(
+            f"The distances of {n_rows:,} by {n_columns:,} objects would take {cells * 4e-9:,.0f} "
+            f"GB; the limit is {MOST_CELLS * 4e-9:.0f} GB. Use fewer objects, or cluster them "
+            "directly, which needs no matrix."
+        )
+    return [np.empty((n_rows, n_columns), np.float32) for _ in range(count)]
+
+
+def fill_pairs(
+    matrices: Sequence[Floats],
+    block: Callable[[slice, slice], Sequence[Floats]],
+    pair_work: float,
+    *,
+    symmetric: bool,
+) -> None:
+    """Fill the matrices from ``block(rows, columns)``, which gives a piece of each.
+
+    Symmetric matrices cost half: only the tiles on and above the diagonal are computed.
+    """
+
+    def fill(tile: tuple[slice, slice]) -> None:
+        rows, columns = tile
+        for matrix, piece in zip(matrices, block(rows, columns), strict=True):
+            matrix[rows, columns] = piece
+            if symmetric and rows != columns:
+                matrix[columns, rows] = piece.T
+
+    n_rows, n_columns = matrices[0].shape
+    needed = [
+        (rows, columns)
+        for rows, columns in tiles(n_rows, n_columns, pair_work)
+        if not symmetric or columns.start >= rows.start
+    ]
+    run_each(fill, needed, "Measuring distances")

@@ -1,0 +1,147 @@
+"""Pictures, by a descriptor of their edges and colours that needs no download."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from allsorts.arrays import Array, Floats, Ints
+from allsorts.errors import InputError
+from allsorts.kernels.euclidean import euclidean, unit_rows
+from allsorts.kinds.base import Batch, Composite
+from allsorts.settings import Share
+from allsorts.values import Form, Pictures
+
+MOST_PIXELS = 80_000_000
+_SIDE = 32  # every picture is reduced to a square of this many pixels
+_CELLS = 4  # along each side: the grid on which edges and colours are summed
+_DIRECTIONS = 8
+_SHADES = 4  # of each of red, green and blue
+
+
+@dataclass(frozen=True)
+class Picture(Composite):
+    """Gradient histograms (after Dalal and Triggs, 2005), with the colours and where they lie."""
+
+    form: ClassVar[Form] = "pictures"
+    needs_landmarks: ClassVar[bool] = False
+    why_unusable: ClassVar[str] = "their pictures could not be read"
+    colour: float
+
+    @classmethod
+    def fit(cls, values: Pictures, *, colour: Share = 0.35) -> Self:
+        """There is nothing to learn. ``colour`` is the share that colour has beside shape."""
+        return cls(colour)
+
+    def prepare(self, values: Pictures) -> Batch:
+        """The descriptors. A picture that cannot be read is absent."""
+        pixels = np.zeros((len(values.sources), _SIDE, _SIDE, 3), np.float32)
+        present = values.present
+        for row in np.flatnonzero(present):
+            try:
+                pixels[row] = np.asarray(thumbnail(values.sources[row], _SIDE)) / np.float32(255)
+            except InputError:
+                raise
+            except (OSError, ValueError, TypeError, SyntaxError):  # Pillow's ways to say "damaged"
+                present[row] = False
+        descriptors = np.hstack(
+            [
+                (1 - self.colour) ** 0.5 * _edges(pixels),
+                (self.colour / 2) ** 0.5 * _palette(pixels),
+                (self.colour / 2) ** 0.5 * _layout(pixels),
+            ],
+            dtype=np.float32,
+        )
+        return Batch(descriptors, present, descriptors)
+
+    def distances(self, batch: Batch, other: Batch) -> Floats:
+        """Euclidean distance between the descriptors."""
+        return euclidean(batch.values, other.values)
+
+    @property
+    def object_work(self) -> float:
+        """Decoding dominates."""
+        return 100_000
+
+
+def thumbnail(source: Any, side: int) -> Image.Image:
+    """A path, pixel array or Pillow image as an upright RGB square, on white where it is clear."""
+    if isinstance(source, Image.Image):
+        return _reduced(source, side)
+    if not isinstance(source, str | Path):
+        return _reduced(Image.fromarray(_as_bytes(np.asarray(source))), side)
+    too_large = f"The picture {source} has over {MOST_PIXELS:,} pixels. Save a smaller copy."
+    try:
+        picture = Image.open(source)
+    except Image.DecompressionBombError:
+        raise InputError(too_large) from None
+    with picture:
+        if picture.width * picture.height > MOST_PIXELS:
+            raise InputError(too_large)
+        picture.draft(
+            "RGB", (2 * side, 2 * side)
+        )  # a JPEG can be decoded at a fraction of its size
+        return _reduced(picture, side)
+
+
+def _reduced(picture: Image.Image, side: int) -> Image.Image:
+    picture = ImageOps.exif_transpose(picture)
+    if picture.mode.startswith(("I", "F")):  # Pillow would clip these deep greys at 255
+        picture = Image.fromarray(_as_bytes(np.asarray(picture)))
+    if picture.has_transparency_data:
+        white = Image.new("RGBA", picture.size, "white")
+        picture = Image.alpha_composite(white, picture.convert("RGBA"))
+    return picture.convert("RGB").resize((side, side), Image.Resampling.BILINEAR, reducing_gap=3)
+
+
+def _as_bytes(pixels: Array) -> Array:
+    """Pixels from 0 to 255. Floats up to 1 are shares; anything deeper is stretched to fit."""
+    if pixels.ndim == 3 and pixels.shape[2] == 1:
+        pixels = pixels[:, :, 0]
+    if pixels.dtype == np.uint8:
+        return pixels
+    is_whole = pixels.dtype.kind in "iu"
+    pixels = np.nan_to_num(pixels.astype(np.float64))
+    pixels -= min(pixels.min(), 0)
+    full = 1 if pixels.max() <= 1 and not is_whole else max(pixels.max(), 255)
+    return np.rint(pixels * (255 / full)).astype(np.uint8)
+
+
+def _edges(pixels: Floats) -> Floats:
+    """How much edge runs in each direction in each cell. The root evens out strong and faint."""
+    down, across = np.gradient(pixels.mean(axis=3), axis=(1, 2))
+    strength = np.hypot(down, across)
+    direction = np.arctan2(down, across) * np.float32(_DIRECTIONS / np.pi)
+    lower = np.floor(direction)
+    cell = np.arange(_SIDE) * _CELLS // _SIDE
+    first_bin = (cell[:, None] * _CELLS + cell) * _DIRECTIONS
+    histograms = sum(
+        _histograms(first_bin + nearest.astype(int) % _DIRECTIONS, _CELLS**2 * _DIRECTIONS, share)
+        for nearest, share in [
+            (lower, strength * (1 + lower - direction)),
+            (lower + 1, strength * (direction - lower)),
+        ]
+    )
+    return unit_rows(np.sqrt(np.maximum(histograms, 0)))
+
+
+def _palette(pixels: Floats) -> Floats:
+    """The root of each colour's share, so that distance is Hellinger's."""
+    shades = np.minimum((pixels * _SHADES).astype(int), _SHADES - 1)
+    colours = (shades[..., 0] * _SHADES + shades[..., 1]) * _SHADES + shades[..., 2]
+    return unit_rows(np.sqrt(_histograms(colours, _SHADES**3, np.ones(colours.shape))))
+
+
+def _layout(pixels: Floats) -> Floats:
+    """Each cell's mean colour. Black is 2 from white, as far as two unit rows can be."""
+    step = _SIDE // _CELLS
+    cells = pixels.reshape(-1, _CELLS, step, _CELLS, step, 3).mean(axis=(2, 4))
+    return cells.reshape(len(pixels), 3 * _CELLS**2) * (2 / (3 * _CELLS**2) ** 0.5)
+
+
+def _histograms(bins: Ints, n_bins: int, weights: Floats) -> Floats:
+    places = bins + n_bins * np.arange(len(bins))[:, None, None]
+    sums = np.bincount(places.ravel(), weights.ravel(), n_bins * len(bins))
+    return sums.reshape(-1, n_bins).astype(np.float32)

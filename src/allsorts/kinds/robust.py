@@ -1,0 +1,80 @@
+"""Standard scores that skew and outliers cannot distort, whatever the unit or the origin."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from allsorts.arrays import Floats
+
+_BULK = 3.0  # standard deviations within which scores are left as they are
+_TAIL = 2.0  # how far beyond that the most extreme value may reach
+_MILD_SKEW = 1.0  # the usual line between moderate and strong skew
+_BENDS = 4.0 ** -np.arange(-1, 5)  # where the curve turns logarithmic, in spreads: mildest first
+_MOST_VALUES = 4096  # evenly spaced order statistics, which stand for any number of values
+
+
+@dataclass(frozen=True)
+class RobustScale:
+    """For each column: straighten a long tail, then centre and scale by the bulk of the values.
+
+    The straightening is ``asinh((x - origin) / bend)``, which is linear near the short end of the
+    distribution and logarithmic along the tail. A column without strong skew is not bent.
+    """
+
+    origin: Floats
+    bend: Floats  # 0 for none
+    mean: Floats
+    deviation: Floats
+
+    @classmethod
+    def fit(cls, columns: Floats) -> Self:
+        """Learn each column's scale from its values that are not NaN."""
+        learned = [_learn(np.sort(column[~np.isnan(column)])) for column in columns.T]
+        return cls(*np.array(learned, dtype=np.float64).reshape(-1, 4).T)
+
+    def scores(self, columns: Floats) -> Floats:
+        """Float32 standard scores. They are not bounded: see `tamed`."""
+        straight = columns - self.origin
+        bent = np.flatnonzero(self.bend)
+        straight[:, bent] = np.arcsinh(straight[:, bent] / self.bend[bent])
+        return np.clip((straight - self.mean) / self.deviation, -1e30, 1e30).astype(np.float32)
+
+
+def tamed(scores: Floats) -> Floats:
+    """The scores with their tails squeezed into a bounded range, in the same order."""
+    bulk = np.clip(scores, -_BULK, _BULK)
+    excess = scores - bulk
+    return bulk + _TAIL * excess / (_TAIL + np.abs(excess))
+
+
+def _learn(ordered: Floats) -> tuple[float, float, float, float]:
+    if not len(ordered) or ordered[0] == ordered[-1]:
+        return (ordered[0] if len(ordered) else 0.0), 0.0, 0.0, 1.0
+    trimmed = _trimmed(ordered)
+    origin, bend = trimmed[len(trimmed) // 2], 0.0
+    straight = trimmed - origin
+    skew = _skew(straight)
+    if abs(skew) > _MILD_SKEW and np.count_nonzero(np.diff(trimmed)) > 1:
+        origin = trimmed[0] if skew > 0 else trimmed[-1]
+        for bend in _BENDS * np.abs(trimmed - origin).mean():
+            straight = np.arcsinh((trimmed - origin) / bend)
+            if np.sign(skew) * _skew(straight) < _MILD_SKEW / 2:
+                break
+    return origin, bend, straight.mean(), straight.std()
+
+
+def _trimmed(ordered: Floats) -> Floats:
+    """The values with the outermost 1% at each end, and at least one, pulled in to the rest."""
+    count = len(ordered)
+    cut = max(count // 100, int(count > 4))
+    if ordered[cut] < ordered[-1 - cut]:
+        ordered = np.clip(ordered, ordered[cut], ordered[-1 - cut])
+    return ordered[np.linspace(0, count - 1, min(count, _MOST_VALUES)).astype(int)]
+
+
+def _skew(values: Floats) -> float:
+    centred = values - values.mean()
+    centred /= np.abs(centred).max()
+    squares = centred * centred
+    return float((squares * centred).mean() / squares.mean() ** 1.5)

@@ -1,0 +1,83 @@
+"""Semimetrics between curves on a shared grid (Ferraty and Vieu, 2006, chapter 3).
+
+All but the shift are linear: each is a matrix that takes curves to features, and the semimetric is
+the Euclidean distance between the features.
+"""
+
+import numpy as np
+from scipy.interpolate import BSpline
+
+from allsorts.arrays import Floats
+from allsorts.errors import InputError
+from allsorts.kernels.euclidean import squared_distances
+from allsorts.kernels.linalg import leading_directions
+
+_MOST_SHIFT = 0.2  # of the grid
+
+
+def level_map(grid: Floats) -> Floats:
+    """The root of the integral of the squared difference, by the trapezoid rule, as a diagonal."""
+    return np.sqrt(np.convolve(np.diff(grid), [0.5, 0.5]))
+
+
+def most_knots(n_points: int, order: int) -> int:
+    """How many interior knots a grid can support; negative when it is too short for any spline."""
+    return (n_points - order - 4) // 2
+
+
+def derivative_map(grid: Floats, order: int, knots: int, quadrature: str = "exact") -> Floats:
+    """The same for a derivative of the least-squares spline of degree ``order + 2``.
+
+    ``gauss6`` looks at just six places, as the authors' routines do, and so misses narrow peaks.
+    """
+    if knots > most_knots(len(grid), order):
+        raise InputError(
+            f"A derivative of order {order} with {knots} knots needs curves of at least "
+            f"{2 * knots + order + 4} points; these have {len(grid)}. Use fewer knots."
+        )
+    degree, breaks = order + 2, np.linspace(grid[0], grid[-1], knots + 2)
+    splines = BSpline(np.pad(breaks, degree, "edge"), np.eye(knots + degree + 1), degree)
+    nodes, weights = _gauss(breaks, 3) if quadrature == "exact" else _gauss(breaks[[0, -1]], 6)
+    return np.linalg.pinv(splines(grid)).T @ splines(nodes, order).T * np.sqrt(weights)
+
+
+def fourier_map(grid: Floats, order: int, terms: int, period: float) -> Floats:
+    """The same for a derivative of the least-squares Fourier series with an odd number of terms."""
+    if terms % 2 == 0 or terms > max(len(grid) // 3, 1):
+        raise InputError(
+            f"The number of Fourier terms must be odd and at most a third of the {len(grid)} "
+            f"points; got {terms}."
+        )
+    rates = 2 * np.pi / period * np.repeat(np.arange(terms // 2 + 1), 2)[1:]
+    phases = np.pi / 2 * (1 - np.arange(terms) % 2)  # 1, sine, cosine, sine, ...
+
+    def basis(times: Floats, order: int) -> Floats:
+        return rates**order * np.sin(np.outer(times - grid[0], rates) + phases + order * np.pi / 2)
+
+    nodes, weights = _gauss(np.linspace(grid[0], grid[-1], terms + 1), 6)
+    return np.linalg.pinv(basis(grid, 0)).T @ basis(nodes, order).T * np.sqrt(weights)
+
+
+def pca_map(curves: Floats, components: int) -> Floats:
+    """Scores on the leading directions of the curves, which are not centred."""
+    return leading_directions(curves, components)[0]
+
+
+def shift_distances(curves: Floats, others: Floats) -> Floats:
+    """The least distance over shifts of up to a fifth of the grid; long ones cost more."""
+    last = curves.shape[1] - 1
+    least = np.full((len(curves), len(others)), np.inf)
+    for lag in range(int(_MOST_SHIFT * last) + 1):
+        weights = level_map(np.arange(last + 1.0 - lag)) / np.sqrt(last - 2 * lag)
+        early, late = slice(last + 1 - lag), slice(lag, None)
+        for own, other in [(early, late), (late, early)][: 1 + bool(lag)]:
+            squares = squared_distances(curves[:, own] * weights, others[:, other] * weights)
+            np.minimum(least, squares, out=least)
+    return np.sqrt(least).astype(np.float32)
+
+
+def _gauss(breaks: Floats, count: int) -> tuple[Floats, Floats]:
+    """Gauss-Legendre nodes and weights, ``count`` in each interval."""
+    nodes, weights = np.polynomial.legendre.leggauss(count)
+    halves = np.diff(breaks)[:, None] / 2
+    return (breaks[:-1, None] + halves * (nodes + 1)).ravel(), (halves * weights).ravel()

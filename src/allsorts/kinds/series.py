@@ -1,0 +1,198 @@
+"""Time series: several variables, read at any times, for any length of time."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar, Literal, Self
+
+import numpy as np
+
+from allsorts.arrays import Floats, Ints
+from allsorts.errors import InputError
+from allsorts.kernels.dtw import warping_costs
+from allsorts.kernels.gridding import on_steps
+from allsorts.kinds.base import Batch, Composite
+from allsorts.kinds.robust import RobustScale, tamed
+from allsorts.settings import Count, Share
+from allsorts.values import Form, Long, name_key
+
+MOST_STEPS = 4096
+_DEFAULT_STEPS = 128  # a finer grid costs quadratically more, and readings are averaged, not lost
+_DEFAULT_CELLS = 1024  # steps times variables
+_HORIZON = 0.95  # the quantile of follow-up beyond which almost no pair has both objects
+_LEAST_VARIANCE = 0.25  # of the overall variance: a quiet start is not magnified past this
+
+
+@dataclass(frozen=True)
+class Series(Composite):
+    """Banded dynamic time warping (DTW) on real time, over the time that a pair shares.
+
+    Each pair is cut to the shorter follow-up, and its cost is divided by what a typical pair costs
+    over that long. So a series is at distance 0 from its own beginning, and pairs that were
+    followed briefly are on the same scale as pairs that were followed for years.
+    """
+
+    form: ClassVar[Form] = "long"
+    why_unusable: ClassVar[str] = "they have no reading of a fitted variable in the time compared"
+    variables: tuple[str, ...]
+    dated: bool
+    scale: RobustScale
+    align: str
+    start: float
+    end: float  # of the window that the user gave; otherwise infinite
+    step: float
+    n_steps: int
+    band: int
+    typical_costs: Floats  # for one variable, by the number of steps shared
+    feature_scale: RobustScale
+
+    @classmethod
+    def fit(
+        cls,
+        values: Long,
+        *,
+        align: Literal["start", "clock", "stretch"] = "start",
+        window: tuple[float, float] | None = None,
+        band: Share = 0.1,
+        steps: Count | None = None,
+    ) -> Self:
+        """Learn the variables' scales and a grid of even steps.
+
+        Parameters
+        ----------
+        align
+            Time runs from each object's first reading (``start``), is the same for all objects
+            (``clock``), or runs from 0 to 1 over each object's own span (``stretch``).
+        window
+            The first and last aligned time to compare. Dates count in days, and with ``clock``
+            from 1970-01-01.
+        band
+            How far DTW may shift a reading, as a share of the grid.
+        steps
+            The size of the grid. By default it follows the usual spacing of the readings.
+        """
+        if window and window[0] >= window[1]:
+            raise InputError(f"A time window must end after it starts; got {list(window)}.")
+        if steps and steps > MOST_STEPS:
+            raise InputError(f"A series may have up to {MOST_STEPS:,} steps; got {steps:,}.")
+        times = _aligned(values, align)
+        start, end = window or _usual_span(values, times)
+        n_steps = steps or _usual_steps(values, times, end - start)
+        inside = (times >= start) & (times <= end) if window else slice(None)
+        scale = RobustScale.fit(values.values[inside])
+        draft = cls(
+            variables=values.variables,
+            dated=values.dated,
+            scale=scale,
+            align=align,
+            start=start,
+            end=end if window else np.inf,
+            step=(end - start) / max(n_steps - 1, 1) or 1.0,
+            n_steps=n_steps,
+            band=int(np.ceil(band * n_steps)),
+            typical_costs=np.empty(0),
+            feature_scale=scale,
+        )
+        gridded = draft._gridded(values)  # the last two fields are learned on the grid
+        return replace(
+            draft,
+            typical_costs=_typical_costs(gridded),
+            feature_scale=RobustScale.fit(_features(gridded)),
+        )
+
+    def prepare(self, values: Long) -> Batch:
+        """The series on the grid, and each variable's level, spread, trend and roughness."""
+        gridded = self._gridded(values)
+        features = tamed(self.feature_scale.scores(_features(gridded)))
+        return Batch(gridded, _lengths(gridded) > 0, features)
+
+    def distances(self, batch: Batch, other: Batch) -> Floats:
+        """The root of the warping cost for each shared variable, relative to a typical pair."""
+        lengths, other_lengths = _lengths(batch.values), _lengths(other.values)
+        costs = warping_costs(
+            batch.values, lengths, other.values, other_lengths, self.band, shared_span=True
+        )
+        read, other_read = (np.float32(1) - np.isnan(side.values[:, 0]) for side in (batch, other))
+        usual = (read @ other_read.T) * self.typical_costs[np.minimum.outer(lengths, other_lengths)]
+        return np.sqrt(costs / np.where(usual > 0, usual, np.float32(np.nan)))
+
+    @property
+    def pair_work(self) -> float:
+        """The cells in the band."""
+        return 10 + self.n_steps * (2 * self.band + 1) * (1 + len(self.variables)) / 16
+
+    @property
+    def object_work(self) -> float:
+        """The cells in the grid."""
+        return 20 * self.n_steps * len(self.variables)
+
+    def _gridded(self, values: Long) -> Floats:
+        if values.dated != self.dated and len(values.times):
+            then, now = ("dates", "numbers") if self.dated else ("numbers", "dates")
+            raise InputError(f"The times were {then} in the fit but are {now} now.")
+        found = {name_key(variable): at for at, variable in enumerate(values.variables)}
+        readings = np.full((len(values.times), len(self.variables)), np.nan)
+        for column, variable in enumerate(self.variables):
+            if name_key(variable) in found:
+                readings[:, column] = values.values[:, found[name_key(variable)]]
+        times = _aligned(values, self.align)
+        if np.isfinite(self.end):
+            readings[(times < self.start) | (times > self.end)] = np.nan
+        scores = tamed(self.scale.scores(readings))
+        return on_steps(values.offsets, (times - self.start) / self.step, scores, self.n_steps)
+
+
+def _aligned(values: Long, align: str) -> Floats:
+    if align == "clock":
+        return values.times
+    counts = np.diff(values.offsets)
+    elapsed = values.times - values.times[np.repeat(values.offsets[:-1], counts)]
+    if align == "start":
+        return elapsed
+    spans = elapsed[np.repeat(values.offsets[1:] - 1, counts)]
+    return elapsed / np.where(spans > 0, spans, 1)
+
+
+def _usual_span(values: Long, times: Floats) -> tuple[float, float]:
+    if not len(times):
+        return 0.0, 0.0
+    firsts, lasts = values.offsets[:-1][values.present], values.offsets[1:][values.present] - 1
+    start = np.quantile(times[firsts], 1 - _HORIZON, method="lower")
+    return float(start), float(np.quantile(times[lasts], _HORIZON, method="higher"))
+
+
+def _usual_steps(values: Long, times: Floats, span: float) -> int:
+    owners = np.repeat(values.present.nonzero()[0], np.diff(values.offsets)[values.present])
+    spacings = np.diff(times)[np.diff(owners) == 0]
+    if not len(spacings):
+        return 1
+    most = np.clip(_DEFAULT_CELLS // len(values.variables), 16, _DEFAULT_STEPS)
+    return int(min(np.rint(span / np.median(spacings)) + 1, most))
+
+
+def _lengths(gridded: Floats) -> Ints:
+    return np.count_nonzero(~np.isnan(np.fmax.reduce(gridded, axis=2)), axis=1)
+
+
+def _moments(gridded: Floats, axis: int) -> tuple[Floats, Floats]:
+    """The mean and the variance of the values that are there; NaN, and no warning, if none is."""
+    counts = np.count_nonzero(~np.isnan(gridded), axis=axis, keepdims=True).astype(np.float32)
+    counts[counts == 0] = np.nan
+    mean = np.nansum(gridded, axis=axis, keepdims=True) / counts
+    variance = np.nansum((gridded - mean) ** 2, axis=axis, keepdims=True) / counts
+    return mean.squeeze(axis), variance.squeeze(axis)
+
+
+def _typical_costs(gridded: Floats) -> Floats:
+    """Two objects drawn at random differ, at each step, by twice the variance there."""
+    _, variances = _moments(gridded, axis=0)
+    by_step, _ = _moments(variances, axis=1)
+    costs = 2 * np.cumsum(np.fmax(by_step, _LEAST_VARIANCE))
+    return np.concatenate([[0], costs]).astype(np.float32)
+
+
+def _features(gridded: Floats) -> Floats:
+    """Level, spread, trend and roughness. A single visit has a level and nothing else."""
+    level, variance = _moments(gridded, axis=1)
+    change, change_variance = _moments(np.diff(gridded, axis=1), axis=1)
+    spread = np.where(np.isnan(change), np.nan, np.sqrt(variance))
+    features = np.hstack([level, spread, change * gridded.shape[1], np.sqrt(change_variance)])
+    return features.astype(np.float64).round(3)  # or scaling would blow rounding error up to 1

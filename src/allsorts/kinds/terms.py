@@ -1,0 +1,87 @@
+"""What text and tags share: weighted bags of terms, compared by cosine."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar, Literal, Self
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from allsorts.arrays import Floats
+from allsorts.kernels.euclidean import cosine, unit_rows
+from allsorts.kernels.linalg import leading_directions
+from allsorts.kinds.base import Batch, Composite
+from allsorts.settings import Count
+from allsorts.values import Texts
+
+_MOST_TERMS = 20_000
+_SMALL_CORPUS = 50  # with fewer objects, how many of them use a term says little about it
+_ROUNDING = 1e-6
+
+
+@dataclass(frozen=True)
+class BagOfTerms(Composite):
+    """TF-IDF rows of unit length, with latent semantic analysis (LSA) for coordinates."""
+
+    needs_landmarks: ClassVar[bool] = False
+    terms: tuple[str, ...]
+    weights: Floats
+    topics: Floats  # terms x LSA directions
+    measure: str
+
+    @staticmethod
+    @abstractmethod
+    def split(values: pl.Series) -> pl.DataFrame:
+        """One row for each occurrence: the object's position ``row``, and the ``term``."""
+
+    @classmethod
+    def fit(
+        cls, values: Texts, *, measure: Literal["lsa", "tfidf"] = "lsa", dimensions: Count = 50
+    ) -> Self:
+        """Learn the terms, their weights and the LSA directions.
+
+        The distance is one minus the cosine of the TF-IDF rows: after projection on ``dimensions``
+        directions with ``lsa``, which lets related words match, or as they are with ``tfidf``.
+        """
+        occurrences = cls.split(values.values)
+        n_objects = int(values.present.sum())
+        usage = occurrences.unique().group_by("term").len("objects")
+        telling = usage.filter(pl.col("objects") > 1)
+        if n_objects < _SMALL_CORPUS or telling.is_empty():
+            telling = usage
+        telling = telling.sort("objects", "term", descending=[True, False]).head(_MOST_TERMS)
+        weights = np.log((n_objects + 1) / telling["objects"].to_numpy())
+        bag = cls(tuple(telling["term"]), weights, np.empty((0, 0)), measure)
+        topics, _ = leading_directions(bag._weighted(occurrences, len(values.values)), dimensions)
+        return replace(bag, topics=topics.astype(np.float32))
+
+    def prepare(self, values: Texts) -> Batch:
+        """TF-IDF rows and their LSA coordinates. An object with no known term is absent."""
+        rows = self._weighted(self.split(values.values), len(values.values))
+        features = unit_rows(rows @ self.topics)
+        return Batch(
+            rows if self.measure == "tfidf" else features, np.diff(rows.indptr) > 0, features
+        )
+
+    def distances(self, batch: Batch, other: Batch) -> Floats:
+        """One minus the cosine."""
+        if self.measure == "lsa":
+            return cosine(batch.values, other.values)
+        distances = 1 - (batch.values @ other.values.T).toarray()
+        distances[distances < _ROUNDING] = 0
+        return distances
+
+    @cached_property
+    def _columns(self) -> pl.DataFrame:
+        return pl.DataFrame({"term": self.terms}, {"term": pl.String}).with_row_index("column")
+
+    def _weighted(self, occurrences: pl.DataFrame, n_objects: int) -> sparse.csr_array:
+        known = occurrences.join(self._columns, on="term")
+        places = known["row"].to_numpy(), known["column"].to_numpy()
+        rows = sparse.csr_array((np.ones(len(known)), places), (n_objects, len(self.terms)))
+        rows.data = (1 + np.log(rows.data)) * self.weights[rows.indices]
+        owners = np.repeat(np.arange(n_objects), np.diff(rows.indptr))
+        rows.data /= np.sqrt(np.bincount(owners, rows.data**2))[owners]
+        return rows.astype(np.float32)

@@ -1,0 +1,69 @@
+"""A row of numbers for each object, such as an embedding or a panel of measurements."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal, Self
+
+import numpy as np
+
+from allsorts.arrays import Floats
+from allsorts.errors import InputError
+from allsorts.kernels.euclidean import cosine, euclidean, unit_rows
+from allsorts.kinds.base import Batch, Composite
+from allsorts.kinds.robust import RobustScale, tamed
+from allsorts.values import Form, Wide, name_key
+
+
+@dataclass(frozen=True)
+class Vector(Composite):
+    """Numbers that are compared together, over the columns that a pair shares."""
+
+    form: ClassVar[Form] = "wide"
+    needs_landmarks: ClassVar[bool] = False
+    why_unusable: ClassVar[str] = "their vectors are all zeros, which have no direction"
+    columns: tuple[str, ...]
+    measure: str
+    scale: RobustScale | None
+
+    @classmethod
+    def fit(
+        cls,
+        values: Wide,
+        *,
+        measure: Literal["euclidean", "cosine"] = "euclidean",
+        standardise: bool | None = None,
+    ) -> Self:
+        """Learn each column's scale. By default only ``euclidean`` standardises the columns."""
+        if standardise is None:
+            standardise = measure == "euclidean"
+        return cls(values.columns, measure, RobustScale.fit(values.values) if standardise else None)
+
+    def prepare(self, values: Wide) -> Batch:
+        """The scaled rows."""
+        rows, present = in_fitted_order(values.values, values.columns, self.columns), values.present
+        if self.scale:
+            rows = tamed(self.scale.scores(rows))
+        if self.measure == "cosine":
+            rows, present = unit_rows(rows), np.nan_to_num(rows).any(axis=1)
+        rows = rows.astype(np.float32)
+        return Batch(rows, present, rows)
+
+    def distances(self, batch: Batch, other: Batch) -> Floats:
+        """Euclidean distance, or one minus the cosine."""
+        return (cosine if self.measure == "cosine" else euclidean)(batch.values, other.values)
+
+    @property
+    def pair_work(self) -> float:
+        """A matrix product."""
+        return 10 + len(self.columns) / 20
+
+
+def in_fitted_order(values: Floats, columns: Sequence[str], fitted: Sequence[str]) -> Floats:
+    """The fitted columns of a wide file, which may have others and another order."""
+    if columns == fitted:
+        return values
+    positions = {name_key(column): at for at, column in enumerate(columns)}
+    for column in fitted:
+        if name_key(column) not in positions:
+            raise InputError(f"The column {column!r} was fitted but is not there. Add it.")
+    return values[:, [positions[name_key(column)] for column in fitted]]

@@ -1,0 +1,60 @@
+"""What a method takes and gives.
+
+A method is a function ``(space, counts, rng, *, setting=default, ...) -> Fit``. Every object in the
+space has at least one part, at least ``counts.most`` of them are distinct, and outliers have been
+set aside. The space may hold tens of thousands of objects, so a method that needs all pairs takes a
+sample of it. The labels of a fit are whatever its placer then says.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+
+from allsorts.arrays import Floats, Ints
+from allsorts.space import Space
+
+
+class Placer(Protocol):
+    """Puts objects in clusters. It is a frozen dataclass of plain values, arrays and spaces."""
+
+    def memberships(self, space: Space) -> Floats:
+        """Objects by clusters, each row summing to 1. No row depends on the other objects."""
+
+
+@dataclass(frozen=True)
+class Counts:
+    """The numbers of clusters to consider."""
+
+    least: int
+    most: int
+    is_given: bool = True  # False when the user left the count to the method
+
+    @property
+    def each(self) -> range:
+        """Every count, from the least."""
+        return range(self.least, self.most + 1)
+
+
+@dataclass(frozen=True)
+class Fit:
+    """What a method learned, and the evidence for its choices in values that JSON can hold."""
+
+    placer: Placer
+    evidence: Mapping[str, Any] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+
+Method: TypeAlias = Callable[..., Fit]
+
+
+def by_closeness(squared_distances: Floats) -> Floats:
+    """Memberships in inverse proportion to squared distance, as in fuzzy c-means."""
+    closeness = 1 / np.maximum(squared_distances, 1e-30, dtype=np.float64)
+    return closeness / closeness.sum(axis=1, keepdims=True)
+
+
+def one_hot(labels: Ints, count: int) -> Floats:
+    """A float32 indicator row for each label; zeros for -1."""
+    return (labels[:, None] == np.arange(count)).astype(np.float32)

@@ -1,0 +1,167 @@
+"""Hk-medoids (Mojahed and de la Iglesia, 2017): k-medoids that lets certain objects lead.
+
+The design is the authors'. The thresholds and the steps are our reconstruction of it.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from allsorts.arrays import Floats, Ints, Mask
+from allsorts.methods.base import Counts, Fit, by_closeness, one_hot
+from allsorts.methods.kmedoids import NearestMedoid, best_medoids
+from allsorts.methods.silhouette import best_by_silhouette
+from allsorts.settings import Share
+from allsorts.space import Space
+from allsorts.space.matrices import all_distances
+
+_MOST_OBJECTS = 2500  # three matrices of this size take 75 MB
+_MOST_REFERENCES = 100  # for each cluster: their mean distance is within about 0.02 of all members'
+_MOST_PASSES = 100
+
+
+@dataclass(frozen=True)
+class NearestGroup:
+    """An object belongs to the cluster whose reference members are nearest on average."""
+
+    references: Space
+    labels: Ints
+
+    def memberships(self, space: Space) -> Floats:
+        """By closeness to each cluster's references."""
+        members = one_hot(self.labels, self.labels.max() + 1).astype(np.float64)
+        means = space.distances(self.references) @ members / members.sum(axis=0)
+        return by_closeness(means.astype(np.float32).astype(np.float64) ** 2)
+
+
+def hk_medoids(
+    space: Space,
+    counts: Counts,
+    rng: np.random.Generator,
+    *,
+    missing: Share = 0.5,
+    disagreement: Share | None = None,
+    last_step: Literal["mean", "medoid"] = "mean",
+) -> Fit:
+    """Find medoids among the certain objects, then bring in the rest.
+
+    Parameters
+    ----------
+    missing, disagreement
+        A pair is uncertain when its UFM or its DFM reaches this. By default the DFM's threshold is
+        its 90th percentile. An object is certain when at most half of its pairs are uncertain.
+    last_step
+        ``medoid`` is the published one. ``mean`` is ours: the distance to one medoid may rest on a
+        single shared part, so objects go to the cluster whose certain members are nearest.
+    """
+    space = space.sample(max(_MOST_OBJECTS, 5 * counts.most), rng)
+    matrices = all_distances(space, each_part=False)
+    fused = matrices.fused
+    doubt = uncertain_shares(
+        matrices.missing, matrices.disagreement, len(space.parts), missing, disagreement
+    )
+    certain, notes = _enough_certain(doubt, matrices.missing, fused, counts.most)
+    among_certain = fused[np.ix_(certain, certain)]
+    seed = int(rng.integers(2**32))
+
+    def fit(count: int) -> Fit:
+        evidence = {"certain_share": float(np.mean(doubt <= 0.5))}
+        if last_step == "medoid":
+            medoids = published_medoids(fused, certain, count)
+            return Fit(NearestMedoid(space.take(medoids)), evidence, notes)
+        own_rng = np.random.default_rng([seed, count])
+        medoids = best_medoids(among_certain, count, own_rng)
+        labels = _nearest_medoid(among_certain, medoids)
+        kept = np.concatenate(
+            [
+                own_rng.permutation(np.flatnonzero(labels == c))[:_MOST_REFERENCES]
+                for c in range(count)
+            ]
+        )
+        return Fit(NearestGroup(space.take(certain[kept]), labels[kept]), evidence, notes)
+
+    return best_by_silhouette(space, counts, fit, rng)
+
+
+def uncertain_shares(
+    ufm: Floats, dfm: Floats, n_parts: int, missing: float, disagreement: float | None
+) -> Floats:
+    """For each object, the share of its pairs that are uncertain."""
+    pairs = ~np.eye(len(ufm), dtype=bool)
+    if disagreement is None:
+        comparable = dfm[pairs & (ufm < 1 - 1.5 / n_parts)]  # at least two parts are shared
+        disagreement = float(np.quantile(comparable, 0.9)) if len(comparable) else 0
+    uncertain = (ufm >= missing) | (dfm >= (disagreement or np.inf))
+    return (uncertain & pairs).sum(axis=1) / max(len(ufm) - 1, 1)
+
+
+def published_medoids(fused: Floats, certain: Ints, count: int) -> Ints:
+    """The batch phase on the certain objects, then the online phase on the others."""
+    among_certain = fused[np.ix_(certain, certain)]
+    medoids = build_medoids(among_certain, count)
+    for _ in range(_MOST_PASSES):
+        members = one_hot(_nearest_medoid(among_certain, medoids), count)
+        previous, medoids = medoids, _central(among_certain @ members, members > 0, medoids)
+        if np.array_equal(previous, medoids):
+            break
+
+    labels = np.full(len(fused), -1)
+    labels[certain] = _nearest_medoid(among_certain, medoids)
+    medoids, uncertain = certain[medoids], np.flatnonzero(labels < 0)
+    totals = fused.astype(np.float64) @ one_hot(labels, count)
+    for _ in range(_MOST_PASSES):
+        previous = labels.copy()
+        for moving in uncertain:
+            left, joined = labels[moving], fused[moving, medoids].argmin()
+            if joined != left and moving not in medoids:
+                labels[moving] = joined
+                totals[:, joined] += fused[moving]
+                if left >= 0:
+                    totals[:, left] -= fused[moving]
+                medoids = _central(totals, one_hot(labels, count) > 0, medoids)
+        if np.array_equal(previous, labels):
+            break
+    return np.sort(medoids)
+
+
+def build_medoids(distances: Floats, count: int) -> Ints:
+    """PAM's greedy start: add the medoid that lowers the loss most, one at a time."""
+    medoids: list[int] = []
+    nearest = np.full(len(distances), np.inf, distances.dtype)
+    for _ in range(count):
+        losses = np.minimum(distances, nearest).sum(axis=1, dtype=np.float64)
+        losses[medoids] = np.inf
+        medoids.append(int(losses.argmin()))
+        nearest = np.minimum(nearest, distances[medoids[-1]])
+    return np.array(medoids)
+
+
+def _nearest_medoid(distances: Floats, medoids: Ints) -> Ints:
+    labels = distances[medoids].argmin(axis=0)
+    labels[medoids] = np.arange(len(medoids))
+    return labels
+
+
+def _central(totals: Floats, members: Mask, medoids: Ints) -> Ints:
+    """Each cluster's most central member. A medoid gives way only to a strictly better one."""
+    clusters = np.arange(len(medoids))
+    best = np.where(members, totals, np.inf).argmin(axis=0)
+    return np.where(totals[best, clusters] < totals[medoids, clusters], best, medoids)
+
+
+def _enough_certain(
+    doubt: Floats, ufm: Floats, fused: Floats, count: int
+) -> tuple[Ints, tuple[str, ...]]:
+    """The certain objects, topped up with the least doubtful until they can hold the clusters."""
+    order = np.lexsort([ufm.mean(axis=1), doubt])
+    n_certain = int(np.count_nonzero(doubt <= 0.5))
+    is_new = ~np.tril(fused[np.ix_(order, order)] == 0, -1).any(axis=1)
+    needed = max(5 * count, len(doubt) // 4, int(np.searchsorted(np.cumsum(is_new), count)) + 1)
+    if n_certain >= min(needed, len(doubt)):
+        return np.sort(order[:n_certain]), ()
+    note = (
+        f"Only {n_certain:,} of {len(doubt):,} objects passed the certainty filter, so the "
+        f"{min(needed, len(doubt)):,} least uncertain ones chose the medoids."
+    )
+    return np.sort(order[:needed]), (note,)

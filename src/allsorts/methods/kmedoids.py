@@ -1,0 +1,78 @@
+"""k-medoids on the fused distance."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from allsorts.arrays import Floats, Ints, sample_rows
+from allsorts.kernels.pam import seed_medoids, swap_medoids
+from allsorts.methods.base import Counts, Fit, by_closeness
+from allsorts.methods.silhouette import best_by_silhouette
+from allsorts.settings import Count
+from allsorts.space import Space
+
+MOST_EXACT = 4000  # objects; their matrix takes 64 MB
+_LEAST_SERVED, _SERVED_PER_CLUSTER = 1000, 20
+_RESTART_CELLS = 4_000_000  # restarts are free while they add up to one matrix of this size
+
+
+@dataclass(frozen=True)
+class NearestMedoid:
+    """An object belongs to its nearest medoid."""
+
+    medoids: Space
+
+    def memberships(self, space: Space) -> Floats:
+        """By closeness to the medoids."""
+        return by_closeness(space.distances(self.medoids).astype(np.float64) ** 2)
+
+
+def kmedoids(
+    space: Space, counts: Counts, rng: np.random.Generator, *, n_init: Count | None = None
+) -> Fit:
+    """FasterPAM, with the count chosen by silhouette. Memory is linear: see `candidate_matrix`."""
+    order, matrix = candidate_matrix(
+        len(space),
+        counts.most,
+        lambda rows, served: (
+            space.distances() if served is None else space.take(rows).distances(space.take(served))
+        ),
+        rng,
+    )
+    seed = int(rng.integers(2**32))
+
+    def fit(count: int) -> Fit:
+        medoids = best_medoids(matrix, count, np.random.default_rng([seed, count]), n_init)
+        return Fit(NearestMedoid(space.take(order[medoids])))
+
+    return best_by_silhouette(space, counts, fit, rng)
+
+
+def candidate_matrix(
+    n_objects: int,
+    n_clusters: int,
+    distances: Callable[[Ints, Ints | None], Floats],
+    rng: np.random.Generator,
+) -> tuple[Ints, Floats]:
+    """The matrix that the swaps work on, and the object in each of its rows.
+
+    Up to `MOST_EXACT` objects it is square, and ``distances`` is asked for all pairs with None.
+    Beyond that every object is still a candidate, but the loss is summed over a random batch, as in
+    OneBatchPAM (de Mathelin et al., 2025).
+    """
+    everyone = np.arange(n_objects)
+    if n_objects <= MOST_EXACT:
+        return everyone, distances(everyone, None)
+    served = sample_rows(n_objects, max(_LEAST_SERVED, _SERVED_PER_CLUSTER * n_clusters), rng)
+    order = np.concatenate([served, np.setdiff1d(everyone, served, assume_unique=True)])
+    return order, distances(order, served)
+
+
+def best_medoids(
+    matrix: Floats, count: int, rng: np.random.Generator, n_init: int | None = None
+) -> Ints:
+    """The rows of the best medoids from several starts: by default ten, if they are quick."""
+    starts = n_init or int(np.clip(_RESTART_CELLS // matrix.size, 1, 10))
+    runs = [swap_medoids(matrix, seed_medoids(matrix, count, rng)) for _ in range(starts)]
+    return np.sort(min(runs, key=lambda run: run[1])[0])

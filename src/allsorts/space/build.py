@@ -1,0 +1,110 @@
+"""Fit a space to objects."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+from scipy import sparse
+
+from allsorts.arrays import Ints, sample_rows
+from allsorts.errors import InputError
+from allsorts.kinds import KINDS, Batch, Composite, Scalar
+from allsorts.objects import Field, Objects
+from allsorts.runner import blocks, run_each
+from allsorts.settings import checked, checked_value
+from allsorts.space.part import Part
+from allsorts.space.space import Space
+from allsorts.space.table import TABLE, Table
+from allsorts.spec import Spec
+
+_AVERAGED_OBJECTS = 128
+
+
+def fit_space(objects: Objects, rows: Ints, spec: Spec) -> tuple[Space, list[str]]:
+    """The space of the given rows, with every scale learned from them, and notes on it."""
+    scaling = checked_value(spec.scaling, Literal["rank", "max"], "scaling")
+    fields = {name: f for name, f in objects.fields.items() if spec.weights.get(name, 1) > 0}
+    values = {name: field.values.take(rows) for name, field in fields.items()}
+    names = list(fields)
+    fitted = run_each(lambda name: _fit_kind(fields[name], values[name]), names, "Learning scales")
+
+    parts, batches, notes = [], [], []
+    for name, kind in _composites(dict(zip(names, fitted, strict=True)), spec.weights).items():
+        batch = _prepared(name, kind, values, len(rows))
+        present = batch.take(np.flatnonzero(batch.present))
+        if not len(present.present) and name in values and values[name].present.any():
+            raise InputError(
+                f"No object can be compared on {name!r}, because {kind.why_unusable}. "
+                "Check the input, give it another kind, or ignore it."
+            )
+        if _varies(present):
+            parts.append(
+                Part.fit(name, kind, present, spec.weights.get(name, 1), scaling, spec.seed)
+            )
+            batches.append(batch)
+        else:
+            notes.append(f"Left out {name!r}: it is the same for every object that has it.")
+    if not parts:
+        raise InputError(_nothing_to_compare(objects))
+    space = Space(tuple(parts), tuple(batches))
+    return replace(space, unknown_distance=_mean_distance(space, spec.seed)), notes
+
+
+def _fit_kind(field: Field, values: Any) -> Any:
+    fit = KINDS[field.kind].fit
+    return fit(values, **checked(fit, field.settings, repr(field.name)))
+
+
+def _composites(kinds: Mapping[str, Any], weights: Mapping[str, float]) -> dict[str, Composite]:
+    scalars = {name: kind for name, kind in kinds.items() if isinstance(kind, Scalar)}
+    composites = {name: kind for name, kind in kinds.items() if name not in scalars}
+    if not scalars or weights.get(TABLE, 1) == 0:
+        return composites
+    if TABLE in composites:
+        raise InputError(f"The name {TABLE!r} is kept for the scalar fields. Rename that part.")
+    return {
+        TABLE: Table(scalars, np.array([weights.get(name, 1.0) for name in scalars]))
+    } | composites
+
+
+def _prepared(name: str, kind: Composite, values: Mapping[str, Any], n_objects: int) -> Batch:
+    if isinstance(kind, Table):
+        return kind.prepare(values)
+    pieces = run_each(
+        lambda rows: kind.prepare(values[name].take(np.arange(rows.start, rows.stop))),
+        blocks(n_objects, kind.object_work),
+        f"Preparing {name}",
+    )
+    first = pieces[0]
+    join = sparse.vstack if sparse.issparse(first.values) else np.concatenate
+    joined = join([piece.values for piece in pieces])
+    features = joined if first.features is first.values else None
+    if features is None and first.features is not None:
+        features = np.concatenate([piece.features for piece in pieces])
+    return Batch(joined, np.concatenate([piece.present for piece in pieces]), features)
+
+
+def _varies(batch: Batch) -> bool:
+    if not len(batch.present):
+        return False
+    if sparse.issparse(batch.values):
+        return (batch.values.max(axis=0) - batch.values.min(axis=0)).count_nonzero() > 0
+    return bool((np.fmax.reduce(batch.values) > np.fmin.reduce(batch.values)).any())
+
+
+def _mean_distance(space: Space, seed: int) -> float:
+    rows = sample_rows(len(space), _AVERAGED_OBJECTS, np.random.default_rng(seed))
+    block = space.block(rows, rows)
+    defined = (block.missing < 1) & ~np.eye(len(rows), dtype=bool)
+    return float(block.fused[defined].mean()) if defined.any() else space.unknown_distance
+
+
+def _nothing_to_compare(objects: Objects) -> str:
+    if len(objects) < 2:
+        return f"{objects.sheets[0].origin} has only one object, so there is nothing to compare."
+    reasons = "".join(f" {name!r}: {why}." for name, why in list(objects.left_out.items())[:5])
+    return (
+        f"Nothing is left to compare in {objects.sheets[0].origin}: no field that is used differs "
+        f"between the objects.{reasons} Give a column a kind to keep it, or add a side file."
+    )

@@ -1,0 +1,108 @@
+"""The face of the space in which each object is a row of numbers."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from allsorts.arrays import Floats, sample_rows
+from allsorts.kinds import Batch, Composite
+from allsorts.kinds.robust import tamed
+from allsorts.space.projection import Projection, column_means
+from allsorts.space.table import Table
+
+_MOST_COMPONENTS = 50
+_LANDMARKS = 96
+_MOST_FITTED = 4000  # objects; more would not move the leading directions
+
+
+@dataclass(frozen=True)
+class Group:
+    """Neighbouring columns of the coordinates, which come from one field or one part.
+
+    A categorical group has one column for each level, which is positive exactly for the objects
+    at that level.
+    """
+
+    name: str
+    part: str
+    width: int
+    is_categorical: bool
+    weight: float  # the user's, of the field times that of its part
+
+
+@dataclass(frozen=True)
+class TableAxes:
+    """The fields' own columns, centred and weighted to a total variance of 1."""
+
+    centre: Floats
+    scale: Floats
+    widths: tuple[int, ...]
+
+    @classmethod
+    def fit(cls, table: Table, batch: Batch, rng: np.random.Generator) -> Self:
+        """Learn the centre and the scale."""
+        fields = table.coordinates(batch.take(sample_rows(len(batch.present), _MOST_FITTED, rng)))
+        widths = tuple(field.shape[1] for field in fields)
+        columns, weights = np.hstack(fields), np.repeat(table.weights, widths)
+        centre = column_means(columns)
+        variance = column_means((columns - centre) ** 2) @ weights
+        # Just under 1, so that the indicator of a level that every object has stays positive.
+        centre = np.minimum(
+            centre, np.where(np.repeat(table.is_categorical, widths), 0.9999, np.inf)
+        )
+        scale = np.sqrt(weights / (variance or 1))
+        return cls(centre.astype(np.float32), scale.astype(np.float32), widths)
+
+    def apply(self, table: Table, batch: Batch) -> Floats:
+        """The coordinates of a batch."""
+        return (np.hstack(table.coordinates(batch)) - self.centre) * self.scale
+
+
+@dataclass(frozen=True)
+class CompositeAxes:
+    """Principal components of a kind's features, beside those of its landmark distances.
+
+    The two have equal shares of a total variance of 1.
+    """
+
+    of_features: Projection | None
+    landmarks: Batch | None
+    of_landmarks: Projection | None
+
+    @classmethod
+    def fit(cls, kind: Composite, batch: Batch, rng: np.random.Generator) -> Self:
+        """Learn the projections from a batch in which every object is present."""
+        batch = batch.take(sample_rows(len(batch.present), _MOST_FITTED, rng))
+        of_features = landmarks = of_landmarks = None
+        if batch.features is not None:
+            of_features = Projection.principal(batch.features, _MOST_COMPONENTS)
+        if kind.needs_landmarks or batch.features is None:
+            landmarks = batch.take(sample_rows(len(batch.present), _LANDMARKS, rng))
+            squared = kind.distances(landmarks, landmarks).astype(np.float64) ** 2
+            of_landmarks = Projection.classical(squared, _MOST_COMPONENTS // 4)
+        return cls(of_features, landmarks, of_landmarks)
+
+    @property
+    def widths(self) -> tuple[int, ...]:
+        """The number of columns from each source."""
+        sources = self.of_features, self.of_landmarks
+        return tuple(
+            len(source.variances) for source in sources if source and len(source.variances)
+        )
+
+    def apply(self, kind: Composite, batch: Batch) -> Floats:
+        """The coordinates of a batch."""
+        sources = []
+        if self.of_features and batch.features is not None:
+            sources.append(_standardised(self.of_features, batch.features))
+        if self.of_landmarks and self.landmarks:
+            squared = kind.distances(batch, self.landmarks).astype(np.float64) ** 2
+            sources.append(_standardised(self.of_landmarks, squared))
+        coordinates = np.hstack(sources) / np.float32(max(len(self.widths), 1) ** 0.5)
+        coordinates[~batch.present] = np.nan
+        return coordinates
+
+
+def _standardised(projection: Projection, rows: Floats) -> Floats:
+    return tamed(projection.apply(rows) / np.float32(projection.variances.sum() ** 0.5 or 1))

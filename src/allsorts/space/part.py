@@ -1,0 +1,91 @@
+"""A part: what is compared as a unit, with all that was learned about it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from allsorts.arrays import Floats, sample_rows
+from allsorts.kernels.pairwise import empty_matrices, fill_pairs
+from allsorts.kinds import Batch, Composite
+from allsorts.runner import run_each, tiles
+from allsorts.space.coordinates import CompositeAxes, Group, TableAxes
+from allsorts.space.scaling import MaxScaling, RankScaling
+from allsorts.space.table import Table
+
+_RANKED_OBJECTS = 384  # their 73,000 pairs fix a rank to within about 0.02
+
+
+@dataclass(frozen=True)
+class Part:
+    """A fitted kind, with the scaling of its distances and the axes of its coordinates."""
+
+    name: str
+    kind: Composite
+    weight: float
+    scaling: RankScaling | MaxScaling
+    axes: Any  # TableAxes or CompositeAxes, to match the kind
+
+    @classmethod
+    def fit(
+        cls, name: str, kind: Composite, batch: Batch, weight: float, scaling: str, seed: int
+    ) -> Self:
+        """Learn from a batch in which every object is present."""
+        rng = np.random.default_rng(seed)
+        fitted = _by_max(kind, batch) if scaling == "max" else _by_rank(kind, batch, rng)
+        if isinstance(kind, Table):
+            return cls(name, kind, weight, fitted, TableAxes.fit(kind, batch, rng))
+        return cls(name, kind, weight, fitted, CompositeAxes.fit(kind, batch, rng))
+
+    @property
+    def field_kinds(self) -> Mapping[str, Any]:
+        """The fitted kind of each field in the part."""
+        return self.kind.fields if isinstance(self.kind, Table) else {self.name: self.kind}
+
+    @property
+    def groups(self) -> list[Group]:
+        """What the columns of the coordinates stand for."""
+        if not isinstance(self.kind, Table):
+            return [
+                Group(self.name, self.name, width, False, self.weight) for width in self.axes.widths
+            ]
+        fields = zip(self.kind.fields.items(), self.axes.widths, self.kind.weights, strict=True)
+        return [
+            Group(name, self.name, width, kind.is_categorical, float(weight * self.weight))
+            for (name, kind), width, weight in fields
+        ]
+
+    def distances(self, batch: Batch, other: Batch) -> Floats:
+        """The kind's own distances; NaN where either object lacks the part."""
+        distances = np.ascontiguousarray(self.kind.distances(batch, other), np.float32)
+        distances[~batch.present] = np.nan
+        distances[:, np.flatnonzero(~other.present)] = np.nan
+        return distances
+
+    def coordinates(self, batch: Batch) -> Floats:
+        """Coordinates whose total variance is the part's weight; NaN for gaps."""
+        return self.axes.apply(self.kind, batch) * np.float32(self.weight**0.5)
+
+
+def _by_rank(kind: Composite, batch: Batch, rng: np.random.Generator) -> RankScaling:
+    ranked = batch.take(sample_rows(len(batch.present), _RANKED_OBJECTS, rng))
+    size = len(ranked.present)
+    matrices = empty_matrices(1, size, size)
+    fill_pairs(
+        matrices,
+        lambda rows, columns: [kind.distances(ranked.take(rows), ranked.take(columns))],
+        kind.pair_work,
+        symmetric=True,
+    )
+    pairs = matrices[0][~np.tri(size, dtype=bool)]
+    return RankScaling.fit(pairs[~np.isnan(pairs)])
+
+
+def _by_max(kind: Composite, batch: Batch) -> MaxScaling:
+    def largest(tile: tuple[slice, slice]) -> float:
+        distances = kind.distances(batch.take(tile[0]), batch.take(tile[1]))
+        return float(np.fmax.reduce(distances, axis=None, initial=0))
+
+    size = len(batch.present)
+    return MaxScaling(max(run_each(largest, tiles(size, size, kind.pair_work))))

@@ -1,0 +1,48 @@
+"""Coordinates for a part: from its features, or from distances to landmarks."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from allsorts.arrays import Floats
+from allsorts.kernels.euclidean import project
+from allsorts.kernels.linalg import leading_directions, top_eigenpairs
+
+
+@dataclass(frozen=True)
+class Projection:
+    """An affine map to uncorrelated coordinates, largest first. A gap counts as the centre."""
+
+    centre: Floats
+    directions: Floats
+    variances: Floats
+
+    @classmethod
+    def principal(cls, features: Floats, count: int) -> Self:
+        """Principal components of the rows."""
+        centre = column_means(features)
+        directions, squares = leading_directions(np.nan_to_num(features - centre), count)
+        return cls(centre, directions, squares / max(len(features), 1))
+
+    @classmethod
+    def classical(cls, squared: Floats, count: int) -> Self:
+        """Classical scaling of the landmarks' squared distances (de Silva and Tenenbaum, 2004).
+
+        The map takes any object's squared distances to the landmarks.
+        """
+        centre = column_means(squared)
+        inner = np.nan_to_num(squared - centre)
+        inner -= inner.mean(axis=1, keepdims=True)
+        values, vectors = top_eigenpairs(-(inner + inner.T) / 4, count)
+        return cls(centre, -vectors / (2 * np.sqrt(values)), values / len(squared))
+
+    def apply(self, rows: Floats) -> Floats:
+        """The coordinates of the rows."""
+        return project(np.nan_to_num(rows - self.centre, copy=False), self.directions)
+
+
+def column_means(rows: Floats) -> Floats:
+    """The float64 mean of each column's values; 0 for a column of gaps."""
+    counts = np.count_nonzero(~np.isnan(rows), axis=0)
+    return np.nansum(rows, axis=0, dtype=np.float64) / np.maximum(counts, 1)

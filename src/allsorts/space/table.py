@@ -1,0 +1,60 @@
+"""The part ``table``: all scalar fields, compared by a robust form of Gower's distance."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from allsorts.arrays import Floats
+from allsorts.kernels.gower import GowerFields
+from allsorts.kinds import Batch, Composite, Scalar
+from allsorts.kinds.robust import tamed
+
+TABLE = "table"
+# Two standard scores differ by 1.13 on average and a balanced yes/no field by 0.5, so this makes a
+# number count about as much as a category. Dividing by the range, as Gower does, makes it count
+# for a third of that, or for nothing when there is an outlier.
+_SCORE_TO_DISTANCE = 0.5
+
+
+@dataclass(frozen=True)
+class Table(Composite):
+    """Scalar fields side by side. A batch has a standard score or a code in each column."""
+
+    fields: Mapping[str, Scalar]
+    weights: Floats
+
+    def prepare(self, values: Mapping[str, Any]) -> Batch:
+        """The fields' prepared columns. An object with a gap in every field is absent."""
+        rows = np.stack([kind.prepare(values[name]) for name, kind in self.fields.items()], axis=1)
+        return Batch(rows, ~np.isnan(rows).all(axis=1))
+
+    def distances(self, batch: Batch, other: Batch) -> Floats:
+        """The weighted mean difference over the fields that a pair shares."""
+        caps = np.where(self.is_categorical, 1, np.inf)
+        fields = GowerFields(self.weights, caps, np.zeros(len(caps), bool))
+        return fields.distances(self._comparable(batch), self._comparable(other).T)
+
+    def coordinates(self, batch: Batch) -> list[Floats]:
+        """The columns of each field."""
+        columns = zip(self.fields.values(), batch.values.T, strict=True)
+        return [kind.coordinates(column) for kind, column in columns]
+
+    @property
+    def is_categorical(self) -> np.ndarray:
+        """Which columns hold codes."""
+        return np.array([kind.is_categorical for kind in self.fields.values()])
+
+    @property
+    def pair_work(self) -> float:
+        """The kernel takes sixteen pairs at a time."""
+        return 1 + len(self.fields) / 16
+
+    @property
+    def object_work(self) -> float:
+        """A few passes over each field."""
+        return 10 * len(self.fields)
+
+    def _comparable(self, batch: Batch) -> Floats:
+        return np.where(self.is_categorical, batch.values, _SCORE_TO_DISTANCE * tamed(batch.values))
