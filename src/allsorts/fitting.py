@@ -7,9 +7,10 @@ from functools import partial
 import numpy as np
 
 from allsorts.arrays import Ints, sample_rows
-from allsorts.errors import InputError, count_of, unknown
+from allsorts.errors import InputError, count_of
+from allsorts.judge.judgement import judge
 from allsorts.judge.screen import Screen
-from allsorts.methods import METHODS, Counts, Fit
+from allsorts.methods import Counts, Fit, method_named
 from allsorts.model import Model
 from allsorts.objects import Objects
 from allsorts.result import Result
@@ -38,7 +39,9 @@ def fit(objects: Objects, spec: Spec) -> Result:
     placement, placing_notes = model.place_all(values, len(objects), (rows, space))
     numbers = _largest_first(placement.labels, n_columns)
     labels = np.append(numbers, -1)[placement.labels]
-    notes = [*objects.notes, *space_notes, *placing_notes, *learned.notes]
+    judged = np.flatnonzero((labels[rows] >= 0) & ~placement.outlier[rows])
+    judgement = judge(space.take(judged), labels[rows][judged], int(labels.max()) + 1, rng)
+    notes = [*objects.notes, *space_notes, *placing_notes, *learned.notes, *judgement.notes]
     if labels.max() + 1 < counts.least and counts.is_given:
         notes.append(f"{spec.method} found only {count_of(labels.max() + 1, 'cluster')} here.")
     return Result(
@@ -47,6 +50,7 @@ def fit(objects: Objects, spec: Spec) -> Result:
         model=replace(model, numbers=numbers),
         placement=replace(placement, labels=labels),
         evidence=learned.evidence,
+        judgement=judgement,
         notes=tuple(notes),
     )
 
@@ -91,9 +95,7 @@ def count_distinct(space: Space, enough: int) -> int:
 
 
 def _method(spec: Spec) -> Callable[[Space, Counts, np.random.Generator], Fit]:
-    if spec.method not in METHODS:
-        raise unknown("method", spec.method, METHODS)
-    method = METHODS[spec.method]
+    method = method_named(spec.method)
     return partial(method, **checked(method, spec.method_settings, spec.method))
 
 

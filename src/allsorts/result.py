@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from allsorts.arrays import Floats, Ints
+from allsorts.judge.judgement import Judgement
 from allsorts.model import Model, Placement
 from allsorts.objects import Objects
 from allsorts.spec import Spec
@@ -21,6 +22,7 @@ class Result:
     model: Model
     placement: Placement
     evidence: Mapping[str, Any]
+    judgement: Judgement
     notes: tuple[str, ...]
 
     @property

@@ -1,15 +1,28 @@
 """The clustering methods. A new method is one module and one row here."""
 
+from pkgutil import resolve_name
+
+from allsorts.errors import unknown
 from allsorts.methods.base import Counts, Fit, Method, Placer
-from allsorts.methods.hk_medoids import hk_medoids
-from allsorts.methods.kmeans import kmeans
-from allsorts.methods.kmedoids import kmedoids
 
-__all__ = ["METHODS", "Counts", "Fit", "Method", "Placer"]
+__all__ = ["METHODS", "Counts", "Fit", "Method", "Placer", "method_named"]
 
-METHODS: dict[str, Method] = {
-    "auto": kmedoids,
-    "kmedoids": kmedoids,
-    "hk-medoids": hk_medoids,
-    "kmeans": kmeans,
+# By import path, so that a run loads only the libraries that its method needs.
+METHODS = {
+    "auto": "allsorts.methods.kmedoids:kmedoids",
+    "kmedoids": "allsorts.methods.kmedoids:kmedoids",
+    "hk-medoids": "allsorts.methods.hk_medoids:hk_medoids",
+    "kmeans": "allsorts.methods.kmeans:kmeans",
+    "spectral": "allsorts.methods.spectral:spectral",
+    "markov": "allsorts.methods.markov:markov",
+    "mixture": "allsorts.methods.mixture:mixture",
+    "functional": "allsorts.methods.functional:functional",
+    "late-fusion": "allsorts.methods.late_fusion:late_fusion",
 }
+
+
+def method_named(name: str) -> Method:
+    """The function behind a method's name."""
+    if name not in METHODS:
+        raise unknown("method", name, METHODS)
+    return resolve_name(METHODS[name])
