@@ -1,0 +1,162 @@
+"""Neighbour graphs, their eigenvectors, and the place of new nodes among them.
+
+Everything here works on plain arrays. Neighbours are given as `Space.neighbours` gives them: for
+each object a row of indices and a row of distances, nearest first.
+"""
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.sparse.csgraph import connected_components
+from scipy.sparse.linalg import eigsh
+
+from allsorts.arrays import Floats, Ints
+from allsorts.kernels.linalg import with_fixed_signs
+from allsorts.kernels.nearest import nearest
+
+Graph: TypeAlias = Any  # a SciPy CSR array of weights
+
+_MOST_INSERTED = 32  # neighbours; for more, a partial sort is quicker than insertion
+_MOST_DENSE = 200  # nodes; for more, Lanczos is quicker than a full solve
+_LEAST_WEIGHT = 1e-6  # Lanczos cannot tell a weaker link from none, and would miss eigenvectors
+_TOLERANCE = 1e-7
+_FLAT = 1e-6  # an eigenvalue this near 1 says that neighbours know nothing of the coordinate
+
+
+def neighbours_in(distances: Floats, count: int) -> tuple[Ints, Floats]:
+    """The columns and values of each row's least distances, in order; ties go by column."""
+    if count <= _MOST_INSERTED:
+        return nearest(distances, count)
+    # Distances are not negative, so their bits sort as they do, and the column rides below them.
+    keys = np.ascontiguousarray(distances, np.float32).view(np.int32).astype(np.int64) << 32
+    keys |= np.arange(keys.shape[1])
+    keys.partition(min(count, keys.shape[1]) - 1)
+    keys = np.sort(keys[:, :count])
+    return keys.astype(np.int32), (keys >> 32).astype(np.int32).view(np.float32)
+
+
+def links(indices: Ints, weights: Floats, n_nodes: int) -> Graph:
+    """A row for each object, with the weights of its links to the nodes."""
+    starts = np.arange(len(indices) + 1, dtype=np.int32) * indices.shape[1]
+    entries = weights.astype(np.float64).ravel(), indices.flatten(), starts
+    return sparse.csr_array(entries, shape=(len(indices), n_nodes))
+
+
+def local_scales(distances: Floats) -> Floats:
+    """Each node's distance to its last neighbour. Zero becomes the least positive distance."""
+    least = distances.min(where=distances > 0, initial=np.inf)
+    return np.maximum(distances[:, -1], least if np.isfinite(least) else 1)
+
+
+def local_links(indices: Ints, distances: Floats, scales: Floats) -> Graph:
+    """Links of weight ``exp(-d² / (t_i t_j))`` (Zelnik-Manor and Perona, 2004).
+
+    ``scales`` are the nodes' `local_scales`. The objects may be the nodes, or new ones.
+    """
+    own = np.maximum(distances[:, -1:], scales.min()).astype(np.float64)
+    weights = np.exp(-(distances / own) * (distances / scales[indices]))
+    return links(indices, np.maximum(weights, _LEAST_WEIGHT), len(scales))
+
+
+def neighbour_graph(indices: Ints, distances: Floats) -> Graph:
+    """The locally scaled graph, which links two nodes if either is a neighbour of the other."""
+    directed = local_links(indices, distances, local_scales(distances))
+    return directed.maximum(directed.T)
+
+
+def transitions(weights: Graph) -> Graph:
+    """The weights with each row scaled to sum to 1. An empty row stays empty."""
+    totals = np.repeat(weights.sum(axis=1), np.diff(weights.indptr))
+    shares = weights.data / np.where(totals > 0, totals, 1)
+    return sparse.csr_array((shares, weights.indices, weights.indptr), shape=weights.shape)
+
+
+@dataclass(frozen=True)
+class Spectrum:
+    """The least solutions of ``L y = λ A y``, where A holds the degrees and ``L = A - W``.
+
+    The vectors are columns with ``yᵀ A y = 1``. The first is constant, so an embedding drops it.
+    """
+
+    values: Floats
+    vectors: Floats
+    components: Ints  # for each node, counted from the component with most weight
+
+    def first(self, count: int) -> "Spectrum":
+        """The least ``count`` solutions."""
+        return Spectrum(self.values[:count], self.vectors[:, :count], self.components)
+
+    def extend(self, weights: Graph) -> Floats:
+        """Coordinates of new nodes from their links, by Nyström's formula (Bengio et al., 2004).
+
+        A node's own row of the graph gives its coordinates back, except any whose λ is 1: those
+        are 0.
+        """
+        kept = np.where(np.abs(1 - self.values) < _FLAT, np.inf, 1 - self.values)
+        return transitions(weights) @ self.vectors / kept
+
+
+def spectrum(graph: Graph, count: int) -> Spectrum:
+    """Up to ``count`` least solutions for a symmetric graph in which every node has a link.
+
+    With c components the first c solutions have λ = 0 and are written down exactly: the constant,
+    then each component against all the lighter ones. Each component is solved alone for the rest.
+    """
+    degrees = graph.sum(axis=1)
+    components = components_of(graph)
+    contrasts = _contrasts(np.bincount(components, degrees), count)[components]
+    values, vectors = _within_components(graph, components, count - contrasts.shape[1])
+    return Spectrum(
+        np.concatenate([np.zeros(contrasts.shape[1]), values]),
+        with_fixed_signs(np.hstack([contrasts, vectors])),
+        components,
+    )
+
+
+def components_of(graph: Graph) -> Ints:
+    """Each node's connected component, counted from the one with most weight."""
+    labels = connected_components(graph, connection="strong")[1]  # symmetric, so no transposing
+    volumes = np.bincount(labels, graph.sum(axis=1))
+    return np.argsort(np.argsort(-volumes, kind="stable"))[labels]
+
+
+def _contrasts(volumes: Floats, count: int) -> Floats:
+    """A row for each component: orthonormal indicators, of which the first is the constant."""
+    indicators = np.eye(len(volumes), min(count, len(volumes)), 1)
+    indicators[:, 0] = 1
+    roots = np.sqrt(volumes)[:, None]
+    return np.linalg.qr(indicators * roots)[0] / roots
+
+
+def _within_components(graph: Graph, components: Ints, count: int) -> tuple[Floats, Floats]:
+    """The least solutions with λ > 0, each of which lives on one component."""
+    found = []
+    for component in range(components.max() + 1 if count else 0):
+        nodes = np.flatnonzero(components == component)
+        piece = graph if len(nodes) == len(components) else graph[nodes][:, nodes]
+        values, vectors = _connected(piece, min(count + 1, len(nodes)))
+        found += [(values[at], nodes, vectors[:, at]) for at in range(1, len(values))]
+    least = sorted(found, key=lambda solution: solution[0])[:count]
+    columns = np.zeros((len(components), len(least)))
+    for at, (_, nodes, vector) in enumerate(least):
+        columns[nodes, at] = vector
+    return np.array([solution[0] for solution in least]), columns
+
+
+def _connected(graph: Graph, count: int) -> tuple[Floats, Floats]:
+    """Solve through the symmetric ``A^-1/2 W A^-1/2``, whose eigenvalues are ``1 - λ``."""
+    size, scales = graph.shape[0], graph.sum(axis=1) ** -0.5
+    symmetric = graph.copy()
+    symmetric.data *= np.repeat(scales, np.diff(graph.indptr)) * scales[graph.indices]
+    if size <= max(_MOST_DENSE, 8 * count):
+        values, vectors = linalg.eigh(symmetric.toarray(), driver="evd")
+    else:
+        # Shifted, because the solver's tolerance is relative and an eigenvalue may be near 0.
+        shifted, start = symmetric + sparse.eye_array(size), np.random.default_rng(0).random(size)
+        basis = max(2 * count + 1, 32)
+        values, vectors = eigsh(shifted, count, which="LA", v0=start, ncv=basis, tol=_TOLERANCE)
+        values = values - 1
+    order = np.argsort(-values)[:count]
+    return np.maximum(1 - values[order], 0), vectors[:, order] * scales[:, None]
