@@ -21,9 +21,10 @@ class Sheet:
     path: Path | None = None  # paths in its cells are relative to this file's folder
     notes: tuple[str, ...] = ()
     rows: pl.Series | None = None  # each row's number in its file, as a spreadsheet shows it
-    separator: str | None = None  # of a delimited file: a hint to its decimal mark
-    kinds: Mapping[str, str] = field(default_factory=dict)  # what the source says of a column
-    is_folder: bool = False  # if so, the first column holds the names of its files
+    separator: str | None = None  # of a delimited file
+    has_decimal_commas: bool = False  # whether its top rows hold a number such as 1,5
+    key: str | None = None  # the column that the source marks as its ids: an index, file names
+    folder_of: str | None = None  # for a folder, the kind of its files
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,8 @@ class Objects:
         The options that it was read with. Its names are spelled as in ``fields``.
     sheets : tuple of Sheet
         The unparsed input, so that a model can read it again with the kinds it was fitted on.
+    index : pandas.Index or None
+        The index of the table, if that was a pandas frame.
     """
 
     ids: pl.Series
@@ -66,6 +69,7 @@ class Objects:
     notes: tuple[str, ...]
     spec: Spec
     sheets: tuple[Sheet, ...]
+    index: Any = None
 
     @property
     def kinds(self) -> dict[str, str]:

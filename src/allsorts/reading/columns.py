@@ -31,11 +31,17 @@ class Column:
     spec: Spec
     notes: list[str]
     settings: dict[str, Any] = field(default_factory=dict)
+    memo: dict[str, Any] = field(default_factory=dict)  # work that guessing and parsing share
 
     @property
     def title(self) -> str:
         """What messages call the column."""
         return f"Column {self.cells.name!r} of {self.sheet.origin}"
+
+    @property
+    def is_nested(self) -> bool:
+        """Whether its cells are lists, arrays or pictures."""
+        return self.cells.dtype.is_nested() or self.cells.dtype == pl.Object
 
     @cached_property
     def header_words(self) -> list[str]:
@@ -56,7 +62,7 @@ class Column:
             cells = cells.gather(
                 (np.arange(_SAMPLE_SIZE) * 0.6180339887 % 1 * len(cells)).astype(int)
             )
-        counts = Counter(cell.strip() for cell in as_strings(cells).drop_nulls().to_list())
+        counts = Counter(map(str.strip, as_strings(cells).drop_nulls().to_list()))
         return Counter({cell: n for cell, n in counts.items() if cell.lower() not in GAPS})
 
     @cached_property
@@ -78,8 +84,9 @@ class Column:
         return f"{self.strings[row].strip()[:40]!r}, row {row_number(self.sheet, row)}"
 
     def neighbours(self) -> list[pl.Series]:
-        """The top of each column of text in the same sheet."""
-        return [cells.head(_SAMPLE_SIZE) for cells in self.sheet.frame if cells.dtype == pl.String]
+        """The columns of text in the top left corner of the same sheet."""
+        top = self.sheet.frame[:200, :100]
+        return [cells for cells in top if cells.dtype == pl.String]
 
 
 def as_strings(cells: pl.Series) -> pl.Series:

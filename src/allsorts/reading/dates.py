@@ -33,19 +33,20 @@ _MONTHS = {
     for name in names.split()
 }
 _MONTH = "(?:" + "|".join(_MONTHS) + ")"
-_DAY, _YEAR, _BREAK = r"(?P<d>\d\d?)(?:st|nd|rd|th)?", r"(?P<y>\d{4}|\d\d)", "(?:[-/., ]+| de )"
+_TO_31, _TO_12 = "0?[1-9]|[12][0-9]|3[01]", "0?[1-9]|1[0-2]"
+_DAY, _YEAR = f"(?P<d>{_TO_31})(?:st|nd|rd|th)?", r"(?P<y>[12]\d{3}|\d\d)"
+_BREAK = "(?:[-/., ]+| de )"
 _WEEKDAY = r"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _CLOCK = (
-    r"(?:(?:t|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
-    r" ?(?:z|utc|gmt|(?P<zone>[-+]\d\d):?(?P<zone_minute>\d\d)?)?)?$"
+    r"(?:(?:t|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
+    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt|(?P<zone>[-+]\d\d):?(?P<zone_minute>\d\d)?)?)?$"
 )
-_EITHER = rf"(?P<d>\d\d?)[-/](?P<m>\d\d?)[-/]{_YEAR}"
-_DOTTED = r"(?P<d>\d\d?)\. ?(?P<m>\d\d?)\. ?(?P<y>\d{4})"
+_EITHER = rf"(?P<d>{_TO_31})[-/](?P<m>{_TO_31})[-/]{_YEAR}"
 _SPELLINGS = [
-    r"(?P<y>\d{4})[-/.年] ?(?P<m>\d\d?)[-/.月] ?(?P<d>\d\d?)日?",
+    rf"(?P<y>[12]\d{{3}})[-/.年] ?(?P<m>{_TO_12})[-/.月] ?(?P<d>{_TO_31})日?",
     _EITHER,
-    _DOTTED,
-    r"(?P<d>\d\d)\.(?P<m>\d\d)\.(?P<y>\d\d)",
+    rf"(?P<d>{_TO_31})\. ?(?P<m>{_TO_12})\. ?(?P<y>[12]\d{{3}})",
+    r"(?P<d>[0-3]\d)\.(?P<m>0[1-9]|1[0-2])\.(?P<y>\d\d)",  # in full, or 1.2.10 would be one
     rf"{_DAY}{_BREAK}?(?P<m>{_MONTH}){_BREAK}?{_YEAR}",
     rf"(?P<m>{_MONTH}){_BREAK}{_DAY}{_BREAK}{_YEAR}",
     rf"(?P<m>{_MONTH}){_BREAK}(?P<y>\d{{4}})(?P<d>)",
@@ -64,6 +65,8 @@ def parse_dates(column: Column) -> Numbers:
     numbers = plain_numbers(column)
     if numbers is not None and not ((numbers < 10_000) | (numbers >= 100_000)).any():
         return Numbers(numbers - _SERIAL_OF_1970)
+    if numbers is None and (moments := _standard(column.strings)) is not None:
+        return Numbers(_days(moments))
     entries, codes = column.distinct
     tidy = entries.str.normalize("NFKC").str.to_lowercase()
     days = np.full(len(entries), np.nan)
@@ -71,10 +74,11 @@ def parse_dates(column: Column) -> Numbers:
     for spelling in [*_SPELLINGS, _COMPACT]:
         if not unread.any():
             break
-        parts = tidy.str.extract_groups(_WEEKDAY + spelling + _CLOCK).struct.unnest()
-        found = parts["y"].is_not_null().to_numpy() & unread
+        pattern = _WEEKDAY + spelling + _CLOCK
+        found = tidy.str.contains(pattern).to_numpy() & unread
         if not found.any():
             continue
+        parts = tidy.str.extract_groups(pattern).struct.unnest()
         if spelling == _EITHER and _is_month_first(column, parts):
             parts = parts.rename({"d": "m", "m": "d"})
         days[found] = _assemble(parts.filter(found))
@@ -82,6 +86,17 @@ def parse_dates(column: Column) -> Numbers:
     strays = np.isnan(days) & ~is_gap(entries).to_numpy()
     report_strays(column, strays[codes], days, "dates")
     return Numbers(days[codes])
+
+
+def _standard(cells: pl.Series) -> pl.Series | None:
+    """The moments in a column that holds nothing but one of the spellings that programs write."""
+    first = cells.drop_nulls().first()
+    if found := re.fullmatch(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d)?", str(first)):
+        form = f"%Y-%m-%d{found[1]}%H:%M:%S" if found[1] else "%Y-%m-%d"
+        moments = cells.str.to_datetime(form, strict=False)
+        if moments.null_count() == cells.null_count() and cells.str.contains(r"^[12]\d{3}").all():
+            return moments
+    return None
 
 
 def _days(moments: pl.Series) -> Floats:
@@ -95,13 +110,12 @@ def _assemble(parts: pl.DataFrame) -> Floats:
         return pl.col(name).cast(pl.Float64, strict=False).fill_null(0)
 
     year = pl.col("y")
-    century = pl.when(year.str.len_bytes() == 4).then(pl.lit(""))
-    century = century.when(year < "50").then(pl.lit("20")).otherwise(pl.lit("19"))
+    century = pl.when(year < "50").then(pl.lit("20")).otherwise(pl.lit("19"))
+    year = pl.when(year.str.len_bytes() == 4).then(year).otherwise(century + year)
     month, day = pl.col("m").replace(_MONTHS).fill_null("1"), pl.col("d").replace("", None)
-    date = pl.format("{}{}-{}-{}", century, year, month, day.fill_null("1"))
-    half = pl.col("half")
-    hour = pl.when(half.is_null()).then(number("hour"))
-    hour = hour.otherwise(number("hour") % 12 + 12 * (half == "pm"))
+    date = pl.format("{}-{}-{}", year, month, day.fill_null("1"))
+    half, hour = pl.col("half"), number("hour")
+    hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "pm"))
     zone = number("zone") * 60 + number("zone").sign() * number("zone_minute")
     seconds = (hour * 60 + number("minute") - zone) * 60 + number("second")
     moment = date.str.to_date("%Y-%m-%d", strict=False).dt.epoch("us") + (seconds * 1e6).round()

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,8 +13,10 @@ import polars as pl
 from allsorts.errors import InputError, count_of
 from allsorts.objects import Sheet
 from allsorts.reading.layout import TOP_ROWS, find_header, frame_table
+from allsorts.reading.numbers import NUMBER
 
 _SEPARATORS = "\t;,|"  # ties go to the earlier: commas also turn up inside numbers
+_DECIMAL_COMMA = re.compile(r"\W*\d[\d.\s]*,\d\d?\W*")
 
 
 def to_utf8(data: bytes, origin: str) -> tuple[bytes, tuple[str, ...]]:
@@ -37,14 +40,13 @@ def read_delimited(data: bytes, sheet: Sheet) -> Sheet:
     """Fill a sheet with the cells of a delimited file, all as text."""
     data, notes = to_utf8(data, sheet.origin)
     csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
-    tops = {mark: list(islice(_records(data, mark), TOP_ROWS)) for mark in _SEPARATORS}
-    separator = max(tops, key=lambda mark: _regularity(tops[mark]))
-    if not _regularity(tops[separator]):
-        separator = ","
-    header = find_header(tops[separator])
+    separator = _find_separator(data)
+    top = list(islice(_records(data, separator), TOP_ROWS))
+    header = find_header(top)
     if header is None:
         return sheet
-    sheet = replace(sheet, separator=separator, notes=notes)
+    commas = any("," in cell and _DECIMAL_COMMA.fullmatch(cell) for row in top for cell in row)
+    sheet = replace(sheet, separator=separator, has_decimal_commas=commas, notes=notes)
     cells = None if header.row else _parse_regular(data, separator)
     if cells is None:
         rewritten = _rewrite(data, sheet.origin, separator, header.row, len(header.names))
@@ -55,6 +57,16 @@ def read_delimited(data: bytes, sheet: Sheet) -> Sheet:
 def _records(data: bytes, separator: str) -> Iterator[list[str]]:
     lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _find_separator(data: bytes) -> str:
+    """The mark that splits the top rows most evenly. Titles and decimal commas fool sniffers."""
+    tops = {mark: list(islice(_records(data, mark), TOP_ROWS)) for mark in _SEPARATORS}
+    lines = ["\t".join(row) for row in tops["\t"] if row]
+    if lines and not set(lines[0]) & set(_SEPARATORS) and all(map(NUMBER.match, lines[1:])):
+        return "\t"  # one column of numbers, whose commas separate nothing
+    separator = max(tops, key=lambda mark: _regularity(tops[mark]))
+    return separator if _regularity(tops[separator]) else ","
 
 
 def _regularity(rows: list[list[str]]) -> int:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from allsorts.errors import InputError
+from allsorts.errors import InputError, count_of
 from allsorts.objects import Sheet
 from allsorts.reading.layout import distinct_names
 
@@ -20,7 +20,7 @@ def from_memory(source: Any, name: str, is_table: bool) -> Sheet:
     """A sheet from anything that is not a path."""
     origin = "the table" if is_table else f"the input {name!r}"
     pandas = sys.modules.get("pandas")  # whoever holds a pandas object has imported it
-    kinds: dict[str, str] = {}
+    index = []
     if isinstance(source, pl.LazyFrame):
         source = source.collect()
     if isinstance(source, pl.Series) or (pandas and isinstance(source, pandas.Series)):
@@ -32,7 +32,6 @@ def from_memory(source: Any, name: str, is_table: bool) -> Sheet:
     elif pandas and isinstance(source, pandas.DataFrame):
         index = [n for n in source.index.names if n is not None and n not in source.columns]
         columns = [(n, source.index.get_level_values(n)) for n in index] + list(source.items())
-        kinds = dict.fromkeys(distinct_names([str(n) for n in index[:1]]), "id")
     elif isinstance(source, Mapping):
         columns = list(source.items())
     elif isinstance(source, list | tuple) and source and isinstance(source[0], Mapping):
@@ -41,10 +40,11 @@ def from_memory(source: Any, name: str, is_table: bool) -> Sheet:
         columns = _array_columns(source, name, is_table)
     else:
         raise InputError(
-            f"Cannot read {origin}, a {type(source).__name__}. "
+            f"Cannot read {origin}, of type {type(source).__name__}. "
             "Give a path, a pandas or polars frame, a dict of columns or a dense array."
         )
-    return Sheet(name, origin, _frame(columns, origin), kinds=kinds)
+    frame = _frame(columns, origin)
+    return Sheet(name, origin, frame, key=frame.columns[0] if index else None)
 
 
 def from_records(records: Sequence[Mapping[Any, Any]]) -> pl.DataFrame:
@@ -64,6 +64,8 @@ def _flatten(record: Mapping[Any, Any], prefix: str = "") -> Iterable[tuple[str,
 
 def _array_columns(source: Any, name: str, is_table: bool) -> list[tuple[Any, Any]]:
     """A matrix as columns, unless it is a numeric side input; anything else as one column."""
+    if not len(source):
+        return []
     if not isinstance(source, list | tuple):
         source = np.asarray(source)
     elif all(isinstance(row, _SEQUENCES) for row in source) and len(set(map(len, source))) == 1:
@@ -87,8 +89,8 @@ def _frame(columns: list[tuple[Any, Any]], origin: str) -> pl.DataFrame:
         series.append(_series(cells).alias(name))
         if len(series[-1]) != len(series[0]):
             raise InputError(
-                f"Column {name!r} of {origin} has {len(series[-1])} cells, but {series[0].name!r} "
-                f"has {len(series[0])}. Give None for a missing value."
+                f"Column {name!r} of {origin} has {count_of(len(series[-1]), 'cell')}, but "
+                f"{series[0].name!r} has {len(series[0])}. Give None for a missing value."
             )
     return pl.DataFrame(series)
 
@@ -119,7 +121,7 @@ def _from_pandas(cells: Any) -> pl.Series:
     if dtype.kind == "M":
         return _series(cells.to_numpy(dtype="datetime64[us]"))
     if getattr(dtype, "storage", None) == "pyarrow" and hasattr(cells, "__arrow_c_stream__"):
-        return pl.from_pandas(cells)  # pyarrow is there, since it holds this column
+        return pl.Series(cells)  # pyarrow is there, since it holds this column
     return _from_objects(cells.to_numpy(dtype=object, na_value=None).tolist())
 
 
@@ -135,9 +137,7 @@ def _from_objects(cells: list[Any]) -> pl.Series:
         return pl.Series(cells, dtype=pl.Object)
     if any(issubclass(kind, _SEQUENCES) for kind in types):
         return _from_lists(cells)
-    if types in ({bool}, {date}) or (
-        types == {int} and max(map(abs, filter(None, cells)), default=0) < 2**63
-    ):
+    if types in ({bool}, {date}, {int}) and not any(type(c) is int and abs(c) >> 63 for c in cells):
         return pl.Series(cells)
     if all(issubclass(kind, Real) for kind in types) and types != {int}:
         return pl.Series(np.array(cells, dtype=float))

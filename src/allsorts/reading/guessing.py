@@ -13,17 +13,19 @@ from allsorts.reading.columns import Column
 from allsorts.reading.contents import URL, tag_separator
 from allsorts.reading.dates import DATE
 from allsorts.reading.labels import NO_ANSWER, guess_spelling, label_key
-from allsorts.reading.numbers import NUMBER, SIGNS, parse_numbers, plain_numbers
+from allsorts.reading.numbers import NUMBER, SIGNS, number_values, plain_numbers
 from allsorts.reading.scales import scale_order
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".avif")
 ID_WORDS = {"id", "uuid", "guid", "identifier", "mrn", "sku"}
-_CODE_WORDS = ID_WORDS | {"zip", "zipcode", "postcode", "postal", "plz", "phone", "isbn", "ssn"}
-_COUNTER = re.compile(r"column 1|unnamed 0|index|row( number| no)?|#")
+_CODE_WORDS = ID_WORDS | {"code", "zip", "zipcode", "postcode", "plz", "phone", "isbn", "ssn"}
+_PERSON = re.compile(r"((first|last|full|given|family|patient|customer|user) )?name|surname")
+_PROSE_WORDS = {"text", "description", "comment", "comments", "note", "notes", "review", "title"}
+_COUNTER = re.compile(r"column 1|unnamed: 0|index|row( number| no)?|#")
 _PICTURE = re.compile("(" + "|".join(map(re.escape, PICTURE_SUFFIXES)) + ")$", re.IGNORECASE)
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 _WORD = re.compile(r"(?<!\S)[^\s\d]*[^\W\d_][^\s\d]*(?!\S)")
-_ZERO_LED = re.compile(r"^0\d+$")
+_FIRST_ROWS = (0, 1, 1000, 1001)  # a run from elsewhere may be ages or years
 _MOST = 0.8  # the share of a column that must be of one kind
 _ENOUGH = 10  # with fewer entries, that they all differ says nothing
 
@@ -47,7 +49,7 @@ def guess_kind(column: Column) -> Guess:
             return Guess("date", "dates")
         if not _is_numeric(column):
             return _from_words(column)
-        values = parse_numbers(Column(column.cells, column.sheet, column.spec, [])).values
+        values = number_values(column)
     return _from_numbers(column, values[np.isfinite(values)])
 
 
@@ -56,14 +58,24 @@ def holds_numbers(column: Column) -> bool:
     return plain_numbers(column) is not None or not column.sample or _is_numeric(column)
 
 
+def is_counter(header: str) -> bool:
+    """Whether a header is one that programs give to their row numbers."""
+    return bool(_COUNTER.fullmatch(header.lower()))
+
+
+def is_code(words: list[str]) -> bool:
+    """Whether the words of a header say that its numbers are names, not amounts."""
+    return bool(words) and (words[-1] in _CODE_WORDS or words[0] in ("id", "zip"))
+
+
 def _from_type(column: Column) -> Guess | None:
     dtype = column.cells.dtype
     if "order" in column.settings:
         return Guess("ordinal", "its order was given")
     if "separator" in column.settings:
         return Guess("tags", "its separator was given")
-    if column.sheet.is_folder:
-        return Guess(column.sheet.kinds.get(column.cells.name), "the files of a folder")
+    if column.sheet.folder_of:
+        return Guess(column.sheet.folder_of, "the files of a folder")
     if dtype == pl.Object or (isinstance(dtype, pl.List | pl.Array) and dtype.inner.is_nested()):
         return Guess("image", "pictures")
     if isinstance(dtype, pl.List | pl.Array):
@@ -93,10 +105,12 @@ def _plain(cell: str) -> str:
 
 def _is_numeric(column: Column) -> bool:
     """Whether a column holds numbers in one unit, apart from a few remarks."""
-    matches = {cell: NUMBER.match(_plain(cell)) for cell in column.sample}
-    found = {cell: match for cell, match in matches.items() if match and not match["limit"]}
+    if any(re.fullmatch(r"\d+(,\d\d?){2,}", cell) for cell in column.sample):
+        return False  # boxes ticked, such as 1,3,4
     units = {
-        c: (m["currency"] or m["unit"] or "").strip().lower().rstrip("s") for c, m in found.items()
+        cell: (found["currency"] or found["unit"] or "").strip().lower().rstrip("s")
+        for cell in column.sample
+        if (found := NUMBER.match(_plain(cell))) and not found["limit"]
     }
     usual = Counter(filter(None, units.values())).most_common(1)
     numbers = [cell for cell, unit in units.items() if not unit or unit == usual[0][0]]
@@ -115,23 +129,15 @@ def _from_numbers(column: Column, values: Floats) -> Guess:
         return Guess("category", "yes or no, as 1 or 0")
     if "date" in words and (10_000 <= low <= high < 80_000 or 19e6 < low <= high < 21e6):
         return Guess("date", "dates written as numbers")
-    if _is_code(words):
+    if is_code(words):
         return _from_codes(column, "the header names a code")
-    if column.cells.dtype == pl.String and high >= 100:
-        strings = column.cells.head(5000)
-        if strings.str.starts_with("0").any() and column.share(_ZERO_LED):
-            return _from_codes(column, "digits with leading zeros")
-    is_named = _COUNTER.fullmatch(" ".join(words))
-    is_run = high - low + 1 == len(values) >= 2 * _ENOUGH and (
-        low in (0, 1, 1000, 1001) or low > 2100
-    )
-    if (is_named or is_run) and len(np.unique(values)) == len(column.cells):
+    may_be_padded = column.cells.dtype == pl.String and high >= 100
+    if may_be_padded and column.cells.head(5000).str.contains(r"^0\d+$").any():
+        return _from_codes(column, "digits with leading zeros")
+    is_run = high - low + 1 == len(values) >= 2 * _ENOUGH and (low in _FIRST_ROWS or low > 2100)
+    if (is_run or is_counter(column.cells.name)) and len(np.unique(values)) == len(column.cells):
         return Guess(None, "it counts the rows")
     return Guess("number", "numbers")
-
-
-def _is_code(words: list[str]) -> bool:
-    return bool(words) and (words[-1] in _CODE_WORDS | {"code"} or words[0] in ("id", "zip"))
 
 
 def _from_codes(column: Column, reason: str) -> Guess:
@@ -156,20 +162,30 @@ def _from_words(column: Column) -> Guess:
             return Guess("ordinal", f"a scale from {order[0]!r} to {order[-1]!r}")
     if _is_tags(column):
         return Guess("tags", f"lists separated by {tag_separator(column)!r}")
-    total = sample.total()
-    length = sum(_count_words(cell) * count for cell, count in sample.items()) / total
-    variety = len({cell.lower() for cell in sample})
-    if _is_code(header):
-        return _from_codes(column, "the header names a code")
-    if header[-1:] == ["name"] and length < 2.5 and variety > _MOST * total:
-        return _from_codes(column, "names that repeat")
+    return (
+        _from_codes(column, "the header names a code") if is_code(header) else _from_length(column)
+    )
+
+
+def _from_length(column: Column) -> Guess:
+    """Text is long, or several words that seldom repeat. One word that never does is an id."""
+    sample, header = column.sample, column.header_words
+    length = sum(_count_words(cell) * count for cell, count in sample.items()) / sample.total()
+    variety, total = len(set(map(str.lower, sample))), sample.total()
+    if length < 6 and variety > total / 2 and len(column.cells) > total:  # a sample repeats less
+        variety, total = column.strings.n_unique(), column.strings.count()
+    is_varied = variety > _MOST * total
+    is_names = _PERSON.fullmatch(" ".join(header)) and not any(map(str.islower, sample))
+    if is_varied and is_names and length < 2.5:
+        return _from_codes(column, "names")
+    is_phrases = (is_varied and variety > 3) or _PROSE_WORDS & set(header)
     if (
         length >= 6
-        or (length >= 1.5 and variety > total / 2 and variety > 3)
-        or (length >= 3 and variety > min(30, total / 2))
+        or (length >= 4 and variety > min(20, total / 2))
+        or (length >= 1.5 and is_phrases)
     ):
         return Guess("text", f"free text of about {length:.0f} words")
-    if total >= _ENOUGH and variety > _MOST * total:
+    if total >= _ENOUGH and is_varied:
         return _from_codes(column, "labels that repeat")
     return Guess("category", "labels that repeat" if variety < total else "short labels")
 

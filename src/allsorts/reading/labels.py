@@ -25,7 +25,7 @@ NO_ANSWER = {
     "prefer not to say",
     "not sure",
 }
-_NUMERAL = re.compile(r"(-?\d+)(?:[.,]0+|[.,](\d+))")
+_NUMERAL = re.compile(r"(-?\d+)(?:\.0+|,00?|,(\d\d?))")
 
 
 def label_key(label: str) -> str:

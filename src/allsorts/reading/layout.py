@@ -10,11 +10,12 @@ import polars as pl
 
 from allsorts.errors import count_of
 from allsorts.objects import Sheet
+from allsorts.reading.columns import GAPS
 
 TOP_ROWS = 60  # the header is looked for among these
 _FIGURE = re.compile(r"[-+$€£]?\d[\d.,:/ -]*(e[-+]?\d+)?%?", re.IGNORECASE)
-_UNIT = re.compile(r"[(\[].*[)\]]|[^\d\s]\S{0,7}")
-_TOTAL = re.compile(r"(grand )?totals?:?|sum|summe|gesamt|average|mean", re.IGNORECASE)
+_UNIT = re.compile(r"[(\[].*[)\]]|[^\W\d]{1,4}|years|[^\d\s<>]{0,5}[/%$€£°][^\d\s]{0,5}")
+_TOTAL = re.compile(r"(grand )?totals?:?|sum|summe|gesamt", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def find_header(rows: list[list[str]]) -> Header | None:
     names, below = rows[at], [number for number in filled if number > at]
     above = filled.index(at)
     notes = [f"skipped {count_of(above, 'row')} above the header (row {at + 1})"] * bool(above)
-    if _is_data(names):
+    if not above and _is_data(names, [rows[number] for number in below]):
         notes.append("found no header, so the columns are named x0, x1 and so on")
         return Header([f"x{place}" for place in range(len(names))], at, at, notes)
     while not names[-1] and any(len(rows[number]) < len(names) for number in below[:1]):
@@ -52,59 +53,61 @@ def _header_row(rows: list[list[str]], filled: list[int]) -> int:
     """The first row about as full as the data, unless a fuller row of names comes next."""
     sizes = {number: sum(map(bool, rows[number])) for number in filled}
     usual = median_low([sizes[number] for number in filled[len(filled) // 2 :]])
+    for before, number in pairwise(filled[:10]):  # details of an export, then a blank row
+        is_wider = sizes[number] > max(sizes[other] for other in filled if other < number)
+        if number > before + 1 and is_wider and not _figures(rows[number]):
+            return number
     for number, following in pairwise(filled):
         row, after = rows[number], rows[following]
         size = sizes[number] + (not row[0] and len(row) > 1 and bool(row[1]))  # pandas' index
         later = [rows[other] for other in filled if other > following]
         names_follow = not _figures(after) and any(map(_figures, later))
+        is_remark = size <= 2 and (row[0].endswith(":") or row[0].startswith(("# ", "sep=")))
         is_title = (
             2 * size <= usual
-            or (names_follow and size < sizes[following] and _is_headed(after, later))
-            or (size <= 2 and (row[0].endswith(":") or row[0].startswith("# ")))
-            or row[0].lower().startswith("sep=")
+            or (is_remark and (names_follow or size < usual))
+            or (size < sizes[following] and names_follow and _is_headed(after, later[0]))
         )
         if not is_title:
-            return filled[0] if _FIGURE.fullmatch(row[0]) and not names_like(row) else number
+            # A row that starts with a figure is data, under a header that is too short for it.
+            return filled[0] if _FIGURE.fullmatch(row[0]) else number
     return filled[0]
-
-
-def names_like(row: list[str]) -> bool:
-    """Whether a row that starts with a figure can still be a header, as a curve's is."""
-    return all(map(_FIGURE.fullmatch, filter(None, row)))
 
 
 def _figures(row: list[str]) -> list[int]:
     return [place for place, cell in enumerate(row) if _FIGURE.fullmatch(cell)]
 
 
-def _is_headed(row: list[str], later: list[list[str]]) -> bool:
-    """Whether a row has a word, and not a gap, over each figure below it."""
-    words = [row[place] for place in _figures(later[0]) if place < len(row)]
-    return all(words) and len(set(filter(None, row))) == sum(map(bool, row))
+def _is_headed(row: list[str], below: list[str]) -> bool:
+    """Whether a row has distinct words, and one over each figure below it."""
+    words = [cell for cell in row if cell]
+    return len(set(words)) == len(words) and all(all(row[p : p + 1]) for p in _figures(below))
 
 
-def _is_data(row: list[str]) -> bool:
-    """Whether a row holds only numbers, which do not run in order as a curve's headers do."""
-    try:
-        steps = [b - a for a, b in pairwise(float(cell.replace(",", ".")) for cell in row)]
-    except ValueError:
-        return False
-    if len(row) < 5:
-        return row != [str(place) for place in range(len(row))] and bool(_figures(row))
-    return not (min(steps) > 0 or max(steps) < 0)
+def _is_data(row: list[str], later: list[list[str]]) -> bool:
+    """Whether a row holds words that recur below, and numbers unlike a curve's headers."""
+    numbers = []
+    for place, cell in enumerate(row):
+        if re.fullmatch(r"-?\d+([.,]\d+)?(e[-+]?\d+)?", cell, re.IGNORECASE):
+            numbers.append(float(cell.replace(",", ".")))
+        elif not cell or not any(other[place : place + 1] == [cell] for other in later):
+            return False
+    if len(numbers) < len(row):
+        return bool(numbers)
+    in_order = sorted(set(numbers)) in (numbers, numbers[::-1])
+    return not (in_order and len(row) >= 5) and row != [str(place) for place in range(len(row))]
 
 
 def _holds_units(row: list[str], later: list[list[str]]) -> bool:
     """Whether a row has no id and no figure, only short signs over columns of figures."""
     numeric = {place for other in later for place in _figures(other)}
-    cells = {place: cell for place, cell in enumerate(row) if cell}
-    signs = [cell for cell in cells.values() if cell.lower() not in ("na", "n/a", "nan", "-", "?")]
+    cells = {place: cell for place, cell in enumerate(row) if cell.lower() not in GAPS}
     return (
-        bool(signs)
+        bool(cells)
         and cells.keys() <= numeric
         and all(map(_UNIT.fullmatch, cells.values()))
-        and (0 not in cells or len(set(signs)) > 1)
-        and any(all(other[:1]) for other in later)
+        and not any(cell in other for cell in cells.values() for other in later)
+        and (0 not in cells or len(set(cells.values())) > 1)
     )
 
 
@@ -153,11 +156,12 @@ def _end_of_data(frame: pl.DataFrame, rows: pl.Series) -> int:
             break
         if rows[row] > rows[row - 1] + 1:
             end = row
-    last = [str(cell).strip() for cell in frame.row(end - 1) if cell not in (None, "")]
-    label = next((cell for cell in frame.row(end - 1) if cell not in (None, "")), "")
-    if last[1:] and _TOTAL.fullmatch(last[0]) and len(_figures(last)) == len(last) - 1:
-        column = frame[:, frame.row(end - 1).index(label)].head(end - 1)
-        return end - (label not in column)
+    last = {
+        name: str(cell).strip() for name, cell in frame.row(end - 1, named=True).items() if cell
+    }
+    entries = list(last.values())
+    if entries[1:] and _TOTAL.fullmatch(entries[0]) and len(_figures(entries)) == len(entries) - 1:
+        return end - (entries[0] not in frame[next(iter(last))].head(end - 1))  # unless a label
     return end
 
 

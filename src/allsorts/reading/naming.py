@@ -1,12 +1,13 @@
-"""Matching the names in a user's options to the columns and side inputs that exist."""
+"""The names of columns and side inputs, and the options that use them."""
 
 import math
-from collections.abc import Collection, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
 
 from allsorts.errors import InputError, unknown
+from allsorts.objects import Sheet
 from allsorts.reading.labels import SPELLINGS
 from allsorts.spec import Spec
 from allsorts.values import name_key
@@ -14,16 +15,70 @@ from allsorts.values import name_key
 READING_SETTINGS = ("order", "separator", "spelling", "time", "variable", "value")
 
 
-def resolve_names(spec: Spec, names: Mapping[str, str], kinds: Collection[str]) -> Spec:
-    """Check the options, and respell their names. ``names`` maps each alias to its real name."""
-    by_key = {name_key(alias): real for alias, real in reversed(list(names.items()))}
+@dataclass
+class Input:
+    """A sheet, with the names that its contents go by."""
 
-    def real(name: str, also: tuple[str, ...] = ()) -> str:
-        key = name_key(str(name))
-        found = names.get(name) or (key if key in also else by_key.get(key))
-        if found is None:
-            raise unknown("column or part", name, [*names, *also])
-        return found
+    sheet: Sheet
+    key: str | None  # its id column
+    is_side: bool  # a series given alone counts as one
+    names: dict[str, str] = field(default_factory=dict)  # of its other columns, by header
+    part: str = ""  # of a side input as a whole
+
+
+def find_name(name: str, names: Iterable[str]) -> str | None:
+    """The real spelling of a name that a user typed."""
+    names = list(names)
+    if name in names:
+        return name
+    key = name_key(str(name))
+    return next((real for real in names if name_key(str(real)) == key), None)
+
+
+def series_name(table: Sheet) -> str:
+    """The name of the part that a series given alone makes."""
+    return "series" if name_key(table.name) == "table" else table.name
+
+
+def name_inputs(inputs: list[Input]) -> dict[str, str]:
+    """Give each column and side input a name of its own. Returns the name behind each alias."""
+    aliases = {inputs[0].key: inputs[0].key} if inputs[0].key else {}
+    for given in inputs:
+        sheet, taken = given.sheet, set(map(name_key, aliases))
+        for header in (header for header in sheet.frame.columns if header != given.key):
+            name = f"{sheet.name}.{header}" if name_key(header) in taken else header
+            aliases[name] = given.names[header] = name
+        if given.is_side:
+            part = series_name(sheet) if given is inputs[0] else sheet.name
+            given.part = f"{part} (file)" if name_key(part) in {*taken, "table"} else part
+            aliases[given.part] = given.part
+            if sheet.path:
+                aliases.setdefault(sheet.path.name, given.part)
+    return aliases
+
+
+def rename(spec: Spec, new: Callable[[str], str]) -> Spec:
+    """The options with the name of each column or part changed. "table" keeps its weight."""
+    return replace(
+        spec,
+        kinds={new(name): name_key(kind) for name, kind in spec.kinds.items()},
+        ignore=tuple(dict.fromkeys(map(new, spec.ignore))),
+        outcomes=tuple(dict.fromkeys(map(new, spec.outcomes))),
+        weights={
+            "table" if name_key(str(name)) == "table" else new(name): float(weight)
+            for name, weight in spec.weights.items()
+        },
+        settings={new(name): dict(settings) for name, settings in spec.settings.items()},
+    )
+
+
+def resolve_names(spec: Spec, aliases: Mapping[str, str], kinds: Collection[str]) -> Spec:
+    """Check the options, and give their names the real spelling."""
+
+    def real(name: str) -> str:
+        if (alias := name if name in aliases else find_name(name, aliases)) is None:
+            raise unknown("column or part", name, aliases)
+        return aliases[alias]
 
     for name, kind in spec.kinds.items():
         if name_key(str(kind)) not in kinds:
@@ -37,14 +92,7 @@ def resolve_names(spec: Spec, names: Mapping[str, str], kinds: Collection[str]) 
         raise InputError(f"Unknown decimal mark {spec.decimal!r}. Give '.' or ','.")
     if spec.date_order not in (None, "day-first", "month-first"):
         raise unknown("date order", str(spec.date_order), ["day-first", "month-first"])
-    return replace(
-        spec,
-        kinds={real(name): name_key(kind) for name, kind in spec.kinds.items()},
-        ignore=tuple(dict.fromkeys(map(real, spec.ignore))),
-        outcomes=tuple(dict.fromkeys(map(real, spec.outcomes))),
-        weights={real(name, ("table",)): float(weight) for name, weight in spec.weights.items()},
-        settings={real(name): dict(settings) for name, settings in spec.settings.items()},
-    )
+    return rename(spec, real)
 
 
 def _check_settings(name: str, settings: Any) -> None:

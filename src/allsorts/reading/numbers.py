@@ -7,20 +7,21 @@ import polars as pl
 
 from allsorts.arrays import Floats, Mask
 from allsorts.errors import InputError
-from allsorts.reading.columns import Column, is_gap
+from allsorts.reading.columns import GAPS, Column, is_gap
 from allsorts.values import Numbers
 
 _CURRENCY = r"(?:[A-Z]{1,2}\$|[$€£¥₹₩₽₺₪]|(?:USD|EUR|GBP|CHF|JPY|kr\.?) ?)"
 _UNIT = r"(?: ?[%$€£¥₹₩₽₺₪]| ?°[CF]?| [^\W\d][\w/.]{0,9}|[kmμ]?g|[kcm]?m|ml|lbs?|min)"
 _NUMBER = (
     rf"^(?P<limit>[<>≤≥]=? ?)?(?P<sign>[-+(]?) ?(?P<currency>{_CURRENCY})? ?(?P<minus>-)?"
-    r"(?P<digits>[0-9]{1,3}(?:[ '][0-9]{3})+(?:[.,][0-9]+)?|[0-9.,]*[0-9]\.?)"
+    r"(?P<digits>[0-9]{1,3}(?:(?:,[0-9]{2})*[ '.,][0-9]{3})+(?:[.,][0-9]+)?"
+    r"|[0-9]*[.,]?[0-9]+|[0-9]+\.)"
     rf"(?P<power>[eE][-+]?[0-9]+)?\)?(?P<unit>{_UNIT})?$"
 )
 # Digits that can be read in one way only, and those that can be read in two.
 _DECIMAL = {
-    ".": r"^(?:\d*\.\d+|\d+\.|\d{1,3}(?:,\d{2,3})*,\d{3}(?:\.\d*)?)$",
-    ",": r"^(?:\d*,\d+|\d{1,3}(?:\.\d{3})+(?:,\d+)?)$",
+    ".": r"^(?:\d*\.\d+|\d+\.|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?:\.\d*)?)$",
+    ",": r"^(?:\d*,\d+|[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?)$",
 }
 _EITHER = r"^[1-9]\d{0,2}[.,]\d{3}$"
 NUMBER = re.compile(_NUMBER)
@@ -29,6 +30,12 @@ SIGNS = {"\N{MINUS SIGN}": "-", "\N{EN DASH}": "-", "\N{RIGHT SINGLE QUOTATION M
 
 def plain_numbers(column: Column) -> Floats | None:
     """The values of a column that holds nothing but numbers as a program writes them."""
+    if "plain" not in column.memo:
+        column.memo["plain"] = _plain_numbers(column)
+    return column.memo["plain"]
+
+
+def _plain_numbers(column: Column) -> Floats | None:
     cells = column.cells
     if cells.dtype == pl.Duration:
         return (cells.dt.total_microseconds() / 86_400e6).to_numpy()
@@ -38,22 +45,40 @@ def plain_numbers(column: Column) -> Floats | None:
         return cells.cast(pl.Float64).to_numpy()
     if cells.dtype != pl.String or (len(cells) > 5000 and _cast(cells.head(100)) is None):
         return None
-    points_may_group = column.spec.decimal == "," or column.sheet.separator not in (None, ",")
-    if points_may_group and cells.str.contains(r"^\W?[1-9]\d{0,2}\.\d{3}$").any():
+    if _points_may_group(column) and cells.str.contains(r"^\W?[1-9]\d{0,2}\.\d{3}$").any():
         return None
     return _cast(cells)
 
 
+def _points_may_group(column: Column) -> bool:
+    """Whether 1.234 may be more than a thousand."""
+    if column.spec.decimal:
+        return column.spec.decimal == ","
+    return column.sheet.separator == ";" or column.sheet.has_decimal_commas
+
+
 def _cast(cells: pl.Series) -> Floats | None:
     values = cells.cast(pl.Float64, strict=False)
-    return values.to_numpy() if values.null_count() == cells.null_count() else None
+    if values.null_count() > cells.null_count():
+        others = cells.filter(values.is_null()).drop_nulls()
+        if others[0].strip().lower() not in GAPS or not is_gap(others.str.strip_chars()).all():
+            return None
+    return values.to_numpy()
+
+
+def number_values(column: Column) -> Floats:
+    """The numbers in a column however they are written, and NaN for anything else."""
+    values = plain_numbers(column)
+    if values is None and "written" not in column.memo:
+        column.memo["written"] = _written_numbers(column)
+    return column.memo["written"][0] if values is None else values
 
 
 def parse_numbers(column: Column) -> Numbers:
     """Read a column as numbers. Any other entry becomes a gap, and is counted in a note."""
-    values = plain_numbers(column)
-    if values is None:
-        values, strays, limits = _written_numbers(column)
+    values = number_values(column)
+    if "written" in column.memo:
+        _, strays, limits = column.memo["written"]
         report_strays(column, strays, values, "numbers")
         if limits.any():
             column.notes.append(
@@ -137,7 +162,7 @@ def _decimal_mark(column: Column, digits: pl.Series) -> str:
     has_comma = digits.filter(unsure).str.contains(",", literal=True).any()
     separator = column.sheet.separator
     marks = _marks(digits)
-    if len(marks) != 1 and (has_comma or separator not in (None, ",")):
+    if len(marks) != 1 and (has_comma or _points_may_group(column)):
         marks = _marks(_split(pl.concat(column.neighbours() or [digits]))["digits"])
     if len(marks) == 1:
         return marks.pop()

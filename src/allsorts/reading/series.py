@@ -1,6 +1,8 @@
 """Long inputs: many timed rows for each object."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -10,9 +12,10 @@ from allsorts.errors import InputError, count_of, unknown
 from allsorts.objects import Sheet
 from allsorts.reading.columns import Column, words_of
 from allsorts.reading.dates import DATE, parse_dates
-from allsorts.reading.guessing import holds_numbers
+from allsorts.reading.guessing import guess_kind, holds_numbers, is_code
 from allsorts.reading.labels import parse_labels
-from allsorts.reading.numbers import parse_numbers
+from allsorts.reading.naming import find_name
+from allsorts.reading.numbers import parse_numbers, plain_numbers
 from allsorts.spec import Spec
 from allsorts.values import Long, name_key
 
@@ -22,108 +25,138 @@ _TIME_WORDS = [
     "week", "month", "year", "visit", "wave", "step", "period", "cycle", "frame", "timepoint",
 ]  # fmt: skip
 _VALUE_WORDS = {"value", "val", "valuenum", "result", "reading", "measurement"}
-_VARIABLE_WORDS = {"variable", "var", "parameter", "test", "measure", "channel", "sensor", "name"}
+_VARIABLE_WORDS = {
+    "variable", "var", "parameter", "test", "measure", "metric", "channel", "sensor", "item", "lab",
+    "analyte", "signal",
+}  # fmt: skip
+_LONG_HEADERS = ("time", "timestamp", "variable")
 _MOST_CELLS = 500_000_000
 _CLOCK = r"^\s*(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?\s*$"
 
 
-def find_time(sheet: Sheet, id_name: str) -> str | None:
-    """The column whose header says that it holds times, or else the first that holds dates."""
-    names = [name for name in sheet.frame.columns if name != id_name]
-    words = {name: [word.removesuffix("s") for word in words_of(name)] for name in names}
-    whole = [n for word in _TIME_WORDS for n in names if words[n] == [word]]
-    partly = [n for word in _TIME_WORDS if word != "t" for n in names if word in words[n]]
-    if whole:
-        return whole[0]
-    dated = (
-        name for name in names if _is_dated(Column(sheet.frame[name].head(50), sheet, Spec(), []))
-    )
-    return next(dated, partly[0] if partly else None)
+def find_time(columns: Mapping[str, Column]) -> str | None:
+    """The column that is called a time, or else holds dates, or else has a name like one."""
+    words = {name: [word.removesuffix("s") for word in words_of(name)] for name in columns}
+    whole = (name for word in _TIME_WORDS for name in columns if words[name] == [word])
+    dated = (name for name, column in columns.items() if _is_dated(column))
+    partly = (n for word in _TIME_WORDS if word != "t" for n in columns if word in words[n])
+    return next(chain(whole, dated, partly), None)
 
 
 def _is_dated(column: Column) -> bool:
-    return column.cells.dtype in (pl.Date, pl.Datetime) or column.share(DATE) >= 0.6
+    if column.cells.dtype in (pl.Date, pl.Datetime):
+        return True
+    return plain_numbers(column) is None and column.share(DATE) >= 0.6
 
 
-def looks_long(sheet: Sheet, id_name: str, spec: Spec) -> bool:
-    """Whether ids repeat too often for it to be a slip, beside a column of times."""
-    ids = sheet.frame[id_name]
-    return len(ids) >= 1.25 * ids.n_unique() and find_time(sheet, id_name) is not None
+def looks_long(sheet: Sheet, key: str) -> bool:
+    """Whether a table's ids come at several times too often for that to be a slip."""
+    others = [cells for cells in sheet.frame if cells.name != key and cells.dtype != pl.Object]
+    time = find_time({cells.name: Column(cells, sheet, Spec(), []) for cells in others})
+    return (
+        bool(time) and sheet.frame.select(key, time).n_unique() >= 1.4 * sheet.frame[key].n_unique()
+    )
 
 
-def parse_long(columns: dict[str, Column], key: Column, owners: Ints, count: int) -> Long:
-    """Read ``time, var1, var2...`` or ``time, variable, value`` columns.
+def is_series(columns: Mapping[str, Column], key: Column, repeats: bool) -> bool:
+    """Whether a side input holds timed readings. ``repeats`` says if an id has several rows."""
+    if "time" in key.settings:
+        return True
+    if repeats:
+        time = find_time(columns)
+        is_plain = time is not None and len(words_of(time)) == 1
+        return is_plain or looks_long(key.sheet, key.cells.name)
+    rest = [column for name, column in columns.items() if name_key(name) not in _LONG_HEADERS]
+    is_timed = any(name_key(name) in _LONG_HEADERS[:2] for name in columns)
+    return is_timed and bool(rest) and all(map(holds_numbers, rest))
 
-    ``key`` is the id column, and carries the settings of the whole input.
+
+def parse_long(
+    columns: Mapping[str, Column], key: Column, owners: Ints, count: int
+) -> tuple[Long, list[str]]:
+    """Read ``time, var1, var2...`` or ``time, variable, value``; and list the columns used.
+
+    ``key`` is the id column, and carries the settings and notes of the whole input.
     """
-    sheet, settings = key.sheet, key.settings
-    columns = dict(columns)
-
-    def take(role: str, guess: str | None) -> Column | None:
-        name = settings.get(role, guess)
-        if name is None:
-            return None
-        real = next((real for real in columns if name_key(real) == name_key(name)), None)
-        if real is None:
-            raise unknown(f"{role} column in {sheet.origin}:", name, columns)
-        return columns.pop(real)
-
-    usable = replace(sheet, frame=pl.DataFrame([column.cells for column in columns.values()]))
-    time = take("time", find_time(usable, key.cells.name))
+    origin = key.sheet.origin
+    time = _chosen("time", key, columns) or find_time(columns)
     if time is None:
         raise InputError(
-            f"{sheet.origin} has no column of times. Call one 'time', or name it in the 'time' "
-            f"setting of {sheet.name!r}."
+            f"{origin} has no column of times. Call one 'time', or name it in the 'time' "
+            f"setting of {key.sheet.name!r}."
         )
-    times, dated = _parse_times(time)
-    numeric = [name for name, column in columns.items() if holds_numbers(column)]
-    variable_name, value_name = _find_pair(columns, numeric)
-    variable = take("variable", variable_name)
-    value = take("value", value_name or (numeric[0] if variable and numeric else None))
-    if variable and value:
-        variable.settings["spelling"] = "codes"  # Na is sodium
-        labels = parse_labels(variable)
-        names, used = list(labels.levels), []
-        if len(owners) * len(names) > _MOST_CELLS:
-            raise InputError(f"{variable.title} names {len(names):,} variables. Keep fewer.")
-        values = np.full((len(owners), len(names)), np.nan)
-        rows = np.flatnonzero(labels.present)
-        values[rows, labels.codes[rows]] = parse_numbers(value).values[rows]
-    else:
-        chosen = {value.cells.name: value} if value else {name: columns[name] for name in numeric}
-        names = used = sorted(chosen, key=name_key)
-        if not names:
-            raise InputError(f"{sheet.origin} has no column of readings. Add one, or ignore it.")
-        values = np.column_stack([parse_numbers(chosen[name]).values for name in names])
-    if unused := [repr(name) for name in columns if name not in used]:
-        key.notes.append(f"{sheet.origin}: left out {', '.join(unused)}, not being readings.")
+    times, dated = _parse_times(columns[time])
     if untimed := int((np.isnan(times) & (owners >= 0)).sum()):
-        key.notes.append(f"{sheet.origin}: skipped {count_of(untimed, 'row')} without a time.")
-    return Long(*_arrange(owners, times, values, count), tuple(names), dated)
+        key.notes.append(f"{origin}: skipped {count_of(untimed, 'row')} without a time.")
+    rest = {name: column for name, column in columns.items() if name != time}
+    numeric = [n for n, c in rest.items() if holds_numbers(c) and not is_code(c.header_words)]
+    variable, value = _find_pair(rest, numeric, key)
+    if variable and value:
+        used = [variable, value]
+        names, values = _spread(rest[variable], rest[value])
+    else:
+        names = used = [value] if value else sorted(numeric, key=name_key)
+        if not names:
+            raise InputError(f"{origin} has no column of readings. Add one, or leave the file out.")
+        values = np.column_stack([parse_numbers(rest[name]).values for name in names])
+    return Long(*_arrange(owners, times, values, count), tuple(names), dated), [time, *used]
 
 
-def _find_pair(columns: dict[str, Column], numeric: list[str]) -> tuple[str | None, str | None]:
-    """The variable and value columns, if one names what the other measures."""
-    values = [name for name in columns if _VALUE_WORDS & set(words_of(name))] or numeric
-    labels = [name for name in columns if name not in numeric and name not in values]
-    named = [
-        name for name in columns if name not in values and _VARIABLE_WORDS & set(words_of(name))
+def _chosen(role: str, key: Column, columns: Mapping[str, Column]) -> str | None:
+    """The column that a setting names, if it is set."""
+    if role not in key.settings:
+        return None
+    if (name := find_name(key.settings[role], columns)) is None:
+        raise unknown(f"{role} column in {key.sheet.origin}:", key.settings[role], columns)
+    return name
+
+
+def _spread(variable: Column, value: Column) -> tuple[list[str], Floats]:
+    """The names of the variables, and a column of values for each."""
+    variable.settings["spelling"] = "codes"  # Na is sodium
+    labels = parse_labels(variable)
+    if len(labels.codes) * len(labels.levels) > _MOST_CELLS:
+        raise InputError(
+            f"{variable.title} names {len(labels.levels):,} variables in {len(labels.codes):,} "
+            f"rows. Their product may be {_MOST_CELLS:,} at most: keep the variables that matter."
+        )
+    values = np.full((len(labels.codes), len(labels.levels)), np.nan)
+    rows = np.flatnonzero(labels.present)
+    values[rows, labels.codes[rows]] = parse_numbers(value).values[rows]
+    return list(labels.levels), values
+
+
+def _find_pair(
+    columns: Mapping[str, Column], numeric: list[str], key: Column
+) -> tuple[str | None, str | None]:
+    """The variable and value columns: as set, or where one names what the other measures."""
+    variable, value = _chosen("variable", key, columns), _chosen("value", key, columns)
+    words = {name: set(column.header_words) for name, column in columns.items()}
+    values = [value] if value else [name for name in columns if words[name] & _VALUE_WORDS]
+    values = values or [name for name in numeric if name != variable]
+    labels = [
+        n for n in columns if n not in values and (n not in numeric or "variable" in words[n])
     ]
-    variables = [name for name in named if name in labels or name_key(name) == "variable"]
-    if not variables and len(columns) == 2:
-        variables = labels
-    return (variables[0], values[0]) if variables and len(values) == 1 else (None, None)
+    variables = [variable] if variable else [n for n in labels if words[n] & _VARIABLE_WORDS]
+    if not variables and len(columns) == 2 and labels:  # sex is not one: it is the same throughout
+        pairs = pl.DataFrame([key.cells, columns[labels[0]].strings])
+        variables = labels if pairs.n_unique() > key.cells.n_unique() else []
+    if variables and (len(values) == 1 or (variable and values)):
+        return variables[0], values[0]
+    return None, value
 
 
 def _parse_times(column: Column) -> tuple[Floats, bool]:
     """Times as numbers, and whether they are dates. A clock's reading is in hours."""
-    if _is_dated(column):
+    is_serial = "date" in column.header_words and guess_kind(column).kind == "date"
+    if is_serial or _is_dated(column):
         return parse_dates(column).values, True
     if column.cells.dtype == pl.String and column.cells.head(50).str.contains(_CLOCK).any():
         parts = column.cells.str.extract_groups(_CLOCK).struct.unnest().cast(pl.Float64)
         return (parts["1"] + parts["2"] / 60 + parts["3"].fill_null(0) / 3600).to_numpy(), False
     if column.cells.dtype == pl.String and not holds_numbers(column):  # "week 4" or "V2"
-        column = replace(column, cells=column.cells.str.replace(r"^\s*\p{L}+[ _]?(\d+)", "$1"))
+        numbered = column.cells.str.replace(r"^\s*\p{L}+[ _]?(\d+)", "$1")
+        column = replace(column, cells=numbered, memo={})
     return parse_numbers(column).values, False
 
 

@@ -129,4 +129,4 @@ def _read_folder(folder: Path, sheet: Sheet) -> Sheet:
     frame = pl.DataFrame({key: [name.as_posix() for name in used], sheet.name: cells})
     skipped = count_of(len(names) - len(used), "file")
     notes = (f"{sheet.origin}: skipped {skipped} of another type.",) * (len(names) > len(used))
-    return replace(sheet, frame=frame, notes=notes, kinds={sheet.name: kind}, is_folder=True)
+    return replace(sheet, frame=frame, notes=notes, key=key, folder_of=kind)

@@ -1,13 +1,15 @@
 """Wide inputs: one row of numbers for each object."""
 
 import re
+from collections.abc import Mapping
 
 import numpy as np
 import polars as pl
 
-from allsorts.arrays import Floats
-from allsorts.errors import InputError
+from allsorts.arrays import Floats, Ints
+from allsorts.errors import InputError, count_of
 from allsorts.reading.columns import Column
+from allsorts.reading.guessing import Guess, holds_numbers
 from allsorts.reading.numbers import parse_numbers
 from allsorts.values import Wide
 
@@ -21,13 +23,24 @@ def header_grid(names: list[str]) -> Floats | None:
     return np.array(grid) if len(set(grid)) == len(names) > 1 else None
 
 
-def parse_wide(columns: dict[str, Column]) -> Wide:
-    """Read columns as a matrix, in the order of their headers where those are numbers."""
+def guess_wide(columns: Mapping[str, Column]) -> Guess | None:
+    """A curve where the headers are numbers, else a vector; None unless the cells are numbers."""
+    if not all(map(holds_numbers, columns.values())):
+        return None
+    grid = header_grid(list(columns))
+    if grid is None or len(grid) < 3:
+        return Guess("vector", f"{count_of(len(columns), 'number')} for each id")
+    return Guess("curve", f"numbers at {len(grid):,} points from {grid.min():g} to {grid.max():g}")
+
+
+def parse_wide(columns: Mapping[str, Column], rows: Ints) -> Wide:
+    """Read some rows (-1 for none) as a matrix, in the order of its headers if they are numbers."""
     names = list(columns)
     grid = header_grid(names)
     if grid is not None:
         names, grid = [names[place] for place in np.argsort(grid)], np.sort(grid)
-    values = np.column_stack([parse_numbers(columns[name]).values for name in names])
+    values = np.column_stack([parse_numbers(columns[name]).values for name in names])[rows]
+    values[rows < 0] = np.nan
     return Wide(values, tuple(names), grid)
 
 
@@ -36,7 +49,7 @@ def parse_wide_cells(column: Column) -> Wide:
     cells = column.cells
     try:
         if cells.dtype not in (pl.List, pl.Array):
-            return parse_wide({cells.name: column})
+            return parse_wide({cells.name: column}, np.arange(len(cells)))
         lengths = cells.arr.len() if cells.dtype == pl.Array else cells.list.len()
         width = int(lengths.fill_null(1).to_numpy().max())
         values = cells.cast(pl.Array(pl.Float64, width)).to_numpy()

@@ -19,13 +19,17 @@ def read_workbook(data: bytes, sheet: Sheet, wanted: str | None, is_table: bool)
         chosen = next((n for n in names if wanted and name_key(n) == name_key(wanted)), None)
         if wanted and not chosen and is_table:
             raise unknown(f"sheet of {sheet.origin}", wanted, names)
-        if not chosen:
+        if len(names) == 1:
+            chosen = names[0]
+        elif not chosen:
             chosen, others = _first_table(book)
             if others:
                 note = f"{sheet.origin}: read sheet {chosen!r}. Choose {others} with --sheet."
                 sheet = replace(sheet, notes=(note,))
-        top = book.load_sheet(chosen, header_row=None, skip_rows=0, dtypes="string")
-        rows = top.to_polars().head(TOP_ROWS).rows()
+        top = book.load_sheet(
+            chosen, header_row=None, skip_rows=0, n_rows=TOP_ROWS, dtypes="string"
+        )
+        rows = top.to_polars().rows()
         header = find_header([[cell or "" for cell in row] for row in rows])
         if header is None:
             return sheet

@@ -1,0 +1,61 @@
+"""What the tests of reading share."""
+
+import math
+
+from allsorts.reading import gather, load_sheets
+from allsorts.spec import Spec
+from allsorts.values import Labels, Long, Pictures, Texts, name_key
+
+FORMS = {
+    "number": "numbers",
+    "date": "dates",
+    "category": "labels",
+    "ordinal": "ordered labels",
+    "text": "texts",
+    "tags": "tags",
+    "image": "pictures",
+    "series": "long",
+    "curve": "wide",
+    "vector": "wide",
+}
+
+
+def read(*sources, named=None, spec=None, guess=True, **options):
+    spec = spec or Spec(**options)
+    return gather(load_sheets(sources, named or {}, spec), spec, FORMS, guess=guess)
+
+
+def _nones(values):
+    if isinstance(values, list):
+        return [_nones(value) for value in values]
+    return None if math.isnan(values) else values
+
+
+def cells(objects, name):
+    """A field as plain Python, with None for a gap."""
+    values = {**objects.fields, **objects.outcomes}[name].values
+    if isinstance(values, Labels):
+        return [values.levels[code] if code >= 0 else None for code in values.codes]
+    if isinstance(values, Texts):
+        return values.values.to_list()
+    if isinstance(values, Pictures):
+        return list(values.sources)
+    if isinstance(values, Long):
+        rows = list(zip(values.times.tolist(), _nones(values.values.tolist()), strict=True))
+        return [rows[a:b] for a, b in zip(values.offsets, values.offsets[1:], strict=False)]
+    return _nones(values.values.tolist())
+
+
+def contents(objects):
+    """All that clustering depends on, whatever the letter case of headers and labels."""
+    found = {"ids": [str(id_) for id_ in objects.ids]}
+    for name, field in objects.fields.items():
+        values = cells(objects, name)
+        if isinstance(field.values, Labels):
+            values = [label and name_key(label) for label in values]
+        found[name_key(name)] = (field.kind, values)
+    return found
+
+
+def noted(objects, *words):
+    return any(all(word in note for word in words) for note in objects.notes)
