@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from allsorts.arrays import Floats, Ints
+from allsorts.methods.consensus import distinct_columns
 from allsorts.runner import blocks
 
 
@@ -53,10 +54,11 @@ def bootstrap(
         difference between two labelings says whether one is really better.
     """
     stacked = np.array([classes, *labelings])
-    patterns, counts = _patterns(stacked[:, (stacked >= 0).all(axis=0)])
+    patterns, pattern_of = distinct_columns(stacked[:, (stacked >= 0).all(axis=0)])
+    counts = np.bincount(pattern_of)
     margins = [
-        [_grouping(keys) for keys in (_joint(patterns[0], labels), patterns[0], labels)]
-        for labels in patterns[1:]
+        [_grouping(keys) for keys in (distinct_columns(pair)[1], *pair)]
+        for pair in (patterns[[0, at]] for at in range(1, len(patterns)))
     ]
 
     def score(weights: Ints) -> Floats:
@@ -78,18 +80,6 @@ def bootstrap(
 def interval(draws: Floats, level: float = 0.95) -> Floats:
     """The lower and the upper end of the percentile interval, over the first axis."""
     return np.quantile(draws, [(1 - level) / 2, (1 + level) / 2], axis=0)
-
-
-def _joint(first: Ints, second: Ints) -> Ints:
-    return first.astype(np.int64) * (int(second.max()) + 1) + second
-
-
-def _patterns(labelings: Ints) -> tuple[Ints, Ints]:
-    """The distinct columns and their counts; much quicker than `np.unique` along an axis."""
-    keys = labelings[0]
-    for labels in labelings[1:]:
-        _, firsts, keys = np.unique(_joint(keys, labels), return_index=True, return_inverse=True)
-    return labelings[:, firsts], np.bincount(keys)
 
 
 def _grouping(keys: Ints) -> sparse.csr_array:

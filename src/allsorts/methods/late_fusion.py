@@ -1,0 +1,120 @@
+"""Late fusion: cluster each part alone, then combine the labelings."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from allsorts.arrays import Floats, Ints
+from allsorts.kernels.euclidean import squared_distances
+from allsorts.methods import consensus
+from allsorts.methods.base import Counts, Fit, Placer, by_closeness, one_hot
+from allsorts.methods.kmeans import kmeans
+from allsorts.methods.kmedoids import kmedoids
+from allsorts.methods.silhouette import best_by_silhouette
+from allsorts.space import Space
+
+_BASES = {"kmeans": kmeans, "kmedoids": kmedoids}
+_COMBINERS = {
+    "co-association": consensus.by_co_association,
+    "voting": consensus.by_voting,
+    "bipartite": consensus.by_bipartite_graph,
+}
+
+
+@dataclass(frozen=True)
+class PartClusters:
+    """The clusters of one part."""
+
+    part: int
+    placer: Placer
+    count: int
+
+    def votes(self, space: Space) -> Floats:
+        """The memberships, scaled by the part's weight; NaN for objects that lack the part."""
+        votes = np.full((len(space), self.count), np.nan, np.float32)
+        having = _having(space, self.part)
+        if len(having):
+            weight = space.parts[self.part].weight
+            votes[space.batches[self.part].present] = self.placer.memberships(having) * weight**0.5
+        return votes
+
+
+@dataclass(frozen=True)
+class NearestVotes:
+    """An object belongs to the cluster whose members its parts place most like it."""
+
+    members: tuple[PartClusters, ...]
+    centres: Floats  # each cluster's mean votes
+
+    def memberships(self, space: Space) -> Floats:
+        """By closeness to the clusters' mean votes, over the parts that the object has."""
+        votes = np.hstack([member.votes(space) for member in self.members])
+        return by_closeness(_squares(votes, self.centres))
+
+
+def late_fusion(
+    space: Space,
+    counts: Counts,
+    rng: np.random.Generator,
+    *,
+    combine: Literal["co-association", "voting", "bipartite"] = "co-association",
+    base: Literal["kmeans", "kmedoids"] = "kmeans",
+) -> Fit:
+    """Cluster each part on the objects that have it, and find the consensus.
+
+    The consensus fixes the clusters. Objects are then placed by their parts' soft memberships, so
+    that a part that is sure outvotes one that is not; this step is ours.
+
+    Parameters
+    ----------
+    combine
+        How the labelings become one: see `allsorts.methods.consensus`.
+    base
+        The method for each part.
+    """
+    alone = {int(part): _having(space, part) for part in np.flatnonzero(space.present.any(axis=0))}
+    n_distinct = {part: _count_distinct(own.coordinates) for part, own in alone.items()}
+    weights = np.array([space.parts[part].weight for part in alone])
+    seed = int(rng.integers(2**32))
+
+    def fit(count: int) -> Fit:
+        own_rng, members = np.random.default_rng([seed, count]), []
+        for part, own in alone.items():
+            held = min(count, n_distinct[part])
+            placer = _BASES[base](own, Counts(held, held), own_rng).placer
+            members.append(PartClusters(part, placer, held))
+        votes = [member.votes(space) for member in members]
+        labelings = np.array([np.where(np.isnan(v[:, 0]), -1, v.argmax(axis=1)) for v in votes])
+        labels = _COMBINERS[combine](labelings, count, own_rng, weights)
+        return Fit(NearestVotes(tuple(members), _centres(np.hstack(votes), labels, count)))
+
+    return best_by_silhouette(space, counts, fit, rng)
+
+
+def _having(space: Space, part: int) -> Space:
+    """The objects that have a part, seen through it alone."""
+    return space.only(part).take(np.flatnonzero(space.batches[part].present))
+
+
+def _count_distinct(rows: Floats) -> int:
+    return len({row.tobytes() for row in rows})
+
+
+def _squares(votes: Floats, centres: Floats) -> Floats:
+    return np.nan_to_num(squared_distances(votes, centres), nan=1).astype(np.float32)
+
+
+def _centres(votes: Floats, labels: Ints, count: int) -> Floats:
+    """The clusters' mean votes. One that would attract nobody moves to the worst served object."""
+    members, overall = one_hot(labels, count).T, np.nanmean(votes, axis=0)
+    seen = members @ ~np.isnan(votes)
+    centres = np.where(seen > 0, members @ np.nan_to_num(votes) / np.maximum(seen, 1), overall)
+    for _ in range(2 * count):
+        squares = _squares(votes, centres)
+        unused = np.setdiff1d(np.arange(count), squares.argmin(axis=1))
+        if not len(unused):
+            break
+        worst = votes[squares.min(axis=1).argmax()]
+        centres[unused[0]] = np.where(np.isnan(worst), overall, worst)
+    return centres
