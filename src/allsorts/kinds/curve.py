@@ -1,6 +1,6 @@
 """Curves on a shared grid, such as spectra."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Literal, Self
 
 import numpy as np
@@ -29,6 +29,7 @@ class Curve(Composite):
     columns: tuple[str, ...]
     grid: Floats  # scaled to run from 0 to 1
     measure: str
+    order: int  # of the derivative that is compared
     is_chosen: bool  # whether the measure came from the data and not from the user
     linear_map: Floats  # a matrix or, for plain levels, its diagonal
 
@@ -74,33 +75,46 @@ class Curve(Composite):
             is_derivative = derivative is not None or _differ_by_baseline(curves, grid)
             measure = "derivative" if is_derivative else "level"
 
+        order = 2 if derivative is None and measure == "derivative" else derivative or 0
         if measure == "derivative":
-            order = 2 if derivative is None else derivative
             knots = _usual_knots(grid, order) if knots is None else knots
             linear_map = semimetrics.derivative_map(grid, order, knots, quadrature)
         elif measure == "fourier":
             terms = terms or min(_MOST_TERMS, max(len(grid) // 3 - 1, 0) | 1)
-            linear_map = semimetrics.fourier_map(
-                grid, derivative or 0, terms, (period or span) / span
-            )
+            linear_map = semimetrics.fourier_map(grid, order, terms, (period or span) / span)
         elif measure == "pca":
             linear_map = semimetrics.pca_map(curves, components)
         else:
             linear_map = semimetrics.level_map(grid)
-        return cls(values.columns, grid, measure, is_chosen, linear_map)
+        return cls(values.columns, grid, measure, order, is_chosen, linear_map)
+
+    def alternatives(self) -> list[Self]:
+        """Of levels, slopes and curvatures, the other semimetrics that the grid can support."""
+        maps = {0: semimetrics.level_map(self.grid)}
+        for order in (1, 2):
+            if knots := _usual_knots(self.grid, order):
+                maps[order] = semimetrics.derivative_map(self.grid, order, knots)
+        return [
+            replace(
+                self, measure="derivative" if order else "level", order=order, linear_map=matrix
+            )
+            for order, matrix in maps.items()
+            if order != self.order
+        ]
 
     def prepare(self, values: Wide) -> Batch:
         """The curves, with gaps interpolated, and their features."""
         ordered = in_fitted_order(values.values, values.columns, self.columns)
-        curves = _without_gaps(ordered, self.grid)
-        features = None if self.measure == "shift" else self.features(curves)
-        return Batch(curves, values.present, features)
+        return self.batch(_without_gaps(ordered, self.grid))
 
-    def features(self, curves: Floats) -> Floats:
-        """Rows whose Euclidean distances are the semimetric, for every measure but ``shift``."""
+    def batch(self, curves: Floats) -> Batch:
+        """Whole curves with features, whose Euclidean distances are any measure but ``shift``."""
+        present = ~np.isnan(curves[:, 0])
+        if self.measure == "shift":
+            return Batch(curves, present)
         if self.linear_map.ndim == 1:
-            return (curves * self.linear_map).astype(np.float32)
-        return project(curves, self.linear_map)
+            return Batch(curves, present, (curves * self.linear_map).astype(np.float32))
+        return Batch(curves, present, project(curves, self.linear_map))
 
     def distances(self, batch: Batch, other: Batch) -> Floats:
         """The semimetric."""

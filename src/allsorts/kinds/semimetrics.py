@@ -5,7 +5,6 @@ the Euclidean distance between the features.
 """
 
 import numpy as np
-from scipy.interpolate import BSpline
 
 from allsorts.arrays import Floats
 from allsorts.errors import InputError
@@ -30,6 +29,8 @@ def derivative_map(grid: Floats, order: int, knots: int, quadrature: str = "exac
 
     ``gauss6`` looks at just six places, as the authors' routines do, and so misses narrow peaks.
     """
+    from scipy.interpolate import BSpline  # slow to import, and most inputs have no curves
+
     if knots > most_knots(len(grid), order):
         raise InputError(
             f"A derivative of order {order} with {knots} knots needs curves of at least "

@@ -1,0 +1,87 @@
+"""Ferraty and Vieu's split: group objects by how many others are near them.
+
+A small-ball probability is a count of neighbours over the size of the sample. The densities here
+are worked on the counts, which take few distinct values.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from allsorts.arrays import Floats, Ints
+
+_BANDWIDTHS = 100
+_DENSITY_POINTS = 512
+_SMOOTHINGS = np.linspace(0.1, 1, 91)  # shares of the oversmoothed kernel width
+_FAR = 700  # exponents are cut off well before they underflow, which is slow
+
+
+class Crowding(NamedTuple):
+    """What the chosen bandwidth shows of a group."""
+
+    column: int  # of the bandwidth
+    cuts: Floats  # between neighbour counts, rising; none if their density has one mode
+
+
+def bandwidth_grid(distances: Floats) -> Floats:
+    """Even steps up to half the largest distance."""
+    steps = np.arange(1, _BANDWIDTHS + 1) / (2 * _BANDWIDTHS)
+    return (steps * distances.max()).astype(np.float32)
+
+
+def neighbour_counts(distances: Floats, bandwidths: Floats) -> Ints:
+    """Objects by bandwidths: how many others are nearer than that.
+
+    One reference at distance 0 is taken to be the object itself, so that a fitted object gets the
+    same count when it is placed again.
+    """
+    width = len(bandwidths) + 1
+    cells = (
+        np.searchsorted(bandwidths, distances, "right") + width * np.arange(len(distances))[:, None]
+    )
+    counts = np.bincount(cells.ravel(), minlength=width * len(distances)).reshape(-1, width)
+    return counts.cumsum(axis=1)[:, :-1] - (distances == 0).any(axis=1, keepdims=True)
+
+
+def crowding_of(counts: Ints, n_references: int) -> Crowding | None:
+    """Choose the bandwidth for a group, and cut its density at every interior minimum.
+
+    The sources call the choice minimising entropy, but their integral of ``f ln f`` has no minus
+    sign, so it prefers the most spread-out density. It must be positive, unless there is no choice.
+    """
+    best, least = None, np.inf
+    for column in np.flatnonzero(np.ptp(counts, axis=0)):
+        points, density = density_of(counts[:, column])
+        shares = density * n_references
+        entropy = np.trapezoid(density * np.log(shares), points)
+        if 0 < entropy < least or counts.shape[1] == 1:
+            best, least = (int(column), points, density), entropy
+    if best is None:
+        return None
+    slopes = np.diff(best[2])
+    minima = best[1][1:-1][(slopes[:-1] < 0) & (slopes[1:] >= 0)]
+    return Crowding(best[0], np.unique(np.floor(minima)) + 0.5)
+
+
+def density_of(counts: Ints) -> tuple[Floats, Floats]:
+    """A Gaussian kernel density, at even points from the least count to the greatest."""
+    frequencies = np.bincount(counts - counts.min())
+    width = _kernel_width(frequencies, float(counts.std(ddof=1)))
+    points, values = np.linspace(0, len(frequencies) - 1, _DENSITY_POINTS), frequencies.nonzero()[0]
+    exponents = ((points[:, None] - values) / width) ** 2 / 2
+    sums = np.exp(-np.minimum(exponents, _FAR / 2)) @ frequencies[values]
+    return points + counts.min(), sums / (len(counts) * width * np.sqrt(2 * np.pi))
+
+
+def _kernel_width(frequencies: Ints, spread: float) -> float:
+    """By biased cross-validation (Scott and Terrell, 1987).
+
+    This is the global minimum on a grid, where the authors' routines search for a local one.
+    """
+    size = frequencies.sum()
+    pairs = np.correlate(frequencies, frequencies, "full")[len(frequencies) - 1 :]
+    pairs[0] = (pairs[0] - size) // 2
+    widths, gaps = 1.144 * spread * size**-0.2 * _SMOOTHINGS, pairs.nonzero()[0]
+    squares = np.minimum((gaps / widths[:, None]) ** 2, _FAR)
+    roughness = (np.exp(squares / -4) * ((squares - 12) * squares + 12)) @ pairs[gaps]
+    return float(widths[((1 + roughness / (32 * size)) / widths).argmin()])
