@@ -9,17 +9,50 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 _PUBLIC = {
-    "allsorts.api": ["cluster", "distances", "read"],
+    "allsorts.api": ["cluster", "compare", "distances", "load", "read"],
     "allsorts.errors": ["InputError"],
+    "allsorts.estimators": [
+        "AutoClustering",
+        "Functional",
+        "HkMedoids",
+        "KMeans",
+        "KMedoids",
+        "LateFusion",
+        "Markov",
+        "Mixture",
+        "Spectral",
+    ],
+    "allsorts.model": ["Model"],
+    "allsorts.objects": ["Objects"],
+    "allsorts.placement": ["Assignment"],
+    "allsorts.result": ["Result"],
+    "allsorts.standalone": ["dtw", "gower"],
 }
 _MODULE_OF = {name: module for module, names in _PUBLIC.items() for name in names}
 __all__ = sorted(_MODULE_OF)
 
 if TYPE_CHECKING:
     from allsorts.api import cluster as cluster
+    from allsorts.api import compare as compare
     from allsorts.api import distances as distances
+    from allsorts.api import load as load
     from allsorts.api import read as read
     from allsorts.errors import InputError as InputError
+    from allsorts.estimators import AutoClustering as AutoClustering
+    from allsorts.estimators import Functional as Functional
+    from allsorts.estimators import HkMedoids as HkMedoids
+    from allsorts.estimators import KMeans as KMeans
+    from allsorts.estimators import KMedoids as KMedoids
+    from allsorts.estimators import LateFusion as LateFusion
+    from allsorts.estimators import Markov as Markov
+    from allsorts.estimators import Mixture as Mixture
+    from allsorts.estimators import Spectral as Spectral
+    from allsorts.model import Model as Model
+    from allsorts.objects import Objects as Objects
+    from allsorts.placement import Assignment as Assignment
+    from allsorts.result import Result as Result
+    from allsorts.standalone import dtw as dtw
+    from allsorts.standalone import gower as gower
 
 
 def __getattr__(name: str) -> Any:

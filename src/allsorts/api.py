@@ -1,57 +1,230 @@
 """The functions that users call."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+import os
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
+from allsorts.errors import InputError, unknown
 from allsorts.fitting import fit
-from allsorts.kinds import KINDS
+from allsorts.inputs import READING_OPTIONS, Data, as_objects, as_spec, overlaid, read_with
+from allsorts.kernels.pairwise import empty_matrices
+from allsorts.kinds import KINDS, Scalar
+from allsorts.model import Model
 from allsorts.objects import Objects
-from allsorts.reading import gather, load_sheets
+from allsorts.outputs import FilePath
 from allsorts.result import Result
 from allsorts.runner import running
 from allsorts.space import fit_space
 from allsorts.space.matrices import Distances, all_distances
 from allsorts.spec import Spec
 
+if TYPE_CHECKING:
+    from allsorts.comparing import Comparison
 
-def read_with(sources: Sequence[Any], named: Mapping[str, Any], spec: Spec) -> Objects:
-    """Read the table and the side inputs as the spec says."""
-    forms = {name: kind.form for name, kind in KINDS.items()}
-    return gather(load_sheets(sources, named, spec), spec, forms)
+ClusterCount: TypeAlias = int | tuple[int, int] | range | None
+RandomState: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 
 
-def read(*sources: Any, id: str | None = None, **options: Any) -> Objects:
-    """Read objects from files or frames."""
-    return read_with(sources, {}, Spec(id=id, **options))
+def read(
+    *sources: Any,
+    id: str | None = None,
+    kinds: Mapping[str, str] | None = None,
+    ignore: str | Iterable[str] = (),
+    outcomes: str | Iterable[str] = (),
+    weights: Mapping[str, float] | None = None,
+    settings: Mapping[str, Mapping[str, Any]] | None = None,
+    scaling: Literal["rank", "max"] | None = None,
+    sheet: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    date_order: Literal["day-first", "month-first"] | None = None,
+    spec: Spec | FilePath | None = None,
+    **named_sides: Any,
+) -> Objects:
+    """Read objects from files, folders or frames, and infer the kind of each column and file.
+
+    Parameters
+    ----------
+    *sources : paths or frames
+        The table, then side inputs that join it by id. An object absent from one lacks that part.
+    id : str, optional
+        The id column. By default an obvious one, or else the row number.
+    kinds : mapping, optional
+        The kind of a column or side input, in place of the guess.
+    ignore : str or list of str
+        Columns and side inputs to leave out.
+    outcomes : str or list of str
+        Columns to keep out of the fit, and to report for each cluster.
+    weights : mapping, optional
+        How much a field or a part counts. The default is 1.
+    settings : mapping, optional
+        For a field or part, the settings of its kind, as in ``{"size": {"order": ["S", "M"]}}``.
+    scaling : {"rank", "max"}, optional
+        How each part's distances are brought into [0, 1]. The default is ``rank``.
+    sheet : str, optional
+        The sheet to read from a workbook.
+    decimal, date_order : str, optional
+        How to read ``1,234`` and ``01/02/2024``, where the file leaves it open.
+    spec : path, optional
+        A spec file. The arguments above are laid over it.
+    **named_sides : paths or frames
+        More side inputs, whose parts take these names, as in ``labs=frame``.
+
+    Raises
+    ------
+    InputError
+        If the input cannot be read. The message names the place and the way out.
+
+    Examples
+    --------
+    >>> read({"age": [20, 21, 60], "smokes": ["yes", "no", "no"]}).kinds
+    {'age': 'number', 'smokes': 'category'}
+    """
+    for name, side in named_sides.items():
+        is_option = isinstance(side, str | list | dict) and not os.path.exists(str(side))  # noqa: PTH110
+        if is_option and get_close_matches(name, READING_OPTIONS, cutoff=0.85):
+            raise unknown("option", name, READING_OPTIONS)
+    options = {"id": id, "kinds": kinds, "ignore": ignore, "outcomes": outcomes}
+    options |= {"sheet": sheet, "decimal": decimal, "date_order": date_order}
+    comparing = {"weights": weights, "settings": settings, "scaling": scaling}
+    return read_with(sources, named_sides, overlaid(as_spec(spec), {**options, **comparing}))
 
 
 def cluster(
-    data: Any,
-    n_clusters: int | tuple[int, int] | None = None,
+    data: Data,
+    n_clusters: ClusterCount = None,
     *,
-    method: str = "auto",
-    random_state: int = 0,
+    method: str | None = None,
+    random_state: RandomState = None,
     n_jobs: int | None = None,
-    **method_settings: Any,
+    previous: Result | Model | FilePath | None = None,
+    spec: Spec | FilePath | None = None,
+    **options: Any,
 ) -> Result:
-    """Cluster objects."""
-    objects = data if isinstance(data, Objects) else read(data)
-    spec = replace(
-        objects.spec,
-        n_clusters=n_clusters,
-        method=method,
-        method_settings=method_settings,
-        seed=random_state,
+    """Cluster objects, and judge whether the clusters are real.
+
+    An argument that is not given takes its value from the spec, if there is one.
+
+    Parameters
+    ----------
+    data : Objects, frame, path or list of these
+        What `read` returns, or what it takes.
+    n_clusters : int, (least, most) or range, optional
+        By default the method chooses.
+    method : str, optional
+        ``auto`` (the default), ``kmedoids``, ``hk-medoids``, ``kmeans``, ``spectral``, ``markov``,
+        ``mixture``, ``functional`` or ``late-fusion``.
+    random_state : int or generator, optional
+        The seed. By default 0, so that a run repeats.
+    n_jobs : int, optional
+        The number of threads, which never changes the result. By default, every core.
+    previous : Result, Model or path, optional
+        An earlier model, whose cluster numbers and names are kept.
+    spec : path, optional
+        A spec file.
+    **options
+        The options of `read`, such as ``id`` and ``kinds``, and the settings of the method.
+
+    Examples
+    --------
+    >>> cluster({"x": [1, 2, 3, 50, 51]}, n_clusters=2).labels.tolist()
+    [0, 0, 0, 1, 1]
+    """
+    reading = {name: options.pop(name) for name in READING_OPTIONS if name in options}
+    settings = {**options.pop("method_settings", {}), **options}
+    run = _run_options(n_clusters, random_state, n_jobs)
+    objects = as_objects(
+        data, spec, {**reading, **run, "method": method, "method_settings": settings}
     )
-    with running(n_jobs):
-        return fit(objects, spec)
+    with running(objects.spec.jobs):
+        if previous is None:
+            return fit(objects, objects.spec)
+        from allsorts.refitting import carried_over  # SciPy's optimisers are slow to import
+
+        model = previous.model if isinstance(previous, Result) else previous
+        model = model if isinstance(model, Model) else load(model)
+        before = model.assign(objects)
+        return carried_over(fit(objects, objects.spec), before, model.given_names)
 
 
-def distances(data: Any, *, n_jobs: int | None = None) -> Distances:
-    """The fused distance of every pair of objects, with its uncertainties."""
-    objects = data if isinstance(data, Objects) else read(data)
-    with running(n_jobs):
-        return all_distances(fit_space(objects, np.arange(len(objects)), objects.spec)[0])
+def load(path: FilePath) -> Model:
+    """Read a saved model, whose `Model.assign` places new objects. No code in the file is run.
+
+    Raises
+    ------
+    InputError
+        If the file is damaged, is not a model, is past the size limit or needs a newer release.
+    """
+    return Model.load(path)
+
+
+def distances(
+    data: Data,
+    *,
+    each_part: bool = True,
+    n_jobs: int | None = None,
+    spec: Spec | FilePath | None = None,
+    **options: Any,
+) -> Distances:
+    """The fused distance of every pair of objects, with its uncertainties.
+
+    Time and memory grow as the square of the number of objects: 12 bytes a pair, and 4 more for
+    each part. A request for more than 10 GB is refused before any work.
+
+    Parameters
+    ----------
+    data, n_jobs, spec, **options
+        As for `cluster`.
+    each_part : bool
+        Whether to give each part's own distances too.
+    """
+    objects = as_objects(data, spec, {**_reading_only(options), "jobs": n_jobs})
+    n_parts = _count_parts(objects) if each_part else 0
+    empty_matrices(3 + n_parts, len(objects), len(objects))  # refuses, or reserves nothing
+    with running(objects.spec.jobs):
+        space, _ = fit_space(objects, np.arange(len(objects)), objects.spec)
+        return all_distances(space, each_part=each_part)
+
+
+def compare(
+    data: Data,
+    n_clusters: ClusterCount = None,
+    *,
+    random_state: RandomState = None,
+    n_jobs: int | None = None,
+    spec: Spec | FilePath | None = None,
+    **options: Any,
+) -> "Comparison":
+    """Run the methods on the same objects, and score them side by side.
+
+    The arguments are those of `cluster`. The answer has ``text()`` and ``to_frame()``.
+    """
+    from allsorts import comparing
+
+    run = _run_options(n_clusters, random_state, n_jobs)
+    objects = as_objects(data, spec, {**_reading_only(options), **run})
+    with running(objects.spec.jobs):
+        return comparing.compare(objects, objects.spec)
+
+
+def _reading_only(options: dict[str, Any]) -> dict[str, Any]:
+    for name in options.keys() - READING_OPTIONS:
+        raise unknown("option", name, READING_OPTIONS)
+    return options
+
+
+def _run_options(count: ClusterCount, seed: RandomState, jobs: int | None) -> dict[str, Any]:
+    if isinstance(count, range):
+        if not count or (count.step != 1 and len(count) > 1):
+            raise InputError(f"A range of clusters must rise in steps of 1; got {count!r}.")
+        count = count[0], count[-1]
+    if isinstance(seed, np.random.Generator | np.random.RandomState):
+        seed = int.from_bytes(seed.bytes(4))
+    return {"n_clusters": count, "seed": seed, "jobs": jobs}
+
+
+def _count_parts(objects: Objects) -> int:
+    used = (f for f in objects.fields.values() if objects.spec.weights.get(f.name, 1) > 0)
+    return len({None if issubclass(KINDS[f.kind], Scalar) else f.name for f in used})

@@ -1,48 +1,133 @@
 """A fitted model, and the one path by which any object gets its cluster."""
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints, Mask
-from allsorts.errors import count_of
+from allsorts import storage
+from allsorts.arrays import Ints
+from allsorts.drift import Tally, drift, tally_notes, unusable
+from allsorts.errors import InputError, count_of, unknown
+from allsorts.inputs import Data, as_sources, pandas_index
 from allsorts.judge.screen import Screen
 from allsorts.methods import Placer
-from allsorts.runner import blocks, run_each
+from allsorts.objects import Objects
+from allsorts.outputs import FilePath, write_whole
+from allsorts.placement import Assignment, Placement
+from allsorts.reading import load_sheets
+from allsorts.reading.naming import find_name
+from allsorts.recipe import Recipe
+from allsorts.runner import blocks, run_each, running
 from allsorts.space import Space
-from allsorts.space.table import Table
 
 _LEAST_ROWS = 256  # in a block, so that Python's share of the time stays small
 
 
-@dataclass(frozen=True)
-class Placement:
-    """One entry for each object."""
-
-    labels: Ints
-    confidence: Floats
-    completeness: Floats
-    disagreement: Floats
-    outlier: Mask
-
-    @classmethod
-    def joined(cls, pieces: list[Self], rows: Ints) -> Self:
-        """The pieces as one, when together they hold the given rows in that order."""
-        order = np.argsort(rows, kind="stable")
-        columns = ([getattr(piece, column.name) for piece in pieces] for column in fields(cls))
-        return cls(*(np.concatenate(column)[order] for column in columns))
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Model:
-    """All that placing an object needs, and nothing else."""
+    """All that placing an object needs, and nothing else. Made by `allsorts.load`."""
 
     placer: Placer
     screen: Screen
     numbers: Ints  # the cluster for each column of the placer's memberships; -1 if it is not used
+    recipe: Recipe = field(default_factory=lambda: Recipe(None, {}, {}, ()))
+    given_names: tuple[str, ...] = ()  # by cluster number; empty where there is none
+    origin: str = field(default="", compare=False)  # the file that it came from; never stored
+
+    # Its clusters.
+
+    @property
+    def clusters(self) -> list[int]:
+        """The clusters' numbers, in order. Only a refit that loses a cluster skips one."""
+        return sorted(set(self.numbers.tolist()) - {-1})
+
+    @property
+    def n_clusters(self) -> int:
+        """The number of clusters."""
+        return len(self.clusters)
+
+    @property
+    def names(self) -> dict[int, str]:
+        """The name of each cluster, by number."""
+        given = dict(enumerate(self.given_names))
+        return {number: given.get(number) or f"cluster {number}" for number in self.clusters}
+
+    def renamed(self, names: Mapping[int, str]) -> Self:
+        """A copy in which some clusters, given by number, have new names."""
+        for number in names:
+            if number not in self.clusters:
+                raise unknown("cluster", number, map(str, self.clusters))  # type: ignore[arg-type]
+        given = dict(enumerate(self.given_names)) | dict(names)
+        in_order = (str(given.get(number, "")) for number in range(max(given, default=-1) + 1))
+        return replace(self, given_names=tuple(in_order))
+
+    @property
+    def field_kinds(self) -> dict[str, Any]:
+        """The fitted kind of each field."""
+        parts = self.screen.references.parts
+        return {name: kind for part in parts for name, kind in part.field_kinds.items()}
+
+    def __repr__(self) -> str:
+        return f"<Model of {count_of(self.n_clusters, 'cluster')} on {', '.join(self.field_kinds)}>"
+
+    # Placing objects.
+
+    def assign(
+        self,
+        data: Data,
+        *sides: Any,
+        id: str | None = None,
+        sheet: str | None = None,
+        decimal: str | None = None,
+        date_order: str | None = None,
+        n_jobs: int | None = None,
+        **named_sides: Any,
+    ) -> Assignment:
+        """Put new objects in the clusters. Each gets the same answer alone as in any batch.
+
+        Parameters
+        ----------
+        data : Objects, frame or path
+            The table. It is read with the fitted kinds, whatever its own would be. Columns may
+            come in any order, and others are passed over.
+        *sides, **named_sides : frames or paths
+            Side inputs. Each is matched to a fitted one by its name or its columns. Objects are
+            placed without a part whose input is not given.
+        id, sheet, decimal, date_order : str, optional
+            As for `allsorts.read`. By default, what they were in the fit.
+        n_jobs : int, optional
+            The number of threads. By default, every core.
+
+        Raises
+        ------
+        InputError
+            If the table or a side input lacks a column that was fitted.
+        """
+        if isinstance(data, Objects):
+            if sides or named_sides:
+                raise InputError("These objects are read already. Give side inputs to `read`.")
+            decimal, date_order = decimal or data.spec.decimal, date_order or data.spec.date_order
+            id = id or self._own_id(data)
+        with running(n_jobs), self._blaming_its_file():
+            spec = self.recipe.spec(id=id, sheet=sheet, decimal=decimal, date_order=date_order)
+            if isinstance(data, Objects):
+                sheets, index = data.sheets, data.index
+            else:
+                sources = [*as_sources(data), *sides]
+                sheets, index = load_sheets(sources, named_sides, spec), pandas_index(sources[0])
+            objects = replace(self.recipe.read(sheets, spec), index=index)
+            values = {name: field.values for name, field in objects.fields.items()}
+            placement, notes = self.place_all(values, len(objects))
+            return Assignment(objects, placement, (*objects.notes, *notes), self.names)
+
+    def _own_id(self, objects: Objects) -> str | None:
+        """The id that objects were read with, unless that guess fell on a fitted field."""
+        name = objects.spec.id
+        return None if name is None or find_name(name, self.recipe.kinds) else name
 
     def place(self, space: Space) -> Placement:
         """Place one block of prepared objects."""
@@ -61,18 +146,22 @@ class Model:
     ) -> tuple[Placement, list[str]]:
         """Place objects block by block, from each field's values, and note what was unusable.
 
-        ``known`` gives rows that are prepared already, and their space.
+        ``known`` gives the rows that were fitted, and their space. Without it the objects are new,
+        and the notes also say which fields have drifted.
         """
-        template = self.screen.references
+        template, field_kinds = self.screen.references, self.field_kinds
         known_rows, known_space = known or (np.empty(0, int), template)
-        other_rows = np.setdiff1d(np.arange(n_objects), known_rows, assume_unique=True)
+        other_rows = np.delete(np.arange(n_objects), known_rows)
         work = sum(part.kind.object_work for part in template.parts) + 32 * template.pair_work
 
-        def place(task: tuple[Ints, slice]) -> tuple[Placement, Counter[str]]:
+        def place(task: tuple[Ints, slice]) -> tuple[Placement, Tally]:
             rows, block = task
-            given = {name: values[name].take(rows[block]) for name in self.field_kinds}
+            given = {name: values[name].take(rows[block]) for name in field_kinds}
             space = known_space.take(block) if rows is known_rows else template.prepare(given)
-            return self.place(space), _unusable(space, given)
+            tally = unusable(space, given)
+            if known is None:
+                tally.update(drift(space, given, self.screen))
+            return self.place(space), tally
 
         tasks = [
             (rows, block)
@@ -80,26 +169,35 @@ class Model:
             if len(rows)
             for block in blocks(len(rows), work / 2, _LEAST_ROWS)
         ]
-        pieces, counts = zip(*run_each(place, tasks, "Placing objects"), strict=True)
-        notes = [
-            f"{name!r} is a gap for {count_of(count, 'object')}, because "
-            f"{self.field_kinds[name].why_unusable}."
-            for name, count in sum(counts, Counter()).items()
-        ]
-        return Placement.joined(list(pieces), np.concatenate([known_rows, other_rows])), notes
+        pieces, tallies = zip(*run_each(place, tasks, "Placing objects"), strict=True)
+        placement = Placement.joined(list(pieces), np.concatenate([known_rows, other_rows]))
+        return placement, tally_notes(sum(tallies, Counter()), field_kinds)
 
-    @property
-    def field_kinds(self) -> dict[str, Any]:
-        """The fitted kind of each field."""
-        parts = self.screen.references.parts
-        return {name: kind for part in parts for name, kind in part.field_kinds.items()}
+    # Its file.
 
+    def to_bytes(self) -> bytes:
+        """The contents of the model's file."""
+        return storage.packed(replace(self, origin=""))
 
-def _unusable(space: Space, given: Mapping[str, Any]) -> Counter[str]:
-    """For each field, how many objects gave a value that preparing turned into a gap."""
-    counts: Counter[str] = Counter()
-    for part, batch in zip(space.parts, space.batches, strict=True):
-        usable = ~np.isnan(batch.values.T) if isinstance(part.kind, Table) else [batch.present]
-        for name, is_usable in zip(part.field_kinds, usable, strict=True):
-            counts[name] = int(np.count_nonzero(given[name].present & ~is_usable))
-    return counts
+    def save(self, path: FilePath) -> None:
+        """Write the model to a file, which `allsorts.load` reads."""
+        write_whole({path: self.to_bytes()})
+
+    @classmethod
+    def load(cls, path: FilePath) -> Self:
+        """Read a model's file."""
+        model = replace(storage.unpacked(path, cls), origin=str(path))
+        with model._blaming_its_file():
+            if model.field_kinds.keys() != model.recipe.kinds.keys() or not model.names:
+                raise ValueError("its fields or clusters do not add up")
+        return model
+
+    @contextmanager
+    def _blaming_its_file(self) -> Iterator[None]:
+        """A file can be well formed and still hold pieces that do not fit together."""
+        try:
+            yield
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+            if isinstance(error, InputError) or not self.origin:
+                raise
+            raise storage.damaged(self.origin, error) from error

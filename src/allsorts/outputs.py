@@ -1,0 +1,133 @@
+"""Writing files: whole or not at all, never over an input, and with text that stays text."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import IO, TypeAlias
+
+import polars as pl
+
+from allsorts.errors import InputError
+from allsorts.objects import Objects
+from allsorts.values import Pictures
+
+FilePath: TypeAlias = str | os.PathLike[str]
+Contents: TypeAlias = bytes | Callable[[IO[bytes]], object]
+
+_FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"  # noqa: RUF001
+_NUMBER = r"^[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?$"
+_CONTROL = r"[\p{Cc}--[\t\r\n]]"
+
+
+def write_whole(files: Mapping[FilePath, Contents], inputs: Iterable[FilePath] = ()) -> None:
+    """Write all of the files, or leave whatever was there before.
+
+    Each is written beside its place, and none is moved in until all are on the disk.
+    """
+    check_targets(files, inputs)
+    moves: dict[Path, Path] = {}
+    try:
+        for name, contents in files.items():
+            target = Path(name).expanduser()
+            if target.exists() and not target.is_file():  # a pipe or device must not be replaced
+                with target.open("wb") as stream:
+                    _write(stream, contents)
+                continue
+            target = target.resolve()
+            target.parent.mkdir(parents=True, exist_ok=True)
+            draft = target.with_name(f".allsorts-{secrets.token_hex(6)}.tmp")
+            with draft.open("xb") as file:
+                moves[draft] = target
+                if target.exists():
+                    shutil.copymode(target, draft)
+                _write(file, contents)
+                os.fsync(file.fileno())
+        _move_all(moves)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {name}: {error.strerror or error}. Free some space, close any program "
+            "that has it open, or choose another place."
+        ) from error
+    finally:
+        for draft in moves:
+            draft.unlink(missing_ok=True)
+
+
+def _write(file: IO[bytes], contents: Contents) -> None:
+    if isinstance(contents, bytes):
+        file.write(contents)
+    else:
+        contents(file)
+    file.flush()
+
+
+def _move_all(moves: Mapping[Path, Path]) -> None:
+    """Once moving has begun, Ctrl-C waits for it, so that old and new files are not mixed."""
+    try:
+        for draft, target in moves.items():
+            draft.replace(target)
+    except KeyboardInterrupt:
+        _move_all({draft: target for draft, target in moves.items() if draft.exists()})
+        raise
+
+
+def check_targets(targets: Iterable[FilePath], inputs: Iterable[FilePath]) -> None:
+    """Refuse a place that cannot take a file, or that holds an input under any name."""
+    existing = {}
+    for name in targets:
+        target = Path(name).expanduser()
+        if os.path.isdir(target):  # noqa: PTH112 (a Path raises on a name that is too long)
+            raise InputError(f"Cannot write {name}: it is a folder. Give the name of a file.")
+        if blocker := next(filter(os.path.isfile, target.parents), None):
+            raise InputError(f"Cannot write {name}: {blocker} is a file. Choose another folder.")
+        if identity := _identity(target):
+            existing[identity] = name
+    for path in inputs if existing else ():
+        if (identity := _identity(path)) in existing:
+            raise InputError(
+                f"Writing {existing[identity]} would overwrite the input {path}. "
+                "Choose another place for the output."
+            )
+
+
+def _identity(path: FilePath) -> tuple[int, int] | None:
+    try:
+        status = Path(path).expanduser().stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_dev, status.st_ino
+
+
+def files_of(objects: Objects) -> Iterator[Path]:
+    """Every file that the objects were read from, pictures included."""
+    for sheet in objects.sheets:
+        if sheet.path and sheet.folder_of:
+            yield from (sheet.path / name for name in sheet.frame[:, 0])
+        elif sheet.path:
+            yield sheet.path
+    for field in objects.fields.values():
+        if isinstance(field.values, Pictures):
+            yield from (source for source in field.values.sources if isinstance(source, Path))
+
+
+def as_csv(frame: pl.DataFrame, decimals: int | None = None) -> Contents:
+    """A frame as CSV, with nothing in its cells or headers that a spreadsheet would run."""
+    headers = inert(pl.Series(frame.columns)).to_frame().transpose()
+    cells = pl.DataFrame([inert(column) for column in frame.get_columns()])
+
+    def write(file: IO[bytes]) -> None:
+        headers.write_csv(file, include_header=False)
+        cells.write_csv(file, include_header=False, float_precision=decimals)
+
+    return write
+
+
+def inert(cells: pl.Series) -> pl.Series:
+    """Text with an apostrophe before a formula, and without control characters. Numbers stay."""
+    if cells.dtype not in (pl.String, pl.Categorical, pl.Enum):
+        return cells
+    text = cells.cast(pl.String).str.replace_all(_CONTROL, "\N{REPLACEMENT CHARACTER}")
+    is_formula = (text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)).fill_null(False)
+    return ("'" + text).zip_with(is_formula, text).alias(cells.name) if is_formula.any() else text

@@ -1,0 +1,105 @@
+"""Objects with the clusters that a model gave them."""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+
+from allsorts.arrays import Floats, Ints, Mask
+from allsorts.errors import count_of
+from allsorts.objects import Objects
+
+
+@dataclass(frozen=True)
+class Placement:
+    """One entry for each object."""
+
+    labels: Ints
+    confidence: Floats
+    completeness: Floats
+    disagreement: Floats
+    outlier: Mask
+
+    @classmethod
+    def joined(cls, pieces: list[Self], rows: Ints) -> Self:
+        """The pieces as one, when together they hold the given rows in that order."""
+        order = np.argsort(rows, kind="stable")
+        columns = ([getattr(piece, column.name) for piece in pieces] for column in fields(cls))
+        return cls(*(np.concatenate(column)[order] for column in columns))
+
+
+class Placed:
+    """What the result of a fit and an assignment have in common."""
+
+    objects: Objects
+    placement: Placement
+    notes: tuple[str, ...]
+
+    @property
+    def labels(self) -> Ints:
+        """Each object's cluster, counted from 0; -1 if it has nothing to compare."""
+        return self.placement.labels
+
+    @property
+    def confidence(self) -> Floats:
+        """How sure each label is, from 0 to 1."""
+        return self.placement.confidence
+
+    @property
+    def outlier(self) -> Mask:
+        """Which objects are far from everything fitted. They still get their nearest cluster."""
+        return self.placement.outlier
+
+    def to_polars(self) -> pl.DataFrame:
+        """The frame of `to_frame`, in polars whatever the input was."""
+        placed, ids = self.placement, self.objects.ids
+        columns = {
+            "cluster": placed.labels,
+            "confidence": placed.confidence,
+            "completeness": placed.completeness,
+            "disagreement": placed.disagreement,
+            "outlier": placed.outlier,
+        }
+        return pl.DataFrame({f"{ids.name}_id" if ids.name in columns else ids.name: ids} | columns)
+
+    def to_frame(self) -> Any:
+        """The id, cluster, confidence, completeness, disagreement and outlier of each object.
+
+        Returns
+        -------
+        pandas.DataFrame or polars.DataFrame
+            In pandas, with the table's index, if the table was a pandas frame. Otherwise in polars.
+        """
+        frame, index = self.to_polars(), self.objects.index
+        if index is None:
+            return frame
+        if len(index) != len(frame):  # a series has many rows for each object
+            index = None
+        elif frame.columns[0] in index.names:
+            frame = frame[:, 1:]
+        return sys.modules["pandas"].DataFrame({c.name: c.to_numpy() for c in frame}, index=index)
+
+
+@dataclass(frozen=True, repr=False)
+class Assignment(Placed):
+    """New objects in the clusters of a model. Made by `Model.assign`.
+
+    Attributes
+    ----------
+    notes : tuple of str
+        Unseen levels, absent parts and fields that lie far from what was fitted.
+    names : mapping
+        The name of each of the model's clusters, by number.
+    """
+
+    objects: Objects
+    placement: Placement
+    notes: tuple[str, ...]
+    names: Mapping[int, str]
+
+    def __repr__(self) -> str:
+        objects, outliers = len(self.objects), int(self.outlier.sum())
+        return f"<{count_of(objects, 'object')} assigned; {count_of(outliers, 'outlier')}>"
