@@ -16,7 +16,7 @@ from allsorts.values import Form, Pictures
 
 MOST_PIXELS = 80_000_000
 _SIDE = 32  # every picture is reduced to a square of this many pixels
-_CELLS = 4  # along each side: the grid on which edges and colours are summed
+_CELLS, _COLOUR_CELLS = 8, 4  # along each side: the grids on which edges and colours are summed
 _DIRECTIONS = 8
 _SHADES = 4  # of each of red, green and blue
 
@@ -136,9 +136,9 @@ def _palette(pixels: Floats) -> Floats:
 
 def _layout(pixels: Floats) -> Floats:
     """Each cell's mean colour. Black is 2 from white, as far as two unit rows can be."""
-    step = _SIDE // _CELLS
-    cells = pixels.reshape(-1, _CELLS, step, _CELLS, step, 3).mean(axis=(2, 4))
-    return cells.reshape(len(pixels), 3 * _CELLS**2) * (2 / (3 * _CELLS**2) ** 0.5)
+    step = _SIDE // _COLOUR_CELLS
+    cells = pixels.reshape(-1, _COLOUR_CELLS, step, _COLOUR_CELLS, step, 3).mean(axis=(2, 4))
+    return cells.reshape(len(pixels), 3 * _COLOUR_CELLS**2) * (2 / (3 * _COLOUR_CELLS**2) ** 0.5)
 
 
 def _histograms(bins: Ints, n_bins: int, weights: Floats) -> Floats:

@@ -10,6 +10,7 @@ from allsorts.errors import InputError
 from allsorts.kernels.dtw import warping_costs
 from allsorts.kernels.gridding import on_steps
 from allsorts.kinds.base import Batch, Composite
+from allsorts.kinds.dynamics import Dynamics, mean, moments
 from allsorts.kinds.robust import RobustScale, tamed
 from allsorts.settings import Count, Share
 from allsorts.values import Form, Long, name_key
@@ -41,8 +42,9 @@ class Series(Composite):
     step: float
     n_steps: int
     band: int
-    typical_costs: Floats  # for one variable, by the number of steps shared
-    feature_scale: RobustScale
+    course: Floats  # steps x variables: the mean over the objects
+    variances: Floats  # at each step, around the course
+    dynamics: Dynamics
 
     @classmethod
     def fit(
@@ -51,7 +53,7 @@ class Series(Composite):
         *,
         align: Literal["start", "clock", "stretch"] = "start",
         window: tuple[float, float] | None = None,
-        band: Share = 0.1,
+        band: Share = 0.2,
         steps: Count | None = None,
     ) -> Self:
         """Learn the variables' scales and a grid of even steps.
@@ -77,31 +79,30 @@ class Series(Composite):
         start, end = window or _usual_span(values, times)
         n_steps = steps or _usual_steps(values, times, end - start)
         inside = (times >= start) & (times <= end) if window else slice(None)
-        scale = RobustScale.fit(values.values[inside])
         draft = cls(
             variables=values.variables,
             dated=values.dated,
-            scale=scale,
+            scale=RobustScale.fit(values.values[inside]),
             align=align,
             start=start,
             end=end if window else np.inf,
             step=(end - start) / max(n_steps - 1, 1) or 1.0,
             n_steps=n_steps,
             band=int(np.ceil(band * n_steps)),
-            typical_costs=np.empty(0),
-            feature_scale=scale,
+            course=np.empty(0),
+            variances=np.empty(0),
+            dynamics=Dynamics(np.empty(0), (1, 1)),
         )
-        gridded = draft._gridded(values)  # the last two fields are learned on the grid
-        return replace(
-            draft,
-            typical_costs=_typical_costs(gridded),
-            feature_scale=RobustScale.fit(_features(gridded)),
-        )
+        gridded = draft._gridded(values)  # the last three fields are learned on the grid
+        course, variances = moments(gridded, axis=0)
+        variances = np.fmax(mean(variances, axis=1), np.float32(_LEAST_VARIANCE))
+        draft = replace(draft, course=np.nan_to_num(course), variances=variances)
+        return replace(draft, dynamics=Dynamics.fit(gridded, draft._deviations(gridded)))
 
     def prepare(self, values: Long) -> Batch:
-        """The series on the grid, and each variable's level, spread, trend and roughness."""
+        """The series on the grid, and features of how each variable moves."""
         gridded = self._gridded(values)
-        features = tamed(self.feature_scale.scores(_features(gridded)))
+        features = self.dynamics.features(gridded, self._deviations(gridded))
         return Batch(gridded, _lengths(gridded) > 0, features)
 
     def distances(self, batch: Batch, other: Batch) -> Floats:
@@ -111,7 +112,9 @@ class Series(Composite):
             batch.values, lengths, other.values, other_lengths, self.band, shared_span=True
         )
         read, other_read = (np.float32(1) - np.isnan(side.values[:, 0]) for side in (batch, other))
-        usual = (read @ other_read.T) * self.typical_costs[np.minimum.outer(lengths, other_lengths)]
+        # Two objects drawn at random differ, at each step, by twice the variance there.
+        by_length = 2 * np.cumsum(np.pad(self.variances, (1, 0)))
+        usual = (read @ other_read.T) * by_length[np.minimum.outer(lengths, other_lengths)]
         return np.sqrt(costs / np.where(usual > 0, usual, np.float32(np.nan)))
 
     @property
@@ -121,8 +124,11 @@ class Series(Composite):
 
     @property
     def object_work(self) -> float:
-        """The cells in the grid."""
-        return 20 * self.n_steps * len(self.variables)
+        """A few dozen passes over the grid."""
+        return 100 * self.n_steps * len(self.variables)
+
+    def _deviations(self, gridded: Floats) -> Floats:
+        return (gridded - self.course) / np.sqrt(self.variances)[:, None]
 
     def _gridded(self, values: Long) -> Floats:
         if values.dated != self.dated and len(values.times):
@@ -170,29 +176,3 @@ def _usual_steps(values: Long, times: Floats, span: float) -> int:
 
 def _lengths(gridded: Floats) -> Ints:
     return np.count_nonzero(~np.isnan(np.fmax.reduce(gridded, axis=2)), axis=1)
-
-
-def _moments(gridded: Floats, axis: int) -> tuple[Floats, Floats]:
-    """The mean and the variance of the values that are there; NaN, and no warning, if none is."""
-    counts = np.count_nonzero(~np.isnan(gridded), axis=axis, keepdims=True).astype(np.float32)
-    counts[counts == 0] = np.nan
-    mean = np.nansum(gridded, axis=axis, keepdims=True) / counts
-    variance = np.nansum((gridded - mean) ** 2, axis=axis, keepdims=True) / counts
-    return mean.squeeze(axis), variance.squeeze(axis)
-
-
-def _typical_costs(gridded: Floats) -> Floats:
-    """Two objects drawn at random differ, at each step, by twice the variance there."""
-    _, variances = _moments(gridded, axis=0)
-    by_step, _ = _moments(variances, axis=1)
-    costs = 2 * np.cumsum(np.fmax(by_step, _LEAST_VARIANCE))
-    return np.concatenate([[0], costs]).astype(np.float32)
-
-
-def _features(gridded: Floats) -> Floats:
-    """Level, spread, trend and roughness. A single visit has a level and nothing else."""
-    level, variance = _moments(gridded, axis=1)
-    change, change_variance = _moments(np.diff(gridded, axis=1), axis=1)
-    spread = np.where(np.isnan(change), np.nan, np.sqrt(variance))
-    features = np.hstack([level, spread, change * gridded.shape[1], np.sqrt(change_variance)])
-    return features.astype(np.float64).round(3)  # or scaling would blow rounding error up to 1

@@ -38,7 +38,7 @@ class BagOfTerms(Composite):
 
     @classmethod
     def fit(
-        cls, values: Texts, *, measure: Literal["lsa", "tfidf"] = "lsa", dimensions: Count = 50
+        cls, values: Texts, *, measure: Literal["lsa", "tfidf"] = "lsa", dimensions: Count = 24
     ) -> Self:
         """Learn the terms, their weights and the LSA directions.
 
@@ -54,8 +54,10 @@ class BagOfTerms(Composite):
         telling = telling.sort("objects", "term", descending=[True, False]).head(_MOST_TERMS)
         weights = np.log((n_objects + 1) / telling["objects"].to_numpy())
         bag = cls(tuple(telling["term"]), weights, np.empty((0, 0)), measure)
-        topics, _ = leading_directions(bag._weighted(occurrences, len(values.values)), dimensions)
-        return replace(bag, topics=topics.astype(np.float32))
+        rows = bag._weighted(occurrences, len(values.values))
+        topics, strengths = leading_directions(rows, dimensions)
+        # Strong topics count for somewhat more, which softens the cut at the last direction.
+        return replace(bag, topics=(topics * strengths**0.25).astype(np.float32))
 
     def prepare(self, values: Texts) -> Batch:
         """TF-IDF rows and their LSA coordinates. An object with no known term is absent."""

@@ -12,7 +12,8 @@ from allsorts.space.projection import Projection, column_means
 from allsorts.space.table import Table
 
 _MOST_COMPONENTS = 50
-_LANDMARKS = 96
+_LANDMARKS = 64
+_LANDMARK_SHARE = 1 / 3
 _MOST_FITTED = 4000  # objects; more would not move the leading directions
 
 
@@ -63,7 +64,7 @@ class TableAxes:
 class CompositeAxes:
     """Principal components of a kind's features, beside those of its landmark distances.
 
-    The two have equal shares of a total variance of 1.
+    The total variance is 1. Where there are both, the landmarks have a third of it.
     """
 
     of_features: Projection | None
@@ -99,7 +100,9 @@ class CompositeAxes:
         if self.of_landmarks and self.landmarks:
             squared = kind.distances(batch, self.landmarks).astype(np.float64) ** 2
             sources.append(_standardised(self.of_landmarks, squared))
-        coordinates = np.hstack(sources) / np.float32(max(len(self.widths), 1) ** 0.5)
+        coordinates = np.hstack(sources)
+        if len(self.widths) == 2:
+            coordinates *= np.sqrt(np.repeat([1 - _LANDMARK_SHARE, _LANDMARK_SHARE], self.widths))
         coordinates[~batch.present] = np.nan
         return coordinates
 

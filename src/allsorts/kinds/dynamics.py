@@ -1,0 +1,94 @@
+"""Features of how series move, which do not depend on how long they were followed.
+
+Warping sees the course of a series but is nearly blind to its texture: small oscillations,
+sharp against slow rises. These features are averages over time, so they see just that.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from allsorts.arrays import Floats
+
+_LAGS = (1, 2, 4, 8, 16, 32)
+_ORDERS = 3  # differences for slope, bend and wiggle
+_QUANTILES = (0.1, 0.35, 0.65, 0.9)
+_MOST_FITTED = 200  # objects, each with many steps
+_ROUNDING = 1e-4  # in standard deviations: smaller differences are float32 error
+
+
+@dataclass(frozen=True)
+class Dynamics:
+    """Two sets of features for each variable, with equal variance.
+
+    The first has the level and the size of rises and of falls over several lags. The second has the
+    share of the time that a difference is above a threshold, the idea of MiniRocket (Dempster,
+    Schmidt and Webb, 2021). A single visit has a level and nothing else.
+    """
+
+    thresholds: Floats  # differences x quantiles x variables
+    scales: tuple[float, float]
+
+    @classmethod
+    def fit(cls, gridded: Floats, deviations: Floats) -> Self:
+        """Learn from series on a grid, and their deviations from the typical course."""
+        step = max(len(gridded) // _MOST_FITTED, 1)
+        gridded, deviations = gridded[::step], deviations[::step]
+        thresholds = np.array([_quantiles(change) + _ROUNDING for change in _differences(gridded)])
+        sets = _sizes(gridded, deviations), _shares(gridded, thresholds)
+        sizes, shares = (float(np.nansum(moments(features, 0)[1])) ** 0.5 for features in sets)
+        return cls(thresholds, (sizes or 1.0, shares or 1.0))
+
+    def features(self, gridded: Floats, deviations: Floats) -> Floats:
+        """A row for each series; NaN where it is too short or lacks the variable."""
+        sets = _sizes(gridded, deviations), _shares(gridded, self.thresholds)
+        return np.hstack([each / scale for each, scale in zip(sets, self.scales, strict=True)])
+
+
+def mean(values: Floats, axis: int) -> Floats:
+    """The mean of the values that are there; NaN, and no warning, where none is."""
+    counts = np.count_nonzero(values == values, axis=axis)
+    totals = np.nansum(values, axis=axis, dtype=np.float64)
+    return (totals / np.where(counts, counts, np.nan)).astype(np.float32)
+
+
+def moments(values: Floats, axis: int) -> tuple[Floats, Floats]:
+    """The mean and the variance of the values that are there."""
+    centre = mean(values, axis)
+    return centre, mean((values - np.expand_dims(centre, axis)) ** 2, axis)
+
+
+def _sizes(gridded: Floats, deviations: Floats) -> Floats:
+    features = [mean(deviations, 1)]
+    for lag in _LAGS:
+        if lag == 1 or 3 * lag < gridded.shape[1]:
+            change = gridded[:, lag:] - gridded[:, :-lag]
+            features += [np.sqrt(mean(side(change, 0) ** 2, 1)) for side in (np.maximum, np.minimum)]
+    return np.hstack(features)
+
+
+def _differences(gridded: Floats) -> list[Floats]:
+    found = []
+    for lag in _LAGS:
+        change = gridded
+        for order in range(1, _ORDERS + 1):
+            if 2 * order * lag < gridded.shape[1]:
+                change = change[:, lag:] - change[:, :-lag]
+                found.append(change)
+    return found
+
+
+def _quantiles(change: Floats) -> Floats:
+    ordered = np.sort(change.reshape(-1, change.shape[2]), axis=0)
+    last = np.maximum(np.count_nonzero(ordered == ordered, axis=0) - 1, 0)
+    return np.take_along_axis(ordered, np.rint(np.outer(_QUANTILES, last)).astype(int), axis=0)
+
+
+def _shares(gridded: Floats, thresholds: Floats) -> Floats:
+    features = [np.empty((len(gridded), 0), np.float32)]
+    for change, levels in zip(_differences(gridded), thresholds, strict=True):
+        counts = np.count_nonzero(change == change, axis=1).astype(np.float32)
+        counts[counts == 0] = np.nan
+        features += [np.sum(change > level, axis=1, dtype=np.float32) / counts for level in levels]
+    return np.hstack(features)
