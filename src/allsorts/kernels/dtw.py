@@ -20,6 +20,7 @@ def warping_costs(
     window: int,
     *,
     shared_span: bool = False,
+    dtype: type = np.float32,
 ) -> Floats:
     """The least sum of squared differences along a warping path, for each pair.
 
@@ -27,16 +28,16 @@ def warping_costs(
     keeps ``|i - j| <= max(window, difference in length)``. With ``shared_span`` the longer of a
     pair is cut to the length of the shorter. A pair with an empty series gets NaN.
     """
-    costs = np.empty((len(series), len(others)), np.float32)
-    series, lengths = np.ascontiguousarray(series, np.float32), lengths.astype(np.int64)
+    costs: Floats = np.empty((len(series), len(others)), dtype)
+    series, lengths = np.ascontiguousarray(series, dtype), lengths.astype(np.int64)
     by_length = np.argsort(other_lengths, kind="stable")
-    found = np.empty((len(series), LANES), np.float32)
+    found: Floats = np.empty((len(series), LANES), dtype)
     for start in range(0, len(others), LANES):
         members = by_length[start : start + LANES]
         lane_lengths = np.zeros(LANES, np.int64)
         lane_lengths[: len(members)] = other_lengths[members]
         steps = lane_lengths.max()
-        lanes = np.zeros((steps, others.shape[2], LANES), np.float32)
+        lanes: Floats = np.zeros((steps, others.shape[2], LANES), dtype)
         lanes[:, :, : len(members)] = others[members, :steps].transpose(1, 2, 0)
         _warp(series, lengths, lanes, lane_lengths, int(window), shared_span, found)
         costs[:, members] = found[:, : len(members)]
@@ -54,9 +55,9 @@ def _warp(
     out: Floats,
 ) -> None:
     steps, channels, n_lanes = lanes.shape
-    zero, never = np.float32(0), np.float32(np.inf)
-    table = np.empty((2, steps + 2, n_lanes), np.float32)  # two rows; cell j is stored at j + 1
-    rest = np.zeros(n_lanes, np.float32)  # the cost of the channels after the first
+    zero, never = lanes.dtype.type(0), lanes.dtype.type(np.inf)
+    table = np.empty((2, steps + 2, n_lanes), lanes.dtype)  # two rows; cell j is stored at j + 1
+    rest = np.zeros(n_lanes, lanes.dtype)  # the cost of the channels after the first
     bands = np.empty(n_lanes, np.int64)
     for row in range(len(series)):
         length = min(lengths[row], steps) if shared_span else lengths[row]

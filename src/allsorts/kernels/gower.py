@@ -1,14 +1,22 @@
-"""The weighted mean of per-field differences, over the fields that two rows share."""
+"""The weighted mean of per-field differences, over the fields that two rows share.
+
+Whether two categories differ, and whether a field is shared, are both questions of yes or no. They
+are counted in bytes, four times as many at once as floats, and weighted afterwards.
+"""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from allsorts.arrays import Floats, Mask
+from allsorts.arrays import Floats, Ints, Mask
 from allsorts.kernels.jit import kernel
 
-_TILE = 2048  # columns whose running sums stay in the first-level cache
-_AT_ONCE = 4  # fields added in one pass, which saves most loads and stores of the running sum
+_TILE = 8192  # columns laid out at a time; long loops gain more than the first-level cache would
+_FEW_COLUMNS = 64  # fewer do not fill a vector of bytes
+_GAP, _NO = 0, 1  # a category's mark is its code plus one, and any number is marked as code 0
+_AT_ONCE = 6  # numbers added in one pass, which saves most loads and stores of the running sum
+_FULLEST = 255  # what a byte can count
 
 
 @dataclass(frozen=True)
@@ -16,19 +24,29 @@ class GowerFields:
     """How each field counts. Rows are already scaled, with NaN for a gap."""
 
     weights: Floats
-    caps: Floats  # the largest difference: 1 turns category codes into a mismatch
-    asymmetric: Mask  # fields of 0 and 1 in which two zeros are no evidence
+    caps: Floats  # the largest difference; exactly 1 declares category codes: 0, 1, 2...
+    asymmetric: Mask  # categories of 0 and 1 in which two zeros are no evidence
 
     def distances(self, rows: Floats, by_field: Floats, out: Floats | None = None) -> Floats:
         """Distances from ``rows`` to the columns of ``by_field``; NaN where no field is shared."""
         if out is None:
             out = np.empty((len(rows), by_field.shape[1]), np.float32)
+        if by_field.shape[1] < min(_FEW_COLUMNS, len(rows)):
+            out[:] = self.distances(by_field.T, rows.T).T
+            return out
+        weights, is_coded = _exactly_summable(self.weights), self.caps == 1
+        codes = rows[:, is_coded], by_field[is_coded]
+        is_narrow = not any((side >= _FULLEST).any() for side in codes)
+        shape = len(weights), min(_TILE, by_field.shape[1])
         _gower(
             np.ascontiguousarray(rows, np.float32),
             np.ascontiguousarray(by_field, np.float32),
-            _exactly_summable(self.weights),
+            weights,
             self.caps.astype(np.float32),
             self.asymmetric,
+            np.argsort(weights, kind="stable"),
+            np.flatnonzero(~is_coded),
+            np.empty(shape, np.uint8 if is_narrow else np.uint32),
             out,
         )
         return out
@@ -44,60 +62,129 @@ def _exactly_summable(weights: Floats) -> Floats:
 
 
 @kernel
-def _difference(value: np.float32, other: np.float32, cap: np.float32) -> np.float32:
-    """The capped difference, or 0 for a gap. Written so that it compiles to a max and a min."""
-    difference = abs(value - other)
-    difference = difference if difference > 0 else np.float32(0)
-    return difference if difference < cap else cap
+def _in_registers(values: Floats, at: int) -> Any:
+    """`_AT_ONCE` values as a tuple, which unlike an array is not read again for each column."""
+    return (
+        values[at],
+        values[at + 1],
+        values[at + 2],
+        values[at + 3],
+        values[at + 4],
+        values[at + 5],
+    )
+
+
+@kernel
+def _differences(own: Any, caps: Any, numbers: Floats, first: int, at: int, is_plain: bool) -> Any:
+    """The sum of `_AT_ONCE` capped differences. Without gaps or caps it takes half the steps."""
+    total = zero = np.float32(0)
+    for slot in range(_AT_ONCE):
+        difference = abs(own[slot] - numbers[first + slot, at])
+        if not is_plain:
+            difference = difference if difference > 0 else zero
+            difference = difference if difference < caps[slot] else caps[slot]
+        total = total + difference if slot else difference
+    return total
+
+
+@kernel
+def _pay_in(counts: Ints, weight: np.float32, sums: Floats) -> None:
+    """Add the counts to the sums at their weight, and start them afresh."""
+    for at in range(len(counts)):
+        sums[at] += weight * np.float32(counts[at])
+        counts[at] = 0
 
 
 @kernel
 def _gower(
-    rows: Floats, by_field: Floats, weights: Floats, caps: Floats, asymmetric: Mask, out: Floats
+    rows: Floats,
+    by_field: Floats,
+    weights: Floats,
+    caps: Floats,
+    asymmetric: Mask,
+    by_weight: Ints,
+    numeric: Ints,
+    marks: Ints,
+    out: Floats,
 ) -> None:
-    n_fields, zero = len(weights), np.float32(0)
-    total, shared = np.empty(_TILE, np.float32), np.empty(_TILE, np.float32)
-    tile = np.empty((n_fields, min(_TILE, by_field.shape[1])), np.float32)
+    n_fields, room = marks.shape
+    mark_of, zero = marks.dtype.type, np.float32(0)
+    padded = max(1, -(-len(numeric) // _AT_ONCE)) * _AT_ONCE
+    numbers = np.zeros((padded, room), np.float32)  # weighted
+    values, limits = np.zeros(padded, np.float32), np.zeros(padded, np.float32)
     is_whole = np.empty(n_fields, np.bool_)  # every column of the tile counts for this field
+    is_capped = False
+    for slot, field in enumerate(numeric):
+        limits[slot] = weights[field] * caps[field]
+        is_capped |= caps[field] < np.inf
     for start in range(0, by_field.shape[1], _TILE):
         width = min(_TILE, by_field.shape[1] - start)
         for field in range(n_fields):
-            others, gaps = by_field[field, start : start + width], 0
+            others, gaps, is_coded = by_field[field, start : start + width], 0, caps[field] == 1
             for at in range(width):
-                tile[field, at] = others[at]
+                code = others[at] if is_coded else zero
+                marks[field, at] = np.int32(code) + 1 if others[at] == others[at] else _GAP
                 gaps += others[at] != others[at]
             is_whole[field] = gaps == 0 and not asymmetric[field]
+        for slot, field in enumerate(numeric):
+            others, weight = by_field[field, start : start + width], weights[field]
+            for at in range(width):
+                numbers[slot, at] = weight * others[at]
 
+        total, shared = np.zeros(width, np.float32), np.zeros(width, np.float32)
+        n_unlike, n_shared = np.zeros(width, np.uint8), np.zeros(width, np.uint8)
         for row in range(len(rows)):
-            for at in range(width):
-                total[at] = shared[at] = 0
-            for f in range(0, n_fields - _AT_ONCE + 1, _AT_ONCE):
-                x = rows[row, f], rows[row, f + 1], rows[row, f + 2], rows[row, f + 3]
-                w = weights[f], weights[f + 1], weights[f + 2], weights[f + 3]
-                cap = caps[f], caps[f + 1], caps[f + 2], caps[f + 3]
-                for at in range(width):
-                    total[at] += (
-                        w[0] * _difference(x[0], tile[f, at], cap[0])
-                        + w[1] * _difference(x[1], tile[f + 1, at], cap[1])
-                        + w[2] * _difference(x[2], tile[f + 2, at], cap[2])
-                        + w[3] * _difference(x[3], tile[f + 3, at], cap[3])
-                    )
-            for field in range(n_fields - n_fields % _AT_ONCE, n_fields):
-                value, weight, most = rows[row, field], weights[field], caps[field]
-                for at in range(width):
-                    total[at] += weight * _difference(value, tile[field, at], most)
-
-            shared_by_all = zero
-            for field in range(n_fields):
+            # Fields of one weight are counted together. The last counts are paid in further down.
+            shared_by_all = weight = zero
+            has_unlike, has_shared, is_plain = False, False, not is_capped
+            for place, field in enumerate(by_weight):
+                if weights[field] != weight or place % _FULLEST == 0:
+                    if has_unlike:
+                        _pay_in(n_unlike, weight, total)
+                    if has_shared:
+                        _pay_in(n_shared, weight, shared)
+                    has_unlike = has_shared = False
                 value, weight = rows[row, field], weights[field]
-                if value != value:
-                    continue
-                if is_whole[field]:
-                    shared_by_all += weight
-                else:
-                    floor = zero if asymmetric[field] and value == 0 else np.float32(-np.inf)
+                is_plain &= value == value and is_whole[field]
+                if value == value:
+                    mark = mark_of(value + 1 if caps[field] == 1 else _NO)
+                    if caps[field] == 1:
+                        has_unlike = True
+                        for at in range(width):
+                            n_unlike[at] += (marks[field, at] != mark) & (marks[field, at] != _GAP)
+                    if is_whole[field]:
+                        shared_by_all += weight
+                    else:
+                        has_shared = True
+                        floor = mark_of(_NO if asymmetric[field] and mark == _NO else _GAP)
+                        for at in range(width):
+                            n_shared[at] += marks[field, at] > floor
+
+            for slot, field in enumerate(numeric):
+                values[slot] = weights[field] * rows[row, field]
+            for first in range(_AT_ONCE, padded, _AT_ONCE):
+                own, most = _in_registers(values, first), _in_registers(limits, first)
+                if is_plain:  # the compiler will not lift this test out of the loop
                     for at in range(width):
-                        shared[at] += weight if tile[field, at] > floor else zero
+                        total[at] += _differences(own, most, numbers, first, at, True)
+                else:
+                    for at in range(width):
+                        total[at] += _differences(own, most, numbers, first, at, False)
+
+            # The last sums share a pass with the writing, and so hide its wait for memory.
+            own, most = _in_registers(values, 0), _in_registers(limits, 0)
             answers = out[row, start : start + width]
-            for at in range(width):
-                answers[at] = total[at] / (shared[at] + shared_by_all)
+            if is_plain:
+                for at in range(width):
+                    unlike = total[at] + weight * np.float32(n_unlike[at])
+                    unlike += _differences(own, most, numbers, 0, at, True)
+                    answers[at] = unlike / shared_by_all
+                    total[at] = n_unlike[at] = 0
+            else:
+                for at in range(width):
+                    unlike = total[at] + weight * np.float32(n_unlike[at])
+                    unlike += _differences(own, most, numbers, 0, at, False)
+                    both = shared[at] + weight * np.float32(n_shared[at]) + shared_by_all
+                    answers[at] = unlike / both
+                for at in range(width):
+                    total[at] = shared[at] = n_unlike[at] = n_shared[at] = 0
