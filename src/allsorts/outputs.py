@@ -3,9 +3,9 @@
 import os
 import secrets
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO, Any, TypeAlias
 
 import polars as pl
 
@@ -21,7 +21,7 @@ _NUMBER = r"^[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?$"
 _CONTROL = r"[\p{Cc}--[\t\r\n]]"
 
 
-def write_whole(files: Mapping[FilePath, Contents], inputs: Iterable[FilePath] = ()) -> None:
+def write_whole(files: Mapping[Any, Contents], inputs: Iterable[FilePath] = ()) -> None:
     """Write all of the files, or leave whatever was there before.
 
     Each is written beside its place, and none is moved in until all are on the disk.
@@ -112,13 +112,15 @@ def files_of(objects: Objects) -> Iterator[Path]:
             yield from (source for source in field.values.sources if isinstance(source, Path))
 
 
-def as_csv(frame: pl.DataFrame, decimals: int | None = None) -> Contents:
+def as_csv(
+    frame: pl.DataFrame, decimals: int | None = None, headers: Sequence[str] = ()
+) -> Contents:
     """A frame as CSV, with nothing in its cells or headers that a spreadsheet would run."""
-    headers = inert(pl.Series(frame.columns)).to_frame().transpose()
+    top = inert(pl.Series(headers or frame.columns)).to_frame().transpose()
     cells = pl.DataFrame([inert(column) for column in frame.get_columns()])
 
     def write(file: IO[bytes]) -> None:
-        headers.write_csv(file, include_header=False)
+        top.write_csv(file, include_header=False)
         cells.write_csv(file, include_header=False, float_precision=decimals)
 
     return write

@@ -13,7 +13,7 @@ import polars as pl
 
 from allsorts.errors import InputError, count_of
 from allsorts.habits import Habits
-from allsorts.inputs import parsed
+from allsorts.inputs import overlaid, parsed
 from allsorts.kinds import KINDS
 from allsorts.objects import Field, Objects, Sheet
 from allsorts.reading.columns import as_strings
@@ -73,7 +73,7 @@ class Recipe:
     def spec(self, **options: Any) -> Spec:
         """The options of the fit that bear on reading, except where others are given."""
         own = {"sheet": self.sheet, "decimal": self.decimal, "date_order": self.date_order}
-        return Spec(**{name: value for name, value in (*own.items(), *options.items()) if value})
+        return overlaid(overlaid(Spec(), own), options)
 
     def read(self, sheets: Sequence[Sheet], spec: Spec) -> Objects:
         """The objects in new sheets, with every fitted field. An absent side file leaves gaps."""

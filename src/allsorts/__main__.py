@@ -1,0 +1,5 @@
+"""``python -m allsorts`` is the command line."""
+
+from allsorts.cli import main
+
+main()

@@ -1,0 +1,63 @@
+"""The command line. A new command is one module and one entry in `COMMANDS`.
+
+A command imports the library inside its function, so that ``--help`` stays quick and ``--jobs`` is
+known before any thread pool starts.
+"""
+
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from allsorts import __version__
+from allsorts.cli import assign, cluster, compare, demo, distances, inspect
+from allsorts.cli.terminal import console, warn
+from allsorts.errors import InputError
+
+COMMANDS = [
+    cluster.cluster,
+    assign.assign,
+    inspect.inspect,
+    compare.compare,
+    distances.distances,
+    demo.demo,
+]
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command, and exit: with 0, with 2 for bad input, or with 130 after Ctrl-C."""
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,  # rich would double the time that help takes
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_allsorts)
+    for command in COMMANDS:
+        app.command()(command)
+    try:
+        with console():
+            app(arguments, prog_name="allsorts")
+    except InputError as error:
+        warn(f"Error: {error}")
+        sys.exit(2)
+    except MemoryError:
+        warn("Error: there is not enough memory for this. Use fewer objects, or free some.")
+        sys.exit(1)
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"allsorts {__version__}")
+        raise typer.Exit
+
+
+def _allsorts(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Cluster objects described by tables, text, time series, curves and images at once."""

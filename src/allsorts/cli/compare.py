@@ -1,0 +1,28 @@
+"""``allsorts compare``."""
+
+from pathlib import Path
+from typing import Annotated
+
+from allsorts.cli.options import Files, Run, comparing, counting, opening, option, taking
+from allsorts.cli.terminal import say, show_notes, write
+
+
+@taking(counting, comparing, opening)
+def compare(
+    run: Run,
+    files: Files,
+    output: Annotated[
+        Path | None, option("--output -o", "FILE", "Also write the scores as CSV.")
+    ] = None,
+) -> None:
+    """Score the methods side by side on the same objects."""
+    from allsorts import api
+    from allsorts.outputs import as_csv, check_targets, files_of
+
+    with run.reading(files) as objects:
+        check_targets([output] if output else [], run.inputs(*files_of(objects)))
+        comparison = api.compare(objects)
+    if output:
+        write({output: as_csv(comparison.to_frame())})
+    say(comparison.text())
+    show_notes(objects.notes)

@@ -1,0 +1,54 @@
+"""``allsorts distances``."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from allsorts.cli.options import Files, Run, comparing, opening, option, taking
+from allsorts.cli.terminal import say, show_notes, write
+from allsorts.errors import InputError, count_of
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from allsorts.outputs import Contents
+    from allsorts.space.matrices import Distances
+
+_FORMATS = ".npz for every matrix, or .csv or .npy for the fused one"
+
+
+@taking(comparing, opening)
+def distances(
+    run: Run,
+    files: Files,
+    output: Annotated[Path, option("--output -o", "FILE", f"The file to write: {_FORMATS}.")],
+) -> None:
+    """Write the distance between every pair of objects."""
+    from allsorts import api
+    from allsorts.outputs import check_targets, files_of
+
+    suffix = output.suffix.lower()
+    if suffix not in (".npz", ".npy", ".csv"):
+        raise InputError(f"Cannot tell the format of {output}. End its name with {_FORMATS}.")
+    with run.reading(files) as objects:
+        check_targets([output], run.inputs(*files_of(objects)))
+        found = api.distances(objects, each_part=suffix == ".npz")
+    write({output: _contents(found, objects.ids, suffix)})
+    say(f"Wrote {output}: the distances between {count_of(len(objects), 'object')}.")
+    show_notes(objects.notes)
+
+
+def _contents(found: "Distances", ids: "pl.Series", suffix: str) -> "Contents":
+    import numpy as np
+    import polars as pl
+
+    from allsorts.outputs import as_csv
+
+    names = ids.cast(pl.String).to_list()
+    if suffix == ".npy":
+        return lambda file: np.save(file, found.fused)
+    if suffix == ".csv":
+        frame = pl.DataFrame(found.fused, orient="col").insert_column(0, ids.alias("id"))
+        return as_csv(frame, decimals=6, headers=[ids.name, *names])
+    arrays = {name: getattr(found, name) for name in ("fused", "missing", "disagreement")}
+    arrays |= {f"part:{name}": matrix for name, matrix in found.parts.items()}
+    return lambda file: np.savez(file, ids=np.array(names), **arrays)

@@ -1,0 +1,68 @@
+"""``allsorts inspect``."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from allsorts.cli.options import Files, Run, comparing, opening, option, taking
+from allsorts.cli.terminal import say, show_notes, warn, write
+from allsorts.errors import count_of
+from allsorts.printable import aligned
+
+if TYPE_CHECKING:
+    from allsorts.objects import Objects
+
+
+@taking(comparing, opening)
+def inspect(
+    run: Run,
+    files: Files,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    write_spec: Annotated[
+        Path | None, option("--write-spec", "FILE.toml", "Write the guesses as a file to edit.")
+    ] = None,
+) -> None:
+    """Show how each column and file would be read, and why."""
+    from allsorts.outputs import files_of
+    from allsorts.reading import spec_text
+
+    with run.reading(files) as objects:
+        found = _findings(objects)
+    if write_spec:
+        write({write_spec: spec_text(objects).encode()}, run.inputs(*files_of(objects)))
+    say(json.dumps(found, indent=2) if as_json else _text(found))
+    show_notes(note for note in objects.notes if not as_json and " is left out: " not in note)
+    if write_spec:
+        warn(f"Wrote {write_spec}. Edit it, then pass it with --spec.")
+
+
+def _findings(objects: "Objects") -> dict[str, Any]:
+    fields = {
+        name: {
+            "kind": field.kind,
+            "reason": field.reason,
+            "gaps": int((~field.values.present).sum()),
+            "is_outcome": name in objects.outcomes,
+        }
+        for name, field in {**objects.fields, **objects.outcomes}.items()
+    }
+    return {
+        "n_objects": len(objects),
+        "id": objects.spec.id or objects.sheets[0].key,
+        "kinds": objects.kinds,
+        "fields": fields,
+        "left_out": dict(objects.left_out),
+        "notes": objects.notes,
+    }
+
+
+def _text(found: dict[str, Any]) -> str:
+    rows = [["name", "kind", "gaps", "why"]]
+    for name, field in found["fields"].items():
+        kind = field["kind"] + " (outcome)" * field["is_outcome"]
+        rows.append([name, kind, f"{field['gaps']:,}", field["reason"]])
+    rows += [[name, "left out", "", why] for name, why in found["left_out"].items()]
+    ids = f"with ids in {found['id']!r}" if found["id"] else "numbered by row"
+    return "\n".join([f"{count_of(found['n_objects'], 'object')}, {ids}.", "", *aligned(rows)])

@@ -1,0 +1,191 @@
+"""The options that commands share, in groups, and the run that they describe.
+
+A group is a function whose parameters are options, and which returns them as fields of a spec.
+"""
+
+import inspect
+import os
+import re
+import tomllib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
+
+import typer
+
+from allsorts.cli.terminal import working
+from allsorts.errors import InputError
+
+if TYPE_CHECKING:
+    from allsorts.objects import Objects
+
+Options: TypeAlias = dict[str, Any]
+Files: TypeAlias = Annotated[
+    list[str],
+    typer.Argument(metavar="FILE", help="The table, then files or folders that join it by id."),
+]
+
+
+def option(flags: str, metavar: str, help: str) -> Any:
+    """An option with a value."""
+    return typer.Option(*flags.split(), metavar=metavar, help=help, show_default=False)
+
+
+def opening(
+    id: Annotated[str | None, option("--id", "COL", "The id column.")] = None,
+    sheet: Annotated[str | None, option("--sheet", "NAME", "The sheet of a workbook.")] = None,
+    decimal: Annotated[str | None, option("--decimal", "MARK", "The decimal mark: . or ,")] = None,
+    date_order: Annotated[
+        str | None, option("--date-order", "ORDER", "day-first or month-first.")
+    ] = None,
+    jobs: Annotated[int | None, option("--jobs -j", "N", "Threads. Default: every core.")] = None,
+) -> Options:
+    """What every command that opens files takes."""
+    return {"id": id, "sheet": sheet, "decimal": decimal, "date_order": date_order, "jobs": jobs}
+
+
+def comparing(
+    kind: Annotated[
+        list[str] | None, option("--kind", "NAME=KIND", "The kind of a column or side file.")
+    ] = None,
+    order: Annotated[
+        list[str] | None, option("--order", "COL=A,B,C", "An ordinal's levels, lowest first.")
+    ] = None,
+    weight: Annotated[
+        list[str] | None, option("--weight", "NAME=W", "How much a field or part counts.")
+    ] = None,
+    ignore: Annotated[
+        list[str] | None, option("--ignore", "NAME", "Leave out a column or side file.")
+    ] = None,
+    outcome: Annotated[
+        list[str] | None, option("--outcome", "COL", "Keep out of the fit, and report by cluster.")
+    ] = None,
+    setting: Annotated[
+        list[str] | None,
+        option("--set", "NAME.KEY=VALUE", "A setting of a part; as method.KEY, of the method."),
+    ] = None,
+    scaling: Annotated[
+        str | None, option("--scaling", "HOW", "Scale each part by rank (default) or max.")
+    ] = None,
+    spec: Annotated[
+        str | None, option("--spec", "FILE.toml", "Options from a file. These here override it.")
+    ] = None,
+) -> Options:
+    """How columns and files become parts."""
+    orders = {
+        name: {"order": [level.strip() for level in levels.split(",")]}
+        for name, levels in _pairs(order, "--order", "size=S,M,L")
+    }
+    settings: dict[str, Options] = dict(orders)
+    for name, value in _pairs(setting, "--set", "labs.band=0.2"):
+        owner, _, key = name.rpartition(".")
+        settings.setdefault(owner or "method", {})[key.replace("-", "_")] = _value(value, key)
+    kinds = dict(_pairs(kind, "--kind", "stage=ordinal"))
+    return {
+        "kinds": dict.fromkeys(orders, "ordinal") | kinds,
+        "weights": {name: _value(w) for name, w in _pairs(weight, "--weight", "notes=0.5")},
+        "ignore": ignore,
+        "outcomes": outcome,
+        "method_settings": None if "method" in orders else settings.pop("method", None),
+        "settings": settings,
+        "scaling": scaling,
+        "spec": spec,
+    }
+
+
+def counting(
+    count: Annotated[
+        str | None, option("-k", "N|MIN-MAX", "The number of clusters. Default: chosen.")
+    ] = None,
+    seed: Annotated[int | None, option("--seed", "N", "The random seed. Default: 0.")] = None,
+) -> Options:
+    """What every command that clusters takes."""
+    if count is None:
+        return {"seed": seed}
+    if not (found := re.fullmatch(r"\s*(\d{1,9})(?:\s*-\s*(\d{1,9}))?\s*", count)):
+        raise InputError(f"-k cannot be {count!r}. Give a number, as in 4, or a range, as in 2-8.")
+    return {
+        "n_clusters": (int(found[1]), int(found[2])) if found[2] else int(found[1]),
+        "seed": seed,
+    }
+
+
+def _pairs(entries: list[str] | None, flag: str, example: str) -> Iterator[tuple[str, str]]:
+    for entry in entries or ():
+        # A level may hold "=", as in ">=65"; elsewhere only the name may.
+        name, _, value = entry.partition("=") if flag == "--order" else entry.rpartition("=")
+        if not name or not value:
+            raise InputError(f"{flag} cannot be {entry!r}. Write it as in {flag} {example}.")
+        yield name, value
+
+
+def _value(text: str, key: str = "") -> Any:
+    """A number, a truth value or a list where the text is one, and otherwise the text."""
+    if key in ("separator", "time", "variable", "value"):
+        return text
+    try:
+        return tomllib.loads(f"value = {re.sub(r'^[.]', '0.', text)}")["value"]
+    except tomllib.TOMLDecodeError:
+        if "," in text:
+            return [_value(item.strip()) for item in text.split(",")]
+        return {"true": True, "false": False}.get(text.lower(), text)
+
+
+@dataclass(frozen=True)
+class Run:
+    """The shared options that a command was given."""
+
+    options: Options
+
+    def inputs(self, *files: str | Path | None) -> list[str | Path]:
+        """The files that must not be overwritten."""
+        return [file for file in (*files, self.options.get("spec")) if file]
+
+    @contextmanager
+    def reading(self, files: list[str], **more: Any) -> Iterator["Objects"]:
+        """The objects in the files, with threads and progress set for the work on them."""
+        from allsorts.inputs import as_spec, overlaid, read_with
+
+        options = self.options | more
+        spec = as_spec(options.pop("spec", None))
+        method = options.get("method") or spec.method
+        if method in (settings := dict(options.get("settings", {}))):  # as in kmeans.n_init
+            own = settings.pop(method) | (options["method_settings"] or {})
+            options |= {"settings": settings, "method_settings": own}
+        spec = overlaid(spec, options)
+        _limit_native_threads(spec.jobs)
+        with working(spec.jobs):
+            yield read_with(files, {}, spec)
+
+
+def _limit_native_threads(jobs: int | None) -> None:
+    """These libraries size their pools once, from the environment."""
+    if jobs and jobs > 0:
+        for name in ("POLARS_MAX_THREADS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+            os.environ[name] = str(jobs)
+
+
+def taking(*groups: Callable[..., Options]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Add groups of options to a command, which receives them as its first parameter, a `Run`."""
+    parameters = {group: inspect.signature(group).parameters for group in groups}
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def with_run(**given: Any) -> None:
+            options: Options = {}
+            for group, names in parameters.items():
+                options |= group(**{name: given.pop(name) for name in names})
+            _limit_native_threads(options.get("jobs"))
+            command(Run(options), **given)
+
+        own = list(inspect.signature(command).parameters.values())[1:]
+        every = [*own, *(one for names in parameters.values() for one in names.values())]
+        signature = inspect.Signature([one.replace(kind=one.KEYWORD_ONLY) for one in every])
+        with_run.__signature__ = signature  # type: ignore[attr-defined]
+        with_run.__annotations__ = {one.name: one.annotation for one in every}
+        return with_run
+
+    return decorate
