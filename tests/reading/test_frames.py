@@ -84,6 +84,12 @@ def test_polars_types():
     }
 
 
+def test_odd_headers_and_cells():
+    assert list(read({"*": [1, 2], "^a$": [3, 5]}).fields) == ["(*)", "(^a$)"]
+    assert cells(read({"c": ["a\ud83d", "b"]}), "c") == ["a?", "b"]
+    assert cells(read(np.ma.array([[2.0], [9], [3]], mask=[0, 1, 0])), "x0") == [2, None, 3]
+
+
 def test_arrays_as_the_table():
     assert read(np.array([[1.5, 2], [3, 4]])).kinds == {"x0": "number", "x1": "number"}
     rows = [[1.5, "a"], [None, "b"], [2, "a"]]

@@ -38,6 +38,8 @@ SIX_TEXTS = ["red apple", "green apple", "ripe apple", "fast car", "slow car", "
         ("x", ["配送がとても遅くて困りました", "品質が良くて満足しています"], "text"),
         ("x", ["a.png", "b.jpeg"], "image"),
         ("x", list(range(1, 41)), None),
+        ("account no", [10_000 + 37 * n for n in range(40)], None),
+        ("lines of code", [10_000 + 37 * n for n in range(40)], "number"),
         ("Unnamed: 0", [0, 1, 2], None),
         ("x", [f"AB{n} {n % 9}CD" for n in range(40)], None),
         ("postcode", [10_000 + 37 * n for n in range(40)], None),

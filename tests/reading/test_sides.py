@@ -44,7 +44,8 @@ def test_kinds_of_time(times, values, dated):
 
 
 def test_a_series_alone_gives_the_objects_and_what_is_constant_for_each(write):
-    text = ",subject,time,hr,sex,died,by\n0,q,0,60,f,1,x\n1,q,1,62,f,1,y\n2,p,0,80,m,0,x\n3,p,2,,,0,x\n"
+    text = ",subject,time,hr,sex,died,by\n"
+    text += "0,q,0,60,f,1,x\n1,q,1,62,f,1,y\n2,p,0,80,m,0,x\n3,p,2,,,0,x\n"
     objects = read(write(text, "hr.csv"), outcomes=("died",))
     assert contents(objects) == {
         "ids": ["q", "p"],

@@ -27,7 +27,8 @@ def tag_separator(column: Column) -> str:
 
 def parse_tags(column: Column) -> Texts:
     """Read a column as sorted lists of distinct tags in lower case."""
-    if column.cells.dtype in (pl.List, pl.Array):
+    dtype = column.cells.dtype
+    if isinstance(dtype, pl.List | pl.Array) and not dtype.inner.is_nested():
         lists = column.cells.cast(pl.List(pl.String))
     else:
         separator = column.settings.setdefault("separator", tag_separator(column))

@@ -47,7 +47,8 @@ def read_delimited(data: bytes, sheet: Sheet) -> Sheet:
         return sheet
     commas = any("," in cell and _DECIMAL_COMMA.fullmatch(cell) for row in top for cell in row)
     sheet = replace(sheet, separator=separator, has_decimal_commas=commas, notes=notes)
-    cells = None if header.row else _parse_regular(data, separator)
+    title_lines = sum(1 + "".join(row).count("\n") for row in top[: header.row])
+    cells = _parse_regular(data.split(b"\n", title_lines)[-1], separator)
     if cells is None:
         rewritten = _rewrite(data, sheet.origin, separator, header.row, len(header.names))
         cells = pl.read_csv(rewritten, has_header=False, infer_schema=False)
@@ -81,6 +82,7 @@ def _parse_regular(data: bytes, separator: str) -> pl.DataFrame | None:
     """The cells of a file with strict quoting and rows of one length; None for any other."""
     if b'"' in data and f'{separator} "'.encode() in data[:100_000]:
         return None
+    data = data.rstrip(b"\n") if data.endswith(b"\n\n") else data
     try:
         cells = pl.read_csv(data, has_header=False, infer_schema=False, separator=separator)
     except pl.exceptions.PolarsError:

@@ -34,7 +34,7 @@ def from_memory(source: Any, name: str, is_table: bool) -> Sheet:
         columns = [(n, source.index.get_level_values(n)) for n in index] + list(source.items())
     elif isinstance(source, Mapping):
         columns = list(source.items())
-    elif isinstance(source, list | tuple) and source and isinstance(source[0], Mapping):
+    elif isinstance(source, list | tuple) and all(isinstance(row, Mapping) for row in source):
         columns = [(cells.name, cells) for cells in from_records(source)]
     elif isinstance(source, list | tuple) or np.ndim(source) > 0:
         columns = _array_columns(source, name, is_table)
@@ -66,6 +66,8 @@ def _array_columns(source: Any, name: str, is_table: bool) -> list[tuple[Any, An
     """A matrix as columns, unless it is a numeric side input; anything else as one column."""
     if not len(source):
         return []
+    if isinstance(source, np.ma.MaskedArray):
+        source = source.tolist()
     if not isinstance(source, list | tuple):
         source = np.asarray(source)
     elif all(isinstance(row, _SEQUENCES) for row in source) and len(set(map(len, source))) == 1:
@@ -111,7 +113,7 @@ def _from_pandas(cells: Any) -> pl.Series:
     dtype = cells.dtype
     if dtype.name == "category":
         levels = _series(dtype.categories)
-        codes = pl.Series(np.asarray(cells.array.codes)).replace(-1, None)
+        codes = pl.Series(np.asarray(getattr(cells, "array", cells).codes)).replace(-1, None)
         if not dtype.ordered:
             return levels.gather(codes)
         levels = levels.cast(pl.String)
@@ -129,7 +131,8 @@ def _from_objects(cells: list[Any]) -> pl.Series:
     """The narrowest type that holds every cell: numbers, dates, lists, pictures or else text."""
     types = set(map(type, cells)) - {type(None)}
     if types <= {str}:
-        return pl.Series(cells, dtype=pl.String)
+        return _from_strings(cells)
+    cells = [cell.item() if getattr(cell, "shape", None) == () else cell for cell in cells]
     cells = [None if _is_gap(cell) else cell for cell in cells]
     types = set(map(type, cells)) - {type(None)}
     some = next((cell for cell in cells if isinstance(cell, _SEQUENCES) and len(cell)), None)
@@ -141,7 +144,14 @@ def _from_objects(cells: list[Any]) -> pl.Series:
         return pl.Series(cells)
     if all(issubclass(kind, Real) for kind in types) and types != {int}:
         return pl.Series(np.array(cells, dtype=float))
-    return pl.Series([None if cell is None else str(cell) for cell in cells], dtype=pl.String)
+    return _from_strings([None if cell is None else str(cell) for cell in cells])
+
+
+def _from_strings(cells: list[str | None]) -> pl.Series:
+    try:
+        return pl.Series(cells, dtype=pl.String)
+    except UnicodeEncodeError:  # half an emoji, as a text cut short may end in
+        return _from_strings([cell and cell.encode(errors="replace").decode() for cell in cells])
 
 
 def _from_lists(cells: list[Any]) -> pl.Series:

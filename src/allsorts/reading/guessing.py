@@ -37,6 +37,9 @@ class Guess(NamedTuple):
     reason: str
 
 
+_IDENTIFIER = Guess(None, "it is an identifier, as nearly every entry differs")
+
+
 def guess_kind(column: Column) -> Guess:
     """The kind that a person would give a column."""
     if guess := _from_type(column):
@@ -65,7 +68,9 @@ def is_counter(header: str) -> bool:
 
 def is_code(words: list[str]) -> bool:
     """Whether the words of a header say that its numbers are names, not amounts."""
-    return bool(words) and (words[-1] in _CODE_WORDS or words[0] in ("id", "zip"))
+    if not words or "of" in words:  # lines of code
+        return False
+    return words[-1] in _CODE_WORDS or words[0] in ("id", "zip")
 
 
 def _from_type(column: Column) -> Guess | None:
@@ -118,7 +123,7 @@ def _is_numeric(column: Column) -> bool:
     remarks = len(column.sample) - len(numbers)
     if len(numbers) <= 5 and total - count >= max(5, total / 10):
         return False  # levels such as 2, 4 and "more"
-    return count >= _MOST * total or (count >= 0.3 * total and len(numbers) >= 2 * remarks)
+    return count >= _MOST * total or (count >= 0.3 * total and remarks <= min(5, len(numbers) / 2))
 
 
 def _from_numbers(column: Column, values: Floats) -> Guess:
@@ -134,6 +139,9 @@ def _from_numbers(column: Column, values: Floats) -> Guess:
     may_be_padded = column.cells.dtype == pl.String and high >= 100
     if may_be_padded and column.cells.head(5000).str.contains(r"^0\d+$").any():
         return _from_codes(column, "digits with leading zeros")
+    is_serial = words[-1:] in (["no"], ["nr"], ["number"], ["key"]) and len(values) >= _ENOUGH
+    if is_serial and len(np.unique(values)) == len(values):
+        return _IDENTIFIER
     is_run = high - low + 1 == len(values) >= 2 * _ENOUGH and (low in _FIRST_ROWS or low > 2100)
     if (is_run or is_counter(column.cells.name)) and len(np.unique(values)) == len(column.cells):
         return Guess(None, "it counts the rows")
@@ -144,7 +152,7 @@ def _from_codes(column: Column, reason: str) -> Guess:
     """Labels where they repeat, an identifier where they do not."""
     cells = column.strings.drop_nulls()
     if cells.n_unique() > max(_MOST * len(cells), 2):
-        return Guess(None, "it is an identifier, as nearly every entry differs")
+        return _IDENTIFIER
     return Guess("category", reason)
 
 

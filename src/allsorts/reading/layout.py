@@ -170,6 +170,8 @@ def distinct_names(names: list[str]) -> list[str]:
     seen: dict[str, None] = {}
     for place, name in enumerate(names, 1):
         base = " ".join(unicodedata.normalize("NFC", name).split()) or f"column {place}"
+        if re.fullmatch(r"\*|\^.*\$", base):  # polars would take it for a pattern
+            base = f"({base})"
         name, copy = base, 1
         while name in seen:
             copy += 1

@@ -53,9 +53,8 @@ def looks_long(sheet: Sheet, key: str) -> bool:
     """Whether a table's ids come at several times too often for that to be a slip."""
     others = [cells for cells in sheet.frame if cells.name != key and cells.dtype != pl.Object]
     time = find_time({cells.name: Column(cells, sheet, Spec(), []) for cells in others})
-    return (
-        bool(time) and sheet.frame.select(key, time).n_unique() >= 1.4 * sheet.frame[key].n_unique()
-    )
+    ids = sheet.frame[key]
+    return bool(time) and sheet.frame.select(key, time).n_unique() >= 1.4 * ids.n_unique()
 
 
 def is_series(columns: Mapping[str, Column], key: Column, repeats: bool) -> bool:
