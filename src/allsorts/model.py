@@ -11,7 +11,7 @@ import numpy as np
 from allsorts import storage
 from allsorts.arrays import Ints
 from allsorts.drift import Tally, drift, tally_notes, unusable
-from allsorts.errors import InputError, count_of, unknown
+from allsorts.errors import InputError, count_of
 from allsorts.inputs import Data, as_sources, pandas_index
 from allsorts.judge.screen import Screen
 from allsorts.methods import Placer
@@ -60,7 +60,7 @@ class Model:
         """A copy in which some clusters, given by number, have new names."""
         for number in names:
             if number not in self.clusters:
-                raise unknown("cluster", number, map(str, self.clusters))  # type: ignore[arg-type]
+                raise InputError(f"There is no cluster {number!r}. Choose from {self.clusters}.")
         given = dict(enumerate(self.given_names)) | dict(names)
         in_order = (str(given.get(number, "")) for number in range(max(given, default=-1) + 1))
         return replace(self, given_names=tuple(in_order))

@@ -1,0 +1,88 @@
+"""Synthetic objects of every kind, and the maker of the frozen model files.
+
+``python tests/model_fixture.py`` writes ``tests/models/version-N/``, for the current format. Run it
+once when a format is released, and never again for that version.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from PIL import Image
+
+import allsorts
+from allsorts.methods import METHODS
+from allsorts.storage.archive import VERSION
+
+FROZEN = Path(__file__).parent / "models"
+INPUTS = ("people.csv", "labs.csv", "spectra.csv", "panel.csv")
+OPTIONS = {
+    "id": "person",
+    "kinds": {"remarks": "text", "likes": "tags", "size": "ordinal"},
+    "settings": {"size": {"order": ["wee", "fair", "vast"]}, "remarks": {"measure": "tfidf"}},
+    "ignore": "secret_column",
+    "outcomes": "secret_outcome",
+}
+
+
+def write_every_kind(folder, n=36):
+    """Files for two clear groups, even rows and odd, with some parts missing."""
+    rng, folder = np.random.default_rng(0), Path(folder)
+    (folder / "secret_photos").mkdir(parents=True)
+    ids, odd = [f"secret-id-{row}" for row in range(n)], np.arange(n) % 2
+    for row in range(n):
+        pixels = rng.integers(0, 40, (8, 8, 3), dtype=np.uint8)
+        pixels[:4, :, 2 * odd[row]] += 200
+        Image.fromarray(pixels).save(folder / f"secret_photos/{row}.png")
+    words = [["cough", "fever", "chills", "ache"], ["rash", "itch", "blister", "sting"]]
+    people = {
+        "person": ids,
+        "age": (30 + 30 * odd + rng.normal(0, 2, n)).round(1),
+        "town": [["Köln", "Nîmes"][side] for side in odd],
+        "size": [rng.choice([["wee", "fair"], ["vast"]][side]) for side in odd],
+        "seen": [f"{2001 + 9 * side}-03-{rng.integers(10, 28)}" for side in odd],
+        "remarks": [" ".join(rng.choice(words[side], 3, replace=False)) for side in odd],
+        "likes": [", ".join(rng.choice(words[side], 2, replace=False)) for side in odd],
+        "photo": [None if row == 4 else f"secret_photos/{row}.png" for row in range(n)],
+        "secret_column": [f"secret-cell-{row % 3}" for row in range(n)],
+        "secret_outcome": [["secret-well", "secret-ill"][side] for side in odd],
+    }
+    labs = [
+        {"person": ids[row], "day": day, "iron": 5 + odd[row] * (3 + day), "salt": 9 - odd[row]}
+        for row in range(n)
+        for day in range(0 if row == 5 else 3 + row % 3)
+    ]
+    noise = lambda column: column + pl.Series(rng.normal(0, 0.1, len(labs))).round(2)  # noqa: E731
+    spectra = {
+        f"{at}": np.sin(at / 40 + 2 * odd) + rng.normal(0, 0.05, n) for at in range(400, 520, 10)
+    }
+    panel = {f"gene {name}": 4 * odd + rng.normal(0, 1, n) for name in "abc"}
+    frames = [
+        pl.DataFrame(people),
+        pl.DataFrame(labs).with_columns(noise(pl.col("iron")), noise(pl.col("salt"))),
+        pl.DataFrame({"person": ids} | spectra),
+        pl.DataFrame({"person": ids} | panel),
+    ]
+    for name, frame in zip(INPUTS, frames, strict=True):
+        frame.write_csv(folder / name, float_precision=3)
+    return [folder / name for name in INPUTS]
+
+
+def freeze(folder):
+    """Write inputs, a model for each method and the answers that they must always give."""
+    objects = allsorts.read(*write_every_kind(folder), **OPTIONS)
+    answers = {}
+    for method in METHODS:
+        result = allsorts.cluster(objects, 2, method=method).renamed({0: "first"})
+        result.save(folder / f"{method}.allsorts")
+        answers[method] = {
+            "labels": result.labels.tolist(),
+            "confidence": result.confidence.round(4).tolist(),
+        }
+    (folder / "answers.json").write_text(json.dumps(answers))
+
+
+if __name__ == "__main__":
+    freeze(Path(sys.argv[1]) if sys.argv[1:] else FROZEN / f"version-{VERSION}")
