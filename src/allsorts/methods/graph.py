@@ -66,6 +66,37 @@ def neighbour_graph(indices: Ints, distances: Floats) -> Graph:
     return directed.maximum(directed.T)
 
 
+def connected_graph(indices: Ints) -> Graph:
+    """The K-connected graph: weight 1 where two nodes are each other's neighbours, else a half."""
+    directed = links(indices, np.ones(indices.shape), len(indices))
+    return (directed + directed.T) / 2
+
+
+def shared_neighbour_graph(indices: Ints, distances: Floats) -> Graph:
+    """A locally scaled graph in which a link fades unless its ends have neighbours in common.
+
+    A chance link across a gap has few, so that it weighs a thousandth of one within a cluster.
+    """
+    around = links(indices, np.ones(indices.shape), len(indices)) + sparse.eye_array(len(indices))
+    shared = around @ around.T / (indices.shape[1] + 1)
+    weights = (neighbour_graph(indices, distances).power(2) * shared.power(3)).tocsr()
+    weights.data = np.maximum(weights.data, _LEAST_WEIGHT)
+    return weights
+
+
+def rescaled(graph: Graph, scales: Floats) -> Graph:
+    """The graph with each link multiplied by the scales of both its ends."""
+    data = graph.data * (np.repeat(scales, np.diff(graph.indptr)) * scales[graph.indices])
+    return sparse.csr_array((data, graph.indices, graph.indptr), shape=graph.shape)
+
+
+def leak(graph: Graph, labels: Ints) -> float:
+    """The largest share of a cluster's links, by weight, that lead out of it."""
+    starts = np.repeat(labels, np.diff(graph.indptr))
+    leaving = np.bincount(starts, graph.data * (starts != labels[graph.indices]))
+    return float((leaving / np.maximum(np.bincount(starts, graph.data), 1e-300)).max())
+
+
 def transitions(weights: Graph) -> Graph:
     """The weights with each row scaled to sum to 1. An empty row stays empty."""
     totals = np.repeat(weights.sum(axis=1), np.diff(weights.indptr))
@@ -148,8 +179,7 @@ def _within_components(graph: Graph, components: Ints, count: int) -> tuple[Floa
 def _connected(graph: Graph, count: int) -> tuple[Floats, Floats]:
     """Solve through the symmetric ``A^-1/2 W A^-1/2``, whose eigenvalues are ``1 - λ``."""
     size, scales = graph.shape[0], graph.sum(axis=1) ** -0.5
-    symmetric = graph.copy()
-    symmetric.data *= np.repeat(scales, np.diff(graph.indptr)) * scales[graph.indices]
+    symmetric = rescaled(graph, scales)
     if size <= max(_MOST_DENSE, 8 * count):
         values, vectors = linalg.eigh(symmetric.toarray(), driver="evd")
     else:

@@ -1,18 +1,30 @@
 """Spectral clustering on a locally scaled neighbour graph."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from allsorts.arrays import Floats
+from allsorts.arrays import Floats, Ints
 from allsorts.kernels.euclidean import squared_distances, unit_rows
-from allsorts.kernels.lloyd import lloyd
 from allsorts.methods import graph
 from allsorts.methods.base import Counts, Fit, by_closeness
+from allsorts.methods.graph import Graph, Spectrum
+from allsorts.methods.kmedoids import NearestMedoid
+from allsorts.methods.nodes import (
+    N_NODES,
+    NodeCount,
+    Nodes,
+    is_clean,
+    is_far_cleaner,
+    jumps,
+    with_repeats,
+)
 from allsorts.settings import Count
 from allsorts.space import Space
 
-_MOST_NODES = 1000
+_NARROW_FLOOR, _BROAD_FLOOR = 0.0003, 0.1  # on each graph, a lesser eigenvalue is as good as 0
+_MOST_STRETCHED = 0.5  # Nyström divides by 1 - λ, which on a tiny graph may be 0 or negative
 
 
 @dataclass(frozen=True)
@@ -20,27 +32,100 @@ class NearestInEmbedding:
     """An object is embedded through its neighbours, and belongs to the nearest centre."""
 
     nodes: Space
-    n_neighbours: int
+    width: int
     scales: Floats
-    spectrum: graph.Spectrum
+    spectrum: Spectrum
     centres: Floats
+    of_nodes: Floats  # their memberships
 
     def memberships(self, space: Space) -> Floats:
         """By closeness to the centres."""
-        near = graph.neighbours_in(space.distances(self.nodes), self.n_neighbours)
-        rows = unit_rows(self.spectrum.extend(graph.local_links(*near, self.scales)))
-        return by_closeness(squared_distances(rows, self.centres).astype(np.float32))
+        near = graph.neighbours_in(space.distances(self.nodes), self.width)
+        rows = self.spectrum.extend(graph.local_links(*near, self.scales))
+        return with_repeats(_closeness(rows, self.centres), near, self.of_nodes)
 
 
 def spectral(
-    space: Space, counts: Counts, rng: np.random.Generator, *, n_neighbours: Count | None = None
+    space: Space,
+    counts: Counts,
+    rng: np.random.Generator,
+    *,
+    n_neighbours: Count | None = None,
+    n_nodes: NodeCount = N_NODES,
 ) -> Fit:
-    """k-means on the graph's least eigenvectors, with the count chosen by the eigengap."""
-    nodes = space.sample(_MOST_NODES, rng)
-    width = min(n_neighbours or max(2, len(nodes) // (counts.least + counts.most)), len(nodes) - 1)
-    near = graph.neighbours_in(nodes.distances(), width + 1)
-    spectrum = graph.spectrum(graph.neighbour_graph(*near), counts.most + 1)
-    gaps = np.diff(spectrum.values, append=spectrum.values[-1])[counts.least - 1 : counts.most]
-    spectrum = spectrum.first(counts.least + int(gaps.argmax()))
-    centres = lloyd(unit_rows(spectrum.vectors), len(spectrum.values), rng).centres
-    return Fit(NearestInEmbedding(nodes, width + 1, graph.local_scales(near[1]), spectrum, centres))
+    """k-means on the least eigenvectors of a neighbour graph (Shi and Malik, 2000).
+
+    Parameters
+    ----------
+    n_neighbours
+        The width of the graph. By default a third of a cluster's size, unless a narrow graph
+        finds a far cleaner cut.
+    n_nodes
+        How many objects are sampled for the graph. The rest are placed by Nyström's formula.
+    """
+    nodes = Nodes.draw(space, n_nodes, counts, rng)
+    if min(counts.most, len(nodes)) == 1:
+        return Fit(NearestMedoid(space.take(slice(1))))
+    count, evidence = _count(nodes, counts, n_neighbours)
+    near = nodes.neighbours(n_neighbours or nodes.broad_width(count))
+    placer = _fit(nodes, near, nodes.weighted(graph.neighbour_graph(*near)), count, rng)
+    if n_neighbours is None:
+        placer, evidence["neighbours"] = _narrowed(nodes, placer, count, rng)
+    return Fit(placer, {"n_neighbours": placer.width, "n_nodes": len(nodes), **evidence})
+
+
+def _fit(
+    nodes: Nodes, near: tuple[Ints, Floats], links: Graph, count: int, rng: np.random.Generator
+) -> NearestInEmbedding:
+    spectrum, found = nodes.cluster(graph.spectrum(links, count), count, rng)
+    return NearestInEmbedding(
+        nodes.space,
+        near[0].shape[1],
+        graph.local_scales(near[1]),
+        replace(spectrum, values=np.minimum(spectrum.values, _MOST_STRETCHED)),
+        found.centres,
+        _closeness(spectrum.vectors, found.centres),
+    )
+
+
+def _closeness(rows: Floats, centres: Floats) -> Floats:
+    return by_closeness(squared_distances(unit_rows(rows), centres).astype(np.float32))
+
+
+def _narrowed(
+    nodes: Nodes, broad: NearestInEmbedding, count: int, rng: np.random.Generator
+) -> tuple[NearestInEmbedding, list[dict[str, Any]]]:
+    """The fit on the widest narrow graph that is far cleaner, if any, and the leaks compared."""
+    curve: list[dict[str, Any]] = []
+    for width in nodes.narrow_widths(count):
+        links = nodes.narrow_graph(width)
+        broad_leak = graph.leak(links, broad.of_nodes.argmax(axis=1))
+        if is_clean(broad_leak) or graph.components_of(links).max() >= count:
+            break
+        narrow = _fit(nodes, nodes.neighbours(width), links, count, rng)
+        labels = narrow.of_nodes.argmax(axis=1)
+        leak = graph.leak(links, labels)
+        curve.append({"n_neighbours": width, "leak": leak, "broad_leak": broad_leak})
+        if is_far_cleaner(width, labels, leak, broad_leak):
+            return narrow, curve
+    return broad, curve
+
+
+def _count(nodes: Nodes, counts: Counts, width: int | None) -> tuple[int, dict[str, Any]]:
+    """The count after which the eigenvalues jump most, on a narrow and a broad graph together."""
+    most = min(counts.most, len(nodes) - 1)
+    if most <= counts.least:
+        return min(counts.least, len(nodes)), {}
+    graphs = (
+        nodes.narrow_graph(width or nodes.counting_width),
+        nodes.weighted(graph.neighbour_graph(*nodes.neighbours(width or nodes.broad_width()))),
+    )
+    narrow, broad = (graph.spectrum(links, most + 1).values[counts.least - 1 :] for links in graphs)
+    scores = jumps(narrow, _NARROW_FLOOR) * jumps(broad, _BROAD_FLOOR)
+    curve = [
+        {"n_clusters": k, "narrow_eigenvalue": n, "broad_eigenvalue": b, "jump": jump}
+        for k, n, b, jump in zip(
+            counts.each, narrow.tolist(), broad.tolist(), scores.tolist(), strict=False
+        )
+    ]
+    return counts.least + int(scores.argmax()), {"counts": curve}

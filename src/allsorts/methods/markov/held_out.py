@@ -1,0 +1,73 @@
+"""Fit the chain, and measure how unsure it is of nodes that it has not seen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from allsorts.arrays import Floats, Ints
+from allsorts.kernels.decomposition import decompose
+from allsorts.methods import graph
+from allsorts.methods.base import one_hot
+from allsorts.methods.graph import Graph, Spectrum
+from allsorts.methods.nodes import Nodes
+from allsorts.runner import run_each
+
+_FOLDS = 4
+_SOFTENED = 0.1  # of each starting membership is spread over all clusters
+_FOLD_STEPS = 10  # few labels change after these
+_FAINT = 1e-9  # a link to itself, which keeps a node in the graph when all its neighbours are out
+
+
+def fit_chain(
+    nodes: Nodes, links: Graph, spectrum: Spectrum, count: int, steps: int, seed: int
+) -> Floats:
+    """Each node's memberships, from a spectral start: random starts end in poor optima."""
+    labels = nodes.cluster(spectrum, count, np.random.default_rng([seed, count]))[1].labels
+    count = int(labels.max()) + 1
+    start = (1 - _SOFTENED) * one_hot(labels, count).astype(np.float64) + _SOFTENED / count
+    memberships = decompose(graph.transitions(links), start, steps).memberships
+    # The chain may leave a cluster that is no node's likeliest.
+    return memberships if len(np.unique(memberships.argmax(axis=1))) == count else start
+
+
+@dataclass(frozen=True)
+class Folds:
+    """The labels of fits that each left out a quarter of the nodes."""
+
+    labels: Ints  # folds by counts by nodes; -1 for a node that was left out
+
+    @classmethod
+    def fit(cls, nodes: Nodes, links: Graph, counts: Sequence[int], seed: int) -> "Folds":
+        """Fit every count on every fold. The seed fixes the folds."""
+        folds = np.random.default_rng(seed).permutation(len(nodes)) % _FOLDS
+
+        def fit_fold(fold: int) -> Ints:
+            kept = np.flatnonzero(folds != fold)
+            seen, among = nodes.take(kept), links[kept][:, kept]
+            among = among + _FAINT * sparse.diags_array(1.0 * (among.sum(axis=1) == 0))
+            spectrum = graph.spectrum(among, max(counts))
+            labels = np.full((len(counts), len(nodes)), -1)
+            for row, count in zip(labels, counts, strict=True):
+                memberships = fit_chain(seen, among, spectrum, count, _FOLD_STEPS, seed)
+                row[kept] = memberships.argmax(axis=1)
+            return labels
+
+        tried = range(min(_FOLDS, len(nodes)))
+        return cls(np.stack(run_each(fit_fold, tried, "Testing on held-out objects")))
+
+    def doubts(self, links: Graph) -> Floats:
+        """For each count, the mean over the folds of the worst cluster's `doubt`."""
+        return np.mean([[doubt(links, row) for row in fold] for fold in self.labels], axis=0)
+
+
+def doubt(links: Graph, labels: Ints) -> float:
+    """The largest share of links, among the held-out nodes of a cluster, that lead to another.
+
+    A held-out node has the label -1, and joins the cluster that most of its weight leads to.
+    """
+    weights = links[np.flatnonzero(labels < 0)] @ one_hot(labels, labels.max() + 1)
+    joined, totals = weights.argmax(axis=1), weights.sum(axis=1)
+    astray = np.bincount(joined, totals - weights.max(axis=1))
+    return float((astray / np.maximum(np.bincount(joined, totals), 1e-300)).max())

@@ -1,0 +1,183 @@
+"""Choose the kernel's settings and the count on held-out nodes, then fit the chain on all."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from scipy import sparse
+
+from allsorts.arrays import Floats
+from allsorts.errors import InputError
+from allsorts.methods import graph
+from allsorts.methods.base import Counts, Fit
+from allsorts.methods.graph import Graph
+from allsorts.methods.kmedoids import NearestMedoid
+from allsorts.methods.markov.affinities import Cosine, Gaussian, choose_bandwidth
+from allsorts.methods.markov.held_out import Folds, fit_chain
+from allsorts.methods.nodes import (
+    N_NODES,
+    NodeCount,
+    Nodes,
+    is_clean,
+    is_far_cleaner,
+    jumps,
+    with_repeats,
+)
+from allsorts.settings import Count, Positive
+from allsorts.space import Space
+
+_MOST_STEPS = 500
+_NARROW_FLOOR, _BROAD_FLOOR, _KERNEL_FLOOR = 0.0005, 0.1, 0.03  # less doubt is as good as none
+_LEAST_MEAN_SIZE = 2  # of clusters that are tested: a lone node cannot be held out
+_FAINT = 1e-6  # the link of a node to its nearest, where the kernel gives it none
+
+
+@dataclass(frozen=True)
+class OneStep:
+    """An object steps to a node, and takes that node's memberships: ``q = Σ t(z, n) H[n]``."""
+
+    nodes: Space
+    of_nodes: Floats
+    width: int
+    kernel: Gaussian | Cosine | None  # None for equal steps to the ``width`` nearest nodes
+
+    def memberships(self, space: Space) -> Floats:
+        """The posterior of each cluster."""
+        near = graph.neighbours_in(space.distances(self.nodes), self.width)
+        if self.kernel is None:
+            weights = graph.links(near[0], np.ones(near[0].shape), len(self.nodes))
+        else:
+            weights = self.kernel.weights(space.coordinates)
+        return with_repeats(graph.transitions(weights) @ self.of_nodes, near, self.of_nodes)
+
+
+def markov(
+    space: Space,
+    counts: Counts,
+    rng: np.random.Generator,
+    *,
+    kernel: Literal["neighbours", "gaussian", "cosine"] = "neighbours",
+    n_neighbours: Count | None = None,
+    bandwidth: Positive | None = None,
+    n_nodes: NodeCount = N_NODES,
+) -> Fit:
+    """Explain a random walk among the objects as a step to a cluster and a step out of it.
+
+    The model is that of Szymkowiak-Have, Girolami and Larsen (2006). The rules that choose K and
+    the count are ours, because held-out likelihood only improves as clusters get smaller.
+
+    Parameters
+    ----------
+    kernel
+        ``"neighbours"`` is the K-connected graph of the fused distance. The others use the
+        coordinates.
+    n_neighbours
+        K. By default a third of a cluster's size, unless a narrow graph leaves far less doubt.
+    bandwidth
+        Of the Gaussian kernel. By default the one with the least held-out error.
+    n_nodes
+        How many objects are sampled for the walk. The rest are placed by their posterior.
+    """
+    _refuse_unused(
+        kernel, neighbours=("n_neighbours", n_neighbours), gaussian=("bandwidth", bandwidth)
+    )
+    nodes, seed = Nodes.draw(space, n_nodes, counts, rng), int(rng.integers(2**32))
+    if min(counts.most, len(nodes)) == 1:
+        return Fit(NearestMedoid(space.take(slice(1))))
+    if kernel == "neighbours":
+        placer, evidence = _on_neighbours(nodes, counts, n_neighbours, seed)
+    elif kernel == "cosine":
+        placer, evidence = _on_kernel(nodes, counts, Cosine(nodes.space.coordinates), seed)
+    else:
+        coordinates = nodes.space.coordinates
+        bandwidth, tried = (bandwidth, {}) if bandwidth else choose_bandwidth(coordinates)
+        placer, evidence = _on_kernel(nodes, counts, Gaussian(coordinates, bandwidth), seed)
+        evidence |= {"bandwidth": bandwidth, **tried}
+    return Fit(placer, {"kernel": kernel, "n_nodes": len(nodes), **evidence})
+
+
+def _refuse_unused(kernel: str, **settings: tuple[str, Any]) -> None:
+    for owner, (name, value) in settings.items():
+        if value is not None and owner != kernel:
+            raise InputError(
+                f"The {name} of markov has no meaning for the kernel {kernel!r}. "
+                f"Leave it out, or set the kernel to {owner!r}."
+            )
+
+
+def _on_neighbours(
+    nodes: Nodes, counts: Counts, width: int | None, seed: int
+) -> tuple[OneStep, dict[str, Any]]:
+    count, evidence = _count(
+        nodes,
+        counts,
+        seed,
+        narrow_doubt=(nodes.narrow_graph(width or nodes.counting_width), _NARROW_FLOOR),
+        broad_doubt=(_connected(nodes, width or nodes.broad_width()), _BROAD_FLOOR),
+    )
+    is_given, width = width is not None, min(width or nodes.broad_width(count), len(nodes) - 1)
+    links = _connected(nodes, width)
+    if not is_given:
+        width, links, evidence["neighbours"] = _narrowed(nodes, width, links, count, seed)
+    placer = OneStep(nodes.space, _memberships(nodes, links, count, seed), width, None)
+    return placer, {"n_neighbours": width, **evidence}
+
+
+def _on_kernel(
+    nodes: Nodes, counts: Counts, kernel: Gaussian | Cosine, seed: int
+) -> tuple[OneStep, dict[str, Any]]:
+    links = kernel.weights(kernel.coordinates)
+    # Without steps from a node to itself, one that lies apart cannot become a cluster.
+    links = sparse.triu(links.minimum(links.T), 1, format="csr")
+    links = nodes.weighted(links + links.T) + _FAINT * _connected(nodes, 1)
+    count, evidence = _count(nodes, counts, seed, doubt=(links, _KERNEL_FLOOR))
+    return OneStep(nodes.space, _memberships(nodes, links, count, seed), 1, kernel), evidence
+
+
+def _connected(nodes: Nodes, width: int) -> Graph:
+    return nodes.weighted(graph.connected_graph(nodes.neighbours(width)[0]))
+
+
+def _memberships(nodes: Nodes, links: Graph, count: int, seed: int) -> Floats:
+    return fit_chain(nodes, links, graph.spectrum(links, count), count, _MOST_STEPS, seed)
+
+
+def _count(
+    nodes: Nodes, counts: Counts, seed: int, **graphs: tuple[Graph, float]
+) -> tuple[int, dict[str, Any]]:
+    """The count after which held-out doubt jumps most: one cluster more must cut through one."""
+    most = min(counts.most, len(nodes) // _LEAST_MEAN_SIZE - 1)
+    if most <= counts.least:
+        return min(counts.least, len(nodes)), {}
+    tried = range(counts.least, most + 2)
+    doubts = {
+        name: Folds.fit(nodes, links, tried, seed).doubts(links)
+        for name, (links, _) in graphs.items()
+    }
+    scores = np.prod([jumps(doubts[name], floor) for name, (_, floor) in graphs.items()], axis=0)
+    curve = [
+        {"n_clusters": count, **{name: float(doubts[name][at]) for name in doubts}, "jump": jump}
+        for at, (count, jump) in enumerate(zip(tried, scores.tolist(), strict=False))
+    ]
+    best, runner_up = (tried[at] for at in np.argsort(-scores, kind="stable")[:2])
+    return best, {"counts": curve, "runner_up": runner_up}
+
+
+def _narrowed(
+    nodes: Nodes, broad_width: int, broad: Graph, count: int, seed: int
+) -> tuple[int, Graph, list[dict[str, Any]]]:
+    """The widest narrow graph that leaves far less doubt, or else the broad one, and the doubts."""
+    curve: list[dict[str, Any]] = []
+    widths = nodes.narrow_widths(count)
+    broad_folds = Folds.fit(nodes, broad, [count], seed) if widths else None
+    for width in widths:
+        links = nodes.narrow_graph(width)
+        broad_doubt = float(broad_folds.doubts(links)[0])
+        doubt = float(Folds.fit(nodes, links, [count], seed).doubts(links)[0])
+        curve.append({"n_neighbours": width, "doubt": doubt, "broad_doubt": broad_doubt})
+        if is_clean(broad_doubt) or graph.components_of(links).max() >= count:
+            break
+        labels = _memberships(nodes, links, count, seed).argmax(axis=1)
+        if is_far_cleaner(width, labels, doubt, broad_doubt):
+            return width, links, curve
+    return broad_width, broad, curve

@@ -1,0 +1,168 @@
+"""What the graph methods share: the objects that are nodes, and the widths of their graphs.
+
+A graph's width is the number of neighbours that each node links to. A broad graph averages noise
+away and is the better on most real data. Only a narrow one can follow a ring or a thread.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, Self, TypeAlias
+
+import msgspec
+import numpy as np
+
+from allsorts.arrays import Floats, Ints
+from allsorts.kernels.euclidean import unit_rows
+from allsorts.kernels.lloyd import Partition, lloyd
+from allsorts.methods import graph
+from allsorts.methods.base import Counts, one_hot
+from allsorts.methods.graph import Graph, Spectrum
+from allsorts.space import Space
+
+N_NODES = 1000
+NodeCount: TypeAlias = Annotated[int, msgspec.Meta(ge=2, le=10_000)]  # their distances: 400 MB
+_NODES_PER_CLUSTER, _MOST_ADDED = 20, 4000  # more nodes are taken for many clusters
+_NARROW_WIDTHS = 16, 11, 7
+_LEAST_BROAD = 10  # neighbours, unless the clusters are smaller than that
+_USUAL_COUNT = 5  # sets the broad width while the count is unknown
+_CLEAN = 0.001  # a leak that leaves nothing to improve
+_MARGIN = 320  # over the width: how many times less a narrow graph's clusters must leak
+_STARTS = 5
+
+
+@dataclass(frozen=True)
+class Nodes:
+    """A sample of objects, with one node for each set of repeats.
+
+    Repeats would otherwise fill each other's neighbour lists, and cut the graph to pieces.
+    """
+
+    space: Space
+    masses: Ints  # how many of the sampled objects each node stands for
+    distances: Floats  # with infinity on the diagonal
+
+    @classmethod
+    def draw(cls, space: Space, size: int, counts: Counts, rng: np.random.Generator) -> Self:
+        """Sample ``size`` objects, and as many more as it takes to have a node for each cluster."""
+        size = max(size, min(_NODES_PER_CLUSTER * counts.most, _MOST_ADDED))
+        order = rng.permutation(len(space))
+        drawn, rest = np.sort(order[:size]), order[size:]
+        while True:
+            # An object with gaps may equal two that differ, so the fullest lead.
+            drawn = drawn[np.argsort(-space.take(drawn).completeness, kind="stable")]
+            distances = space.take(drawn).distances()
+            leaders, masses = np.unique(_leaders(distances), return_counts=True)
+            nodes = space.take(drawn[leaders])
+            if len(leaders) >= counts.most or not len(rest):
+                break
+            rest = rest[space.take(rest).distances(nodes).all(axis=1)]
+            drawn, rest = np.concatenate([drawn, rest[: counts.most]]), rest[counts.most :]
+        if len(leaders) < len(drawn):
+            distances = distances[np.ix_(leaders, leaders)]
+        np.fill_diagonal(distances, np.inf)
+        return cls(nodes, masses, distances)
+
+    def __len__(self) -> int:
+        return len(self.masses)
+
+    def take(self, rows: Ints) -> "Nodes":
+        """Some of the nodes."""
+        return Nodes(self.space.take(rows), self.masses[rows], self.distances[np.ix_(rows, rows)])
+
+    def neighbours(self, width: int) -> tuple[Ints, Floats]:
+        """Each node's nearest others, and the distances to them."""
+        return graph.neighbours_in(self.distances, min(width, len(self) - 1))
+
+    def weighted(self, links: Graph) -> Graph:
+        """The graph with repeats counted, by their square root so that none captures a cluster."""
+        return graph.rescaled(links, np.sqrt(self.masses))
+
+    def broad_width(self, count: int | None = None) -> int:
+        """A third of the mean size of a cluster."""
+        size = len(self) // (count or _USUAL_COUNT)
+        return max(size // 3, min(_LEAST_BROAD, size - 1), 1 if count else min(2, len(self) - 1))
+
+    @property
+    def counting_width(self) -> int:
+        """The width of the narrow graph that helps to count the clusters."""
+        return min(_NARROW_WIDTHS[0], max(2, len(self) // 5))
+
+    def narrow_widths(self, count: int) -> list[int]:
+        """The widths to try in place of the broad one, widest first."""
+        return [width for width in _NARROW_WIDTHS if 2 * width * count <= len(self)]
+
+    def narrow_graph(self, width: int) -> Graph:
+        """The graph that follows thin shapes."""
+        return self.weighted(graph.shared_neighbour_graph(*self.neighbours(width)))
+
+    def cluster(
+        self, spectrum: Spectrum, count: int, rng: np.random.Generator
+    ) -> tuple[Spectrum, Partition]:
+        """k-means on the first eigenvectors, with rows at unit length (Ng, Jordan and Weiss, 2002).
+
+        A graph in too many pieces cannot say which belong together, so the distances do.
+        """
+        spectrum = spectrum.first(count)
+        if spectrum.components.max() >= count:
+            groups = self._joined(spectrum.components, count)
+            spectrum = Spectrum(np.zeros(count), one_hot(groups, count), groups)
+        rows = np.repeat(unit_rows(spectrum.vectors), self.masses, axis=0)
+        found = lloyd(rows, spectrum.vectors.shape[1], rng, _STARTS)
+        return spectrum, found._replace(labels=found.labels[np.cumsum(self.masses) - 1])
+
+    def _joined(self, components: Ints, count: int) -> Ints:
+        """Join the pair of pieces that are nearest for their size, until ``count`` are left."""
+        members = one_hot(components, components.max() + 1) * self.masses[:, None]
+        totals = members.T @ np.nan_to_num(self.distances, posinf=0) @ members
+        sizes, groups = members.sum(axis=0), np.arange(members.shape[1])
+        while len(alive := np.unique(groups)) > count:
+            costs = totals[np.ix_(alive, alive)] / np.add.outer(sizes[alive], sizes[alive])
+            np.fill_diagonal(costs, np.inf)
+            kept, lost = alive[list(np.unravel_index(costs.argmin(), costs.shape))]
+            totals[kept] += totals[lost]
+            totals[:, kept] += totals[:, lost]
+            sizes[kept] += sizes[lost]
+            groups[groups == lost] = kept
+        return np.unique(groups, return_inverse=True)[1][components]
+
+
+def is_clean(leak: float) -> bool:
+    """Whether clusters leak so little that no other graph need be tried."""
+    return leak < _CLEAN
+
+
+def is_far_cleaner(width: int, labels: Ints, leak: float, broad_leak: float) -> bool:
+    """Whether a narrow graph's clusters should replace the broad graph's, by the leaks on it.
+
+    A narrow graph always finds some cheaper cut, often round a knot of a few nodes. So it must win
+    by a margin, which grows as it narrows, and with no such knot for a cluster.
+    """
+    sizes = np.bincount(labels)
+    is_knot = sizes.min() <= max(2 * width, sizes.mean() / 4)
+    return not is_knot and leak * _MARGIN / width < broad_leak
+
+
+def jumps(curve: Floats, floor: float) -> Floats:
+    """How many times each value is exceeded by the next, after adding a floor to both."""
+    return (curve[1:] + floor) / (curve[:-1] + floor)
+
+
+def with_repeats(memberships: Floats, near: tuple[Ints, Floats], of_nodes: Floats) -> Floats:
+    """The memberships, except that an object equal to some nodes has the mean of theirs.
+
+    So a node keeps the cluster that it was fitted in, and no cluster comes out empty.
+    """
+    indices, distances = near
+    repeats = np.flatnonzero(distances[:, 0] == 0)
+    equal = graph.links(indices[repeats], distances[repeats] == 0, len(of_nodes))
+    memberships[repeats] = graph.transitions(equal) @ of_nodes
+    return memberships
+
+
+def _leaders(distances: Floats) -> Ints:
+    """For each object, the first that it equals and that has not joined an earlier one."""
+    equal, leaders = distances == 0, np.arange(len(distances))
+    is_leader = np.ones(len(distances), bool)
+    for row in np.flatnonzero(equal.argmax(axis=1) < leaders):
+        leaders[row] = (equal[row] & is_leader).argmax()
+        is_leader[row] = leaders[row] == row
+    return leaders
