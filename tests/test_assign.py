@@ -75,6 +75,13 @@ def test_absent_side_files_are_absent_parts(files, fitted):
     )
 
 
+def test_a_side_input_without_rows_is_an_absent_part(files, fitted, tmp_path):
+    empty = pl.read_csv(files[1]).clear()
+    empty.write_csv(tmp_path / "labs.csv")
+    for side in (empty, tmp_path / "labs.csv"):
+        assert fitted.assign(files[0], side).to_frame().equals(fitted.assign(files[0]).to_frame())
+
+
 def test_side_inputs_are_known_by_their_columns_under_any_name_and_order(files, fitted):
     labs, spectra, panel = (pl.read_csv(file) for file in files[1:])
     long = labs.unpivot(index=["person", "day"])
@@ -111,6 +118,24 @@ def test_a_series_or_a_folder_alone_under_another_name(files, tmp_path):
     result = cluster(files[0].with_name("secret_photos"), 2)
     copy = shutil.copytree(files[0].with_name("secret_photos"), tmp_path / "new")
     assert result.assign(copy).to_frame().equals(result.to_frame())
+
+
+def test_a_long_file_keeps_its_layout_beside_ignored_columns_and_for_one_reading():
+    table = pl.DataFrame({"id": list("pqrs"), "x": [1, 2, 8, 9]})
+    readings = pl.DataFrame({"id": list("pqrs") * 4, "day": [0] * 8 + [5] * 8})
+    readings = readings.with_columns(
+        what=pl.Series(list("aaaabbbb") * 2), v=pl.Series([1, 2, 7, 9] * 4), time=pl.row_index()
+    )
+    result = cluster(allsorts.read(table, series=readings, ignore="time"), 2)
+    assert result.assign(table, readings).to_frame().equals(result.to_frame())
+    assert result.assign(table[0], readings[0]).placement.completeness == 1
+
+
+def test_arrays_are_told_apart_by_what_they_hold():
+    table, vectors = {"x": [1, 2, 8, 9]}, np.arange(12.0).reshape(4, 3)
+    pictures = np.arange(4 * 64, dtype=np.uint8).reshape(4, 8, 8)
+    result = cluster(allsorts.read(table, vectors, pictures), 2)
+    assert result.assign(table, pictures, vectors).to_frame().equals(result.to_frame())
 
 
 def test_a_longer_series_joins_the_cluster_of_its_level():

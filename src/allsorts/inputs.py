@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from allsorts.errors import InputError
@@ -11,6 +12,7 @@ from allsorts.kinds import KINDS
 from allsorts.objects import Objects, Sheet
 from allsorts.outputs import FilePath
 from allsorts.reading import gather, load_sheets, read_spec
+from allsorts.reading.guessing import PICTURE_SUFFIXES
 from allsorts.spec import Spec
 from allsorts.values import name_key
 
@@ -18,6 +20,7 @@ Data: TypeAlias = (
     Any  # objects, a frame, a path, or a list of paths and frames with the table first
 )
 
+_LONGEST_HEADER = 100_000  # bytes
 READING_OPTIONS = (
     *("id", "kinds", "ignore", "outcomes", "sheet", "decimal", "date_order"),
     *("weights", "settings", "scaling"),
@@ -60,15 +63,28 @@ def as_spec(spec: Spec | FilePath | None) -> Spec:
 
 def as_sources(data: Data) -> Sequence[Any]:
     """The inputs in an argument. A list is one input, of rows, unless it holds files or frames."""
-    if isinstance(data, list | tuple) and data and all(map(_is_source, data)):
+    if isinstance(data, list | tuple) and data and _is_source(data[0]):
         return data
     return [data]
 
 
 def _is_source(item: Any) -> bool:
-    if isinstance(item, str):
-        return os.path.exists(item)  # noqa: PTH110 (a Path raises on a long text)
-    return isinstance(item, os.PathLike) or hasattr(item, "columns")
+    if not isinstance(item, str | os.PathLike):
+        return hasattr(item, "columns")
+    exists = os.path.exists(item)  # noqa: PTH110 (a Path raises on a long text)
+    return exists and Path(item).suffix.lower() not in PICTURE_SUFFIXES
+
+
+def has_rows(side: Any) -> bool:
+    """False for an empty frame or a header alone: the export for objects that lack the part."""
+    if not isinstance(side, str | os.PathLike):
+        return not (hasattr(side, "columns") and getattr(side, "shape", (1,))[0] == 0)
+    path = Path(side).expanduser()
+    try:
+        is_short = path.suffix.lower() in (".csv", ".tsv") and path.stat().st_size < _LONGEST_HEADER
+        return not (is_short and path.is_file()) or len(path.read_bytes().strip().splitlines()) > 1
+    except OSError:
+        return True  # reading it will say what is wrong
 
 
 def pandas_index(table: Any) -> Any:

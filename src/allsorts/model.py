@@ -10,9 +10,8 @@ import numpy as np
 
 from allsorts import storage
 from allsorts.arrays import Ints
-from allsorts.drift import Tally, drift, tally_notes, unusable
 from allsorts.errors import InputError, count_of
-from allsorts.inputs import Data, as_sources, pandas_index
+from allsorts.inputs import Data, as_sources, has_rows, pandas_index
 from allsorts.judge.screen import Screen
 from allsorts.methods import Placer
 from allsorts.objects import Objects
@@ -20,7 +19,8 @@ from allsorts.outputs import FilePath, write_whole
 from allsorts.placement import Assignment, Placement
 from allsorts.reading import load_sheets
 from allsorts.reading.naming import find_name
-from allsorts.recipe import Recipe
+from allsorts.reuse.drift import Tally, drift, tally_notes, unusable
+from allsorts.reuse.recipe import Recipe
 from allsorts.runner import blocks, run_each, running
 from allsorts.space import Space
 
@@ -117,16 +117,20 @@ class Model:
             if isinstance(data, Objects):
                 sheets, index = data.sheets, data.index
             else:
-                sources = [*as_sources(data), *sides]
-                sheets, index = load_sheets(sources, named_sides, spec), pandas_index(sources[0])
+                table, *more = *as_sources(data), *sides
+                named = {name: side for name, side in named_sides.items() if has_rows(side)}
+                sheets = load_sheets([table, *filter(has_rows, more)], named, spec)
+                index = pandas_index(table)
             objects = replace(self.recipe.read(sheets, spec), index=index)
             values = {name: field.values for name, field in objects.fields.items()}
             placement, notes = self.place_all(values, len(objects))
             return Assignment(objects, placement, (*objects.notes, *notes), self.names)
 
     def _own_id(self, objects: Objects) -> str | None:
-        """The id that objects were read with, unless that guess fell on a fitted field."""
-        name = objects.spec.id
+        """The id that objects were read with, where the fit's is not there. It may be a guess."""
+        name, fitted = objects.spec.id, self.recipe.id
+        if fitted and find_name(fitted, objects.sheets[0].frame.columns):
+            return None
         return None if name is None or find_name(name, self.recipe.kinds) else name
 
     def place(self, space: Space) -> Placement:
@@ -197,7 +201,7 @@ class Model:
         """A file can be well formed and still hold pieces that do not fit together."""
         try:
             yield
-        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
-            if isinstance(error, InputError) or not self.origin:
+        except Exception as error:
+            if isinstance(error, InputError | MemoryError) or not self.origin:
                 raise
             raise storage.damaged(self.origin, error) from error

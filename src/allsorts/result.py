@@ -11,7 +11,7 @@ from allsorts.model import Model
 from allsorts.objects import Objects
 from allsorts.outputs import FilePath, files_of, write_whole
 from allsorts.placement import Assignment, Placed, Placement
-from allsorts.recipe import Recipe
+from allsorts.reuse.recipe import Recipe
 from allsorts.spec import Spec
 from allsorts.summary import description, summarise
 

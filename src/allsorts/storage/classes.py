@@ -15,7 +15,7 @@ from allsorts.errors import InputError
 from allsorts.kinds import KINDS
 
 _KIND = "kind:"
-_HOMES = ("model.py", "recipe.py", "habits.py", "judge", "space", "kinds", "methods", "kernels")
+_HOMES = ("model.py", "reuse", "judge", "space", "kinds", "methods", "kernels")
 
 
 def stored_fields(cls: type) -> list[str]:
