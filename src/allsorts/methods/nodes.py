@@ -49,7 +49,7 @@ class Nodes:
         while True:
             # An object with gaps may equal two that differ, so the fullest lead.
             drawn = drawn[np.argsort(-space.take(drawn).completeness, kind="stable")]
-            distances = space.take(drawn).distances()
+            distances = distances_between(space.take(drawn))
             leaders, masses = np.unique(_leaders(distances), return_counts=True)
             nodes = space.take(drawn[leaders])
             if len(leaders) >= counts.most or not len(rest):
@@ -123,6 +123,19 @@ class Nodes:
             sizes[kept] += sizes[lost]
             groups[groups == lost] = kept
         return np.unique(groups, return_inverse=True)[1][components]
+
+
+def distances_between(space: Space, nodes: Space | None = None) -> Floats:
+    """Fused distances, over the root of the number of parts that each pair shares.
+
+    A pair that shares few parts is more often near by chance, and would crowd out true neighbours.
+    """
+    distances = space.distances(nodes)
+    if len(space.parts) > 1:
+        other = space if nodes is None else nodes
+        shared = space.present.astype(np.float32) @ other.present.T.astype(np.float32)
+        distances /= np.sqrt(np.maximum(shared, 1))
+    return distances
 
 
 def is_clean(leak: float) -> bool:

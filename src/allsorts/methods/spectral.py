@@ -15,6 +15,7 @@ from allsorts.methods.nodes import (
     N_NODES,
     NodeCount,
     Nodes,
+    distances_between,
     is_clean,
     is_far_cleaner,
     jumps,
@@ -40,7 +41,7 @@ class NearestInEmbedding:
 
     def memberships(self, space: Space) -> Floats:
         """By closeness to the centres."""
-        near = graph.neighbours_in(space.distances(self.nodes), self.width)
+        near = graph.neighbours_in(distances_between(space, self.nodes), self.width)
         rows = self.spectrum.extend(graph.local_links(*near, self.scales))
         return with_repeats(_closeness(rows, self.centres), near, self.of_nodes)
 

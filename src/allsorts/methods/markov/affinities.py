@@ -1,4 +1,4 @@
-"""The kernels: how strongly an object is drawn to each node. The formulas are our reconstruction."""
+"""The kernels: how strongly an object is drawn to each node. The formulas are reconstructed."""
 
 from dataclasses import dataclass
 from typing import Any

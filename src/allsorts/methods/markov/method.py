@@ -18,6 +18,7 @@ from allsorts.methods.nodes import (
     N_NODES,
     NodeCount,
     Nodes,
+    distances_between,
     is_clean,
     is_far_cleaner,
     jumps,
@@ -43,7 +44,7 @@ class OneStep:
 
     def memberships(self, space: Space) -> Floats:
         """The posterior of each cluster."""
-        near = graph.neighbours_in(space.distances(self.nodes), self.width)
+        near = graph.neighbours_in(distances_between(space, self.nodes), self.width)
         if self.kernel is None:
             weights = graph.links(near[0], np.ones(near[0].shape), len(self.nodes))
         else:
