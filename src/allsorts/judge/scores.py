@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from allsorts.arrays import Floats, Ints
+from allsorts.arrays import Array, Floats, Ints
 from allsorts.methods.consensus import distinct_columns
 from allsorts.runner import blocks
 
@@ -88,7 +88,7 @@ def _grouping(keys: Ints) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(keys)), (np.arange(len(keys)), groups)))
 
 
-def _scores(cells: Floats, rows: Floats, columns: Floats) -> Floats:
+def _scores(cells: Array, rows: Array, columns: Array) -> Floats:
     """From the counts of a contingency table and its margins, which run along the last axis."""
     counts = cells, rows, columns, rows.sum(axis=-1, keepdims=True)
     both, first, second, pairs = ((count * (count - 1.0) / 2).sum(axis=-1) for count in counts)
@@ -106,7 +106,7 @@ def _scores(cells: Floats, rows: Floats, columns: Floats) -> Floats:
     )
 
 
-def _entropy(counts: Floats) -> Floats:
+def _entropy(counts: Array) -> Floats:
     shares = counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1)
     return -(shares * np.log(np.where(shares > 0, shares, 1))).sum(axis=-1)
 

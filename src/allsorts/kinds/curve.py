@@ -15,7 +15,14 @@ from allsorts.settings import Count, Natural, Positive
 from allsorts.values import Form, Wide
 
 _KNOTS = 20  # the authors' choice for their spectra; fewer where the grid is short
-_MOST_TERMS = 21
+_MOST_TERMS, _COMPONENTS = 21, 5
+_SETTINGS = {  # that each measure reads
+    "level": (),
+    "derivative": ("derivative", "knots", "quadrature"),
+    "pca": ("components",),
+    "fourier": ("derivative", "terms", "period"),
+    "shift": (),
+}
 _SMOOTH = 0.01  # the most of a curve's own variation that a spline may miss
 _PARALLEL = 0.1  # the most of the variation between curves that is more than an offset
 
@@ -41,8 +48,8 @@ class Curve(Composite):
         measure: Literal["auto", "level", "derivative", "pca", "fourier", "shift"] = "auto",
         derivative: Natural | None = None,
         knots: Natural | None = None,
-        quadrature: Literal["exact", "gauss6"] = "exact",
-        components: Count = 5,
+        quadrature: Literal["exact", "gauss6"] | None = None,
+        components: Count | None = None,
         terms: Count | None = None,
         period: Positive | None = None,
     ) -> Self:
@@ -53,12 +60,13 @@ class Curve(Composite):
         measure
             ``auto`` compares levels, unless the curves are smooth and differ almost only by an
             offset, as spectra with a drifting baseline do. It then compares second derivatives.
+            Any other setting implies the measure that reads it.
         derivative
             The order, for ``derivative`` (default 2) and ``fourier`` (default 0).
         knots, quadrature
-            The spline's interior knots, and how its derivative is integrated.
+            The spline's interior knots, and how its derivative is integrated (default ``exact``).
         components
-            How many directions ``pca`` keeps.
+            How many directions ``pca`` keeps (default 5).
         terms, period
             The length of the Fourier series, and its period in the units of the headers.
         """
@@ -70,23 +78,30 @@ class Curve(Composite):
         span = headers[-1] - headers[0]
         grid = (headers - headers[0]) / span
         curves = _without_gaps(values.values, grid)[values.present]
-        is_chosen = measure == "auto" and derivative is None
-        if measure == "auto":
-            is_derivative = derivative is not None or _differ_by_baseline(curves, grid)
-            measure = "derivative" if is_derivative else "level"
+        settings: dict[str, object] = {
+            "derivative": derivative,
+            "knots": knots,
+            "quadrature": quadrature,
+        }
+        settings |= {"components": components, "terms": terms, "period": period}
+        given = [name for name, value in settings.items() if value is not None]
+        is_chosen = measure == "auto" and not given
+        name = _measure_for(measure, given)
+        if is_chosen:
+            name = "derivative" if _differ_by_baseline(curves, grid) else "level"
 
-        order = 2 if derivative is None and measure == "derivative" else derivative or 0
-        if measure == "derivative":
+        order = 2 if derivative is None and name == "derivative" else derivative or 0
+        if name == "derivative":
             knots = _usual_knots(grid, order) if knots is None else knots
-            linear_map = semimetrics.derivative_map(grid, order, knots, quadrature)
-        elif measure == "fourier":
+            linear_map = semimetrics.derivative_map(grid, order, knots, quadrature or "exact")
+        elif name == "fourier":
             terms = terms or min(_MOST_TERMS, max(len(grid) // 3 - 1, 0) | 1)
             linear_map = semimetrics.fourier_map(grid, order, terms, (period or span) / span)
-        elif measure == "pca":
-            linear_map = semimetrics.pca_map(curves, components)
+        elif name == "pca":
+            linear_map = semimetrics.pca_map(curves, components or _COMPONENTS)
         else:
             linear_map = semimetrics.level_map(grid)
-        return cls(values.columns, grid, measure, order, is_chosen, linear_map)
+        return cls(values.columns, grid, name, order, is_chosen, linear_map)
 
     def alternatives(self) -> list[Self]:
         """Of levels, slopes and curvatures, the other semimetrics that the grid can support."""
@@ -126,6 +141,19 @@ class Curve(Composite):
     def pair_work(self) -> float:
         """A matrix product, or one for each shift."""
         return (10 + len(self.grid) / 20) * (0.4 * len(self.grid) if self.measure == "shift" else 1)
+
+
+def _measure_for(measure: str, given: list[str]) -> str:
+    """The measure named, or the first that reads the settings. None may go unread."""
+    if measure == "auto":
+        measure = max(_SETTINGS, key=lambda name: len(set(given) & set(_SETTINGS[name])))
+    for setting in given:
+        if setting not in _SETTINGS[measure]:
+            raise InputError(
+                f"The setting {setting!r} does not apply to curves compared by {measure!r}. "
+                "Remove it, or choose another measure."
+            )
+    return measure
 
 
 def _without_gaps(curves: Floats, grid: Floats) -> Floats:

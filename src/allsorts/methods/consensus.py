@@ -79,10 +79,9 @@ def by_voting(
     labels = _winners(tally)
     for _ in range(_MOST_REALIGNMENTS):
         consensus = _indicators(labels[None])
-        tally = sum(
-            member @ (vote * _matches((member.T @ consensus).toarray()))
-            for member, vote in zip(members, votes, strict=True)
-        )
+        tally = np.zeros(consensus.shape)
+        for member, vote in zip(members, votes, strict=True):
+            tally += member @ (vote * _matches((member.T @ consensus).toarray()))
         previous, labels = labels, _winners(tally)
         if np.array_equal(previous, labels):
             break
@@ -99,7 +98,7 @@ def by_bipartite_graph(
     edges = edges * edges.sum(axis=1)[:, None] ** -0.5 * edges.sum(axis=0) ** -0.5
     directions, squares = leading_directions(edges.tocsr(), count)
     rows = unit_rows(edges @ (directions / np.sqrt(squares)))
-    labels = np.full(len(labelled), -1)
+    labels = np.full(labelings.shape[1], -1)
     labels[labelled] = lloyd(rows, count, rng).labels
     return _renumbered(labels)
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints, Mask
+from allsorts.arrays import Floats, Ints, Mask, sample_rows
 from allsorts.methods.base import Counts, Fit, by_closeness, one_hot
 from allsorts.methods.kmedoids import NearestMedoid, best_medoids
 from allsorts.methods.silhouette import best_by_silhouette
@@ -52,10 +52,10 @@ def hk_medoids(
         A pair is uncertain when its UFM or its DFM reaches this. By default the DFM's threshold is
         its 90th percentile. An object is certain when at most half of its pairs are uncertain.
     last_step
-        ``medoid`` is the published one. ``mean`` is ours: the distance to one medoid may rest on a
-        single shared part, so objects go to the cluster whose certain members are nearest.
+        ``medoid`` is the authors' design. ``mean`` is ours: the distance to one medoid may rest on
+        a single shared part, so objects go to the cluster whose certain members are nearest.
     """
-    space = space.sample(max(_MOST_OBJECTS, 5 * counts.most), rng)
+    space = _varied_sample(space, counts.most, rng)
     matrices = all_distances(space, each_part=False)
     fused = matrices.fused
     doubt = uncertain_shares(
@@ -68,7 +68,7 @@ def hk_medoids(
     def fit(count: int) -> Fit:
         evidence = {"certain_share": float(np.mean(doubt <= 0.5))}
         if last_step == "medoid":
-            medoids = published_medoids(fused, certain, count)
+            medoids = two_phase_medoids(fused, certain, count)
             return Fit(NearestMedoid(space.take(medoids)), evidence, notes)
         own_rng = np.random.default_rng([seed, count])
         medoids = best_medoids(among_certain, count, own_rng)
@@ -96,8 +96,12 @@ def uncertain_shares(
     return (uncertain & pairs).sum(axis=1) / max(len(ufm) - 1, 1)
 
 
-def published_medoids(fused: Floats, certain: Ints, count: int) -> Ints:
-    """The batch phase on the certain objects, then the online phase on the others."""
+def two_phase_medoids(fused: Floats, certain: Ints, count: int) -> Ints:
+    """The batch phase on the certain objects, then the online phase on the others.
+
+    Uncertain objects pull on the medoids but never become one: the distance to such a medoid would
+    rest on few parts.
+    """
     among_certain = fused[np.ix_(certain, certain)]
     medoids = build_medoids(among_certain, count)
     for _ in range(_MOST_PASSES):
@@ -109,17 +113,18 @@ def published_medoids(fused: Floats, certain: Ints, count: int) -> Ints:
     labels = np.full(len(fused), -1)
     labels[certain] = _nearest_medoid(among_certain, medoids)
     medoids, uncertain = certain[medoids], np.flatnonzero(labels < 0)
+    candidates = one_hot(labels, count) > 0
     totals = fused.astype(np.float64) @ one_hot(labels, count)
     for _ in range(_MOST_PASSES):
         previous = labels.copy()
         for moving in uncertain:
             left, joined = labels[moving], fused[moving, medoids].argmin()
-            if joined != left and moving not in medoids:
+            if joined != left:
                 labels[moving] = joined
                 totals[:, joined] += fused[moving]
                 if left >= 0:
                     totals[:, left] -= fused[moving]
-                medoids = _central(totals, one_hot(labels, count) > 0, medoids)
+                medoids = _central(totals, candidates, medoids)
         if np.array_equal(previous, labels):
             break
     return np.sort(medoids)
@@ -135,6 +140,18 @@ def build_medoids(distances: Floats, count: int) -> Ints:
         medoids.append(int(losses.argmin()))
         nearest = np.minimum(nearest, distances[medoids[-1]])
     return np.array(medoids)
+
+
+def _varied_sample(space: Space, count: int, rng: np.random.Generator) -> Space:
+    """A random sample with ``count`` distinct objects in it, even if nearly all are repeats."""
+    rows = sample_rows(len(space), max(_MOST_OBJECTS, 5 * count), rng)
+    unmatched = np.concatenate([rows, np.setdiff1d(np.arange(len(space)), rows)])
+    for _ in range(count if len(rows) < len(space) else 0):
+        leader, rest = unmatched[:1], unmatched[1:]
+        rows = np.union1d(rows, leader)
+        if len(rest):
+            unmatched = rest[space.take(leader).distances(space.take(rest))[0] > 0]
+    return space.take(rows)
 
 
 def _nearest_medoid(distances: Floats, medoids: Ints) -> Ints:

@@ -8,13 +8,13 @@ import numpy as np
 from allsorts.arrays import Floats, Ints
 from allsorts.kernels.euclidean import squared_distances
 from allsorts.methods import consensus
-from allsorts.methods.base import Counts, Fit, Placer, by_closeness, one_hot
+from allsorts.methods.base import Counts, Fit, Method, Placer, by_closeness, one_hot
 from allsorts.methods.kmeans import kmeans
 from allsorts.methods.kmedoids import kmedoids
 from allsorts.methods.silhouette import best_by_silhouette
 from allsorts.space import Space
 
-_BASES = {"kmeans": kmeans, "kmedoids": kmedoids}
+_BASES: dict[str, Method] = {"kmeans": kmeans, "kmedoids": kmedoids}
 _COMBINERS = {
     "co-association": consensus.by_co_association,
     "voting": consensus.by_voting,
@@ -73,7 +73,9 @@ def late_fusion(
     base
         The method for each part.
     """
-    alone = {int(part): _having(space, part) for part in np.flatnonzero(space.present.any(axis=0))}
+    alone = {
+        at: _having(space, at) for at, batch in enumerate(space.batches) if batch.present.any()
+    }
     n_distinct = {part: _count_distinct(own.coordinates) for part, own in alone.items()}
     weights = np.array([space.parts[part].weight for part in alone])
     seed = int(rng.integers(2**32))

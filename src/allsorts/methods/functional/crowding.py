@@ -52,8 +52,7 @@ def crowding_of(counts: Ints, n_references: int) -> Crowding | None:
     best, least = None, np.inf
     for column in np.flatnonzero(np.ptp(counts, axis=0)):
         points, density = density_of(counts[:, column])
-        shares = density * n_references
-        entropy = np.trapezoid(density * np.log(shares), points)
+        entropy = float(np.trapezoid(density * np.log(density * n_references), points))
         if 0 < entropy < least or counts.shape[1] == 1:
             best, least = (int(column), points, density), entropy
     if best is None:

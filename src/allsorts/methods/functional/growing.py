@@ -14,8 +14,9 @@ from allsorts.methods.functional.tree import Split, Tree
 from allsorts.methods.functional.view import View
 from allsorts.runner import blocks, run_each
 from allsorts.space import Space
+from allsorts.space.projection import column_means
 
-CLEAR_GAP = 3.3  # standard errors
+_MOST_CONFOUNDING = 0.3  # the correlation of crowding with completeness
 
 
 class Rules(NamedTuple):
@@ -41,6 +42,10 @@ class Node:
     gain: float = 0  # the sum of squares that the split explains
     is_examined: bool = False
 
+    def passed(self, room: int) -> bool:
+        """Whether its split passed a test, and has no more parts than there is room for."""
+        return 0 < len(self.parts) <= room and self.facts["split"] != "count"
+
 
 class Grower:
     """Grows one tree in one view. Crowding is judged among the references, position among all."""
@@ -61,7 +66,18 @@ class Grower:
             if rules.bandwidth
             else crowding.bandwidth_grid(self.distances)
         )
+        # The published test was made for one semimetric on curves. Elsewhere it needs support.
+        self.is_wary = view.curve is not space.parts[0].kind and (
+            bool(view.curve) or rules.split == "both"
+        )
+        self.n_forced = 0
         self.root = self._examined(Node(np.arange(len(space))))
+
+    @property
+    def promise(self) -> tuple[float, float]:
+        """How well the root splits, comparably between views: by a gap first, then by its score."""
+        facts = self.root.facts if self.root.parts else {}
+        return facts.get("gap", 0), facts.get("score", 0)
 
     @cached_property
     def _counts(self) -> Ints:
@@ -72,19 +88,18 @@ class Grower:
         leaves = [self.root]
         while len(leaves) < counts.most:
             room = counts.most - len(leaves) + 1
-            ready = [leaf for leaf in map(self._examined, leaves) if 0 < len(leaf.parts) <= room]
+            ready = [leaf for leaf in leaves if self._examined(leaf).passed(room)]
             if not ready and counts.is_given and len(leaves) < counts.least:
-                ready = [leaf for leaf in map(self._forced, leaves) if leaf.parts]
+                ready = [leaf for leaf in leaves if self._forced(leaf).parts]
             if not ready:
                 break
             best = max(ready, key=lambda leaf: leaf.gain)
+            self.n_forced += not best.passed(room)
             leaves[leaves.index(best) : leaves.index(best) + 1] = best.parts
         for leaf in leaves:
-            if leaf.facts.pop("split", None) != "count" and "stopped" not in leaf.facts:
-                leaf.facts["stopped"] = (
-                    f"a split would pass {counts.most}, the most clusters allowed"
-                )
             leaf.parts = []
+            leaf.facts.pop("split", None)
+            leaf.facts.setdefault("stopped", f"the most clusters allowed is {counts.most}")
         splits: list[Split] = []
         paths: list[dict[int, int]] = []
         description = self._described(self.root, "", {}, splits, paths)
@@ -129,10 +144,10 @@ class Grower:
         return node
 
     def _by_position(self, node: Node) -> str | None:
-        gap = position.clearest_gap(self.rows[node.members], self.rules.min_size, self.rng)
-        node.facts["gap"] = gap.strength if gap else 0.0
-        if not gap or gap.strength < CLEAR_GAP:
+        gap = position.best_gap(self.rows[node.members], self.rules.min_size, self.rng)
+        if not gap:
             return "no clear gap between its members"
+        node.facts["gap"] = gap.clarity
         self._halve(node, gap)
         return None
 
@@ -142,20 +157,28 @@ class Grower:
             return "no bandwidth has a positive entropy"
         if not len(cuts):
             return "its small-ball probabilities have one mode"
-        bandwidth = node.facts["bandwidth"]
+        bandwidth, least = node.facts["bandwidth"], self.rules.min_size
         counts = self._counts[members, np.searchsorted(self.bandwidths, np.float32(bandwidth))]
         sizes = np.bincount(np.searchsorted(cuts, counts))[::-1].tolist()
-        if min(sizes) <= self.rules.min_size:
-            return (
-                f"a split by crowding into {sizes} leaves a part of {self.rules.min_size} or fewer"
-            )
-        if not self._shi(node):
-            return "its mode is its centre"
+        if min(sizes) <= least:
+            return f"a split by crowding into {sizes} leaves a part of {least} or fewer"
+        completeness = self.reference_space.completeness[members]
+        if (
+            np.ptp(completeness)
+            and abs(np.corrcoef(counts, completeness)[0, 1]) > _MOST_CONFOUNDING
+        ):
+            return "its crowding follows what is missing"
+        if self.is_wary and not any(position.clear_valleys(np.sort(counts), least)):
+            return "its small-ball probabilities have no clear valley"
         split, parts = self._cut(node, None, bandwidth, cuts[::-1], self._neighbours(node))
-        shis = [self._shi(self._measured(part, bandwidth)) for part in parts]
-        score = node.facts["score"] = splitting_score(self._shi(node), shis, sizes)
-        if score <= self.rules.threshold:
-            return f"its splitting score, {score:.2f}, is not above {self.rules.threshold:g}"
+        # Our stand-in for HI is too noisy to overrule a clear valley.
+        if self.view.curve or not self.is_wary:
+            if not self._shi(node):
+                return "its mode is its centre"
+            shis = [self._shi(self._measured(part, bandwidth)) for part in parts]
+            score = node.facts["score"] = splitting_score(self._shi(node), shis, sizes)
+            if score <= self.rules.threshold:
+                return f"its splitting score, {score:.2f}, is not above {self.rules.threshold:g}"
         node.facts["cuts"] = (cuts / len(self.references)).tolist()
         self._propose(node, split, parts)
         return None
@@ -188,11 +211,12 @@ class Grower:
 
     def _neighbours(self, node: Node) -> Floats:
         """Every member's count of neighbours among the references, at the node's bandwidth."""
+        bandwidth = np.array([node.facts["bandwidth"]], np.float32)
 
         def count(block: slice) -> Ints:
             members = self.space.take(node.members[block])
             distances = self.view.distances(members, self.reference_space)
-            return crowding.neighbour_counts(distances, np.float32([node.facts["bandwidth"]]))[:, 0]
+            return crowding.neighbour_counts(distances, bandwidth)[:, 0]
 
         work = len(self.references) * self.space.pair_work
         return np.concatenate(run_each(count, blocks(len(node.members), work, 64))) * 1.0
@@ -221,4 +245,4 @@ class Grower:
 
     def _scatter(self, node: Node) -> float:
         rows = self.rows[node.members]
-        return float(np.nansum((rows - position.column_means(rows)) ** 2))
+        return float(np.nansum(np.subtract(rows, column_means(rows)) ** 2))

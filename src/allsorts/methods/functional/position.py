@@ -1,7 +1,7 @@
 """Our addition: split a group by where its members lie, at a gap along some axis.
 
 The original compares only how crowded objects are, so it cannot part groups of equal size and
-spread. Cutting at a valley along a principal direction follows Tasoulis et al. (2010).
+spread.
 """
 
 from collections.abc import Iterator
@@ -17,11 +17,12 @@ from allsorts.kernels.lloyd import lloyd
 from allsorts.space.projection import column_means
 
 _MOST_FITTED = 2000  # objects that set the axes
-_MOST_DIRECTIONS = 5
-_OBJECTS_PER_DIRECTION = 10  # with fewer, 2-means finds a gap in pure noise
+_MOST_DIRECTIONS = 8
+_OBJECTS_PER_DIRECTION, _OBJECTS_PER_MEAN = 15, 25  # with fewer, k-means finds gaps in pure noise
 _WINDOWS = 0.35, 0.7, 1.4  # in standard deviations along the axis
 _STEPS = 4  # positions of a window within its own width
 _DEEPEST = 0.5  # a valley holds at most this share of the lower peak
+_CLEAR = 3.5  # standard errors, which the best valley in one cloud seldom reaches
 _LEAST_SHARE = 0.25  # of an axis, for a position to be scaled up in full
 
 
@@ -43,53 +44,67 @@ class Halving(NamedTuple):
 
     axis: Axis
     cut: float
-    strength: float  # of a gap, in standard errors; of a forced cut, the sum of squares explained
+    gain: float  # the sum of squares along the axis that it explains
+    clarity: float = 0  # of the gap that it lies in, in standard errors
 
 
-def clearest_gap(rows: Floats, least: int, rng: np.random.Generator) -> Halving | None:
-    """The most significant valley that leaves more than ``least`` objects on each side."""
-    gaps = [
-        Halving(axis, *gap)
-        for axis in _axes(rows, rng)
-        for gap in _valleys(np.sort(axis.positions(rows)), least)
-    ]
-    return max(gaps, key=lambda gap: gap.strength, default=None)
+def best_gap(rows: Floats, least: int, rng: np.random.Generator) -> Halving | None:
+    """Of the clear gaps with more than ``least`` objects on each side, the one explaining most."""
+    gaps = []
+    for axis in _axes(rows, rng):
+        ordered = np.sort(axis.positions(rows))
+        for cut, clarity in clear_valleys(ordered, least):
+            gain = _gains(ordered)[np.searchsorted(ordered, cut) - 1]
+            gaps.append(Halving(axis, cut, gain, clarity))
+    return max(gaps, key=lambda gap: (gap.gain, gap.clarity), default=None)
 
 
 def best_halving(rows: Floats, rng: np.random.Generator) -> Halving | None:
-    """The cut that explains most variance, gap or no gap; None if the rows are all the same."""
+    """The cut that explains most, gap or no gap; None if the rows are all the same."""
     halvings = []
     for axis in _axes(rows, rng):
         ordered = np.sort(axis.positions(rows))
         if ordered[0] < ordered[-1]:
-            below = np.arange(1, len(rows))
-            sums = np.cumsum(ordered - ordered.mean())[:-1]
-            gains = sums**2 * len(rows) / (below * below[::-1]) * (np.diff(ordered) > 0)
+            gains = _gains(ordered)
             at = gains.argmax()
             halvings.append(Halving(axis, ordered[at : at + 2].mean(), gains[at]))
-    return max(halvings, key=lambda halving: halving.strength, default=None)
+    return max(halvings, key=lambda halving: halving.gain, default=None)
+
+
+def _gains(ordered: Floats) -> Floats:
+    """The sum of squares explained by a cut after each value; 0 between equal ones."""
+    below, sums = np.arange(1, len(ordered)), np.cumsum(ordered - ordered.mean())[:-1]
+    return sums**2 * len(ordered) / (below * below[::-1]) * (np.diff(ordered) > 0)
 
 
 def _axes(rows: Floats, rng: np.random.Generator) -> list[Axis]:
-    """The leading principal directions, and the line between the two means that they give."""
+    """The leading principal directions, and lines that k-means finds among them.
+
+    Two means give the line between them. Where many groups lie evenly apart no such line has a gap,
+    so more means each give a line from the rest to itself.
+    """
     origin = column_means(rows)
     centred = np.nan_to_num(rows - origin)
-    count = int(np.clip(len(rows) // _OBJECTS_PER_DIRECTION, 1, _MOST_DIRECTIONS))
+    count = int(np.clip(len(rows) // _OBJECTS_PER_DIRECTION, 2, _MOST_DIRECTIONS))
     directions = leading_directions(centred, count)[0]
     axes = [Axis(origin, direction) for direction in directions.T]
-    if len(axes) > 1:
-        scores = centred[sample_rows(len(rows), _MOST_FITTED, rng)] @ directions
-        first, second = lloyd(scores, 2, rng).centres @ directions.T
-        if length := np.linalg.norm(second - first):
-            axes.append(Axis(origin + (first + second) / 2, (second - first) / length))
+    if len(axes) < 2:
+        return axes
+    scores = centred[sample_rows(len(rows), _MOST_FITTED, rng)] @ directions
+    for n_means in sorted({2, int(np.clip(len(rows) // _OBJECTS_PER_MEAN, 2, len(axes) + 1))}):
+        means = lloyd(scores, n_means, rng).centres @ directions.T
+        for own in means[: 1 if n_means == 2 else None]:
+            rest = (means.sum(axis=0) - own) / (n_means - 1)
+            if length := np.linalg.norm(own - rest):
+                axes.append(Axis(origin + (own + rest) / 2, (own - rest) / length))
     return axes
 
 
-def _valleys(ordered: Floats, least: int) -> Iterator[tuple[float, float]]:
-    """For each width of window, the best valley's place and strength.
+def clear_valleys(ordered: Floats, least: int) -> Iterator[tuple[float, float]]:
+    """For each width of window, the place and the clarity of the best valley, if it is clear.
 
     Were there one mode, a window would hold at least as many as the lower of the fullest windows
-    on its two sides. The strength is the shortfall, with both counts taken as Poisson.
+    on its two sides. The clarity is the shortfall, with both counts taken as Poisson.
     """
     if len(ordered) < 2 * least + 2 or ordered[least] == ordered[-least - 1]:
         return
@@ -99,9 +114,9 @@ def _valleys(ordered: Floats, least: int) -> Iterator[tuple[float, float]]:
         counts = stops - starts
         peaks = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
         is_valley = (counts <= _DEEPEST * peaks) & (starts > least) & (stops < len(ordered) - least)
-        if is_valley.any():
-            strengths = is_valley * (peaks - counts) / np.sqrt(np.maximum(peaks + counts, 1))
-            at = strengths.argmax()
+        clarities = is_valley * (peaks - counts) / np.sqrt(np.maximum(peaks + counts, 1))
+        at = clarities.argmax()
+        if clarities[at] >= _CLEAR:
             around = ordered[starts[at] - 1 : stops[at] + 1]
             widest = np.diff(around).argmax()
-            yield float(around[widest : widest + 2].mean()), float(strengths[at])
+            yield float(around[widest : widest + 2].mean()), float(clarities[at])
