@@ -64,14 +64,8 @@ def _exactly_summable(weights: Floats) -> Floats:
 @kernel
 def _in_registers(values: Floats, at: int) -> Any:
     """`_AT_ONCE` values as a tuple, which unlike an array is not read again for each column."""
-    return (
-        values[at],
-        values[at + 1],
-        values[at + 2],
-        values[at + 3],
-        values[at + 4],
-        values[at + 5],
-    )
+    some = values[at:]
+    return some[0], some[1], some[2], some[3], some[4], some[5]
 
 
 @kernel
@@ -96,6 +90,32 @@ def _pay_in(counts: Ints, weight: np.float32, sums: Floats) -> None:
 
 
 @kernel
+def _lay_out(
+    by_field: Floats,
+    start: int,
+    width: int,
+    weights: Floats,
+    caps: Floats,
+    marks: Ints,
+    numbers: Floats,
+    is_whole: Mask,
+) -> None:
+    """Fill in a tile's marks, its weighted numbers, and which of its fields have no gap."""
+    slot = 0
+    for field in range(len(by_field)):
+        others, gaps, is_coded = by_field[field, start : start + width], 0, caps[field] == 1
+        for at in range(width):
+            code = others[at] if is_coded else np.float32(0)
+            marks[field, at] = np.int32(code) + 1 if others[at] == others[at] else _GAP
+            gaps += others[at] != others[at]
+        is_whole[field] = gaps == 0
+        if not is_coded:
+            for at in range(width):
+                numbers[slot, at] = weights[field] * others[at]
+            slot += 1
+
+
+@kernel
 def _gower(
     rows: Floats,
     by_field: Floats,
@@ -110,27 +130,16 @@ def _gower(
     n_fields, room = marks.shape
     mark_of, zero = marks.dtype.type, np.float32(0)
     padded = max(1, -(-len(numeric) // _AT_ONCE)) * _AT_ONCE
-    numbers = np.zeros((padded, room), np.float32)  # weighted
+    numbers = np.zeros((padded, room), np.float32)
     values, limits = np.zeros(padded, np.float32), np.zeros(padded, np.float32)
-    is_whole = np.empty(n_fields, np.bool_)  # every column of the tile counts for this field
+    is_whole = np.empty(n_fields, np.bool_)
     is_capped = False
     for slot, field in enumerate(numeric):
         limits[slot] = weights[field] * caps[field]
         is_capped |= caps[field] < np.inf
     for start in range(0, by_field.shape[1], _TILE):
         width = min(_TILE, by_field.shape[1] - start)
-        for field in range(n_fields):
-            others, gaps, is_coded = by_field[field, start : start + width], 0, caps[field] == 1
-            for at in range(width):
-                code = others[at] if is_coded else zero
-                marks[field, at] = np.int32(code) + 1 if others[at] == others[at] else _GAP
-                gaps += others[at] != others[at]
-            is_whole[field] = gaps == 0 and not asymmetric[field]
-        for slot, field in enumerate(numeric):
-            others, weight = by_field[field, start : start + width], weights[field]
-            for at in range(width):
-                numbers[slot, at] = weight * others[at]
-
+        _lay_out(by_field, start, width, weights, caps, marks, numbers, is_whole)
         total, shared = np.zeros(width, np.float32), np.zeros(width, np.float32)
         n_unlike, n_shared = np.zeros(width, np.uint8), np.zeros(width, np.uint8)
         for row in range(len(rows)):
@@ -145,14 +154,15 @@ def _gower(
                         _pay_in(n_shared, weight, shared)
                     has_unlike = has_shared = False
                 value, weight = rows[row, field], weights[field]
-                is_plain &= value == value and is_whole[field]
+                counts_for_all = is_whole[field] and not asymmetric[field]
+                is_plain &= value == value and counts_for_all
                 if value == value:
                     mark = mark_of(value + 1 if caps[field] == 1 else _NO)
                     if caps[field] == 1:
                         has_unlike = True
                         for at in range(width):
                             n_unlike[at] += (marks[field, at] != mark) & (marks[field, at] != _GAP)
-                    if is_whole[field]:
+                    if counts_for_all:
                         shared_by_all += weight
                     else:
                         has_shared = True

@@ -21,7 +21,7 @@ def seed_medoids(matrix: Floats, count: int, rng: np.random.Generator) -> Ints:
     medoids = [int(rng.integers(served))]
     nearest = np.full(served, np.inf)
     while len(medoids) < count:
-        np.minimum(nearest, matrix[medoids[-1]], out=nearest)
+        nearest = np.clip(matrix[medoids[-1]], 0, nearest)  # rounding can leave a 0 just below
         nearest[medoids] = 0
         if nearest.any():
             medoids.append(int(rng.choice(served, p=nearest / nearest.sum())))

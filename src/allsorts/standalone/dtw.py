@@ -54,6 +54,9 @@ def dtw(
     pair_work = _CELL_WORK * _pair_cells(first, second, band)
     [matrix] = empty_matrices(1, len(first.lengths), len(second.lengths))
     centre, unit, dtype = _frame_of_reference([first] if other is None else [first, second])
+    out = matrix
+    if len(second.lengths) < min(LANES, len(first.lengths)):  # too few to fill the lanes
+        first, second, out = second, first, matrix.T
 
     def fill(tile: tuple[Ints, Ints]) -> None:
         rows, columns = tile
@@ -63,9 +66,9 @@ def dtw(
             min(band, MOST_STEPS),
             dtype=dtype,
         )
-        matrix[np.ix_(rows, columns)] = distances = np.sqrt(costs, dtype=np.float64) * unit
+        out[np.ix_(rows, columns)] = distances = np.sqrt(costs, dtype=np.float64) * unit
         if other is None:
-            matrix[np.ix_(columns, rows)] = distances.T
+            out[np.ix_(columns, rows)] = distances.T
 
     # Lanes of like length keep the band narrow. A tile may be one row, so Ctrl-C stays prompt.
     rows, columns = np.argsort(first.lengths), np.argsort(second.lengths)
@@ -92,6 +95,12 @@ class _Series:
             source = source.to_numpy()
         if not np.iterable(source) or (hasattr(source, "keys") and not hasattr(source, "ndim")):
             raise InputError(f"{name} is a {type(source).__name__}. Give an array or a list.")
+        if np.ma.isMaskedArray(source):
+            source = np.ma.filled(source.astype(np.float64), np.nan)
+        if _is_whole_array(source):  # which needs no step for each series
+            count, steps = source.shape[:2]
+            values = source.reshape(count * steps, -1).astype(np.float64, copy=False)
+            return cls(values, np.arange(count) * steps, np.full(count, steps))
         each = [_steps(one, f"{name}[{at}]") for at, one in enumerate(source)]
         if not each:
             raise InputError(f"{name} is empty. Give at least one series.")
@@ -111,6 +120,12 @@ class _Series:
         values = self.values[spans(self.starts[rows], lengths)]
         out[np.arange(lengths.max()) < lengths[:, None]] = (values - centre) / unit
         return out, lengths
+
+
+def _is_whole_array(source: Any) -> bool:
+    if type(source) is not np.ndarray or source.dtype.kind not in "iuf":
+        return False
+    return source.ndim in (2, 3) and source.size > 0 and bool(np.isfinite(source).all())
 
 
 def _steps(series: Any, name: str) -> Floats:

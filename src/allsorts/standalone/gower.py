@@ -11,7 +11,7 @@ from allsorts.kernels.pairwise import empty_matrices, fill_pairs
 from allsorts.runner import blocks, run_each, running
 from allsorts.standalone.scales import Key, Kind, Scales, as_table
 
-_MOST_FIELDS_TWICE = 60  # up to this many, measuring a pair again is quicker than copying it
+_MOST_FIELDS_TWICE = 30  # up to this many, measuring a pair again is quicker than copying it
 _LEAST_ROWS = 128  # in a block: the kernel lays out the columns once for each call
 
 

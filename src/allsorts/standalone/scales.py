@@ -3,7 +3,10 @@
 import sys
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from numbers import Integral
+from datetime import datetime, timedelta
+from decimal import Decimal
+from itertools import compress, zip_longest
+from numbers import Integral, Real
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
 import msgspec
@@ -24,17 +27,18 @@ Weight: TypeAlias = Annotated[float, msgspec.Meta(ge=0)]
 
 def as_table(source: Any, like: Sequence[str] | None = None) -> pl.DataFrame:
     """A frame whose gaps are all nulls. With ``like`` it must have those columns."""
-    pandas, unordered = sys.modules.get("pandas"), []
-    if pandas and isinstance(source, pandas.Series):
-        source = source.to_frame()
-    if pandas and isinstance(source, pandas.DataFrame):
-        source = source.reset_index(drop=True)  # an index is not a column, even if it has a name
-        unordered = [not getattr(dtype, "ordered", True) for dtype in source.dtypes]
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(source, pandas.Series | pandas.DataFrame):
+        # An index is not a column, even if it has a name.
+        source = pandas.DataFrame(source).reset_index(drop=True)
     table = from_memory(source, "table", is_table=True).frame
     if not table.width:
-        raise InputError("The table has no columns. Give it at least one to compare.")
-    flags = unordered or [False] * table.width
-    table = pl.DataFrame([_plain(cells, flag) for cells, flag in zip(table, flags, strict=True)])
+        raise InputError("The table is empty. Give it at least one row and one column.")
+    if hasattr(source, "items"):
+        given = [cells for _, cells in source.items()]
+    else:
+        given = list(source.T) if isinstance(source, np.ndarray) and source.ndim == 2 else []
+    table = pl.DataFrame([_plain(*pair) for pair in zip_longest(table, given)])
     if like is not None and set(like) != set(table.columns):
         name = min(set(like) ^ set(table.columns))
         raise InputError(
@@ -89,7 +93,7 @@ class Scales:
     ) -> Self:
         """Learn ranges and levels from all the tables. The options are `allsorts.gower`'s."""
         names = tables[0].columns
-        keys = [asymmetric] if isinstance(asymmetric, str | Integral) else asymmetric
+        keys = [asymmetric] if isinstance(asymmetric, str | int) else asymmetric
         yes_no = {_named(key, names) for key in keys}
         kind_of = {_named(key, names): kind for key, kind in kinds.items()}
         weight_of = _weights(weights, names)
@@ -105,22 +109,44 @@ class Scales:
 
     def rows(self, table: pl.DataFrame) -> Floats:
         """The table as the kernel takes it."""
+        for name in [scale.name for scale in self.columns if scale.name not in table.columns]:
+            raise InputError(f"The table lacks the column {name!r}. Add it, empty if need be.")
         columns = [scale.values(table[scale.name]) for scale in self.columns]
         return np.stack(columns, axis=1, dtype=np.float32)
 
 
-def _plain(cells: pl.Series, is_unordered: bool) -> pl.Series:
-    """The column as numbers, times, booleans, text or an Enum, with nulls for gaps."""
+def _plain(cells: pl.Series, given: Any) -> pl.Series:
+    """The column as numbers, times, booleans, text or an Enum, with nulls for gaps.
+
+    The reader leaves kinds to be guessed, so the column as ``given`` may say more than its cells.
+    """
     if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
         raise InputError(
             f"Column {cells.name!r} holds {cells.dtype}, and Gower's distance takes single values. "
             "Drop the column, or use allsorts.distances."
         )
+    is_unordered = not getattr(getattr(given, "dtype", None), "ordered", True)
+    if cells.dtype == pl.String and given is not None and not is_unordered:
+        cells = _unspelled(cells, given)
     if cells.dtype.is_float():
         cells = cells.fill_nan(None)
     if is_unordered or cells.dtype == pl.Categorical:
         cells = _labels(cells)
     return cells.replace("", None) if cells.dtype == pl.String and (cells == "").any() else cells
+
+
+def _unspelled(cells: pl.Series, given: Any) -> pl.Series:
+    """Python's decimals and times, which the reader spells out, as what they were."""
+    if cells.null_count() == len(cells) or str(getattr(given, "dtype", "object")) != "object":
+        return cells
+    is_seen = cells.is_not_null().to_list()
+    values = list(compress(given, is_seen))
+    if all(isinstance(value, Decimal | Real) for value in values):
+        return cells.cast(pl.Float64)
+    if any(all(isinstance(value, time) for value in values) for time in (datetime, timedelta)):
+        pairs = zip(given, is_seen, strict=True)
+        return pl.Series(cells.name, [value if seen else None for value, seen in pairs])
+    return cells
 
 
 def _scale(sides: list[pl.Series], kind: Any) -> Scale:
@@ -219,7 +245,11 @@ def _named(key: Any, names: list[str]) -> str:
     [name] = distinct_names([str(key)])
     if name in names:
         return name
-    if isinstance(key, Integral) and -len(names) <= int(key) < len(names):
+    if (
+        isinstance(key, Integral)
+        and not isinstance(key, bool)
+        and -len(names) <= int(key) < len(names)
+    ):
         return names[int(key)]
     raise unknown("column", key, names)
 

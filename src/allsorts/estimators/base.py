@@ -1,0 +1,141 @@
+"""What the estimators share: scikit-learn's conventions around `allsorts.cluster`."""
+
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from allsorts.api import ClusterCount, RandomState, cluster
+from allsorts.arrays import Floats, Ints
+from allsorts.methods.base import one_hot
+from allsorts.objects import Objects
+from allsorts.runner import blocks, run_each, running
+from allsorts.space import Space
+
+_LEAST_ROWS = 256  # in a block
+
+# A constructor that only stores its arguments is what scikit-learn asks for, and is a dataclass's.
+# Equality and the repr stay scikit-learn's.
+
+
+@dataclass(eq=False, repr=False)
+class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
+    """A method of `allsorts.cluster` as an estimator. A subclass adds the method's settings.
+
+    Parameters
+    ----------
+    n_clusters : int, (least, most) or None
+        None lets the method choose.
+    random_state : int, generator or None
+        None is the seed 0, so that a fit repeats.
+    n_jobs : int or None
+        The number of threads, which never changes the result. None is every core.
+
+    Attributes
+    ----------
+    labels_ : array
+        Each object's cluster, largest first; -1 if it has nothing to compare.
+    n_clusters_ : int
+    result_ : Result
+        The verdict, the descriptions and the model to save. It holds the fitted data too.
+    """
+
+    method: ClassVar[str]
+
+    n_clusters: ClusterCount = None
+    _: KW_ONLY
+    random_state: RandomState = None
+    n_jobs: int | None = None
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Cluster a frame, an array or what `allsorts.read` gives. ``y`` is not used."""
+        self._forget()
+        self.result_ = cluster(self._data(X, reset=True), method=self.method, **self._options())
+        self.labels_, self.n_clusters_ = self.result_.labels, self.result_.n_clusters
+        return self
+
+    def predict(self, X: Any) -> Ints:
+        """The cluster of each new object. A frame's columns are matched by name."""
+        check_is_fitted(self)
+        return self.result_.assign(self._data(X, reset=False), n_jobs=self.n_jobs).labels
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Each object's membership of each cluster; even where it has nothing to compare."""
+        check_is_fitted(self)
+        model, count = self.result_.model, self.n_clusters_
+        into_clusters = one_hot(model.numbers, count)
+
+        def memberships(space: Space) -> Floats:
+            shares, rows = np.zeros((len(space), count)), np.flatnonzero(space.present.any(axis=1))
+            if len(rows):
+                shares[rows] = model.placer.memberships(space.take(rows)) @ into_clusters
+            shares[~shares.any(axis=1)] = 1
+            return shares / shares.sum(axis=1, keepdims=True)
+
+        placed = model.assign(self._data(X, reset=False), n_jobs=self.n_jobs)
+        return self._by_block(placed.objects, memberships)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _options(self) -> dict[str, Any]:
+        return self.get_params(deep=False)
+
+    def _forget(self) -> None:
+        """Drop an earlier fit, which may have set attributes that the next one does not."""
+        for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
+            delattr(self, name)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "labels_")
+
+    def _data(self, X: Any, *, reset: bool) -> Any:
+        """Hold arrays to scikit-learn's rules. Anything with names is for the reader to judge."""
+        if hasattr(X, "columns"):
+            if reset:
+                self.n_features_in_ = len(X.columns)
+                if all(isinstance(name, str) for name in X.columns):
+                    self.feature_names_in_ = np.array(X.columns, object)
+            return X
+        cells = _as_array(X)
+        if cells is None:
+            return X
+        names = getattr(self, "feature_names_in_", None)
+        if names is not None and cells.shape[1:] == names.shape:
+            return dict(zip(names, cells.T, strict=True))
+        rules = {"ensure_all_finite": "allow-nan", "ensure_min_samples": 2 if reset else 1}
+        return validate_data(self, cells, reset=reset, dtype=None, **rules)
+
+    def _by_block(self, objects: Objects, answer: Callable[[Space], Floats]) -> Floats:
+        """The rows that ``answer`` gives for each block of objects, as the model prepares them."""
+        model = self.result_.model
+        template, everyone = model.screen.references, np.arange(len(objects))
+
+        def prepared(rows: slice) -> Floats:
+            values = {n: objects.fields[n].values.take(everyone[rows]) for n in model.field_kinds}
+            return answer(template.prepare(values))
+
+        with running(self.n_jobs):
+            row_blocks = blocks(len(objects), 256 * template.pair_work, _LEAST_ROWS)
+            return np.concatenate(run_each(prepared, row_blocks))
+
+
+def _as_array(source: Any) -> Any:
+    """The source as an array if it is numbers or a grid of cells, and otherwise None."""
+    if sparse.issparse(source):
+        return source
+    if not isinstance(source, list | tuple) and not hasattr(source, "__array__"):
+        return None
+    try:
+        cells = np.asarray(source)
+    except ValueError:  # series of unequal length
+        return None
+    if cells.dtype.kind in "biufc":
+        return cells if cells.ndim <= 2 and not np.ma.isMaskedArray(source) else None
+    return np.asarray(source, object) if cells.ndim == 2 else None

@@ -1,0 +1,228 @@
+"""k-medoids on the fused distance, on a named metric or on a user's own matrix."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from allsorts.api import _run_options
+from allsorts.arrays import Floats, Ints, sample_rows
+from allsorts.errors import InputError, count_of
+from allsorts.estimators.base import Clusterer
+from allsorts.estimators.metrics import (
+    Metric,
+    check_distances,
+    check_metric,
+    check_square,
+    vector_distances,
+)
+from allsorts.fitting import SAMPLE_SIZE, _counts
+from allsorts.methods.kmedoids import best_medoids, candidate_matrix
+from allsorts.methods.silhouette import JUDGED_OBJECTS, silhouettes
+from allsorts.objects import Objects
+from allsorts.runner import run_each, running
+from allsorts.settings import Count, Natural, checked_value
+from allsorts.space import Space
+from allsorts.standalone.gower import gower_matrix
+from allsorts.standalone.scales import Scales, as_table
+
+Between: TypeAlias = Callable[[Ints, Ints | None], Floats]  # None asks for the rows' own square
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class KMedoids(Clusterer):
+    """k-medoids by FasterPAM (Schubert and Rousseeuw, 2021).
+
+    Unless the matrix is given, memory is linear above 4,000 objects: the loss is then summed over
+    a random batch while the medoids are chosen. `Clusterer` describes the shared parameters.
+
+    Parameters
+    ----------
+    metric : str or callable
+        ``fused`` is the distance of `allsorts.cluster`, for any objects. ``precomputed`` takes a
+        symmetric matrix, and then ``predict`` takes distances to the fitted objects. ``gower`` is
+        `allsorts.gower` with the ranges of the fit. For rows of numbers there are ``euclidean``,
+        ``manhattan``, ``cosine`` and others, or a function of two rows.
+    n_init : int, optional
+        How many starts to try. By default ten for up to 600 objects, falling to one at 1,400.
+
+    Attributes
+    ----------
+    medoid_indices_ : array
+        The row of each cluster's medoid.
+    inertia_ : float
+        The sum of every object's distance to its medoid.
+    cluster_centers_ : array
+        The medoids' rows, with a metric for rows of numbers.
+    result_ : Result
+        Only with ``fused``.
+
+    Examples
+    --------
+    >>> KMedoids(2, metric="manhattan").fit([[0], [1], [2], [7], [8], [9]]).inertia_
+    4.0
+    """
+
+    method = "kmedoids"
+
+    metric: Metric = "fused"
+    n_init: int | None = None
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Find the medoids. ``y`` is not used."""
+        check_metric(self.metric)
+        if self.metric == "fused":
+            super().fit(X)
+            self.medoid_indices_, distances = self._fused_medoids()
+        else:
+            self._forget()
+            with running(self.n_jobs):
+                self.medoid_indices_, distances = self._plain_medoids(self._rows(X, reset=True))
+            self.labels_, self.n_clusters_ = distances.argmin(axis=1), distances.shape[1]
+        placed = np.flatnonzero(self.labels_ >= 0)
+        self.inertia_ = float(distances[placed, self.labels_[placed]].sum(dtype=np.float64))
+        return self
+
+    def predict(self, X: Any) -> Ints:
+        """The nearest medoid of each new object."""
+        if self.metric == "fused":
+            return super().predict(X)
+        check_is_fitted(self)
+        with running(self.n_jobs):
+            rows = self._rows(X, reset=False)
+            if self.metric == "precomputed":
+                distances = rows[:, self.medoid_indices_]
+            else:
+                distances = self._measured(rows, self._medoid_rows)
+            check_distances(distances, columns=self.medoid_indices_)
+        return distances.argmin(axis=1)
+
+    predict_proba = available_if(lambda self: self.metric == "fused")(Clusterer.predict_proba)
+
+    @property
+    def cluster_centers_(self) -> Floats:
+        """The medoids' rows."""
+        if self.metric in ("fused", "precomputed", "gower"):
+            raise AttributeError(f"With metric={self.metric!r}, use medoid_indices_.")
+        return self._medoid_rows
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = self.metric in ("fused", "gower")
+        tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
+        return tags
+
+    def _options(self) -> dict[str, Any]:
+        return {name: value for name, value in super()._options().items() if name != "metric"}
+
+    def _fused_medoids(self) -> tuple[Ints, Floats]:
+        """The model keeps no row numbers, so each medoid is found again by its distance."""
+        result = self.result_
+        in_order = np.argsort(result.model.numbers)[-result.n_clusters :]
+        medoids: Space = result.model.placer.medoids.take(in_order)  # type: ignore[attr-defined]
+        distances = self._by_block(result.objects, lambda space: space.distances(medoids))
+        # An object with other gaps than the medoid's may be at no distance from it too.
+        unlike = np.abs(result.placement.completeness[:, None] - medoids.completeness)
+        return (distances + unlike).argmin(axis=0), distances
+
+    def _rows(self, X: Any, *, reset: bool) -> Floats:
+        """The input as numbers. A float matrix is not copied."""
+        if isinstance(X, Objects):
+            raise InputError(f"Objects need metric='fused'; got {self.metric!r}.")
+        if self.metric == "gower":
+            table = as_table(self._data(X, reset=reset))
+            if reset:
+                self._scales = Scales.fit([table], None, (), {})
+            return self._scales.rows(table)
+        is_given = self.metric == "precomputed"
+        dtype = [np.float64, np.float32] if is_given else np.float64
+        return validate_data(self, X, reset=reset, dtype=dtype, ensure_all_finite=not is_given)
+
+    def _measured(self, rows: Floats, others: Floats | None) -> Floats:
+        if self.metric == "gower":
+            return gower_matrix(self._scales.fields, rows, others)
+        return vector_distances(self.metric, rows, others)
+
+    def _plain_medoids(self, rows: Floats) -> tuple[Ints, Floats]:
+        """The medoids, largest cluster first, and every object's distance to each."""
+        run = _run_options(self.n_clusters, self.random_state, None)
+        counts, seed = _counts(run["n_clusters"]), checked_value(run["seed"] or 0, Natural, "seed")
+        n_init = checked_value(self.n_init, Count | None, "n_init")
+        rng = np.random.default_rng(seed)
+        everyone: Ints = np.arange(len(rows))
+
+        def between(some: Ints, others: Ints | None) -> Floats:
+            columns = some if others is None else others
+            if self.metric == "precomputed":
+                return rows[np.ix_(some, columns)]
+            distances = self._measured(rows[some], None if others is None else rows[others])
+            check_distances(distances, some, columns)
+            return distances
+
+        if self.metric == "precomputed":
+            check_square(rows)
+            candidates, matrix = everyone, rows.T if rows.flags.f_contiguous else rows
+        else:
+            drawn = sample_rows(len(rows), SAMPLE_SIZE, rng)
+            order, matrix = candidate_matrix(
+                len(drawn),
+                counts.most,
+                lambda some, served: between(
+                    drawn[some], None if served is None else drawn[served]
+                ),
+                rng,
+            )
+            candidates = drawn[order]
+        if counts.least > len(rows):
+            raise _too_few(counts.least, len(rows), "sample")
+
+        def fit(count: int) -> Ints:
+            return candidates[
+                best_medoids(matrix, count, np.random.default_rng([seed, count]), n_init)
+            ]
+
+        tried = range(counts.least, max(counts.least, min(counts.most, len(rows) - 1)) + 1)
+        medoids = _best_separated(run_each(fit, tried), between, everyone, rng)
+        medoids, distances = _none_empty(medoids, between, everyone)
+        if self.metric != "precomputed":
+            self._medoid_rows = rows[medoids]
+        return medoids, distances
+
+
+def _best_separated(
+    choices: list[Ints], between: Between, everyone: Ints, rng: np.random.Generator
+) -> Ints:
+    """The set of medoids with the best mean silhouette."""
+    if len(choices) == 1:
+        return choices[0]
+    judged = sample_rows(len(everyone), JUDGED_OBJECTS, rng)
+    distances = between(judged, None)
+    return max(
+        choices,
+        key=lambda medoids: silhouettes(distances, between(judged, medoids).argmin(axis=1)).mean(),
+    )
+
+
+def _none_empty(medoids: Ints, between: Between, everyone: Ints) -> tuple[Ints, Floats]:
+    """Order the medoids by size. One that serves nobody gives way to the object served worst."""
+    for _ in range(len(medoids) + 1):
+        distances = between(everyone, medoids)
+        order = np.lexsort([medoids, -np.bincount(distances.argmin(axis=1), None, len(medoids))])
+        medoids, distances = medoids[order], distances[:, order]
+        sizes, costs = np.bincount(distances.argmin(axis=1), None, len(medoids)), distances.min(1)
+        if sizes.all():
+            return medoids, distances
+        if costs.max() <= 0:
+            break
+        medoids[sizes.argmin()] = costs.argmax()
+    raise _too_few(len(medoids), int(np.count_nonzero(sizes)), "distinct object")
+
+
+def _too_few(count: int, found: int, noun: str) -> InputError:
+    return InputError(
+        f"Cannot make {count} clusters: there {'is' if found == 1 else 'are'} only "
+        f"{count_of(found, noun)}. Ask for fewer clusters."
+    )

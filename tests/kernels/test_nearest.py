@@ -1,0 +1,25 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from allsorts.kernels.nearest import nearest
+
+
+@pytest.mark.parametrize("levels", [1, 4, 1000])
+@pytest.mark.parametrize("count", [0, 1, 5, 20, 99])
+def test_it_matches_a_stable_sort(count, levels):
+    distances = np.random.default_rng(0).integers(levels, size=(12, 20)).astype(np.float32)
+    columns, values = nearest(distances, count)
+    assert_array_equal(columns, distances.argsort(axis=1, kind="stable")[:, :count])
+    assert_array_equal(values, np.sort(distances, axis=1)[:, :count])
+
+
+def test_a_gap_is_never_near():
+    columns, values = nearest(np.array([[np.nan, 2, 1]]), 3)
+    assert columns[0, :2].tolist() == [2, 1]
+    assert values.tolist() == [[1, 2, np.inf]]
+
+
+def test_empty_input():
+    assert nearest(np.empty((0, 4)), 2)[0].shape == (0, 2)
+    assert nearest(np.empty((3, 0)), 2)[0].shape == (3, 0)
