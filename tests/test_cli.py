@@ -145,6 +145,21 @@ def test_bad_input_exits_with_2_and_changes_nothing(run, contents, command, mess
     assert Path("t.csv").read_text() == TABLE
 
 
+def test_truncated_and_altered_spec_files_never_give_a_traceback(run):
+    run("inspect t.csv --write-spec s.toml")
+    text, rng = Path("s.toml").read_text(), np.random.default_rng(0)
+    entries = [line for line in text.splitlines() if " = " in line]
+    values = ["-1", "nan", "[]", "[3, 2]", "{}", '"x"', "true", "1979-05-27", '[["a"]]']
+    altered = [text[:cut] for cut in rng.integers(len(text), size=10)]
+    for line in rng.choice(entries, 40):
+        name = line.removeprefix("# ").partition(" = ")[0]
+        altered.append(text.replace(line, f"{name} = {rng.choice(values)}"))
+    for contents in altered:
+        Path("s.toml").write_text(contents)
+        with pytest.raises(SystemExit, match=r"^[02]$"):
+            main([*CLUSTER.split(), "--spec", "s.toml"])
+
+
 def test_control_sequences_in_the_data_do_not_reach_the_terminal(run):
     Path("t.csv").write_text(TABLE.replace("died", "\x1b[2Jdied").replace("yes", "\x1b]0;x\x07"))
     for printed in (run("inspect t.csv"), run(f"{CLUSTER} --outcome \x1b[2Jdied")):

@@ -33,3 +33,9 @@ def test_a_run_needs_neither_scikit_learn_nor_pandas_and_keeps_to_its_jobs(tmp_p
     loaded = loaded_by("cluster", tmp_path / "t.csv", "-o", tmp_path, "--jobs", "1")
     assert not loaded & {"sklearn", "pandas"}
     assert "threads=1" in loaded
+
+
+def test_a_spec_files_jobs_are_known_before_polars_starts(tmp_path):
+    (tmp_path / "t.csv").write_text("x\n1\n2\n")
+    (tmp_path / "s.toml").write_text("jobs = 1")
+    assert "threads=1" in loaded_by("inspect", tmp_path / "t.csv", "--spec", tmp_path / "s.toml")

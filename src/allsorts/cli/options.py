@@ -156,14 +156,22 @@ class Run:
             own = settings.pop(method) | (options["method_settings"] or {})
             options |= {"settings": settings, "method_settings": own}
         spec = overlaid(spec, options)
-        _limit_native_threads(spec.jobs)
         with working(spec.jobs):
             yield read_with(files, {}, spec)
 
 
-def _limit_native_threads(jobs: int | None) -> None:
-    """These libraries size their pools once, from the environment."""
-    if jobs and jobs > 0:
+def _jobs_in(spec_file: str | None) -> object:
+    """A glance ahead, since reading the file properly imports polars. That reports its faults."""
+    try:
+        is_file = spec_file and Path(spec_file).is_file()
+        return is_file and tomllib.loads(Path(str(spec_file)).read_text("utf-8-sig")).get("jobs")
+    except (OSError, ValueError, RecursionError):
+        return None
+
+
+def _limit_native_threads(jobs: object) -> None:
+    """These libraries size their pools from the environment, when they are imported."""
+    if type(jobs) is int and 0 < jobs < (os.cpu_count() or 1):
         for name in ("POLARS_MAX_THREADS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
             os.environ[name] = str(jobs)
 
@@ -178,7 +186,7 @@ def taking(*groups: Callable[..., Options]) -> Callable[[Callable[..., None]], C
             options: Options = {}
             for group, names in parameters.items():
                 options |= group(**{name: given.pop(name) for name in names})
-            _limit_native_threads(options.get("jobs"))
+            _limit_native_threads(options.get("jobs") or _jobs_in(options.get("spec")))
             command(Run(options), **given)
 
         own = list(inspect.signature(command).parameters.values())[1:]
