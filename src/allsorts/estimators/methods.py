@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from allsorts.estimators.base import Clusterer
-from allsorts.methods.nodes import N_NODES
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -58,7 +57,7 @@ class Spectral(Clusterer):
     method = "spectral"
 
     n_neighbours: int | None = None
-    n_nodes: int = N_NODES
+    n_nodes: int | None = None
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -73,7 +72,7 @@ class Markov(Clusterer):
     kernel: Literal["neighbours", "gaussian", "cosine"] = "neighbours"
     n_neighbours: int | None = None
     bandwidth: float | None = None
-    n_nodes: int = N_NODES
+    n_nodes: int | None = None
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
