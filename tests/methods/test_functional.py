@@ -96,7 +96,8 @@ def test_other_semimetrics_on_the_meat_spectra(tecator):
 def test_the_meat_spectra_split_by_fat_with_no_settings(tecator):
     result = split(tecator[0]())
     assert 2 <= result.n_clusters <= 4
-    assert contingency(result.labels, tecator[1]).max(axis=1).sum() >= 0.9 * 215
+    table = contingency(result.labels, tecator[1])
+    assert (table.max(axis=1) >= 0.9 * table.sum(axis=1)).all()
 
 
 def test_the_density_is_that_of_a_slow_twin():

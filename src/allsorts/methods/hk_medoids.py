@@ -79,6 +79,10 @@ def hk_medoids(
                 for c in range(count)
             ]
         )
+        members = one_hot(labels[kept], count)
+        means = fused[:, certain[kept]] @ members / members.sum(axis=0)
+        if len(np.unique(means.argmin(axis=1))) < count:  # a loose cluster may attract nobody
+            kept = medoids
         return Fit(NearestGroup(space.take(certain[kept]), labels[kept]), evidence, notes)
 
     return best_by_silhouette(space, counts, fit, rng)

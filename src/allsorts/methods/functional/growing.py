@@ -163,10 +163,8 @@ class Grower:
         if min(sizes) <= least:
             return f"a split by crowding into {sizes} leaves a part of {least} or fewer"
         completeness = self.reference_space.completeness[members]
-        if (
-            np.ptp(completeness)
-            and abs(np.corrcoef(counts, completeness)[0, 1]) > _MOST_CONFOUNDING
-        ):
+        confounding = np.corrcoef(counts, completeness)[0, 1] if np.ptp(completeness) else 0
+        if abs(confounding) > _MOST_CONFOUNDING:
             return "its crowding follows what is missing"
         if self.is_wary and not any(position.clear_valleys(np.sort(counts), least)):
             return "its small-ball probabilities have no clear valley"
@@ -181,7 +179,17 @@ class Grower:
                 return f"its splitting score, {score:.2f}, is not above {self.rules.threshold:g}"
         node.facts["cuts"] = (cuts / len(self.references)).tolist()
         self._propose(node, split, parts)
+        self._straighten(node)
         return None
+
+    def _straighten(self, node: Node) -> None:
+        """Only where the user left us the choice: a given semimetric gets the published parts."""
+        curve = self.view.curve
+        if self.rules.split == "both" and len(node.parts) == 2 and (not curve or curve.is_chosen):
+            is_first = np.isin(node.members, node.parts[0].members)
+            if halving := position.straightened(self.rows[node.members], is_first):
+                node.facts["straightened"] = True
+                self._halve(node, halving)
 
     def _forced(self, node: Node) -> Node:
         if node.facts.get("split") != "count":

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from allsorts.arrays import Floats, sample_rows
+from allsorts.arrays import Floats, Mask, sample_rows
 from allsorts.kernels.euclidean import project
 from allsorts.kernels.linalg import leading_directions
 from allsorts.kernels.lloyd import lloyd
@@ -23,6 +23,7 @@ _WINDOWS = 0.35, 0.7, 1.4  # in standard deviations along the axis
 _STEPS = 4  # positions of a window within its own width
 _DEEPEST = 0.5  # a valley holds at most this share of the lower peak
 _CLEAR = 3.5  # standard errors, which the best valley in one cloud seldom reaches
+_MOST_MOVED = 1 / 3  # of the smaller part's size, for a straight cut to be the same split
 _LEAST_SHARE = 0.25  # of an axis, for a position to be scaled up in full
 
 
@@ -69,6 +70,25 @@ def best_halving(rows: Floats, rng: np.random.Generator) -> Halving | None:
             at = gains.argmax()
             halvings.append(Halving(axis, ordered[at : at + 2].mean(), gains[at]))
     return max(halvings, key=lambda halving: halving.gain, default=None)
+
+
+def straightened(rows: Floats, is_first: Mask) -> Halving | None:
+    """The straight cut nearest to a given split, if it moves few objects.
+
+    Crowding puts the outskirts of a dense group with the sparse one, even those on its far side.
+    """
+    first, second = column_means(rows[is_first]), column_means(rows[~is_first])
+    direction = np.subtract(first, second)
+    axis = Axis((first + second) / 2, direction / (np.linalg.norm(direction) or 1))
+    positions = axis.positions(rows)
+    order = np.argsort(positions, kind="stable")
+    ordered, sizes = positions[order], np.bincount(is_first)
+    moved = sizes[0] + np.cumsum(2 * is_first[order] - 1)[:-1]
+    moved[np.diff(ordered) == 0] = len(rows)
+    at = moved.argmin()
+    if moved[at] > _MOST_MOVED * sizes.min():
+        return None
+    return Halving(axis, ordered[at : at + 2].mean(), _gains(ordered)[at])
 
 
 def _gains(ordered: Floats) -> Floats:
