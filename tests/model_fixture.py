@@ -18,6 +18,7 @@ from allsorts.storage.archive import VERSION
 
 FROZEN = Path(__file__).parent / "models"
 INPUTS = ("people.csv", "labs.csv", "spectra.csv", "panel.csv")
+BULKY = ("photo", "remarks", "likes", "spectra", "panel")
 OPTIONS = {
     "id": "person",
     "kinds": {"remarks": "text", "likes": "tags", "size": "ordinal"},
@@ -75,7 +76,9 @@ def freeze(folder):
     objects = allsorts.read(*write_every_kind(folder), **OPTIONS)
     answers = {}
     for method in METHODS:
-        result = allsorts.cluster(objects, 2, method=method).renamed({0: "first"})
+        # One model with every kind is enough, and the files stay small.
+        weights = {} if method == "kmedoids" else dict.fromkeys(BULKY, 0)
+        result = allsorts.cluster(objects, 2, method=method, weights=weights).renamed({0: "first"})
         result.save(folder / f"{method}.allsorts")
         answers[method] = {
             "labels": result.labels.tolist(),
