@@ -7,6 +7,7 @@ from scipy import sparse
 from scipy.special import logsumexp
 from scipy.stats import multivariate_normal
 from shapes import blobs, rings, table
+from sklearn.datasets import load_wine
 from sklearn.metrics import adjusted_rand_score as agreement
 
 import allsorts
@@ -125,3 +126,8 @@ def test_the_published_sets(data_folder, name, count, least):
     path = data_folder / name / "objects.csv"
     result = allsorts.cluster(allsorts.read(path, id="id", ignore="label"), count, method="markov")
     assert agreement(pl.read_csv(path)["label"], result.labels) >= least
+
+
+def test_wine():
+    values, truth = load_wine(return_X_y=True)
+    assert agreement(truth, allsorts.cluster(table(values), 3, method="markov").labels) >= 0.8

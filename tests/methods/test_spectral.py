@@ -37,7 +37,7 @@ def test_rings_are_separated_and_new_points_join_them(method, seed):
 def test_objects_outside_the_sample_are_placed(method):
     points, truth = rings(0, sizes=(1000, 2000, 3000))
     result = allsorts.cluster(points, 3, method=method)
-    assert result.evidence["n_nodes"] <= 1000
+    assert result.evidence["n_nodes"] <= 2000
     assert agreement(truth, result.labels) > 0.95
 
 

@@ -137,7 +137,7 @@ def spectrum(graph: Graph, count: int) -> Spectrum:
     """
     degrees = graph.sum(axis=1)
     components = components_of(graph)
-    contrasts = _contrasts(np.bincount(components, degrees), count)[components]
+    contrasts = _contrasts(np.bincount(components, degrees).astype(float), count)[components]
     values, vectors = _within_components(graph, components, count - contrasts.shape[1])
     return Spectrum(
         np.concatenate([np.zeros(contrasts.shape[1]), values]),

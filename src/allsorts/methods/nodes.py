@@ -4,6 +4,7 @@ A graph's width is the number of neighbours that each node links to. A broad gra
 away and is the better on most real data. Only a narrow one can follow a ring or a thread.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Self, TypeAlias
 
@@ -16,10 +17,12 @@ from allsorts.kernels.lloyd import Partition, lloyd
 from allsorts.methods import graph
 from allsorts.methods.base import Counts, one_hot
 from allsorts.methods.graph import Graph, Spectrum
+from allsorts.runner import blocks, run_each
 from allsorts.space import Space
 
-N_NODES = 1000
 NodeCount: TypeAlias = Annotated[int, msgspec.Meta(ge=2, le=10_000)]  # their distances: 400 MB
+_USUAL_NODES, _MANY_NODES = 1000, 2000
+_CHEAP_WORK = 20  # nanoseconds a distance; placing an object takes one for each node
 _NODES_PER_CLUSTER, _MOST_ADDED = 20, 4000  # more nodes are taken for many clusters
 _NARROW_WIDTHS = 16, 11, 7
 _LEAST_BROAD = 10  # neighbours, unless the clusters are smaller than that
@@ -27,6 +30,7 @@ _USUAL_COUNT = 5  # sets the broad width while the count is unknown
 _CLEAN = 0.001  # a leak that leaves nothing to improve
 _MARGIN = 320  # over the width: how many times less a narrow graph's clusters must leak
 _STARTS = 5
+_LEAST_ROWS = 256  # in a block: the nodes are laid out once for each
 
 
 @dataclass(frozen=True)
@@ -41,15 +45,17 @@ class Nodes:
     distances: Floats  # with infinity on the diagonal
 
     @classmethod
-    def draw(cls, space: Space, size: int, counts: Counts, rng: np.random.Generator) -> Self:
+    def draw(cls, space: Space, size: int | None, counts: Counts, rng: np.random.Generator) -> Self:
         """Sample ``size`` objects, and as many more as it takes to have a node for each cluster."""
+        most = _MANY_NODES if space.pair_work < _CHEAP_WORK else _USUAL_NODES
+        size = size or int(np.clip(len(space) // 5, _USUAL_NODES, most))
         size = max(size, min(_NODES_PER_CLUSTER * counts.most, _MOST_ADDED))
         order = rng.permutation(len(space))
         drawn, rest = np.sort(order[:size]), order[size:]
         while True:
             # An object with gaps may equal two that differ, so the fullest lead.
             drawn = drawn[np.argsort(-space.take(drawn).completeness, kind="stable")]
-            distances = distances_between(space.take(drawn))
+            distances = _distances(space.take(drawn))
             leaders, masses = np.unique(_leaders(distances), return_counts=True)
             nodes = space.take(drawn[leaders])
             if len(leaders) >= counts.most or not len(rest):
@@ -125,22 +131,14 @@ class Nodes:
         return np.unique(groups, return_inverse=True)[1][components]
 
 
-def distances_between(space: Space, nodes: Space | None = None) -> Floats:
-    """Fused distances, over the root of the number of parts that each pair shares.
-
-    A pair that shares few parts is more often near by chance, and would crowd out true neighbours.
-    """
-    distances = space.distances(nodes)
-    if len(space.parts) > 1:
-        other = space if nodes is None else nodes
-        shared = space.present.astype(np.float32) @ other.present.T.astype(np.float32)
-        distances /= np.sqrt(np.maximum(shared, 1))
-    return distances
-
-
 def is_clean(leak: float) -> bool:
     """Whether clusters leak so little that no other graph need be tried."""
     return leak < _CLEAN
+
+
+def is_promising(leak: float, broad_leak: float) -> bool:
+    """Whether a narrow graph gained enough on the broad one for a narrower to be worth trying."""
+    return 2 * leak < broad_leak
 
 
 def is_far_cleaner(width: int, labels: Ints, leak: float, broad_leak: float) -> bool:
@@ -159,16 +157,43 @@ def jumps(curve: Floats, floor: float) -> Floats:
     return (curve[1:] + floor) / (curve[:-1] + floor)
 
 
-def with_repeats(memberships: Floats, near: tuple[Ints, Floats], of_nodes: Floats) -> Floats:
-    """The memberships, except that an object equal to some nodes has the mean of theirs.
+def placed(
+    space: Space,
+    nodes: Space,
+    of_nodes: Floats,
+    width: int,
+    place: Callable[[Space, Ints, Floats], Floats],
+) -> Floats:
+    """Memberships, which ``place`` gives for a block of objects from their nearest nodes.
 
-    So a node keeps the cluster that it was fitted in, and no cluster comes out empty.
+    An object equal to some nodes has the mean of theirs instead. So a node keeps the cluster that
+    it was fitted in, and no cluster comes out empty.
     """
-    indices, distances = near
-    repeats = np.flatnonzero(distances[:, 0] == 0)
-    equal = graph.links(indices[repeats], distances[repeats] == 0, len(of_nodes))
-    memberships[repeats] = graph.transitions(equal) @ of_nodes
-    return memberships
+
+    def place_block(rows: slice) -> Floats:
+        block = space.take(rows)
+        indices, distances = graph.neighbours_in(_distances(block, nodes), width)
+        memberships, repeats = place(block, indices, distances), distances[:, 0] == 0
+        if repeats.any():
+            equal = graph.links(indices[repeats], distances[repeats] == 0, len(nodes))
+            memberships[repeats] = graph.transitions(equal) @ of_nodes
+        return memberships
+
+    row_blocks = blocks(len(space), len(nodes) * nodes.pair_work, _LEAST_ROWS)
+    return np.vstack(run_each(place_block, row_blocks))
+
+
+def _distances(space: Space, nodes: Space | None = None) -> Floats:
+    """Fused distances, over the root of the number of parts that each pair shares.
+
+    A pair that shares few parts is more often near by chance, and would crowd out true neighbours.
+    """
+    distances = space.distances(nodes)
+    if len(space.parts) > 1:
+        other = space if nodes is None else nodes
+        shared = space.present.astype(np.float32) @ other.present.T.astype(np.float32)
+        distances /= np.sqrt(np.maximum(shared, 1))
+    return distances
 
 
 def _leaders(distances: Floats) -> Ints:

@@ -12,19 +12,20 @@ from allsorts.methods.base import Counts, Fit, by_closeness
 from allsorts.methods.graph import Graph, Spectrum
 from allsorts.methods.kmedoids import NearestMedoid
 from allsorts.methods.nodes import (
-    N_NODES,
     NodeCount,
     Nodes,
-    distances_between,
     is_clean,
     is_far_cleaner,
+    is_promising,
     jumps,
-    with_repeats,
+    placed,
 )
 from allsorts.settings import Count
 from allsorts.space import Space
 
-_NARROW_FLOOR, _BROAD_FLOOR = 0.0003, 0.1  # on each graph, a lesser eigenvalue is as good as 0
+# A lesser eigenvalue is as good as 0. On the narrow graph the floor is over the number of nodes,
+# because the cost of cutting a thin cluster falls as it grows.
+_NARROW_FLOOR, _BROAD_FLOOR = 0.15, 0.1
 _MOST_STRETCHED = 0.5  # Nyström divides by 1 - λ, which on a tiny graph may be 0 or negative
 
 
@@ -41,9 +42,11 @@ class NearestInEmbedding:
 
     def memberships(self, space: Space) -> Floats:
         """By closeness to the centres."""
-        near = graph.neighbours_in(distances_between(space, self.nodes), self.width)
-        rows = self.spectrum.extend(graph.local_links(*near, self.scales))
-        return with_repeats(_closeness(rows, self.centres), near, self.of_nodes)
+        return placed(space, self.nodes, self.of_nodes, self.width, self._place)
+
+    def _place(self, _: Space, indices: Ints, distances: Floats) -> Floats:
+        rows = self.spectrum.extend(graph.local_links(indices, distances, self.scales))
+        return _closeness(rows, self.centres)
 
 
 def spectral(
@@ -52,7 +55,7 @@ def spectral(
     rng: np.random.Generator,
     *,
     n_neighbours: Count | None = None,
-    n_nodes: NodeCount = N_NODES,
+    n_nodes: NodeCount | None = None,
 ) -> Fit:
     """k-means on the least eigenvectors of a neighbour graph (Shi and Malik, 2000).
 
@@ -62,7 +65,8 @@ def spectral(
         The width of the graph. By default a third of a cluster's size, unless a narrow graph
         finds a far cleaner cut.
     n_nodes
-        How many objects are sampled for the graph. The rest are placed by Nyström's formula.
+        How many objects are sampled for the graph: by default 1,000 to 2,000. The rest are placed
+        by Nyström's formula.
     """
     nodes = Nodes.draw(space, n_nodes, counts, rng)
     if min(counts.most, len(nodes)) == 1:
@@ -109,6 +113,8 @@ def _narrowed(
         curve.append({"n_neighbours": width, "leak": leak, "broad_leak": broad_leak})
         if is_far_cleaner(width, labels, leak, broad_leak):
             return narrow, curve
+        if not is_promising(leak, broad_leak):
+            break
     return broad, curve
 
 
@@ -122,7 +128,7 @@ def _count(nodes: Nodes, counts: Counts, width: int | None) -> tuple[int, dict[s
         nodes.weighted(graph.neighbour_graph(*nodes.neighbours(width or nodes.broad_width()))),
     )
     narrow, broad = (graph.spectrum(links, most + 1).values[counts.least - 1 :] for links in graphs)
-    scores = jumps(narrow, _NARROW_FLOOR) * jumps(broad, _BROAD_FLOOR)
+    scores = jumps(narrow, _NARROW_FLOOR / len(nodes)) * jumps(broad, _BROAD_FLOOR)
     curve = [
         {"n_clusters": k, "narrow_eigenvalue": n, "broad_eigenvalue": b, "jump": jump}
         for k, n, b, jump in zip(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy import sparse
@@ -14,7 +15,6 @@ from allsorts.methods.graph import Graph, Spectrum
 from allsorts.methods.nodes import Nodes
 from allsorts.runner import run_each
 
-_FOLDS = 4
 _SOFTENED = 0.1  # of each starting membership is spread over all clusters
 _FOLD_STEPS = 10  # few labels change after these
 _FAINT = 1e-9  # a link to itself, which keeps a node in the graph when all its neighbours are out
@@ -34,14 +34,16 @@ def fit_chain(
 
 @dataclass(frozen=True)
 class Folds:
-    """The labels of fits that each left out a quarter of the nodes."""
+    """The labels of fits that each left out a share of the nodes."""
 
     labels: Ints  # folds by counts by nodes; -1 for a node that was left out
 
     @classmethod
-    def fit(cls, nodes: Nodes, links: Graph, counts: Sequence[int], seed: int) -> "Folds":
+    def fit(
+        cls, nodes: Nodes, links: Graph, counts: Sequence[int], n_folds: int, seed: int
+    ) -> Self:
         """Fit every count on every fold. The seed fixes the folds."""
-        folds = np.random.default_rng(seed).permutation(len(nodes)) % _FOLDS
+        folds = np.random.default_rng(seed).permutation(len(nodes)) % n_folds
 
         def fit_fold(fold: int) -> Ints:
             kept = np.flatnonzero(folds != fold)
@@ -54,12 +56,12 @@ class Folds:
                 row[kept] = memberships.argmax(axis=1)
             return labels
 
-        tried = range(min(_FOLDS, len(nodes)))
+        tried = range(min(n_folds, len(nodes)))
         return cls(np.stack(run_each(fit_fold, tried, "Testing on held-out objects")))
 
     def doubts(self, links: Graph) -> Floats:
-        """For each count, the mean over the folds of the worst cluster's `doubt`."""
-        return np.mean([[doubt(links, row) for row in fold] for fold in self.labels], axis=0)
+        """For each count, the median `doubt` of the folds: one may have broken a thin cluster."""
+        return np.median([[doubt(links, row) for row in fold] for fold in self.labels], axis=0)
 
 
 def doubt(links: Graph, labels: Ints) -> float:

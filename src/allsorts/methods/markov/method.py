@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from scipy import sparse
 
-from allsorts.arrays import Floats
+from allsorts.arrays import Floats, Ints
 from allsorts.errors import InputError
 from allsorts.methods import graph
 from allsorts.methods.base import Counts, Fit
@@ -15,20 +15,20 @@ from allsorts.methods.kmedoids import NearestMedoid
 from allsorts.methods.markov.affinities import Cosine, Gaussian, choose_bandwidth
 from allsorts.methods.markov.held_out import Folds, fit_chain
 from allsorts.methods.nodes import (
-    N_NODES,
     NodeCount,
     Nodes,
-    distances_between,
     is_clean,
     is_far_cleaner,
+    is_promising,
     jumps,
-    with_repeats,
+    placed,
 )
 from allsorts.settings import Count, Positive
 from allsorts.space import Space
 
 _MOST_STEPS = 500
-_NARROW_FLOOR, _BROAD_FLOOR, _KERNEL_FLOOR = 0.0005, 0.1, 0.03  # less doubt is as good as none
+_COUNT_FOLDS, _WIDTH_FOLDS = 4, 8  # the narrowest graphs fall apart without a quarter of the nodes
+_NARROW_FLOOR, _BROAD_FLOOR, _KERNEL_FLOOR = 0.0015, 0.1, 0.03  # less doubt is as good as none
 _LEAST_MEAN_SIZE = 2  # of clusters that are tested: a lone node cannot be held out
 _FAINT = 1e-6  # the link of a node to its nearest, where the kernel gives it none
 
@@ -44,12 +44,14 @@ class OneStep:
 
     def memberships(self, space: Space) -> Floats:
         """The posterior of each cluster."""
-        near = graph.neighbours_in(distances_between(space, self.nodes), self.width)
+        return placed(space, self.nodes, self.of_nodes, self.width, self._place)
+
+    def _place(self, space: Space, indices: Ints, _: Floats) -> Floats:
         if self.kernel is None:
-            weights = graph.links(near[0], np.ones(near[0].shape), len(self.nodes))
+            weights = graph.links(indices, np.ones(indices.shape), len(self.nodes))
         else:
             weights = self.kernel.weights(space.coordinates)
-        return with_repeats(graph.transitions(weights) @ self.of_nodes, near, self.of_nodes)
+        return graph.transitions(weights) @ self.of_nodes
 
 
 def markov(
@@ -60,7 +62,7 @@ def markov(
     kernel: Literal["neighbours", "gaussian", "cosine"] = "neighbours",
     n_neighbours: Count | None = None,
     bandwidth: Positive | None = None,
-    n_nodes: NodeCount = N_NODES,
+    n_nodes: NodeCount | None = None,
 ) -> Fit:
     """Explain a random walk among the objects as a step to a cluster and a step out of it.
 
@@ -77,7 +79,8 @@ def markov(
     bandwidth
         Of the Gaussian kernel. By default the one with the least held-out error.
     n_nodes
-        How many objects are sampled for the walk. The rest are placed by their posterior.
+        How many objects are sampled for the walk: by default 1,000 to 2,000. The rest are placed
+        by their posterior.
     """
     _refuse_unused(
         kernel, neighbours=("n_neighbours", n_neighbours), gaussian=("bandwidth", bandwidth)
@@ -118,7 +121,7 @@ def _on_neighbours(
     )
     is_given, width = width is not None, min(width or nodes.broad_width(count), len(nodes) - 1)
     links = _connected(nodes, width)
-    if not is_given:
+    if not is_given and nodes.narrow_widths(count):
         width, links, evidence["neighbours"] = _narrowed(nodes, width, links, count, seed)
     placer = OneStep(nodes.space, _memberships(nodes, links, count, seed), width, None)
     return placer, {"n_neighbours": width, **evidence}
@@ -152,7 +155,7 @@ def _count(
         return min(counts.least, len(nodes)), {}
     tried = range(counts.least, most + 2)
     doubts = {
-        name: Folds.fit(nodes, links, tried, seed).doubts(links)
+        name: Folds.fit(nodes, links, tried, _COUNT_FOLDS, seed).doubts(links)
         for name, (links, _) in graphs.items()
     }
     scores = np.prod([jumps(doubts[name], floor) for name, (_, floor) in graphs.items()], axis=0)
@@ -169,14 +172,15 @@ def _narrowed(
 ) -> tuple[int, Graph, list[dict[str, Any]]]:
     """The widest narrow graph that leaves far less doubt, or else the broad one, and the doubts."""
     curve: list[dict[str, Any]] = []
-    widths = nodes.narrow_widths(count)
-    broad_folds = Folds.fit(nodes, broad, [count], seed) if widths else None
-    for width in widths:
+    broad_folds = Folds.fit(nodes, broad, [count], _WIDTH_FOLDS, seed)
+    for width in nodes.narrow_widths(count):
         links = nodes.narrow_graph(width)
         broad_doubt = float(broad_folds.doubts(links)[0])
-        doubt = float(Folds.fit(nodes, links, [count], seed).doubts(links)[0])
+        doubt = float(Folds.fit(nodes, links, [count], _WIDTH_FOLDS, seed).doubts(links)[0])
         curve.append({"n_neighbours": width, "doubt": doubt, "broad_doubt": broad_doubt})
         if is_clean(broad_doubt) or graph.components_of(links).max() >= count:
+            break
+        if not is_promising(doubt, broad_doubt):
             break
         labels = _memberships(nodes, links, count, seed).argmax(axis=1)
         if is_far_cleaner(width, labels, doubt, broad_doubt):
