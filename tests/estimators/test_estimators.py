@@ -42,8 +42,6 @@ def test_every_method_has_an_estimator():
 
 @every_class
 def test_parameters_and_defaults_are_the_settings_of_the_method(cls):
-    if cls is allsorts.AutoClustering and METHODS["auto"] == METHODS["kmedoids"]:
-        pytest.skip("auto is another name for kmedoids")
     parameters = inspect.signature(method_named(cls.method)).parameters.values()
     settings = {one.name: one.default for one in parameters if one.kind is one.KEYWORD_ONLY}
     shared = {"n_clusters": None, "random_state": None, "n_jobs": None}
