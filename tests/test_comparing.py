@@ -4,8 +4,8 @@ import pytest
 
 import allsorts
 from allsorts import comparing
-from allsorts.judge.scores import Scores, adjusted_rand
 from allsorts.methods import METHODS
+from allsorts.methods.scores import Scores, adjusted_rand
 
 CLASSES = np.arange(150) % 3
 

@@ -134,7 +134,7 @@ def cluster(
     """
     reading = {name: options.pop(name) for name in READING_OPTIONS if name in options}
     settings = {**options.pop("method_settings", {}), **options}
-    run = _run_options(n_clusters, random_state, n_jobs)
+    run = run_options(n_clusters, random_state, n_jobs)
     objects = as_objects(
         data, spec, {**reading, **run, "method": method, "method_settings": settings}
     )
@@ -203,7 +203,7 @@ def compare(
     """
     from allsorts import comparing
 
-    run = _run_options(n_clusters, random_state, n_jobs)
+    run = run_options(n_clusters, random_state, n_jobs)
     objects = as_objects(data, spec, {**_reading_only(options), **run})
     with running(objects.spec.jobs):
         return comparing.compare(objects, objects.spec)
@@ -215,7 +215,7 @@ def _reading_only(options: dict[str, Any]) -> dict[str, Any]:
     return options
 
 
-def _run_options(count: ClusterCount, seed: RandomState, jobs: int | None) -> dict[str, Any]:
+def run_options(count: ClusterCount, seed: RandomState, jobs: int | None) -> dict[str, Any]:
     if isinstance(count, range):
         if not count or (count.step != 1 and len(count) > 1):
             raise InputError(f"A range of clusters must rise in steps of 1; got {count!r}.")

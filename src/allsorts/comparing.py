@@ -12,8 +12,8 @@ import polars as pl
 from allsorts.arrays import Floats, Ints, Mask, sample_rows
 from allsorts.errors import InputError, count_of
 from allsorts.fitting import SAMPLE_SIZE, fit
-from allsorts.judge.scores import Scores, adjusted_rand, bootstrap, interval, scores
 from allsorts.methods import METHODS, method_named
+from allsorts.methods.scores import Scores, adjusted_rand, bootstrap, interval, scores
 from allsorts.methods.silhouette import JUDGED_OBJECTS, silhouettes
 from allsorts.objects import Field, Objects
 from allsorts.space import Space, fit_space

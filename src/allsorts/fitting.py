@@ -1,6 +1,5 @@
 """The main job: learn on a bounded sample, then place every object."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -10,10 +9,11 @@ from allsorts.arrays import Ints, sample_rows
 from allsorts.errors import InputError, count_of
 from allsorts.judge.judgement import judge
 from allsorts.judge.screen import Screen
-from allsorts.methods import Counts, Fit, method_named
+from allsorts.methods import Counts, Method, method_named
 from allsorts.model import Model
 from allsorts.objects import Objects
 from allsorts.result import Result
+from allsorts.reuse.recipe import Recipe
 from allsorts.settings import Count, Natural, checked, checked_value
 from allsorts.space import Space, fit_space
 from allsorts.spec import Spec
@@ -25,7 +25,7 @@ DEFAULT_COUNTS = Counts(2, 12, is_given=False)
 
 def fit(objects: Objects, spec: Spec) -> Result:
     """Cluster the objects as the spec says."""
-    method, counts = _method(spec), _counts(spec.n_clusters)
+    method, counts = _method(spec), counts_of(spec.n_clusters)
     rng = np.random.default_rng(checked_value(spec.seed, Natural, "seed"))
     rows = sample_rows(len(objects), SAMPLE_SIZE, rng)
     space, space_notes = fit_space(objects, rows, spec)
@@ -35,15 +35,18 @@ def fit(objects: Objects, spec: Spec) -> Result:
 
     n_columns = learned.placer.memberships(core.take(slice(1))).shape[1]
     model = Model(learned.placer, screen, np.arange(n_columns))
+    model = replace(model, recipe=Recipe.of(objects, model.field_kinds))
     values = {name: field.values for name, field in objects.fields.items()}
     placement, placing_notes = model.place_all(values, len(objects), (rows, space))
     numbers = _largest_first(placement.labels, n_columns)
     labels = np.append(numbers, -1)[placement.labels]
     judged = np.flatnonzero((labels[rows] >= 0) & ~placement.outlier[rows])
-    judgement = judge(space.take(judged), labels[rows][judged], int(labels.max()) + 1, rng)
+    count = int(labels.max()) + 1
+    recluster = partial(_recluster, method, count)
+    judgement = judge(space.take(judged), labels[rows][judged], count, recluster, rng)
     notes = [*objects.notes, *space_notes, *placing_notes, *learned.notes, *judgement.notes]
-    if labels.max() + 1 < counts.least and counts.is_given:
-        notes.append(f"{spec.method} found only {count_of(labels.max() + 1, 'cluster')} here.")
+    if count < counts.least and counts.is_given:
+        notes.append(f"{spec.method} found only {count_of(count, 'cluster')} here.")
     return Result(
         objects=objects,
         spec=spec,
@@ -94,12 +97,21 @@ def count_distinct(space: Space, enough: int) -> int:
     return min(count, enough)
 
 
-def _method(spec: Spec) -> Callable[[Space, Counts, np.random.Generator], Fit]:
+def _recluster(
+    method: Method, count: int, sample: Space, everyone: Space, rng: np.random.Generator
+) -> Ints | None:
+    if count_distinct(sample, count) < count:
+        return None
+    return method(sample, Counts(count, count), rng).placer.memberships(everyone).argmax(axis=1)
+
+
+def _method(spec: Spec) -> Method:
     method = method_named(spec.method)
     return partial(method, **checked(method, spec.method_settings, spec.method))
 
 
-def _counts(n_clusters: int | tuple[int, int] | None) -> Counts:
+def counts_of(n_clusters: int | tuple[int, int] | None) -> Counts:
+    """The counts that a user's number or range stands for."""
     if n_clusters is None:
         return DEFAULT_COUNTS
     ends = n_clusters if isinstance(n_clusters, tuple | list) else (n_clusters, n_clusters)

@@ -11,7 +11,6 @@ from allsorts.model import Model
 from allsorts.objects import Objects
 from allsorts.outputs import FilePath, files_of, write_whole
 from allsorts.placement import Assignment, Placed, Placement
-from allsorts.reuse.recipe import Recipe
 from allsorts.spec import Spec
 from allsorts.summary import description, summarise
 
@@ -46,11 +45,6 @@ class Result(Placed):
     judgement: Judgement
     notes: tuple[str, ...]
     n_moved: int | None = None
-
-    def __post_init__(self) -> None:
-        if not self.model.recipe.sources:
-            recipe = Recipe.of(self.objects, self.model.field_kinds)
-            object.__setattr__(self, "model", replace(self.model, recipe=recipe))
 
     @property
     def n_clusters(self) -> int:

@@ -3,7 +3,7 @@ import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from allsorts.judge.scores import adjusted_rand
+from allsorts.methods.scores import adjusted_rand
 from allsorts.methods import consensus
 
 WORKED = np.array([[0, 0, 0, 1, 1, 1], [1, 1, 0, 0, 0, -1], [0, 0, -1, 1, 1, -1]])

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import allsorts
-from allsorts.judge.scores import adjusted_rand, contingency
+from allsorts.methods.scores import adjusted_rand, contingency
 from allsorts.methods.functional import crowding, heterogeneity
 
 REFERENCE = {"derivative": 2, "knots": 20, "quadrature": "gauss6"}

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from allsorts.api import _run_options
+from allsorts.api import run_options
 from allsorts.arrays import Floats, Ints, sample_rows
 from allsorts.errors import InputError, count_of
 from allsorts.estimators.base import Clusterer
@@ -19,7 +19,7 @@ from allsorts.estimators.metrics import (
     check_square,
     vector_distances,
 )
-from allsorts.fitting import SAMPLE_SIZE, _counts
+from allsorts.fitting import SAMPLE_SIZE, counts_of
 from allsorts.methods.kmedoids import best_medoids, candidate_matrix
 from allsorts.methods.silhouette import JUDGED_OBJECTS, silhouettes
 from allsorts.objects import Objects
@@ -148,8 +148,11 @@ class KMedoids(Clusterer):
 
     def _plain_medoids(self, rows: Floats) -> tuple[Ints, Floats]:
         """The medoids, largest cluster first, and every object's distance to each."""
-        run = _run_options(self.n_clusters, self.random_state, None)
-        counts, seed = _counts(run["n_clusters"]), checked_value(run["seed"] or 0, Natural, "seed")
+        run = run_options(self.n_clusters, self.random_state, None)
+        counts, seed = (
+            counts_of(run["n_clusters"]),
+            checked_value(run["seed"] or 0, Natural, "seed"),
+        )
         n_init = checked_value(self.n_init, Count | None, "n_init")
         rng = np.random.default_rng(seed)
         everyone: Ints = np.arange(len(rows))

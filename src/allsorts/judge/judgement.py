@@ -2,15 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 import numpy as np
 
-from allsorts.arrays import Ints
-from allsorts.methods.silhouette import JUDGED_OBJECTS, silhouettes
+from allsorts.arrays import Ints, sample_rows
+from allsorts.judge.cloud import Cloud
+from allsorts.judge.influence import influences, warnings_on
+from allsorts.judge.stability import Recluster, space_of, stabilities
+from allsorts.judge.verdict import Verdict, verdict_on
+from allsorts.methods.relevance import relevance
 from allsorts.space import Space
 
-Verdict: TypeAlias = Literal["clusters", "gradient", "none"]
+__all__ = ["Judgement", "Verdict", "judge"]
+
+_JUDGED = 1000  # objects; the tests ask for a size of effect, so more would change little
+_LEAST_MEMBERS = 5  # of every cluster, however small, among those whose stability is measured
 
 
 @dataclass(frozen=True)
@@ -18,16 +25,27 @@ class Judgement:
     """The verdict and what it rests on, in values that JSON can hold."""
 
     verdict: Verdict
-    evidence: Mapping[str, Any]
+    evidence: Mapping[str, Any]  # with the ``reason`` for the verdict as a sentence
     influence: Mapping[str, float]  # each field's and part's share in telling the clusters apart
     stability: tuple[float, ...]  # for each cluster: its overlap with itself in resampled data
     null_stability: float  # the same for a cluster of data that has none
     notes: tuple[str, ...] = ()
 
 
-def judge(space: Space, labels: Ints, n_clusters: int, rng: np.random.Generator) -> Judgement:
-    """Judge the labels of the objects in a space, by Kaufman and Rousseeuw's silhouette scale."""
-    rows = rng.permutation(len(space))[:JUDGED_OBJECTS]
-    mean = float(silhouettes(space.take(rows).distances(), labels[rows]).mean())
-    verdict: Verdict = "clusters" if mean > 0.5 else "gradient" if mean > 0.25 else "none"
-    return Judgement(verdict, {"silhouette": mean}, {}, (0.0,) * n_clusters, 0.0)
+def judge(
+    space: Space, labels: Ints, count: int, recluster: Recluster, rng: np.random.Generator
+) -> Judgement:
+    """Judge the labels that a method gave to the objects of a space."""
+    rows = sample_rows(len(space), _JUDGED, rng)
+    for cluster in np.flatnonzero(np.bincount(labels[rows], minlength=count) < _LEAST_MEMBERS):
+        rows = np.union1d(rows, np.flatnonzero(labels == cluster)[:_LEAST_MEMBERS])
+    space, labels = space.take(rows), labels[rows]
+    coordinates, groups = space.coordinates, space.groups
+    found, cloud = relevance(coordinates, groups), Cloud.fit(coordinates, groups)
+
+    verdict, evidence = verdict_on(coordinates, groups, labels, found, cloud, rng)
+    null = space_of(cloud.draw(rng), groups)
+    stability, null_stability = stabilities(space, labels, null, count, recluster, rng)
+    influence = influences(space, labels, found)
+    notes = tuple(warnings_on(space, labels, influence))
+    return Judgement(verdict, evidence, influence, tuple(stability.tolist()), null_stability, notes)

@@ -64,12 +64,14 @@ def _sizes(gridded: Floats, deviations: Floats) -> Floats:
     for lag in _LAGS:
         if lag == 1 or 3 * lag < gridded.shape[1]:
             change = gridded[:, lag:] - gridded[:, :-lag]
-            features += [np.sqrt(mean(side(change, 0) ** 2, 1)) for side in (np.maximum, np.minimum)]
+            features += [
+                np.sqrt(mean(side(change, 0) ** 2, 1)) for side in (np.maximum, np.minimum)
+            ]
     return np.hstack(features)
 
 
 def _differences(gridded: Floats) -> list[Floats]:
-    found = []
+    found: list[Floats] = []
     for lag in _LAGS:
         change = gridded
         for order in range(1, _ORDERS + 1):

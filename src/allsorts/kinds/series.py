@@ -117,6 +117,10 @@ class Series(Composite):
         usual = (read @ other_read.T) * by_length[np.minimum.outer(lengths, other_lengths)]
         return np.sqrt(costs / np.where(usual > 0, usual, np.float32(np.nan)))
 
+    def observed_lengths(self, batch: Batch) -> Floats:
+        """In steps of the grid."""
+        return np.where(batch.present, _lengths(batch.values), np.nan)
+
     @property
     def pair_work(self) -> float:
         """The cells in the band."""

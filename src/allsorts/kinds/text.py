@@ -54,4 +54,6 @@ def words_of(values: pl.Series) -> pl.DataFrame:
         .explode("start")
         .select("row", term.str.slice(start, 2))
     )
-    return pl.concat([words.filter(~term.is_in(_ENGLISH_FUNCTION_WORDS.split())), pairs]).drop_nulls()
+    return pl.concat(
+        [words.filter(~term.is_in(_ENGLISH_FUNCTION_WORDS.split())), pairs]
+    ).drop_nulls()

@@ -9,7 +9,7 @@ __all__ = ["METHODS", "Counts", "Fit", "Method", "Placer", "method_named"]
 
 # By import path, so that a run loads only the libraries that its method needs.
 METHODS = {
-    "auto": "allsorts.methods.kmedoids:kmedoids",
+    "auto": "allsorts.methods.auto:auto",
     "kmedoids": "allsorts.methods.kmedoids:kmedoids",
     "hk-medoids": "allsorts.methods.hk_medoids:hk_medoids",
     "kmeans": "allsorts.methods.kmeans:kmeans",

@@ -60,8 +60,8 @@ class Folds:
         return cls(np.stack(run_each(fit_fold, tried, "Testing on held-out objects")))
 
     def doubts(self, links: Graph) -> Floats:
-        """For each count, the median `doubt` of the folds: one may have broken a thin cluster."""
-        return np.median([[doubt(links, row) for row in fold] for fold in self.labels], axis=0)
+        """Folds by counts: the `doubt` of each fit, on the given graph."""
+        return np.array([[doubt(links, row) for row in fold] for fold in self.labels])
 
 
 def doubt(links: Graph, labels: Ints) -> float:

@@ -28,7 +28,7 @@ from allsorts.space import Space
 
 _MOST_STEPS = 500
 _COUNT_FOLDS, _WIDTH_FOLDS = 4, 8  # the narrowest graphs fall apart without a quarter of the nodes
-_NARROW_FLOOR, _BROAD_FLOOR, _KERNEL_FLOOR = 0.0015, 0.1, 0.03  # less doubt is as good as none
+_NARROW_FLOOR, _BROAD_FLOOR = 0.001, 0.03  # less doubt is as good as none
 _LEAST_MEAN_SIZE = 2  # of clusters that are tested: a lone node cannot be held out
 _FAINT = 1e-6  # the link of a node to its nearest, where the kernel gives it none
 
@@ -134,7 +134,7 @@ def _on_kernel(
     # Without steps from a node to itself, one that lies apart cannot become a cluster.
     links = sparse.triu(links.minimum(links.T), 1, format="csr")
     links = nodes.weighted(links + links.T) + _FAINT * _connected(nodes, 1)
-    count, evidence = _count(nodes, counts, seed, doubt=(links, _KERNEL_FLOOR))
+    count, evidence = _count(nodes, counts, seed, doubt=(links, _BROAD_FLOOR))
     return OneStep(nodes.space, _memberships(nodes, links, count, seed), 1, kernel), evidence
 
 
@@ -155,7 +155,7 @@ def _count(
         return min(counts.least, len(nodes)), {}
     tried = range(counts.least, most + 2)
     doubts = {
-        name: Folds.fit(nodes, links, tried, _COUNT_FOLDS, seed).doubts(links)
+        name: Folds.fit(nodes, links, tried, _COUNT_FOLDS, seed).doubts(links).mean(axis=0)
         for name, (links, _) in graphs.items()
     }
     scores = np.prod([jumps(doubts[name], floor) for name, (_, floor) in graphs.items()], axis=0)
@@ -175,8 +175,9 @@ def _narrowed(
     broad_folds = Folds.fit(nodes, broad, [count], _WIDTH_FOLDS, seed)
     for width in nodes.narrow_widths(count):
         links = nodes.narrow_graph(width)
-        broad_doubt = float(broad_folds.doubts(links)[0])
-        doubt = float(Folds.fit(nodes, links, [count], _WIDTH_FOLDS, seed).doubts(links)[0])
+        # Medians, because a fold may have broken a thin cluster.
+        broad_doubt = float(np.median(broad_folds.doubts(links)))
+        doubt = float(np.median(Folds.fit(nodes, links, [count], _WIDTH_FOLDS, seed).doubts(links)))
         curve.append({"n_neighbours": width, "doubt": doubt, "broad_doubt": broad_doubt})
         if is_clean(broad_doubt) or graph.components_of(links).max() >= count:
             break

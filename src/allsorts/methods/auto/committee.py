@@ -1,0 +1,130 @@
+"""Several methods cluster one sample, and their votes become one partition."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, ward
+from scipy.spatial.distance import squareform
+
+from allsorts.arrays import Floats, Ints
+from allsorts.kernels.euclidean import euclidean, unit_rows
+from allsorts.kernels.lloyd import lloyd
+from allsorts.methods import graph
+from allsorts.methods.base import one_hot
+from allsorts.methods.latent_classes import Estimate, Layout, Observations, refine
+from allsorts.methods.relevance import relevance
+from allsorts.methods.scores import adjusted_rand
+from allsorts.runner import run_each
+from allsorts.space import Group
+
+_WIDE, _NARROW = 1 / 6, 1 / 25  # of the objects are neighbours: half a cluster at k = 3 and k = 12
+_LEAST_NEIGHBOURS = 10
+_FINE_CELLS = 16  # more than there are clusters, so that a cell lies inside one
+_WHITENING_RIDGE = 0.3  # of a typical variance; without it, whitening magnifies noise
+_RARE_LEVEL = 0.1  # rarer levels count no more than this, or each would be a cluster
+_LEVEL_DAMPING = 1.5
+_POLISH_STEPS = 8  # enough to move a boundary, too few to leave the member's idea
+_STARTS = 2
+_FIRST_VOTE = (
+    0.5  # the weight of a vote before polishing, which keeps the mixture from ruling alone
+)
+_MARGIN = 0.005  # of modularity: less is a few objects at a boundary
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """The committee's partition for one count, and the votes behind it."""
+
+    estimate: Estimate
+    votes: list[Ints]  # each member's labels after polishing
+    agreement: float  # their mean adjusted Rand index with the partition
+    modularity: float
+
+
+@dataclass(frozen=True)
+class Committee:
+    """Seven members with different blind spots, ready to vote on any count.
+
+    Four run k-means on a view of the coordinates, two on the eigenvectors of a neighbour graph,
+    and one cuts Ward's tree.
+    """
+
+    data: Observations
+    views: tuple[Floats, ...]
+    graphs: tuple[graph.Graph, ...]  # wide, then narrow
+    spectra: tuple[graph.Spectrum, ...]
+    tree: Floats
+
+    @classmethod
+    def convene(
+        cls, coordinates: Floats, groups: Sequence[Group], most: int, rng: np.random.Generator
+    ) -> Self:
+        """Weigh the fields and prepare the members, for up to ``most`` clusters."""
+        found = relevance(coordinates, groups)
+        layout = Layout.fit(coordinates, groups, found.weights, found.copies)
+        weighted = (coordinates * layout.scales).astype(np.float32)
+        filled, size = np.nan_to_num(weighted), len(weighted)
+        views = weighted, unit_rows(filled), _whitened(filled, rng), _by_rarity(weighted, layout)
+
+        distances, least = euclidean(filled, filled), max(min(_LEAST_NEIGHBOURS, size // 4), 1)
+        widths = [1 + max(int(share * size), least) for share in (_WIDE, _NARROW)]
+        indices, near = graph.neighbours_in(distances, widths[0])
+        graphs = [graph.neighbour_graph(indices[:, :width], near[:, :width]) for width in widths]
+        spectra = run_each(lambda each: graph.spectrum(each, most), graphs)
+        tree = ward(squareform(distances, checks=False))
+        return cls(layout.split(coordinates), views, tuple(graphs), tuple(spectra), tree)
+
+    def propose(self, count: int, rng: np.random.Generator) -> Proposal:
+        """Let the members vote, polish each vote by the mixture, and take their consensus."""
+        embeddings = [unit_rows(spectrum.vectors[:, :count]) for spectrum in self.spectra]
+        first = [lloyd(view, count, rng, _STARTS).labels for view in (*self.views, *embeddings)]
+        first.append(fcluster(self.tree, count, "maxclust") - 1)
+        starts = [one_hot(vote, count) for vote in first]
+        polished = [refine(self.data, start, _POLISH_STEPS) for start in starts]
+        votes = [estimate.labels for estimate in polished]
+
+        # k-means on the ballots minimises the squared difference from the co-association.
+        ballots = [one_hot(vote, count) for vote in votes] + [_FIRST_VOTE**0.5 * s for s in starts]
+        start = one_hot(lloyd(np.hstack(ballots), count, rng, 2 * _STARTS).labels, count)
+        chosen = refine(self.data, start, _POLISH_STEPS)
+        likeliest = max(polished, key=lambda estimate: (estimate.is_full, estimate.log_likelihood))
+        if self._overrules(likeliest, chosen):
+            chosen = likeliest
+        agreement = float(np.mean([adjusted_rand(vote, chosen.labels) for vote in votes]))
+        return Proposal(chosen, votes, agreement, modularity(self.graphs[1], chosen.labels))
+
+    def _overrules(self, vote: Estimate, consensus: Estimate) -> bool:
+        """A majority can share a blind spot, so it yields to a vote that two judges prefer."""
+        if vote.is_full != consensus.is_full:
+            return vote.is_full
+        cuts = [modularity(self.graphs[1], each.labels) for each in (vote, consensus)]
+        return vote.log_likelihood > consensus.log_likelihood and cuts[0] > cuts[1] + _MARGIN
+
+
+def modularity(links: graph.Graph, labels: Ints) -> float:
+    """The share of the links inside clusters, less that for random links (Newman, 2006)."""
+    members = one_hot(labels, labels.max() + 1).astype(np.float64)
+    between = members.T @ (links @ members)
+    between /= between.sum()
+    return float(between.trace() - (between.sum(axis=0) ** 2).sum())
+
+
+def _whitened(rows: Floats, rng: np.random.Generator) -> Floats:
+    """The rows, made round within small cells, which separates long parallel clusters."""
+    cells = lloyd(rows, int(np.clip(len(rows) // 8, 1, _FINE_CELLS)), rng, 1)
+    residuals = rows - cells.centres[cells.labels]
+    variances, axes = np.linalg.eigh((residuals.T @ residuals).astype(np.float64))
+    if variances.sum() <= 1e-9 * np.square(rows).sum():
+        return rows
+    typical = variances @ variances / variances.sum()
+    return rows @ (axes / np.sqrt(variances.clip(0) / typical + _WHITENING_RIDGE)).astype(
+        np.float32
+    )
+
+
+def _by_rarity(rows: Floats, layout: Layout) -> Floats:
+    """Sharing a rare level counts for more, as in correspondence analysis."""
+    shares = np.maximum((rows > 0).mean(axis=0), _RARE_LEVEL)
+    return rows * np.where(layout.is_level, (_LEVEL_DAMPING * shares) ** -0.5, 1).astype(np.float32)

@@ -1,0 +1,118 @@
+"""Clustering by a latent class model, with the count chosen by BIC."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from allsorts.arrays import Floats, sample_rows
+from allsorts.kernels.lloyd import lloyd
+from allsorts.methods.base import Counts, Fit, Placer, one_hot
+from allsorts.methods.kmeans import NearestCentre
+from allsorts.methods.latent_classes import (
+    Estimate,
+    LatentClasses,
+    Layout,
+    posterior,
+    refine,
+)
+from allsorts.methods.relevance import relevance
+from allsorts.runner import run_each
+from allsorts.settings import Count
+from allsorts.space import Space
+
+_SEARCHED, _SEARCHED_PER_CLUSTER = 2000, 50  # objects on which starts and counts are compared
+_TRIAL_STEPS, _MOST_STEPS = 15, 100
+
+
+@dataclass(frozen=True)
+class LikeliestClass:
+    """An object belongs to its likeliest class. A higher temperature only makes it less sure."""
+
+    layout: Layout
+    classes: LatentClasses
+    temperature: float = 1.0
+
+    def memberships(self, space: Space) -> Floats:
+        """The posterior probabilities."""
+        log_joint = self.classes.log_joint(self.layout.split(space.coordinates))
+        return posterior(log_joint / self.temperature)[0].astype(np.float32)
+
+
+def mixture(
+    space: Space,
+    counts: Counts,
+    rng: np.random.Generator,
+    *,
+    covariance: Literal["auto", "shared", "diagonal"] = "auto",
+    n_init: Count = 4,
+) -> Fit:
+    """Fit by EM from ``n_init`` k-means starts.
+
+    ``shared`` gives all classes one full covariance, ``diagonal`` gives each its own variances, and
+    ``auto`` takes whichever has the lower Bayesian information criterion (BIC).
+    """
+    rows = sample_rows(len(space), max(_SEARCHED, _SEARCHED_PER_CLUSTER * counts.most), rng)
+    searched, groups = space.coordinates[rows], space.groups
+    found = relevance(searched, groups)
+    layout = Layout.fit(searched, groups, found.weights, found.copies)
+    data, weighted, seed = (
+        layout.split(searched),
+        searched * layout.scales,
+        int(rng.integers(2**32)),
+    )
+    choices = {"auto": (True, False), "shared": (True,), "diagonal": (False,)}[covariance]
+
+    def fit(count: int) -> tuple[float, bool, Estimate]:
+        own_rng = np.random.default_rng([seed, count])
+        starts = [one_hot(lloyd(weighted, count, own_rng, 1).labels, count) for _ in range(n_init)]
+        fits = []
+        for correlated in choices[: 1 + bool(data.numbers.size)]:
+            trials = [refine(data, start, _TRIAL_STEPS, correlated=correlated) for start in starts]
+            best = max(trials, key=lambda trial: (trial.is_full, trial.log_likelihood))
+            best = refine(
+                data, best.memberships, _MOST_STEPS, correlated=correlated, tolerance=1e-4
+            )
+            fits.append((bic(best), correlated, best))
+        return min(fits, key=lambda each: (not each[2].is_full, each[0]))
+
+    fits = run_each(fit, counts.each, "Trying numbers of clusters")
+    _, correlated, best = min(fits, key=lambda each: (not each[2].is_full, each[0]))
+    best = on_everyone(space, layout, best, _TRIAL_STEPS, correlated=correlated)
+    curve = [{"n_clusters": k, "bic": each[0]} for k, each in zip(counts.each, fits, strict=True)]
+    evidence = {"counts": curve, "covariance": "shared" if correlated else "diagonal"}
+    return Fit(placer_of(space, layout, best, rng), evidence)
+
+
+def bic(estimate: Estimate) -> float:
+    """The Bayesian information criterion, up to a constant. Lower is better."""
+    (n_objects, count), classes = estimate.memberships.shape, estimate.classes
+    width = 0 if classes.precision is None else len(classes.precision)
+    n_parameters = count * classes.class_parameters + width * (width + 1) / 2
+    return float(n_parameters * np.log(n_objects) - 2 * n_objects * estimate.log_likelihood)
+
+
+def on_everyone(
+    space: Space, layout: Layout, estimate: Estimate, steps: int, *, correlated: bool = True
+) -> Estimate:
+    """Carry an estimate from a sample to all the objects of the space."""
+    if len(estimate.labels) == len(space):
+        return estimate
+    data = layout.split(space.coordinates)
+    return refine(
+        data, posterior(estimate.classes.log_joint(data))[0], steps, correlated=correlated
+    )
+
+
+def placer_of(
+    space: Space,
+    layout: Layout,
+    estimate: Estimate,
+    rng: np.random.Generator,
+    temperature: float = 1.0,
+) -> Placer:
+    """The model, unless it leaves a class empty, as it may with a few objects to a cluster."""
+    if estimate.is_full:
+        return LikeliestClass(layout, estimate.classes, temperature)
+    count = estimate.memberships.shape[1]
+    return NearestCentre(lloyd(space.coordinates, count, rng).centres, None)
