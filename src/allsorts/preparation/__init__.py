@@ -1,0 +1,1 @@
+"""Tools that prepare data: discretize, impute, embed, sample and rank."""
