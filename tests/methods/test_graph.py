@@ -45,6 +45,16 @@ def test_the_spectrum_solves_the_generalised_problem_as_a_dense_solver_does(size
     assert np.bincount(found.components).tolist() == sorted(sizes, reverse=True)
 
 
+@pytest.mark.parametrize("count", [2, 4, 6])
+def test_barely_linked_pieces_each_have_their_eigenvector(count):
+    weights = np.random.default_rng(0).uniform(0.5, 1, 399)
+    weights[[69, 159, 279]] = 1e-6
+    chain = path(*weights)
+    degrees = np.diag(chain.sum(axis=1))
+    expected = linalg.eigvalsh(degrees - chain.toarray(), degrees)[:count]
+    np.testing.assert_allclose(graph.spectrum(chain, count).values, expected, atol=1e-7)
+
+
 def test_a_nodes_own_links_give_its_coordinates_back():
     weights = graph.neighbour_graph(*neighbours(clouds(60, 20), 8))
     found = graph.spectrum(weights, 5)

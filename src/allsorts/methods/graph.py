@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.csgraph import connected_components
-from scipy.sparse.linalg import eigsh
+from scipy.sparse.linalg import LinearOperator, eigsh
 
 from allsorts.arrays import Floats, Ints
 from allsorts.kernels.linalg import with_fixed_signs
@@ -20,8 +20,9 @@ Graph: TypeAlias = Any  # a SciPy CSR array of weights
 
 _MOST_INSERTED = 32  # neighbours; for more, a partial sort is quicker than insertion
 _MOST_DENSE = 200  # nodes; for more, Lanczos is quicker than a full solve
-_LEAST_WEIGHT = 1e-6  # Lanczos cannot tell a weaker link from none, and would miss eigenvectors
+_LEAST_WEIGHT = 1e-6  # a weaker link would be lost in the solver's tolerance
 _TOLERANCE = 1e-7
+_BARELY_LINKED = 1e-4  # a value of λ
 _FLAT = 1e-6  # an eigenvalue this near 1 says that neighbours know nothing of the coordinate
 
 
@@ -178,15 +179,34 @@ def _within_components(graph: Graph, components: Ints, count: int) -> tuple[Floa
 
 def _connected(graph: Graph, count: int) -> tuple[Floats, Floats]:
     """Solve through the symmetric ``A^-1/2 W A^-1/2``, whose eigenvalues are ``1 - λ``."""
-    size, scales = graph.shape[0], graph.sum(axis=1) ** -0.5
-    symmetric = rescaled(graph, scales)
-    if size <= max(_MOST_DENSE, 8 * count):
+    roots = np.sqrt(graph.sum(axis=1))
+    symmetric = rescaled(graph, 1 / roots)
+    if len(roots) <= max(_MOST_DENSE, 8 * count):
         values, vectors = linalg.eigh(symmetric.toarray(), driver="evd")
     else:
-        # Shifted, because the solver's tolerance is relative and an eigenvalue may be near 0.
-        shifted, start = symmetric + sparse.eye_array(size), np.random.default_rng(0).random(size)
-        basis = max(2 * count + 1, 32)
-        values, vectors = eigsh(shifted, count, which="LA", v0=start, ncv=basis, tol=_TOLERANCE)
-        values = values - 1
+        values, vectors = _by_lanczos(symmetric, roots / np.linalg.norm(roots), count)
     order = np.argsort(-values)[:count]
-    return np.maximum(1 - values[order], 0), vectors[:, order] * scales[:, None]
+    return np.maximum(1 - values[order], 0), vectors[:, order] / roots[:, None]
+
+
+def _by_lanczos(symmetric: Graph, first: Floats, count: int) -> tuple[Floats, Floats]:
+    """At least the ``count`` largest eigenpairs, given the first, whose eigenvalue is 1.
+
+    One run finds only one of several all but equal eigenvalues, and barely linked clusters have
+    those. So then it is run again, on what is left, until it finds nothing that belongs.
+    """
+    rng, values, vectors = np.random.default_rng(0), np.ones(1), first[:, None]
+
+    def product(x: Floats) -> Floats:
+        # Shifted by 1, because the tolerance is relative; what has been found is moved to 0.
+        return symmetric @ x + x - vectors @ ((values + 1) * (x @ vectors))
+
+    rest = LinearOperator(symmetric.shape, product, dtype=np.float64)
+    while True:
+        wanted, start = max(count - len(values), 1), rng.random(len(first))
+        basis = max(2 * wanted + 1, 32)
+        shifted, found = eigsh(rest, wanted, which="LA", v0=start, ncv=basis, tol=_TOLERANCE)
+        values, vectors = np.append(values, shifted - 1), np.hstack([vectors, found])
+        is_surplus = np.count_nonzero(values[:-1] > values[-1] - _TOLERANCE) >= count
+        if is_surplus or values[1:].max() < 1 - _BARELY_LINKED:
+            return values, vectors
