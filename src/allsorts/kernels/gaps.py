@@ -13,20 +13,18 @@ def rows_by_pattern(gaps: Mask) -> Ints:
 
 
 @summing_kernel
-def marginalise(
-    rows: Ints, gaps: Mask, precision: Floats, pulls: Floats, centre_pulls: Floats, out: Floats
-) -> None:
-    """Turn log densities of zero-filled rows into those of the rows' known coordinates.
+def gap_corrections(gaps: Mask, precision: Floats, pulls: Floats, centre_pulls: Floats) -> Floats:
+    """What turns log densities of zero-filled rows into those of the rows' known coordinates.
 
     With precision P, ``pulls`` is ``x P`` and ``centre_pulls`` is ``μ P``. For the gaps m and
     ``g = ((x - μ) P)[m]``, the correction is ``(gᵀ P[m, m]⁻¹ g - log det P[m, m]) / 2``. One
-    Cholesky factor serves every row with the same gaps.
+    Cholesky factor serves consecutive rows with the same gaps.
     """
     width, n_centres = len(precision), len(centre_pulls)
     missing, n_missing = np.full(width, -1), 0
     factor, solved = np.empty((width, width)), np.empty((n_centres + 1, width))
-    log_root = 0.0
-    for row in rows:
+    out, log_root = np.empty((len(gaps), n_centres)), 0.0
+    for row in range(len(gaps)):
         count, is_new = 0, False
         for column in range(width):
             if gaps[row, column]:
@@ -55,4 +53,5 @@ def marginalise(
             for i in range(count):
                 difference = solved[n_centres, i] - solved[centre, i]
                 squares += difference * difference
-            out[row, centre] += squares / 2 - log_root
+            out[row, centre] = squares / 2 - log_root
+    return out

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.linalg import lapack
 
 from allsorts.arrays import Floats, Ints, Mask
-from allsorts.kernels.gaps import marginalise, rows_by_pattern
+from allsorts.kernels.gaps import gap_corrections, rows_by_pattern
 from allsorts.methods.relevance import by_column
 from allsorts.space import Group
 from allsorts.space.projection import column_means
@@ -21,6 +22,7 @@ _RIDGE = 0.02  # of a typical column's variance
 _TIE_RIDGE = 0.5  # of a column's own variance, times the chance that two objects tie in it
 _SHRINKAGE = 0.1  # of the correlations within classes, towards zero
 _PRIOR_OBJECTS = 4  # average objects that every class is credited with, so no level is impossible
+_NOBODY = 1e-3  # the size of an empty class
 _POOLING = 0.3  # how far a class's own variance is drawn to the one within all classes
 _MOST_CORRELATED = 400  # columns; a wider covariance costs more than it can be estimated
 
@@ -55,7 +57,7 @@ class Layout:
         levels, gaps = coordinates[:, self.is_level], np.isnan(numbers)
         numbers[gaps] = 0
         hits, asked = (levels > 0).astype(np.float64), 1.0 - np.isnan(levels)
-        return Observations(self, numbers, 1.0 - gaps, gaps, rows_by_pattern(gaps), hits, asked)
+        return Observations(self, numbers, gaps, rows_by_pattern(gaps), hits, asked)
 
 
 def _chance_of_a_tie(column: Floats) -> float:
@@ -63,16 +65,29 @@ def _chance_of_a_tie(column: Floats) -> float:
     return float(counts @ (counts - 1) / max(counts.sum() ** 2, 1))
 
 
-class Observations(NamedTuple):
-    """Coordinates with zeros for gaps, beside indicators of what is known."""
+@dataclass
+class Observations:
+    """Coordinates with zeros for gaps, and the sums over them that every EM step needs."""
 
     layout: Layout
     numbers: Floats
-    known: Floats
     gaps: Mask
     gappy_rows: Ints
     hits: Floats  # which level each object has
     asked: Floats  # the levels of the categories that it has a value for
+
+    def __post_init__(self) -> None:
+        self.squares, self.known = self.numbers**2, 1.0 - self.gaps
+        self.gappy_numbers = self.numbers[self.gappy_rows]
+        self.gappy_gaps = self.gaps[self.gappy_rows]
+        self._gram: Floats | None = None
+
+    @property
+    def gram(self) -> Floats:
+        """The sums of products of the columns. Placing objects does not need them."""
+        if self._gram is None:
+            self._gram = self.numbers.T @ self.numbers
+        return self._gram
 
 
 @dataclass(frozen=True)
@@ -89,58 +104,67 @@ class LatentClasses:
     @classmethod
     def estimate(cls, data: Observations, memberships: Floats, *, correlated: bool) -> Self:
         """The M step. Each moment is taken over the objects that have its columns."""
-        sizes = memberships.sum(axis=0) + 1e-3
+        sizes = memberships.sum(axis=0)
         hits, asked = memberships.T @ data.hits, memberships.T @ data.asked
         overall = (hits.sum(axis=0) + 0.1) / (asked.sum(axis=0) + 0.2)
         levels = (hits + _PRIOR_OBJECTS * overall) / (asked + _PRIOR_OBJECTS)
-        counts = memberships.T @ data.known + 1e-3
-        means = memberships.T @ data.numbers / counts
-        squares = np.maximum(memberships.T @ data.numbers**2 - counts * means**2, 0)
-        pooled = squares.sum(axis=0) / counts.sum(axis=0)
-        log_sizes, log_levels = np.log(sizes / sizes.sum()), data.layout.powers * np.log(levels)
-        if not correlated or len(pooled) > _MOST_CORRELATED:
+        log_sizes = np.log((sizes + _NOBODY) / len(memberships))
+        log_levels, ridges = data.layout.powers * np.log(levels), data.layout.ridges
+
+        sums, counts = memberships.T @ data.numbers, memberships.T @ data.known + _NOBODY
+        means = sums / counts
+        if not correlated or not 0 < len(ridges) <= _MOST_CORRELATED:
+            squares = np.maximum(memberships.T @ data.squares - counts * means**2, 0)
+            pooled = squares.sum(axis=0) / counts.sum(axis=0)
             own = (squares + _PRIOR_OBJECTS * pooled) / (counts + _PRIOR_OBJECTS)
             pooling = 1 if correlated else _POOLING
-            variances = (1 - pooling) * own + pooling * pooled + data.layout.ridges
-            return cls(log_sizes, log_levels, means, variances, None)
+            return cls(log_sizes, log_levels, means, own + pooling * (pooled - own) + ridges, None)
 
-        filled = data.numbers
-        if len(data.gappy_rows):
-            filled = np.where(data.gaps, memberships @ means, filled)
-        within = (filled.T @ filled - means.T * memberships.sum(axis=0) @ means) / len(filled)
-        covariance = (1 - _SHRINKAGE) * within
-        np.fill_diagonal(covariance, np.maximum(pooled, within.diagonal()) + data.layout.ridges)
-        log_scale = -np.linalg.slogdet(covariance)[1] / 2
-        return cls(log_sizes, log_levels, means, None, np.linalg.inv(covariance), float(log_scale))
+        gram = data.gram
+        if len(data.gappy_rows):  # a gap takes its expected value, so adds nothing within a class
+            theirs = memberships[data.gappy_rows]
+            expected = theirs @ means * data.gappy_gaps
+            added = expected.T @ (data.gappy_numbers + expected / 2)
+            gram, sums = gram + added + added.T, sums + theirs.T @ expected
+        within = gram - sums.T / (sizes + _NOBODY) @ sums
+        pooled = (data.gram.diagonal() - (counts * means**2).sum(axis=0)) / counts.sum(axis=0)
+        covariance = within * ((1 - _SHRINKAGE) / len(memberships))
+        np.fill_diagonal(covariance, np.maximum(pooled, within.diagonal() / len(memberships)) + ridges)
+        factor = lapack.dpotrf(covariance)[0]
+        inverse = lapack.dtrtri(factor)[0]
+        log_scale = -float(np.log(factor.diagonal()).sum())
+        return cls(log_sizes, log_levels, means, None, inverse @ inverse.T, log_scale)
 
-    def log_joint(self, data: Observations) -> Floats:
-        """The log probability of each object together with each class, up to a constant."""
-        return self._log_densities(data) + data.hits @ self.log_levels.T + self.log_sizes
+    def log_odds(self, data: Observations) -> Floats:
+        """The log probability of each object with each class, less a term that classes share."""
+        logs = data.hits @ self.log_levels.T + self.log_sizes
+        if self.variances is not None:
+            pulls = self.means / self.variances
+            constants = data.known @ (self.means * pulls + np.log(self.variances)).T
+            logs += data.numbers @ pulls.T - (data.squares @ (1 / self.variances).T + constants) / 2
+        elif self.precision is not None:
+            pulls = self.means @ self.precision
+            logs += data.numbers @ pulls.T - np.vecdot(self.means, pulls) / 2
+            if len(data.gappy_rows):
+                own = data.gappy_numbers @ self.precision
+                logs[data.gappy_rows] += gap_corrections(data.gappy_gaps, self.precision, own, pulls)
+        return logs
+
+    def shared_term(self, data: Observations) -> float:
+        """The mean over the objects of what `log_odds` leaves out, up to a constant."""
+        if self.precision is None:
+            return 0.0
+        return self.log_scale - float(np.vdot(self.precision, data.gram)) / (2 * len(data.numbers))
 
     @property
     def class_parameters(self) -> int:
         """About how many parameters one more class would take."""
         return 1 + self.log_levels.shape[1] + self.means.shape[1] * (1 + (self.precision is None))
 
-    def _log_densities(self, data: Observations) -> Floats:
-        if self.precision is None:
-            assert self.variances is not None
-            pulls = self.means / self.variances
-            constants = data.known @ (self.means * pulls + np.log(self.variances)).T
-            return (
-                data.numbers @ pulls.T - (data.numbers**2 @ (1 / self.variances).T + constants) / 2
-            )
-        pulls, centre_pulls = data.numbers @ self.precision, self.means @ self.precision
-        logs = data.numbers @ centre_pulls.T - np.vecdot(self.means, centre_pulls) / 2
-        logs += self.log_scale - np.vecdot(data.numbers, pulls)[:, None] / 2
-        if len(data.gappy_rows):
-            marginalise(data.gappy_rows, data.gaps, self.precision, pulls, centre_pulls, logs)
-        return logs
 
-
-def posterior(log_joint: Floats) -> tuple[Floats, Floats]:
-    """The E step: each object's memberships, and its log likelihood."""
-    logs = np.ascontiguousarray(log_joint.T)  # NumPy reduces a short last axis slowly
+def posterior(log_odds: Floats) -> tuple[Floats, Floats]:
+    """The E step: each object's memberships, and the log of the sum of its odds."""
+    logs = np.ascontiguousarray(log_odds.T)  # NumPy reduces a short last axis slowly
     peaks = logs.max(axis=0)
     odds = np.exp(np.maximum(logs - peaks, -60))
     totals = odds.sum(axis=0)
@@ -173,8 +197,9 @@ def refine(
 
     def step(memberships: Floats) -> Estimate:
         classes = LatentClasses.estimate(data, memberships, correlated=correlated)
-        memberships, likelihoods = posterior(classes.log_joint(data))
-        return Estimate(classes, memberships, memberships.argmax(axis=1), likelihoods.mean())
+        memberships, likelihoods = posterior(classes.log_odds(data))
+        likelihood = likelihoods.mean() + classes.shared_term(data)
+        return Estimate(classes, memberships, memberships.argmax(axis=1), likelihood)
 
     estimate = step(memberships.astype(np.float64))
     for _ in range(max_steps - 1):

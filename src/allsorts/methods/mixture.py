@@ -35,8 +35,8 @@ class LikeliestClass:
 
     def memberships(self, space: Space) -> Floats:
         """The posterior probabilities."""
-        log_joint = self.classes.log_joint(self.layout.split(space.coordinates))
-        return posterior(log_joint / self.temperature)[0].astype(np.float32)
+        log_odds = self.classes.log_odds(self.layout.split(space.coordinates))
+        return posterior(log_odds / self.temperature)[0].astype(np.float32)
 
 
 def mixture(
@@ -100,7 +100,7 @@ def on_everyone(
         return estimate
     data = layout.split(space.coordinates)
     return refine(
-        data, posterior(estimate.classes.log_joint(data))[0], steps, correlated=correlated
+        data, posterior(estimate.classes.log_odds(data))[0], steps, correlated=correlated
     )
 
 

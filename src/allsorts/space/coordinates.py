@@ -11,7 +11,7 @@ from allsorts.kinds.robust import tamed
 from allsorts.space.projection import Projection, column_means
 from allsorts.space.table import Table
 
-_MOST_COMPONENTS = 50
+_MOST_COMPONENTS = 32
 _LANDMARKS = 64
 _LANDMARK_SHARE = 1 / 3
 _MOST_FITTED = 4000  # objects; more would not move the leading directions
@@ -81,7 +81,7 @@ class CompositeAxes:
         if kind.needs_landmarks or batch.features is None:
             landmarks = batch.take(sample_rows(len(batch.present), _LANDMARKS, rng))
             squared = kind.distances(landmarks, landmarks).astype(np.float64) ** 2
-            of_landmarks = Projection.classical(squared, _MOST_COMPONENTS // 4)
+            of_landmarks = Projection.classical(squared, _MOST_COMPONENTS // 2)
         return cls(of_features, landmarks, of_landmarks)
 
     @property

@@ -89,8 +89,8 @@ def _temperature(committee: Committee, proposal: Proposal) -> float:
     """
     labels, count = proposal.estimate.labels, proposal.estimate.memberships.shape[1]
     shares = np.mean([_in_terms_of(labels, vote, count) for vote in proposal.votes], axis=0)
-    log_joint = proposal.estimate.classes.log_joint(committee.data)
-    fits = [np.vdot(shares, np.log(posterior(log_joint / each)[0])) for each in _TEMPERATURES]
+    log_odds = proposal.estimate.classes.log_odds(committee.data)
+    fits = [np.vdot(shares, np.log(posterior(log_odds / each)[0])) for each in _TEMPERATURES]
     return float(_TEMPERATURES[np.argmax(fits)])
 
 
