@@ -12,10 +12,13 @@ from sklearn.metrics import adjusted_rand_score as agreement
 
 import allsorts
 from allsorts.errors import InputError
+from allsorts.fitting import DEFAULT_COUNTS
 from allsorts.kernels.decomposition import decompose
 from allsorts.methods.graph import transitions
+from allsorts.methods.markov import markov
 from allsorts.methods.markov.affinities import Cosine, Gaussian, parzen_errors
 from allsorts.methods.markov.held_out import doubt
+from allsorts.space import fit_space
 
 X = np.c_[[0.0, 1, 4, 5]]
 START = np.repeat([[0.95, 0.05], [0.05, 0.95]], 2, axis=0)
@@ -84,7 +87,12 @@ def test_doubt_is_the_share_of_held_out_links_that_go_astray_in_the_worst_cluste
 
 @pytest.mark.parametrize(("shape", "count"), [(rings, 3), (blobs, 5)])
 def test_the_count_is_found_in_nine_draws_of_ten(shape, count):
-    found = [allsorts.cluster(shape(seed)[0], method="markov").n_clusters for seed in range(10)]
+    found = []
+    for seed in range(10):  # without the judge, whose refits would take most of the time
+        objects = allsorts.read(shape(seed)[0])
+        space = fit_space(objects, np.arange(len(objects)), objects.spec)[0]
+        fit = markov(space, DEFAULT_COUNTS, np.random.default_rng(0))
+        found.append(len(set(fit.placer.memberships(space).argmax(axis=1))))
     assert found.count(count) >= 9
 
 
