@@ -7,7 +7,7 @@ settings are the keyword-only parameters of ``fit``.
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 from allsorts.arrays import Floats, Mask, Rows
 from allsorts.values import Form
@@ -38,7 +38,7 @@ class Kind(ABC):
     # Completes "3 objects lack 'photo' because ...": why a value that was given is not used.
     why_unusable: ClassVar[str] = "their values could not be used"
     # ``fit(values, *, setting=default, ...)``: a class method that learns scales from a sample.
-    fit: ClassVar[Callable[..., Self]]
+    fit: ClassVar[Callable[..., "Kind"]]
 
 
 class Scalar(Kind):

@@ -1,20 +1,18 @@
 """Pictures, by a descriptor of their edges and colours that needs no download."""
 
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
-from PIL import Image, ImageOps
 
-from allsorts.arrays import Array, Floats, Ints
-from allsorts.errors import InputError
+from allsorts.arrays import Floats, Ints
 from allsorts.kernels.euclidean import euclidean, unit_rows
 from allsorts.kinds.base import Batch, Composite
+from allsorts.kinds.encoders import EncodedPicture
+from allsorts.kinds.thumbnails import thumbnail_or_none
 from allsorts.settings import Share
 from allsorts.values import Form, Pictures
 
-MOST_PIXELS = 80_000_000
 _SIDE = 32  # every picture is reduced to a square of this many pixels
 _CELLS, _COLOUR_CELLS = 8, 4  # along each side: the grids on which edges and colours are summed
 _DIRECTIONS = 8
@@ -31,21 +29,24 @@ class Picture(Composite):
     colour: float
 
     @classmethod
-    def fit(cls, values: Pictures, *, colour: Share = 0.35) -> Self:
-        """There is nothing to learn. ``colour`` is the share that colour has beside shape."""
-        return cls(colour)
+    def fit(
+        cls, values: Pictures, *, colour: Share = 0.35, encoder: str | bool = False
+    ) -> Self | EncodedPicture:
+        """There is nothing to learn. ``colour`` is the share that colour has beside shape.
+
+        A pretrained ``encoder`` takes the descriptor's place: a hub name, a folder or True.
+        """
+        return cls(colour) if encoder is False else EncodedPicture.of(encoder)
 
     def prepare(self, values: Pictures) -> Batch:
         """The descriptors. A picture that cannot be read is absent."""
         pixels = np.zeros((len(values.sources), _SIDE, _SIDE, 3), np.float32)
         present = values.present
         for row in np.flatnonzero(present):
-            try:
-                pixels[row] = np.asarray(thumbnail(values.sources[row], _SIDE)) / np.float32(255)
-            except InputError:
-                raise
-            except (OSError, ValueError, TypeError, SyntaxError):  # Pillow's ways to say "damaged"
+            if (picture := thumbnail_or_none(values.sources[row], _SIDE)) is None:
                 present[row] = False
+            else:
+                pixels[row] = np.asarray(picture) / np.float32(255)
         descriptors = np.hstack(
             [
                 (1 - self.colour) ** 0.5 * _edges(pixels),
@@ -64,49 +65,6 @@ class Picture(Composite):
     def object_work(self) -> float:
         """Decoding dominates."""
         return 100_000
-
-
-def thumbnail(source: Any, side: int) -> Image.Image:
-    """A path, pixel array or Pillow image as an upright RGB square, on white where it is clear."""
-    if isinstance(source, Image.Image):
-        return _reduced(source, side)
-    if not isinstance(source, str | Path):
-        return _reduced(Image.fromarray(_as_bytes(np.asarray(source))), side)
-    too_large = f"The picture {source} has over {MOST_PIXELS:,} pixels. Save a smaller copy."
-    try:
-        picture = Image.open(source)
-    except Image.DecompressionBombError:
-        raise InputError(too_large) from None
-    with picture:
-        if picture.width * picture.height > MOST_PIXELS:
-            raise InputError(too_large)
-        picture.draft(
-            "RGB", (2 * side, 2 * side)
-        )  # a JPEG can be decoded at a fraction of its size
-        return _reduced(picture, side)
-
-
-def _reduced(picture: Image.Image, side: int) -> Image.Image:
-    picture = ImageOps.exif_transpose(picture)
-    if picture.mode.startswith(("I", "F")):  # Pillow would clip these deep greys at 255
-        picture = Image.fromarray(_as_bytes(np.asarray(picture)))
-    if picture.has_transparency_data:
-        white = Image.new("RGBA", picture.size, "white")
-        picture = Image.alpha_composite(white, picture.convert("RGBA"))
-    return picture.convert("RGB").resize((side, side), Image.Resampling.BILINEAR, reducing_gap=3)
-
-
-def _as_bytes(pixels: Array) -> Array:
-    """Pixels from 0 to 255. Floats up to 1 are shares; anything deeper is stretched to fit."""
-    if pixels.ndim == 3 and pixels.shape[2] == 1:
-        pixels = pixels[:, :, 0]
-    if pixels.dtype == np.uint8:
-        return pixels
-    is_whole = pixels.dtype.kind in "iu"
-    pixels = np.nan_to_num(pixels.astype(np.float64))
-    pixels -= min(pixels.min(), 0)
-    full = 1 if pixels.max() <= 1 and not is_whole else max(pixels.max(), 255)
-    return np.rint(pixels * (255 / full)).astype(np.uint8)
 
 
 def _edges(pixels: Floats) -> Floats:

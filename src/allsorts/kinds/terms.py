@@ -16,6 +16,7 @@ from allsorts.kinds.base import Batch, Composite
 from allsorts.settings import Count
 from allsorts.values import Texts
 
+DIMENSIONS = 24
 _MOST_TERMS = 20_000
 _SMALL_CORPUS = 50  # with fewer objects, how many of them use a term says little about it
 _ROUNDING = 1e-6
@@ -38,7 +39,11 @@ class BagOfTerms(Composite):
 
     @classmethod
     def fit(
-        cls, values: Texts, *, measure: Literal["lsa", "tfidf"] = "lsa", dimensions: Count = 24
+        cls,
+        values: Texts,
+        *,
+        measure: Literal["lsa", "tfidf"] = "lsa",
+        dimensions: Count = DIMENSIONS,
     ) -> Self:
         """Learn the terms, their weights and the LSA directions.
 

@@ -1,11 +1,13 @@
 """Free text in any language."""
 
-from typing import ClassVar
+from typing import Any, ClassVar, Literal
 
 import polars as pl
 
-from allsorts.kinds.terms import BagOfTerms
-from allsorts.values import Form
+from allsorts.kinds.encoders import EncodedText
+from allsorts.kinds.terms import DIMENSIONS, BagOfTerms
+from allsorts.settings import Count
+from allsorts.values import Form, Texts
 
 # Scripts that put no spaces between words, or (Hangul) join particles to them.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -30,6 +32,20 @@ class Text(BagOfTerms):
 
     form: ClassVar[Form] = "texts"
     why_unusable: ClassVar[str] = "their texts have no word that other objects use"
+
+    @classmethod
+    def fit(
+        cls,
+        values: Texts,
+        *,
+        measure: Literal["lsa", "tfidf"] = "lsa",
+        dimensions: Count = DIMENSIONS,
+        encoder: str | bool = False,
+    ) -> Any:
+        """Learn the terms, or else use a pretrained ``encoder``: a hub name, a folder or True."""
+        if encoder is False:
+            return super().fit(values, measure=measure, dimensions=dimensions)
+        return EncodedText.of(encoder)
 
     @staticmethod
     def split(values: pl.Series) -> pl.DataFrame:

@@ -1,0 +1,118 @@
+"""An encoder's files: fetched when a user names it, and only looked for when a model does."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Self
+
+from allsorts.errors import InputError
+from allsorts.kinds.encoders.cache import cache_folder
+
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+_DATA = ("*.json", "*.safetensors", "*.txt", "*.model")  # neither code nor pickles
+_OTHER_FORMATS = ("onnx/*", "openvino/*", "coreml/*")
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """Which encoder was used. It holds neither the weights nor the path to them."""
+
+    name: str  # on the hub, or the last part of a folder's path
+    revision: str | None  # on the hub; None for a folder
+    fingerprint: str  # of the files
+
+    def __post_init__(self) -> None:
+        """A model file may say anything, and these words become paths."""
+        is_hub = _HUB_NAME.fullmatch(self.name) and re.fullmatch(r"\w+", self.revision or "")
+        is_folder = self.revision is None and not re.search(r"[/\\]", self.name)
+        if not ((is_hub or is_folder) and re.fullmatch("[0-9a-f]{64}", self.fingerprint)):
+            raise ValueError("an encoder's name is not valid")
+
+    @classmethod
+    def fetch(cls, name: str) -> Self:
+        """The encoder in a folder, or else on the Hugging Face hub."""
+        _require_extra()
+        is_local = bool(name) and (folder := Path(name).expanduser().resolve()).is_dir()
+        if not is_local:
+            folder = _download(name)
+        if not any(folder.glob("*.safetensors")) or not (folder / "config.json").is_file():
+            raise InputError(
+                f"The encoder {name!r} needs a config.json and weights as safetensors. Other "
+                "formats can run code, so they are not read. Convert it, or choose another."
+            )
+        names = (folder.name, None) if is_local else (name, folder.name)
+        encoder = cls(*names, _fingerprint(folder))
+        vars(encoder)["folder"] = folder
+        with suppress(OSError):
+            cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+            encoder._signpost.write_text(str(folder), "utf-8")
+        return encoder
+
+    @cached_property
+    def folder(self) -> Path:
+        """Where the same files are on this machine. Nothing is downloaded."""
+        _require_extra()
+        for folder in self._places():
+            if folder.is_dir() and _fingerprint(folder) == self.fingerprint:
+                return folder
+        way_out = "Put an unchanged copy of that folder in the working folder."
+        if self.revision:
+            way_out = f"If you trust it, run: hf download {self.name} --revision {self.revision}"
+        raise InputError(
+            f"The model was fitted with the encoder {self.name!r}, which is not on this machine "
+            f"as it was then. {way_out}"
+        )
+
+    @property
+    def _signpost(self) -> Path:
+        return cache_folder() / f"{self.fingerprint}.folder"
+
+    def _places(self) -> Iterator[Path]:
+        with suppress(OSError):
+            yield Path(self._signpost.read_text("utf-8"))
+        yield Path(self.name).absolute()
+        if self.revision:
+            from huggingface_hub.constants import HF_HUB_CACHE
+
+            repository = "models--" + self.name.replace("/", "--")
+            yield Path(HF_HUB_CACHE, repository, "snapshots", self.revision)
+
+
+def _require_extra() -> None:
+    if not all(map(find_spec, ("torch", "transformers"))):
+        raise InputError(
+            "Pretrained encoders need the extra 'encoders'. In your clone of allsorts, run: "
+            'pip install ".[encoders]"'
+        )
+
+
+def _download(name: str) -> Path:
+    if not _HUB_NAME.fullmatch(name):
+        raise InputError(
+            f"The encoder {name!r} is not a folder. Give a folder, a name on the Hugging Face "
+            "hub such as 'facebook/dinov2-small', or true for the default."
+        )
+    from huggingface_hub import snapshot_download
+
+    try:
+        patterns = {"allow_patterns": list(_DATA), "ignore_patterns": list(_OTHER_FORMATS)}
+        return Path(snapshot_download(name, **patterns))
+    except Exception as error:  # the client's errors share no base
+        raise InputError(
+            f"The encoder {name!r} is not a folder, and could not be fetched from the Hugging "
+            f"Face hub ({type(error).__name__}). Check the name and the connection."
+        ) from error
+
+
+def _fingerprint(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for pattern in (*_DATA, "*Pooling/config.json"):
+        for path in sorted(folder.glob(pattern)):
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
