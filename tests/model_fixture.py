@@ -17,8 +17,16 @@ from allsorts.methods import METHODS
 from allsorts.storage.archive import VERSION
 
 FROZEN = Path(__file__).parent / "models"
-INPUTS = ("people.csv", "labs.csv", "spectra.csv", "panel.csv")
-BULKY = ("photo", "remarks", "likes", "spectra", "panel")
+INPUTS = (
+    "people.csv",
+    "labs.csv",
+    "spectra.csv",
+    "panel.csv",
+    "homes.csv",
+    "friends.csv",
+    "apart.csv",
+)
+BULKY = ("photo", "remarks", "likes", "spectra", "panel", "friends", "apart")
 OPTIONS = {
     "id": "person",
     "kinds": {"remarks": "text", "likes": "tags", "size": "ordinal"},
@@ -28,8 +36,11 @@ OPTIONS = {
 }
 
 
-def write_every_kind(folder, n=36):
-    """Files for two clear groups, even rows and odd, with some parts missing."""
+def write_every_kind(folder, n=36, wanted=INPUTS[:4]):
+    """Files for two clear groups, even rows and odd, with some parts missing.
+
+    Gives the paths of those that are wanted. All of `INPUTS` together hold every kind.
+    """
     rng, folder = np.random.default_rng(0), Path(folder)
     (folder / "secret_photos").mkdir(parents=True)
     ids, odd = [f"secret-id-{row}" for row in range(n)], np.arange(n) % 2
@@ -60,20 +71,29 @@ def write_every_kind(folder, n=36):
         f"{at}": np.sin(at / 40 + 2 * odd) + rng.normal(0, 0.05, n) for at in range(400, 520, 10)
     }
     panel = {f"gene {name}": 4 * odd + rng.normal(0, 1, n) for name in "abc"}
+    homes = {"lat": 51 - 7 * odd + rng.normal(0, 0.3, n), "lon": rng.normal(6, 0.3, n)}
+    starts, ends = np.nonzero(
+        np.triu(rng.random((n, n)) < np.where(odd[:, None] == odd, 0.6, 0.02), 1)
+    )
+    hidden = 6 * odd[:, None] + rng.normal(0, 1, (n, 2))
+    apart = np.linalg.norm(hidden[:, None] - hidden, axis=2)
     frames = [
         pl.DataFrame(people),
         pl.DataFrame(labs).with_columns(noise(pl.col("iron")), noise(pl.col("salt"))),
         pl.DataFrame({"person": ids} | spectra),
         pl.DataFrame({"person": ids} | panel),
+        pl.DataFrame({"person": ids} | homes),
+        pl.DataFrame({"source": np.array(ids)[starts], "target": np.array(ids)[ends]}),
+        pl.DataFrame({"person": ids} | dict(zip(ids, apart, strict=True))),
     ]
     for name, frame in zip(INPUTS, frames, strict=True):
         frame.write_csv(folder / name, float_precision=3)
-    return [folder / name for name in INPUTS]
+    return [folder / name for name in wanted]
 
 
 def freeze(folder):
     """Write inputs, a model for each method and the answers that they must always give."""
-    objects = allsorts.read(*write_every_kind(folder), **OPTIONS)
+    objects = allsorts.read(*write_every_kind(folder, wanted=INPUTS), **OPTIONS)
     answers = {}
     for method in METHODS:
         # One model with every kind is enough, and the files stay small.

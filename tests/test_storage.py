@@ -23,7 +23,8 @@ from allsorts.storage.codec import Encoder, decoded
 
 @pytest.fixture(scope="module")
 def objects(tmp_path_factory):
-    return allsorts.read(*write_every_kind(tmp_path_factory.mktemp("secret_folder")), **OPTIONS)
+    files = write_every_kind(tmp_path_factory.mktemp("secret_folder"), wanted=INPUTS)
+    return allsorts.read(*files, **OPTIONS)
 
 
 @pytest.fixture(scope="module")

@@ -5,18 +5,20 @@ value (``present``) and give a subset of them (``take``).
 """
 
 import unicodedata
-from dataclasses import dataclass, replace
-from typing import Literal, Self, TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 import polars as pl
 
 from allsorts.arrays import Array, Floats, Ints, Mask, spans
 
-# The parser that a kind asks for. Dates are held as Numbers and ordered labels as Labels.
+# The parser that a kind asks for. Dates are held as Numbers, ordered labels as Labels, places as
+# Wide (degrees north and east), and edges or a matrix as Links.
 Form: TypeAlias = Literal[
-    "numbers", "dates", "labels", "ordered labels", "texts", "tags", "pictures", "long", "wide"
-]
+    "numbers", "dates", "labels", "ordered labels", "texts", "tags", "pictures", "long", "wide",
+    "places", "edges", "matrix",
+]  # fmt: skip
 
 
 def name_key(name: str) -> str:
@@ -142,4 +144,33 @@ class Wide:
         return replace(self, values=self.values[rows])
 
 
-Values: TypeAlias = Numbers | Labels | Texts | Pictures | Long | Wide
+@dataclass(frozen=True)
+class Links:
+    """Numbers for pairs: a graph's sparse weights, or dense distances with NaN for a gap.
+
+    The matrix stays whole in every subset, since an object is described by its links to all others.
+    """
+
+    matrix: Any
+    ids: pl.Series  # of the matrix's columns, as text
+    is_in_table: Mask  # for each column
+    rows: Ints  # each object's row in the matrix, -1 for none
+    columns: Ints  # and its column
+    memo: dict[Any, Any] = field(default_factory=dict)  # work that the subsets share
+
+    @classmethod
+    def of(cls, matrix: Any, ids: pl.Series, rows: Ints, columns: Ints) -> Self:
+        """The links of all the objects in a table."""
+        return cls(matrix, ids, np.isin(np.arange(len(ids)), columns), rows, columns)
+
+    @property
+    def present(self) -> Mask:
+        """Which objects have a row."""
+        return self.rows >= 0
+
+    def take(self, rows: Ints) -> Self:
+        """The links of some objects."""
+        return replace(self, rows=self.rows[rows], columns=self.columns[rows])
+
+
+Values: TypeAlias = Numbers | Labels | Texts | Pictures | Long | Wide | Links

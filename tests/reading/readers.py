@@ -17,6 +17,9 @@ FORMS = {
     "series": "long",
     "curve": "wide",
     "vector": "wide",
+    "location": "places",
+    "graph": "edges",
+    "distances": "matrix",
 }
 
 

@@ -8,7 +8,10 @@ from allsorts.errors import InputError, unknown
 from allsorts.kinds.base import Batch, Composite, Kind, Scalar
 from allsorts.kinds.category import Category, Ordinal
 from allsorts.kinds.curve import Curve
+from allsorts.kinds.distances import GivenDistances
+from allsorts.kinds.graph import Graph
 from allsorts.kinds.image import Picture
+from allsorts.kinds.location import Location
 from allsorts.kinds.number import Date, Number
 from allsorts.kinds.series import Series
 from allsorts.kinds.tags import Tags
@@ -29,6 +32,9 @@ KINDS: dict[str, type[Kind]] = {
     "series": Series,
     "curve": Curve,
     "vector": Vector,
+    "location": Location,
+    "graph": Graph,
+    "distances": GivenDistances,
 }
 _BUILT_IN = frozenset(KINDS)
 

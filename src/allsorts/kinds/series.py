@@ -1,6 +1,7 @@
 """Time series: several variables, read at any times, for any length of time."""
 
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from typing import ClassVar, Literal, Self
 
 import numpy as np
@@ -51,8 +52,8 @@ class Series(Composite):
         cls,
         values: Long,
         *,
-        align: Literal["start", "clock", "stretch"] = "start",
-        window: tuple[float, float] | None = None,
+        align: Literal["start", "clock", "stretch"] | None = None,
+        window: tuple[float | str, float | str] | None = None,
         band: Share = 0.2,
         steps: Count | None = None,
     ) -> Self:
@@ -62,21 +63,22 @@ class Series(Composite):
         ----------
         align
             Time runs from each object's first reading (``start``), is the same for all objects
-            (``clock``), or runs from 0 to 1 over each object's own span (``stretch``).
+            (``clock``), or runs from 0 to 1 over each object's own span (``stretch``). The default
+            is ``start``, unless the window is in dates.
         window
-            The first and last aligned time to compare. Dates count in days, and with ``clock``
-            from 1970-01-01.
+            The first and last aligned time to compare, in days if the times are dates. Or two
+            dates, as in ``2024-01-31``.
         band
             How far DTW may shift a reading, as a share of the grid.
         steps
             The size of the grid. By default it follows the usual spacing of the readings.
         """
-        if window and window[0] >= window[1]:
-            raise InputError(f"A time window must end after it starts; got {list(window)}.")
+        align = align or ("clock" if window and isinstance(window[0], str) else "start")
+        bounds = window and _bounds(window, values.dated and align == "clock")
         if steps and steps > MOST_STEPS:
             raise InputError(f"A series may have up to {MOST_STEPS:,} steps; got {steps:,}.")
         times = _aligned(values, align)
-        start, end = window or _usual_span(values, times)
+        start, end = bounds or _usual_span(values, times)
         n_steps = steps or _usual_steps(values, times, end - start)
         inside = (times >= start) & (times <= end) if window else slice(None)
         draft = cls(
@@ -148,6 +150,28 @@ class Series(Composite):
             readings[(times < self.start) | (times > self.end)] = np.nan
         scores = tamed(self.scale.scores(readings))
         return on_steps(values.offsets, (times - self.start) / self.step, scores, self.n_steps)
+
+
+def _bounds(window: tuple[float | str, float | str], takes_dates: bool) -> tuple[float, float]:
+    if not takes_dates and any(isinstance(bound, str) for bound in window):
+        raise InputError(
+            f"The time window {list(window)} needs a series with dates, aligned by the clock. "
+            "Give it as two numbers."
+        )
+    start, end = (_days(bound) if isinstance(bound, str) else bound for bound in window)
+    if isinstance(window[1], str) and ":" not in window[1]:  # all of the last day
+        end += 1 - 1 / 86_400
+    if start >= end:
+        raise InputError(f"A time window must end after it starts; got {list(window)}.")
+    return start, end
+
+
+def _days(date: str) -> float:
+    try:
+        moment = datetime.fromisoformat(date)
+    except ValueError:
+        raise InputError(f"A time window cannot hold {date!r}. Write it as 2024-01-31.") from None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / 86_400
 
 
 def _aligned(values: Long, align: str) -> Floats:

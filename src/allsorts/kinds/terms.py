@@ -62,7 +62,10 @@ class BagOfTerms(Composite):
         rows = bag._weighted(occurrences, len(values.values))
         topics, strengths = leading_directions(rows, dimensions)
         # Strong topics count for somewhat more, which softens the cut at the last direction.
-        return replace(bag, topics=(topics * strengths**0.25).astype(np.float32))
+        topics = topics * strengths**0.25
+        # Terms that no topic touches get a faint direction of their own, or all would match.
+        topics += np.random.default_rng(0).normal(0, _ROUNDING, topics.shape)
+        return replace(bag, topics=topics.astype(np.float32))
 
     def prepare(self, values: Texts) -> Batch:
         """TF-IDF rows and their LSA coordinates. An object with no known term is absent."""

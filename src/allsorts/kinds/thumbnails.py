@@ -10,6 +10,7 @@ from allsorts.arrays import Array
 from allsorts.errors import InputError
 
 MOST_PIXELS = 80_000_000
+_WHITES = (1, 2**8 - 1, 2**12 - 1, 2**16 - 1)  # shares, and the usual bit depths
 
 
 def thumbnail_or_none(source: Any, side: int) -> Image.Image | None:
@@ -51,13 +52,16 @@ def _reduced(picture: Image.Image, side: int) -> Image.Image:
 
 
 def _as_bytes(pixels: Array) -> Array:
-    """Pixels from 0 to 255. Floats up to 1 are shares; anything deeper is stretched to fit."""
+    """Pixels from 0 to 255. White is that of the least depth which holds them."""
     if pixels.ndim == 3 and pixels.shape[2] == 1:
         pixels = pixels[:, :, 0]
+    if pixels.ndim == 3 and pixels.shape[0] <= 4 < pixels.shape[2]:  # channels first
+        return _as_bytes(np.moveaxis(pixels, 0, 2))
     if pixels.dtype == np.uint8:
         return pixels
     is_whole = pixels.dtype.kind in "iu"
     pixels = np.nan_to_num(pixels.astype(np.float64))
     pixels -= min(pixels.min(), 0)
-    full = 1 if pixels.max() <= 1 and not is_whole else max(pixels.max(), 255)
+    brightest = pixels.max()
+    full = next((white for white in _WHITES[is_whole:] if brightest <= white), brightest)
     return np.rint(pixels * (255 / full)).astype(np.uint8)

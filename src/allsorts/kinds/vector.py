@@ -24,6 +24,7 @@ class Vector(Composite):
     columns: tuple[str, ...]
     measure: str
     scale: RobustScale | None
+    centre: Floats  # of raw columns: far from 0, float32 would round their differences away
 
     @classmethod
     def fit(
@@ -36,7 +37,12 @@ class Vector(Composite):
         """Learn each column's scale. By default only ``euclidean`` standardises the columns."""
         if standardise is None:
             standardise = measure == "euclidean"
-        return cls(values.columns, measure, RobustScale.fit(values.values) if standardise else None)
+        scale = RobustScale.fit(values.values) if standardise else None
+        centre = np.zeros(len(values.columns))
+        if not standardise and measure == "euclidean":
+            known = (column[~np.isnan(column)] for column in values.values.T)
+            centre = np.array([np.median(column) if len(column) else 0 for column in known])
+        return cls(values.columns, measure, scale, centre)
 
     def prepare(self, values: Wide) -> Batch:
         """The scaled rows."""
@@ -45,7 +51,7 @@ class Vector(Composite):
             rows = tamed(self.scale.scores(rows))
         if self.measure == "cosine":
             rows, present = unit_rows(rows), np.nan_to_num(rows).any(axis=1)
-        rows = rows.astype(np.float32)
+        rows = (rows - self.centre).astype(np.float32)
         return Batch(rows, present, rows)
 
     def distances(self, batch: Batch, other: Batch) -> Floats:

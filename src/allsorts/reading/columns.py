@@ -20,6 +20,7 @@ GAPS = frozenset({
     "#n/a", "#na", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!",
 })  # fmt: skip
 _SAMPLE_SIZE = 1000
+_FEW_CELLS = 500
 
 
 @dataclass
@@ -32,6 +33,12 @@ class Column:
     notes: list[str]
     settings: dict[str, Any] = field(default_factory=dict)
     memo: dict[str, Any] = field(default_factory=dict)  # work that guessing and parsing share
+    whole: "Column | None" = None  # that of its part, if it is one of several in a side input
+
+    @property
+    def habits(self) -> dict[str, Any]:
+        """The settings that hold its decimal mark and date order, which a part's columns share."""
+        return (self.whole or self).settings
 
     @property
     def title(self) -> str:
@@ -68,6 +75,12 @@ class Column:
     @cached_property
     def distinct(self) -> tuple[pl.Series, Ints]:
         """The distinct cells, stripped, and each row's index among them. A null is ""."""
+        if len(self.cells) <= _FEW_CELLS:  # polars would take longer to start than to finish
+            places: dict[str, int] = {}
+            found = [places.setdefault(cell or "", len(places)) for cell in self.strings.to_list()]
+            return pl.Series([cell.strip() for cell in places], dtype=pl.String), np.array(
+                found, int
+            )
         strings = self.strings.fill_null("")
         entries = strings.unique()
         codes = strings.cast(pl.Enum(entries)).to_physical().to_numpy()

@@ -133,7 +133,7 @@ def _orders(parts: pl.DataFrame) -> set[str]:
 
 
 def _is_month_first(column: Column, parts: pl.DataFrame) -> bool:
-    """How to read 01/02/2024: as the option says, or as the column or its sheet writes others."""
+    """How to read 01/02/2024: as told, as the column or its sheet writes others, or by habit."""
     if column.spec.date_order:
         return column.spec.date_order == "month-first"
     orders = _orders(parts)
@@ -141,8 +141,10 @@ def _is_month_first(column: Column, parts: pl.DataFrame) -> bool:
     if not orders and unsure.any():
         others = pl.concat(column.neighbours() or [column.strings]).str.strip_chars()
         orders = _orders(others.str.extract_groups(_WEEKDAY + _EITHER + _CLOCK).struct.unnest())
-    if len(orders) == 1 or not unsure.any():
-        return orders == {"month-first"}
+    if len(orders) == 1:
+        column.habits["date_order"] = orders.pop()
+    if not unsure.any() or (not orders and "date_order" in column.habits):
+        return column.habits.get("date_order") == "month-first"
     doubt = "some dates put the day first and some the month." if orders else "day or month first?"
     raise InputError(
         f"{column.title} is ambiguous ({column.example(unsure[column.distinct[1]])}): {doubt} "

@@ -16,8 +16,10 @@ from allsorts.reading.dates import parse_dates
 from allsorts.reading.guessing import Guess, guess_kind, holds_numbers, is_counter
 from allsorts.reading.ids import find_id, read_ids
 from allsorts.reading.labels import parse_labels, parse_ordered
+from allsorts.reading.links import guess_links, own_ids, parse_links
 from allsorts.reading.naming import READING_SETTINGS, Input, name_inputs, rename, resolve_names
 from allsorts.reading.numbers import parse_numbers
+from allsorts.reading.places import parse_places, with_places
 from allsorts.reading.series import is_series, parse_long, parse_long_cells
 from allsorts.reading.wide import guess_wide, parse_wide, parse_wide_cells
 from allsorts.spec import Spec
@@ -33,6 +35,7 @@ _PARSERS: dict[Form, Callable[[Column], Values]] = {
     "pictures": parse_pictures,
     "long": parse_long_cells,
     "wide": parse_wide_cells,
+    "places": parse_places,
 }
 _GIVEN = "as given"
 
@@ -57,25 +60,56 @@ def gather(
     -------
     Objects
         Its ``spec.settings`` also holds what was settled from a column as a whole: an ordinal's
-        order, a separator of tags, a spelling of labels. Given back with the kinds, these make a
-        cell read the same in any batch.
+        order, a separator of tags, a spelling of labels, a decimal mark, an order of day and month.
+        Given back with the kinds, these make a cell read the same in any batch.
     """
-    table = sheets[0]
-    id_name = find_id(sheets, spec)
-    ids, is_long = read_ids(table, id_name, spec, forms)
-    shared = spec.id if table.folder_of else id_name  # a folder's own ids need no header
-    inputs = [Input(table, id_name, is_side=is_long)]
-    inputs += [Input(s, joining.find_key(s, table, shared, ids), True) for s in sheets[1:]]
+    inputs, ids, shared = _inputs(sheets, spec, forms, guess)
+    flat = {at: given.sheet for at, given in enumerate(inputs) if _has_a_row_each(given)}
+    flat, spec = with_places(flat, spec, guess)
+    inputs = [replace(given, sheet=flat.get(at, given.sheet)) for at, given in enumerate(inputs)]
+    table, id_name = inputs[0].sheet, inputs[0].key
     spec = resolve_names(replace(spec, id=shared), name_inputs(inputs), forms)
     if id_name in (*spec.kinds, *spec.outcomes):
         raise InputError(f"Column {id_name!r} is the id, so it cannot also be a field or outcome.")
     found = _Gathering(spec, forms, guess, ids, [note for s in sheets for note in s.notes])
     for given in inputs:
-        if given.is_side:
+        if given.links:
+            found.add_links(given, Guess(*given.links))
+        elif given.is_side:
             found.add_side(given, table)
         else:
             found.add_columns(given.names, table)
     return found.objects(tuple(sheets))
+
+
+def _inputs(
+    sheets: Sequence[Sheet], spec: Spec, forms: Mapping[str, Form], guess: bool
+) -> tuple[list[Input], pl.Series, str | None]:
+    """Each sheet with its key, the objects' ids, and the header that joins the sheets."""
+    table, *sides = sheets
+    if links := guess_links(table, None, spec, forms, guess, sides):
+        ids = own_ids(table, forms[str(links.kind)])
+        inputs, shared = (
+            [Input(table, None, True, links=links)],
+            spec.id or (ids.name if ids.dtype == pl.String else None),
+        )
+    else:
+        id_name = find_id(sheets, spec)
+        ids, is_long = read_ids(sheets, id_name, spec, forms)
+        shared = spec.id if table.folder_of else id_name  # a folder's own ids need no header
+        inputs = [Input(table, id_name, is_side=is_long)]
+    for side in sides:
+        links = guess_links(side, ids, spec, forms, guess)
+        key = None if links else joining.find_key(side, table, shared, ids)
+        inputs.append(Input(side, key, True, links=links))
+    return inputs, ids, shared
+
+
+def _has_a_row_each(given: Input) -> bool:
+    """Whether an input's columns could be fields: a track of positions is a series."""
+    if given.links or given.sheet.folder_of:
+        return False
+    return not (given.is_side and given.key and given.sheet.frame[given.key].is_duplicated().any())
 
 
 @dataclass
@@ -112,7 +146,7 @@ class _Gathering:
             owners = joining.find_owners(sheet, side.key, table, self.ids, self.notes)
         whole = self._column(sheet, side.key or sheet.frame.columns[0], part)
         columns = {
-            header: Column(sheet.frame[header], sheet, self.spec, whole.notes)
+            header: Column(sheet.frame[header], sheet, self.spec, whole.notes, whole=whole)
             for header, name in names.items()
             if (name == part and name not in self.spec.outcomes)
             or not (self._is_named(name) or self._is_ignored(name) or is_counter(header))
@@ -131,6 +165,16 @@ class _Gathering:
             self._keep(part, guess, parse_wide(columns, rows), whole)
             if rest := {header: name for header, name in names.items() if header not in columns}:
                 self.add_columns(rest, joining.align(sheet, rows))
+
+    def add_links(self, side: Input, guess: Guess) -> None:
+        """Add an edge list or a matrix, as one part."""
+        if self._is_ignored(side.part):
+            self.left_out[side.part] = "ignored"
+            return
+        whole = self._column(side.sheet, side.sheet.frame.columns[0], side.part)
+        self._keep(
+            side.part, guess, parse_links(whole, self.forms[str(guess.kind)], self.ids), whole
+        )
 
     def objects(self, sheets: tuple[Sheet, ...]) -> Objects:
         """What was found."""
@@ -157,6 +201,10 @@ class _Gathering:
         if kind is None:
             self._leave_out(name, reason)
             return
+        if self.forms[kind] not in _PARSERS:
+            raise InputError(
+                f"{column.title} cannot be of the kind {kind!r}. Give that as a file of its own."
+            )
         values = _PARSERS[self.forms[kind]](column)
         if not self._is_named(name) and (flaw := _flaw(values)):
             self._leave_out(name, flaw)

@@ -14,6 +14,7 @@ from allsorts.reading.contents import URL, tag_separator
 from allsorts.reading.dates import DATE
 from allsorts.reading.labels import NO_ANSWER, guess_spelling, label_key
 from allsorts.reading.numbers import NUMBER, SIGNS, number_values, plain_numbers
+from allsorts.reading.places import holds_places
 from allsorts.reading.scales import scale_order
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".avif")
@@ -50,6 +51,8 @@ def guess_kind(column: Column) -> Guess:
             return Guess("category", "labels")
         if _share_of(column, DATE) >= 0.6:
             return Guess("date", "dates")
+        if holds_places(column):
+            return Guess("location", "latitudes with longitudes")
         if not _is_numeric(column):
             return _from_words(column)
         values = number_values(column)
@@ -79,6 +82,10 @@ def _from_type(column: Column) -> Guess | None:
         return Guess("ordinal", "its order was given")
     if "separator" in column.settings:
         return Guess("tags", "its separator was given")
+    if "latitude" in column.settings:
+        return Guess(
+            "location", "the columns {latitude!r} and {longitude!r}".format(**column.settings)
+        )
     if column.sheet.folder_of:
         return Guess(column.sheet.folder_of, "the files of a folder")
     if dtype == pl.Object or (isinstance(dtype, pl.List | pl.Array) and dtype.inner.is_nested()):

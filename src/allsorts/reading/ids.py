@@ -8,8 +8,8 @@ from allsorts.errors import InputError, unknown
 from allsorts.objects import Sheet
 from allsorts.reading.columns import as_strings, row_number
 from allsorts.reading.joining import id_columns, mostly_matches, refuse_repeats
-from allsorts.reading.naming import find_name, series_name
-from allsorts.reading.series import looks_long
+from allsorts.reading.naming import find_name, lone_name
+from allsorts.reading.series import is_panel, looks_long
 from allsorts.spec import Spec
 from allsorts.values import Form, name_key
 
@@ -40,7 +40,8 @@ def find_id(sheets: Sequence[Sheet], spec: Spec) -> str | None:
         for name in names:
             if _is_unique(table.frame[name]) and mostly_matches(table.frame[name], files, True):
                 return name
-    return next((name for name in named if looks_long(table, name)), None)
+    first = [name for name in table.frame.columns[:1] if name in names and is_panel(table, name)]
+    return next((name for name in [*named, *first] if looks_long(table, name)), None)
 
 
 def _is_unique(cells: pl.Series) -> bool:
@@ -50,13 +51,14 @@ def _is_unique(cells: pl.Series) -> bool:
 
 
 def read_ids(
-    table: Sheet, name: str | None, spec: Spec, forms: Mapping[str, Form]
+    sheets: Sequence[Sheet], name: str | None, spec: Spec, forms: Mapping[str, Form]
 ) -> tuple[pl.Series, bool]:
     """The ids of the objects, and whether the table is a series with many rows for each."""
+    table = sheets[0]
     if name is None:
         return pl.int_range(table.frame.height, eager=True).alias("row"), False
     ids = _as_typed(table, name)
-    if _is_called_series(table, spec, forms):
+    if _is_called_series(sheets, spec, forms):
         return ids.unique(maintain_order=True), True
     if ids.n_unique() == len(ids):
         return ids, False
@@ -80,9 +82,12 @@ def _as_typed(table: Sheet, name: str) -> pl.Series:
     return ids
 
 
-def _is_called_series(table: Sheet, spec: Spec, forms: Mapping[str, Form]) -> bool:
+def _is_called_series(sheets: Sequence[Sheet], spec: Spec, forms: Mapping[str, Form]) -> bool:
     """Whether the options speak of the first input as a series."""
-    for alias in (series_name(table), table.path.name if table.path else ""):
+    table, *sides = sheets
+    for alias in (lone_name(table), table.path.name if table.path else ""):
+        if find_name(alias, [side.name for side in sides]):
+            continue
         kind = spec.kinds.get(find_name(alias, spec.kinds) or "", "")
         settings = spec.settings.get(find_name(alias, spec.settings) or "", {})
         if forms.get(kind) == "long" or (isinstance(settings, Mapping) and "time" in settings):

@@ -57,7 +57,7 @@ def find_key(side: Sheet, table: Sheet, id_name: str | None, ids: pl.Series) -> 
 def find_owners(side: Sheet, key: str, table: Sheet, ids: pl.Series, notes: list[str]) -> Ints:
     """The object that each row of a side input belongs to, -1 where its id is not in the table."""
     theirs = side.frame[key]
-    owners = _match(ids, theirs, bool(side.folder_of or table.folder_of))
+    owners = match_ids(ids, theirs, bool(side.folder_of or table.folder_of))
     strangers = owners < 0
     example = as_strings(theirs.slice(int(strangers.argmax()), 1))[0] or ""
     if strangers.all():
@@ -75,11 +75,16 @@ def find_owners(side: Sheet, key: str, table: Sheet, ids: pl.Series, notes: list
 
 def mostly_matches(ids: pl.Series, theirs: pl.Series, are_files: bool) -> bool:
     """Whether most of another column's entries are among the ids."""
-    return bool((_match(ids, theirs, are_files) >= 0).mean() > 0.5)
+    return bool((match_ids(ids, theirs, are_files) >= 0).mean() > 0.5)
 
 
-def _match(ids: pl.Series, theirs: pl.Series, are_files: bool) -> Ints:
-    """Match ids as typed and then, where that leaves no doubt, more loosely."""
+def as_ids(cells: pl.Series) -> pl.Series:
+    """Cells as stripped text, null where they are empty."""
+    return as_strings(cells).str.strip_chars().replace("", None)
+
+
+def match_ids(ids: pl.Series, theirs: pl.Series, are_files: bool) -> Ints:
+    """Where each of theirs is among the ids, or -1: as typed or, if beyond doubt, loosely."""
     key = pl.col("key")
     forms = [key.str.strip_chars()]
     forms.append(forms[-1].str.normalize("NFC").str.to_lowercase().str.replace(r"^(\d+)\.0$", "$1"))

@@ -3,8 +3,12 @@
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import date
 from numbers import Real
+from pathlib import PurePath
 from typing import Any
+
+import numpy as np
 
 from allsorts.errors import InputError, unknown
 from allsorts.objects import Sheet
@@ -12,7 +16,15 @@ from allsorts.reading.labels import SPELLINGS
 from allsorts.spec import Spec
 from allsorts.values import name_key
 
-READING_SETTINGS = ("order", "separator", "spelling", "time", "variable", "value")
+READING_SETTINGS = (
+    *("order", "separator", "spelling", "time", "variable", "value", "latitude", "longitude"),
+    *("decimal", "date_order"),
+)
+_CHOICES = {
+    "spelling": SPELLINGS,
+    "decimal": (".", ","),
+    "date_order": ("day-first", "month-first"),
+}
 
 
 @dataclass
@@ -24,6 +36,7 @@ class Input:
     is_side: bool  # a series given alone counts as one
     names: dict[str, str] = field(default_factory=dict)  # of its other columns, by header
     part: str = ""  # of a side input as a whole
+    links: tuple[Any, str] | None = None  # if it is about pairs: its kind, and the reason
 
 
 def find_name(name: str, names: Iterable[str]) -> str | None:
@@ -35,9 +48,9 @@ def find_name(name: str, names: Iterable[str]) -> str | None:
     return next((real for real in names if name_key(str(real)) == key), None)
 
 
-def series_name(table: Sheet) -> str:
-    """The name of the part that a series given alone makes."""
-    return "series" if name_key(table.name) == "table" else table.name
+def lone_name(table: Sheet, kind: str = "series") -> str:
+    """The name of the part that the first input makes, if it is no table but of this kind."""
+    return kind if name_key(table.name) == "table" else table.name
 
 
 def name_inputs(inputs: list[Input]) -> dict[str, str]:
@@ -45,11 +58,12 @@ def name_inputs(inputs: list[Input]) -> dict[str, str]:
     aliases = {inputs[0].key: inputs[0].key} if inputs[0].key else {}
     for given in inputs:
         sheet, taken = given.sheet, set(map(name_key, aliases))
-        for header in (header for header in sheet.frame.columns if header != given.key):
+        for header in (h for h in sheet.frame.columns if h != given.key and not given.links):
             name = f"{sheet.name}.{header}" if name_key(header) in taken else header
             aliases[name] = given.names[header] = name
         if given.is_side:
-            part = series_name(sheet) if given is inputs[0] else sheet.name
+            lone = given.links[0] if given.links else "series"
+            part = lone_name(sheet, lone) if given is inputs[0] else sheet.name
             given.part = f"{part} (file)" if name_key(part) in {*taken, "table"} else part
             aliases[given.part] = given.part
             if sheet.path:
@@ -68,8 +82,17 @@ def rename(spec: Spec, new: Callable[[str], str]) -> Spec:
             "table" if name_key(str(name)) == "table" else new(name): float(weight)
             for name, weight in spec.weights.items()
         },
-        settings={new(name): dict(settings) for name, settings in spec.settings.items()},
+        settings={new(name): _plain(settings) for name, settings in spec.settings.items()},
     )
+
+
+def _plain(value: Any) -> Any:
+    """Settings with their dates and paths as text, which any file can hold."""
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return str(value) if isinstance(value, date | np.datetime64 | PurePath) else value
 
 
 def resolve_names(spec: Spec, aliases: Mapping[str, str], kinds: Collection[str]) -> Spec:
@@ -103,5 +126,6 @@ def _check_settings(name: str, settings: Any) -> None:
         if not isinstance(value, wanted) or not value:
             form = "a list of levels, lowest first" if key == "order" else "some text"
             raise InputError(f"The {key!r} setting of {name!r} is {value!r}. Give {form}.")
-    if settings.get("spelling", "plain") not in SPELLINGS:
-        raise unknown(f"spelling for {name!r}:", settings["spelling"], SPELLINGS)
+    for key, choices in _CHOICES.items():
+        if key in settings and settings[key] not in choices:
+            raise unknown(f"{key} for {name!r}:", settings[key], choices)

@@ -45,16 +45,22 @@ def _plain_numbers(column: Column) -> Floats | None:
         return cells.cast(pl.Float64).to_numpy()
     if cells.dtype != pl.String or (len(cells) > 5000 and _cast(cells.head(100)) is None):
         return None
-    if _points_may_group(column) and cells.str.contains(r"^\W?[1-9]\d{0,2}\.\d{3}$").any():
+    if not _points_may_group(column):
+        return _cast(cells)
+    if cells.str.contains(r"^\W?[1-9]\d{0,2}\.\d{3}$").any():
         return None
-    return _cast(cells)
+    values = _cast(cells)
+    if values is not None and cells.str.contains(r"\d\.\d").any():
+        column.habits["decimal"] = "."
+    return values
 
 
 def _points_may_group(column: Column) -> bool:
     """Whether 1.234 may be more than a thousand."""
     if column.spec.decimal:
         return column.spec.decimal == ","
-    return column.sheet.separator == ";" or column.sheet.has_decimal_commas
+    sheet = column.sheet
+    return sheet.separator == ";" or sheet.has_decimal_commas or column.habits.get("decimal") == ","
 
 
 def _cast(cells: pl.Series) -> Floats | None:
@@ -155,17 +161,19 @@ def _marks(digits: pl.Series) -> set[str]:
 
 
 def _decimal_mark(column: Column, digits: pl.Series) -> str:
-    """How to read 1,234: as the option says, or as the column or else its sheet writes others."""
+    """How to read 1,234: as told, as the column or else its sheet writes others, or by habit."""
+    if column.spec.decimal:
+        return column.spec.decimal
     unsure = digits.str.contains(_EITHER).fill_null(False)
-    if column.spec.decimal or not unsure.any():
-        return column.spec.decimal or "."
     has_comma = digits.filter(unsure).str.contains(",", literal=True).any()
     separator = column.sheet.separator
     marks = _marks(digits)
-    if len(marks) != 1 and (has_comma or _points_may_group(column)):
+    if len(marks) != 1 and unsure.any() and (has_comma or _points_may_group(column)):
         marks = _marks(_split(pl.concat(column.neighbours() or [digits]))["digits"])
     if len(marks) == 1:
-        return marks.pop()
+        column.habits["decimal"] = marks.pop()
+    if not unsure.any() or (not marks and "decimal" in column.habits):
+        return column.habits.get("decimal", ".")
     if not has_comma and separator != ";":
         return "."
     example = column.example(unsure.to_numpy()[column.distinct[1]])

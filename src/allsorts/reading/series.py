@@ -30,6 +30,7 @@ _VARIABLE_WORDS = {
     "analyte", "signal",
 }  # fmt: skip
 _LONG_HEADERS = ("time", "timestamp", "variable")
+_LEAST_PANEL = 4  # objects; fewer are more likely the levels of a category
 _MOST_CELLS = 500_000_000
 _CLOCK = r"^\s*(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?\s*$"
 
@@ -55,6 +56,31 @@ def looks_long(sheet: Sheet, key: str) -> bool:
     time = find_time({cells.name: Column(cells, sheet, Spec(), []) for cells in others})
     ids = sheet.frame[key]
     return bool(time) and sheet.frame.select(key, time).n_unique() >= 1.4 * ids.n_unique()
+
+
+def is_panel(sheet: Sheet, key: str) -> bool:
+    """Whether a column, whatever its header, names objects that are each read at several times.
+
+    A category beside a date also repeats. But its few levels have many rows each, often at the same
+    time, and the times of its rows are neither shared nor in order.
+    """
+    frame = sheet.frame
+    if any(t.is_nested() or t == pl.Object for t in frame.dtypes) or frame[key].dtype.is_float():
+        return False
+    columns = {cells.name: Column(cells, sheet, Spec(), []) for cells in frame[:, 1:3]}
+    time = find_time(columns)
+    if not time or frame[key].has_nulls() or frame[key].n_unique() < _LEAST_PANEL:
+        return False
+    if not (len(words_of(time)) == 1 or _is_dated(columns[time])):
+        return False
+    variables = [name for name in frame.columns[1:] if _VARIABLE_WORDS & set(words_of(name))]
+    if frame.select(*{key, time, *variables}).n_unique() < 0.98 * frame.height:
+        return False
+    is_grouped = frame[key].rle_id().n_unique() == frame[key].n_unique()
+    is_filled = (
+        frame.select(key, time).n_unique() >= frame[key].n_unique() * frame[time].n_unique() / 2
+    )
+    return is_filled or (is_grouped and frame[key].n_unique() ** 2 >= frame.height)
 
 
 def is_series(columns: Mapping[str, Column], key: Column, repeats: bool) -> bool:

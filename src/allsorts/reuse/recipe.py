@@ -15,10 +15,9 @@ from allsorts.kinds import KINDS
 from allsorts.objects import Field, Objects, Sheet
 from allsorts.reading.columns import as_strings
 from allsorts.reading.naming import find_name
-from allsorts.reuse.habits import Habits
 from allsorts.reuse.sources import Source, lacking, matched, sources_of
 from allsorts.spec import Spec
-from allsorts.values import Labels, Long, Numbers, Pictures, Texts, Values, Wide, name_key
+from allsorts.values import Labels, Links, Long, Numbers, Pictures, Texts, Values, Wide, name_key
 
 # So few may all lack a part. For more, a file with none of their ids is a mistake.
 _FEW_OBJECTS = 20
@@ -35,7 +34,7 @@ class Recipe:
     sheet: str | None = None
     decimal: str | None = None
     date_order: str | None = None
-    habits: Habits | None = None
+    separator: str | None = None  # of the table's file
 
     @classmethod
     def of(cls, objects: Objects, used: Collection[str]) -> Self:
@@ -48,7 +47,7 @@ class Recipe:
             if name in kinds
         }
         options = spec.sheet, spec.decimal, spec.date_order
-        return cls(spec.id, kinds, settings, sources, *options, Habits.of(objects.sheets))
+        return cls(spec.id, kinds, settings, sources, *options, objects.sheets[0].separator)
 
     def spec(self, **options: Any) -> Spec:
         """The options of the fit that bear on reading, except where others are given."""
@@ -58,7 +57,6 @@ class Recipe:
     def read(self, sheets: Sequence[Sheet], spec: Spec) -> Objects:
         """The objects in new sheets, with every fitted field. An absent side file leaves gaps."""
         table, *sides = sheets
-        spec = self.habits.applied(spec, sheets) if self.habits else spec
         id_name = spec.id or self.id
         if not spec.id and id_name and not table.folder_of:
             id_name = find_name(id_name, table.frame.columns)
@@ -70,12 +68,13 @@ class Recipe:
         ]
         first, pairs, absent = self.sources[0], [], dict[str, Source]()
         for at, source in enumerate(self.sources[1:]):
-            if at in found and not _has_none_of(found[at], table, id_name):
+            if at in found and (source.links or not _has_none_of(found[at], table, id_name)):
                 pairs.append((source, found[at]))
-            elif not source.layout and not lacking(source.headers.values(), table):
+            elif not source.is_part and not lacking(source.headers.values(), table):
                 first = replace(first, headers={**first.headers, **source.headers})
             else:
-                absent |= dict.fromkeys([*source.part_columns, *source.headers], source)
+                names = [*source.part_columns, *source.headers]
+                absent |= {name: source for name in names if name in self.kinds}
                 notes.append(f"No object has {source.name!r}, so they are placed without it.")
         objects = self._parsed([(first, table), *pairs], replace(spec, id=id_name), absent)
         gaps = {name: self._gaps(name, source, len(objects)) for name, source in absent.items()}
@@ -86,7 +85,10 @@ class Recipe:
         self, pairs: list[tuple[Source, Sheet]], spec: Spec, absent: Collection[str]
     ) -> Objects:
         kinds = {name: kind for name, kind in self.kinds.items() if name not in absent}
-        settings = {name: given for name, given in self.settings.items() if name in kinds}
+        settings = {name: dict(given) for name, given in self.settings.items() if name in kinds}
+        if pairs[0][1].separator != self.separator:  # another program wrote it
+            for given in settings.values():
+                given.pop("decimal", None)
         sheets = []
         for source, sheet in pairs:
             is_wide = bool(source.layout) and KINDS[kinds[source.name]].form == "wide"
@@ -137,6 +139,8 @@ def _absent(form: str, columns: tuple[str, ...], count: int) -> Values:
             return Texts(pl.Series([None] * count, dtype=dtype))
         case "pictures":
             return Pictures(np.full(count, None, dtype=object))
+        case "edges" | "matrix":
+            return Links.of(None, pl.Series(dtype=pl.String), *np.full((2, count), -1))
         case "long":
             return Long(np.zeros(count + 1, int), np.empty(0), np.empty((0, len(columns))), columns)
     return Wide(np.full((count, len(columns)), np.nan), columns)

@@ -8,10 +8,12 @@ import polars as pl
 
 from allsorts.errors import InputError, count_of
 from allsorts.objects import Field, Objects, Sheet
-from allsorts.reading.naming import find_name, series_name
-from allsorts.values import Long, Wide, name_key
+from allsorts.reading.naming import find_name, lone_name
+from allsorts.reading.places import AXES
+from allsorts.values import Links, Long, Wide, name_key
 
 _ROWS_SEARCHED = 2000  # for the names of a long file's variables
+_ANY_LIKENESS = 1e-9
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,12 @@ class Source:
     layout: tuple[str, ...] = ()  # if it is a part, the headers that were read
     variable: str | None = None  # the one among them whose cells name the variables
     lone: str | None = None  # for a folder or an array, which has no headers: what it holds
+    links: bool = False  # whether it is an edge list or a matrix, whose headers may be ids
+
+    @property
+    def is_part(self) -> bool:
+        """Whether the input as a whole is a part."""
+        return self.links or bool(self.layout)
 
     @property
     def whole(self) -> tuple[str, ...]:
@@ -32,19 +40,23 @@ class Source:
 
     def likeness(self, sheet: Sheet) -> float:
         """Positive if a sheet has this input's name, or some of its columns or variables."""
+        ours, theirs = name_key(self.name).removesuffix(" (file)"), name_key(sheet.name)
+        if self.links:  # with no header to go by, it takes what no other input is like
+            return _ANY_LIKENESS + (ours == theirs) + 0.5 * (ours in theirs)
         fitted, found = _keys(self.whole or self.headers.values()), _keys(sheet.frame.columns)
         if self.whole and not fitted <= found:
             found = found.union(*(_keys(words) for words in _words_by_header(sheet).values()))
         shared = len(fitted & found) / len(fitted)
         if self.lone and _lone(sheet):
             shared = 3 if self.lone == _lone(sheet) else 1
-        ours, theirs = name_key(self.name).removesuffix(" (file)"), name_key(sheet.name)
         return shared + (ours == theirs) + 0.5 * (shared > 0 and ours in theirs)
 
     def conformed(
         self, sheet: Sheet, id_name: str | None, kinds: Mapping[str, str], is_wide: bool
     ) -> Sheet:
         """A sheet under the names of the fit, without columns that could be taken for others."""
+        if self.links:
+            return replace(sheet, name=self.name)
         columns, headers = sheet.frame.get_columns(), self.headers
         if len(headers) == 1 and _lone(sheet) and (self.lone or sheet.folder_of):
             headers = dict.fromkeys(headers, columns[-1].name)
@@ -70,25 +82,30 @@ def sources_of(objects: Objects, used: Collection[str]) -> tuple[Source, ...]:
     """The table, and each side input that gave one of the fields that are used."""
     unclaimed = {name: objects.fields[name] for name in used}
     table, *sides = objects.sheets
-    own = series_name(table)
-    is_series = own not in (*table.frame.columns, *(side.name for side in sides))
-    unread = {*objects.left_out, *objects.outcomes}
-    first = _claim(table, own if is_series else None, unclaimed, unread)
-    others = [_claim(side, side.name, unclaimed, unread) for side in sides]
-    first = first if first.layout else replace(first, name="the table")
-    return first, *(source for source in others if source.headers or source.layout)
+    taken = {*table.frame.columns, *(side.name for side in sides)}
+    own = [name for name, field in unclaimed.items() if name == lone_name(table, field.kind)]
+    first = _claim(table, [name for name in own if name not in taken], unclaimed, objects)
+    others = [_claim(s, [f"{s.name} (file)", s.name], unclaimed, objects) for s in sides]
+    first = first if first.is_part else replace(first, name="the table")
+    return first, *(source for source in others if source.headers or source.is_part)
 
 
-def _claim(sheet: Sheet, own: str | None, unclaimed: dict[str, Field], unread: set[str]) -> Source:
-    """Take from ``unclaimed`` the fields that came from a sheet, whose part would be ``own``."""
-    columns = set(sheet.frame.columns)
-    names = [f"{own} (file)", own] if own and not _lone(sheet) else []
-    whole = _part_columns(unclaimed[name] for name in names if name in unclaimed)
+def _claim(sheet: Sheet, names: list[str], unclaimed: dict[str, Field], objects: Objects) -> Source:
+    """Take from ``unclaimed`` the fields of a sheet, whose part may have one of the names."""
+    columns, unread = set(sheet.frame.columns), {*objects.left_out, *objects.outcomes}
+    own = [unclaimed[name] for name in names if name in unclaimed]
+    if own and isinstance(own[0].values, Links):
+        return Source(unclaimed.pop(own[0].name).name, {}, {own[0].name: ()}, links=True)
+    settings = {name: objects.spec.settings.get(name, {}) for name in unclaimed}
+    pairs = {name: [s[axis] for axis in AXES] for name, s in settings.items() if AXES[0] in s}
+    pairs = {name: pair for name, pair in pairs.items() if columns.issuperset(pair)}
+    whole = _part_columns(f for f in own if not _lone(sheet) and f.name not in pairs)
     part = next(iter(whole), None)
     prefix = f"{sheet.name}."  # of a column whose header an earlier input had taken
     headers = {n: n if n in columns else n.removeprefix(prefix) for n in unclaimed if n != part}
     headers = {name: header for name, header in headers.items() if header in columns}
-    part_columns = _part_columns([unclaimed.pop(name) for name in headers])
+    part_columns = _part_columns([unclaimed.pop(name) for name in {**headers, **pairs}])
+    headers |= {header: header for pair in pairs.values() for header in pair}
     if part is None:
         return Source(sheet.name, headers, part_columns, lone=_lone(sheet))
     del unclaimed[part]

@@ -1,0 +1,76 @@
+"""Objects as the nodes of a weighted, undirected graph."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+from scipy import sparse
+
+from allsorts.arrays import Floats
+from allsorts.kernels.euclidean import cosine, unit_rows
+from allsorts.kernels.linalg import top_eigenpairs
+from allsorts.kinds.base import Batch, Composite
+from allsorts.kinds.roster import Roster
+from allsorts.settings import Count
+from allsorts.values import Form, Links
+
+_MOST_EXACT = 1000  # nodes
+_FLOOR = 0.99  # of the weakest eigenvalue. Below 1, so that equal ones keep some weight.
+_ROUNDING = 1e-6  # of the longest position: a shorter one has no direction to speak of
+_WAY_OUT = "Give the edge list that was fitted, with the new objects' edges added at its end."
+
+
+@dataclass(frozen=True)
+class Graph(Composite):
+    """Nodes are near when their links lead to the same communities.
+
+    Positions come from the regularised adjacency matrix (Qin and Rohe, 2013). An object lies in the
+    direction of its neighbours' weighted sum, which places fitted and new objects alike.
+    """
+
+    form: ClassVar[Form] = "edges"
+    needs_landmarks: ClassVar[bool] = False
+    why_unusable: ClassVar[str] = "they have no link to a community that was fitted"
+    roster: Roster
+    positions: Floats  # of every node, in the order of their ids
+
+    @classmethod
+    def fit(cls, values: Links, *, dimensions: Count = 32) -> Self:
+        """Learn the nodes' positions, from which up to ``dimensions`` communities can be told."""
+        order = values.ids.arg_sort().to_numpy()
+        links = values.matrix[order][:, order]
+        degrees = links.sum(axis=1)
+        scale = sparse.diags_array((degrees + degrees.mean()) ** -0.5)
+        strengths, vectors = _leading(scale @ links @ scale, dimensions + 1)
+        # The eigenvalues of noise crowd together at the cut, so this leaves them little weight.
+        floor = _FLOOR * strengths[-1] if len(strengths) > dimensions else 0
+        positions = scale @ vectors * (strengths - floor)
+        lengths = np.linalg.norm(positions, axis=1)
+        positions[lengths < _ROUNDING * lengths.max()] = 0
+        return cls(Roster.of(values.ids), (positions / lengths.max()).astype(np.float32))
+
+    def prepare(self, values: Links) -> Batch:
+        """Each object's direction. Links to nodes that were not fitted are passed over."""
+        rows = np.zeros((len(values.rows), self.positions.shape[1]), np.float32)
+        if (present := values.present).any():
+            fitted = self.roster.columns_in(values, _WAY_OUT)
+            links = values.matrix[values.rows[present]][:, fitted].sorted_indices()
+            rows[present] = unit_rows(links.astype(np.float32) @ self.positions)
+        return Batch(rows, rows.any(axis=1), rows)
+
+    def distances(self, batch: Batch, other: Batch) -> Floats:
+        """One minus the cosine."""
+        return cosine(batch.values, other.values)
+
+
+def _leading(matrix: sparse.csr_array, count: int) -> tuple[Floats, Floats]:
+    """Up to ``count`` positive eigenvalues, largest first, and their vectors."""
+    size = matrix.shape[0]
+    if size <= max(_MOST_EXACT, 2 * count):
+        return top_eigenpairs(matrix.toarray(), count)
+    from scipy.sparse.linalg import eigsh  # slow to import
+
+    start = np.random.default_rng(0).standard_normal(size)
+    values, vectors = eigsh(matrix, count, which="LA", v0=start, tol=1e-3)
+    kept = np.flatnonzero(values > _ROUNDING)[::-1]
+    return values[kept], vectors[:, kept]
