@@ -56,6 +56,12 @@ class Model:
         given = dict(enumerate(self.given_names))
         return {number: given.get(number) or f"cluster {number}" for number in self.clusters}
 
+    @property
+    def unnamed(self) -> list[int]:
+        """The clusters that have only their number for a name."""
+        given = dict(enumerate(self.given_names))
+        return [number for number in self.clusters if not given.get(number)]
+
     def renamed(self, names: Mapping[int, str]) -> Self:
         """A copy in which some clusters, given by number, have new names."""
         for number in names:

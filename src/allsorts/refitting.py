@@ -17,7 +17,7 @@ def carried_over(result: Result, before: Assignment, given_names: tuple[str, ...
     A new cluster gets a number that the earlier model did not use, and a lost one leaves its
     number unused, so that a number never comes to mean another group.
     """
-    model, earlier = result.model, before.labels
+    model, earlier = result.explanation.model, before.labels  # no names are made for it
     n_taken = max(max(before.names) + 1, len(given_names))
     numbers = _matching(result.labels, earlier, model.n_clusters, n_taken)
     renumber = np.append(numbers, -1)

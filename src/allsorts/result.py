@@ -2,17 +2,37 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
 
 from allsorts.errors import count_of
+from allsorts.explain.description import description
+from allsorts.explain.explanation import Explanation
+from allsorts.explain.why import Why, why
 from allsorts.inputs import Data
 from allsorts.judge.judgement import Judgement, Verdict
 from allsorts.model import Model
 from allsorts.objects import Objects
 from allsorts.outputs import FilePath, files_of, write_whole
 from allsorts.placement import Assignment, Placed, Placement
+from allsorts.runner import running
 from allsorts.spec import Spec
-from allsorts.summary import description, summarise
+from allsorts.summary import overview, summarise
+
+if TYPE_CHECKING:
+    from allsorts.report import Plot
+
+
+class _NamedOnUse:
+    """The field `Result.model`. Its clusters are named when it is read, so labels come sooner."""
+
+    def __set__(self, result: "Result", model: Model) -> None:
+        vars(result)["_fitted"] = model
+
+    def __get__(self, result: "Result | None", owner: type) -> Model:
+        if result is None:
+            raise AttributeError("model")  # tells the dataclass that there is no default
+        return result._named
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,7 +59,7 @@ class Result(Placed):
 
     objects: Objects
     spec: Spec
-    model: Model
+    model: _NamedOnUse = _NamedOnUse()  # noqa: RUF009
     placement: Placement
     evidence: Mapping[str, Any]
     judgement: Judgement
@@ -49,7 +69,7 @@ class Result(Placed):
     @property
     def n_clusters(self) -> int:
         """The number of clusters."""
-        return self.model.n_clusters
+        return self.explanation.model.n_clusters
 
     @property
     def verdict(self) -> Verdict:
@@ -70,13 +90,71 @@ class Result(Placed):
         """A copy in which some clusters, given by number, have new names that the model keeps."""
         return replace(self, model=self.model.renamed(names))
 
-    def summary(self) -> dict[str, Any]:
-        """The contents of ``summary.json``."""
-        return summarise(self)
+    @cached_property
+    def explanation(self) -> Explanation:
+        """What every view is made from. It costs nothing until a piece of it is asked for."""
+        return Explanation(self.objects, vars(self)["_fitted"], self.placement, self.influence)
+
+    @cached_property
+    def _named(self) -> Model:
+        model = self.explanation.model
+        if unnamed := model.unnamed:
+            with running(self.spec.jobs):
+                return model.renamed({number: self.explanation.names[number] for number in unnamed})
+        return model
+
+    def summary(self, *, records: bool = True) -> dict[str, Any]:
+        """The contents of ``summary.json``. With ``records=False``, nothing on single objects."""
+        with running(self.spec.jobs):
+            return summarise(self, records)
 
     def describe(self) -> str:
-        """The verdict, and the clusters with their sizes and outcomes, as text."""
-        return description(self.summary())
+        """The verdict, and the clusters with their names, sizes and outcomes, as text."""
+        return description(overview(self))
+
+    def why(self, id: Any) -> Why:
+        """Why the object with this id is in its cluster, and not in the next most likely one."""
+        with running(self.spec.jobs):
+            return why(self.explanation, id, self.names)
+
+    def to_html(self, *, records: bool = True) -> str:
+        """The page that `report` writes."""
+        from allsorts.report import page
+
+        with running(self.spec.jobs):
+            return page(self, records)
+
+    def report(self, path: FilePath, *, records: bool = True) -> None:
+        """Write the report: one HTML file that works offline. No input is overwritten.
+
+        Parameters
+        ----------
+        path : path
+            The file to write.
+        records : bool
+            False leaves out every id, excerpt, picture and other trace of a single object.
+        """
+        contents = self.to_html(records=records).encode(errors="replace")
+        write_whole({path: contents}, files_of(self.objects))
+
+    def plot(self, what: str | int = "map") -> "Plot":
+        """One piece of the report, which a notebook displays.
+
+        Parameters
+        ----------
+        what : str or int
+            ``map``, ``counts``, ``stability``, ``influence``, ``distances``, ``tree``, or the
+            number of a cluster for its card.
+        """
+        from allsorts.report import plot
+
+        with running(self.spec.jobs):
+            return plot(self, what)
+
+    def _repr_html_(self) -> str:
+        from allsorts.report import compact
+
+        return compact(overview(self))
 
     def assign(self, data: Data, *sides: Any, **options: Any) -> Assignment:
         """Put new objects in these clusters: see `Model.assign`."""

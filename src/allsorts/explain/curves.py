@@ -1,0 +1,111 @@
+"""Series and curves on a common grid, and the central curves of a group."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from allsorts.arrays import Floats, Mask
+from allsorts.explain.wording import figure
+from allsorts.values import Long, Wide
+
+_SERIES_POINTS, _CURVE_POINTS = 49, 100
+_LEAST_CURVES = 5  # at a point, or the band there would be one or two objects
+_MODE_CANDIDATES = 150
+_LEAST_OVERLAP = 0.25  # of the whole time; objects that cover less are lined up at their start
+
+
+@dataclass(frozen=True)
+class Curves:
+    """One variable of the sampled objects: a row for each, NaN where it was not observed."""
+
+    field: str
+    subject: str
+    grid: Floats
+    values: Floats
+    axis: str = ""
+    dated: bool = False
+
+    def tick(self, at: int) -> str:
+        """A point of the grid, as text."""
+        return figure(self.grid[at], np.ptp(self.grid) / 5, dated=self.dated)
+
+    def profile(self, inside: Mask) -> dict[str, Any]:
+        """The mean and median at each point, the band of the middle half, and the modal member."""
+        members = self.values[inside]
+        least = min(_LEAST_CURVES, len(members))
+        low, median, high = _quartiles(members, least)
+        mean = np.nansum(members, axis=0) / np.maximum((~np.isnan(members)).sum(axis=0), 1)
+        return {
+            "field": self.field,
+            "label": self.subject,
+            "axis": self.axis,
+            "ticks": [self.tick(at) for at in (0, -1)],
+            "grid": self.grid,
+            "mean": np.where(np.isnan(median), np.nan, mean),
+            "median": median,
+            "low": low,
+            "high": high,
+            "mode": _modal(members),
+            "others": _quartiles(self.values[~inside], _LEAST_CURVES)[1],
+        }
+
+
+def curve_of(name: str, values: Wide, grid: Floats) -> Curves:
+    """A curve field, at no more points than a small chart can show."""
+    kept = np.unique(np.linspace(0, len(grid) - 1, _CURVE_POINTS).round().astype(int))
+    return Curves(name, name, grid[kept], values.values[:, kept])
+
+
+def series_of(name: str, subject: str, values: Long, variable: int) -> Curves | None:
+    """One variable, joined by straight lines between each object's first reading and its last."""
+    count, known = len(values.offsets) - 1, ~np.isnan(values.values[:, variable])
+    owners = np.repeat(np.arange(count), np.diff(values.offsets))[known]
+    times, readings = values.times[known], values.values[known, variable]
+    who, firsts, lengths = np.unique(owners, return_index=True, return_counts=True)
+    starts, ends = times[firsts], times[firsts + lengths - 1]
+    if not (ends > starts).any():
+        return None
+    axis, dated = "date" if values.dated else "time", values.dated
+    whole = np.quantile(ends, 0.9) - np.quantile(starts, 0.1)
+    if np.quantile(ends - starts, 0.75) < _LEAST_OVERLAP * whole:
+        times, starts, ends = times - np.repeat(starts, lengths), starts * 0, ends - starts
+        axis, dated = f"{'days' if dated else 'time'} since the first reading", False
+    lasting = ends > starts
+    first, last = (
+        np.quantile(starts[lasting], 0.1),
+        np.quantile(ends[lasting], 0.9, method="higher"),
+    )
+    grid = np.linspace(first, last, _SERIES_POINTS)
+    # With the objects laid end to end in time, one interpolation serves them all.
+    origin, stride = times.min(), 2 * np.ptp(times)
+    joined = np.interp(
+        who[:, None] * stride + (grid - origin), owners * stride + (times - origin), readings
+    )
+    gridded = np.full((count, len(grid)), np.nan)
+    gridded[who] = np.where((grid >= starts[:, None]) & (grid <= ends[:, None]), joined, np.nan)
+    return Curves(name, subject, grid, gridded, axis, dated)
+
+
+def _quartiles(rows: Floats, least: int) -> Floats:
+    """As `np.nanquantile`, which is a hundred times slower."""
+    if not len(rows):
+        return np.full((3, rows.shape[1]), np.nan)
+    ordered, known = np.sort(rows, axis=0), (~np.isnan(rows)).sum(axis=0)
+    places = np.outer([0.25, 0.5, 0.75], np.maximum(known - 1, 0))
+    below, above = (
+        np.take_along_axis(ordered, whole(places).astype(int), 0) for whole in (np.floor, np.ceil)
+    )
+    return np.where(known >= least, below + (above - below) * (places % 1), np.nan)
+
+
+def _modal(members: Floats) -> Floats:
+    """Of the longer curves, the one in the densest place: nearest to a fifth of the others."""
+    lengths = (~np.isnan(members)).sum(axis=1)
+    rows = members[lengths >= max(np.median(lengths), 1)][:_MODE_CANDIDATES]
+    if not len(rows):
+        return members[0]
+    known, filled = 1.0 * ~np.isnan(rows), np.nan_to_num(rows - np.nanmean(rows))
+    own, shared = filled**2 @ known.T, known @ known.T
+    squares = np.where(shared, (own + own.T - 2 * filled @ filled.T) / shared.clip(1), np.inf)
+    return rows[np.sort(squares, axis=1)[:, : 2 + len(rows) // 5].mean(axis=1).argmin()]

@@ -1,0 +1,69 @@
+"""A summary in words: the terminal's one screen, and the sentences that the report shares."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from allsorts.errors import count_of
+from allsorts.explain.wording import clipped, figure, percent
+from allsorts.printable import aligned, printable
+
+_VERDICTS = {
+    "clusters": "{objects} fall into {count} real groups.",
+    "gradient": "{objects} form a continuum, cut here into {count} slices.",
+    "none": "{objects} show no real groups: these {count} clusters only divide them up.",
+}
+_MOST_CLUSTERS, _MOST_OUTCOMES, _MOST_INFLUENCES = 14, 2, 5
+
+
+def headline(summary: Mapping[str, Any]) -> str:
+    """The verdict in a plain sentence."""
+    objects, count = count_of(summary["n_objects"], "object"), summary["n_clusters"]
+    if count == 1:
+        hint = ", though they show signs of groups" * (summary["verdict"] == "clusters")
+        return f"{objects} are left in one cluster{hint}."
+    return _VERDICTS[summary["verdict"]].format(objects=objects, count=f"{count:,}")
+
+
+def remarks(summary: Mapping[str, Any]) -> list[str]:
+    """What tells the clusters apart, and who does not fit."""
+    leading = list(summary["influence"].items())[:_MOST_INFLUENCES]
+    shown = ", ".join(f"{clipped(name)} {percent(share)}" for name, share in leading if share)
+    lines = [f"Told apart by: {shown}."] if len(leading) > 1 < summary["n_clusters"] else []
+    if summary["n_outliers"]:
+        lines.append(f"{count_of(summary['n_outliers'], 'outlier')}, put in the nearest cluster.")
+    if summary["n_unplaced"]:
+        lines.append(f"{count_of(summary['n_unplaced'], 'object')} with nothing to compare: -1.")
+    return lines
+
+
+def outcome_text(outcome: Mapping[str, Any]) -> str:
+    """An outcome in one cluster: its commonest label, or its mean."""
+    if "shares" in outcome:
+        level, share = next(iter(outcome["shares"].items()))
+        return f"{percent(share)} {clipped(level, 24)}"
+    mean = outcome.get("mean")
+    return "" if mean is None else f"mean {mean if isinstance(mean, str) else figure(mean)}"
+
+
+def cluster_rows(summary: Mapping[str, Any]) -> list[list[str]]:
+    """A header, then a row of text for each cluster that fits on a screen."""
+    outcomes = list(summary["clusters"][0]["outcomes"])[:_MOST_OUTCOMES]
+    rows = [
+        [
+            str(cluster["cluster"]),
+            clipped(cluster["name"], 64),
+            f"{cluster['size']:,} ({percent(cluster['share'])})",
+            f"{cluster['confidence']:.2f}",
+            *(outcome_text(cluster["outcomes"][name]) for name in outcomes),
+        ]
+        for cluster in summary["clusters"][:_MOST_CLUSTERS]
+    ]
+    if (n_more := summary["n_clusters"] - len(rows)) > 0:
+        rows.append(["…", f"and {n_more:,} more", *[""] * (2 + len(outcomes))])
+    return [["#", "name", "size", "confidence", *(clipped(name, 24) for name in outcomes)], *rows]
+
+
+def description(summary: Mapping[str, Any]) -> str:
+    """One screen of text, without the notes."""
+    lines = [headline(summary), "", *aligned(cluster_rows(summary)), ""]
+    return "\n".join([*lines, *map(printable, remarks(summary))]).rstrip()

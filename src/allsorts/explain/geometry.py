@@ -1,0 +1,76 @@
+"""Where the sampled objects lie among the clusters, with fields weighed as the default does."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from allsorts.arrays import Floats, Ints, sample_rows
+from allsorts.explain.sample import Groups
+from allsorts.methods.base import one_hot
+from allsorts.methods.relevance import by_column, relevance, split_columns
+from allsorts.model import Model
+from allsorts.objects import Field
+from allsorts.space import Space
+
+_WEIGHED = 1000  # objects from which the weights are learned
+
+
+def space_of(model: Model, fields: Mapping[str, Field], rows: Ints) -> Space:
+    """Some of the objects, as the model sees them."""
+    values = {name: fields[name].values.take(rows) for name in model.field_kinds}
+    return model.screen.references.prepare(values)
+
+
+@dataclass(frozen=True)
+class Geometry:
+    """The sample's space, and the centre of each cluster in it."""
+
+    model: Model
+    space: Space
+    scales: Floats  # for each coordinate
+    centres: Floats
+
+    @classmethod
+    def of(cls, model: Model, space: Space, groups: Groups) -> Self:
+        """Weigh the fields, and find the centres."""
+        some = sample_rows(len(space), _WEIGHED, np.random.default_rng(0))
+        weights = relevance(space.coordinates[some], space.groups).weights
+        scales = np.sqrt(by_column(weights, space.groups))
+        points, members = space.coordinates * scales, one_hot(groups.places, groups.count).T
+        centres = members @ np.nan_to_num(points) / np.maximum(members @ ~np.isnan(points), 1)
+        return cls(model, space, scales, centres)
+
+    @property
+    def points(self) -> Floats:
+        """The weighted coordinates, NaN for gaps."""
+        return self.space.coordinates * self.scales
+
+    def remoteness(self, places: Ints) -> Floats:
+        """Each object's squared distance from its centre. A gap counts as the overall mean."""
+        return np.square(np.nan_to_num(self.points) - self.centres[places]).sum(axis=1)
+
+    def memberships(self, space: Space) -> Floats:
+        """Objects by clusters, in the order of the clusters' numbers."""
+        owners = self.model.numbers[:, None] == np.array(self.model.clusters)
+        return self.model.placer.memberships(space) @ owners
+
+    def runners_up(self, space: Space, places: Ints) -> Ints:
+        """The place of each object's next most likely cluster; of equals, the nearest."""
+        points = np.nan_to_num(space.coordinates * self.scales)
+        nearness = 2 * points @ self.centres.T - np.square(self.centres).sum(axis=1)
+        likelihood = self.memberships(space)
+        likelihood[np.arange(len(space)), places] = -1
+        return np.lexsort([nearness, likelihood])[:, -1]
+
+    def pulls(self, space: Space, places: Ints, others: Ints) -> Floats:
+        """Objects by fields: each one's share in drawing an object to its centre from another's.
+
+        It is negative for a field that draws the other way, and 0 for a gap.
+        """
+        points = space.coordinates * self.scales
+        gains = (points - self.centres[others]) ** 2 - (points - self.centres[places]) ** 2
+        pieces = split_columns(np.nan_to_num(gains), space.groups)
+        pulls = np.stack([piece.sum(axis=1) for piece in pieces], axis=1)
+        return pulls / np.maximum(np.abs(pulls).sum(axis=1, keepdims=True), 1e-30)

@@ -1,0 +1,49 @@
+"""A short name for each cluster, from its strongest traits."""
+
+from collections import Counter
+
+from allsorts.explain.traits import Trait
+
+_MOST_PHRASES, _MOST_LETTERS = 3, 48
+_WORTH_NAMING = 0.55  # of the strongest effect
+
+
+def names_from(traits: list[list[Trait]]) -> list[str]:
+    """Names that differ from each other. A cluster without a trait gets an empty one."""
+    names = [_name(each) for each in traits]
+    for more in (_with_more, _with_figure):
+        counts = Counter(names)
+        pairs = zip(names, traits, strict=True)
+        names = [more(name, each) if name and counts[name] > 1 else name for name, each in pairs]
+    seen: Counter[str] = Counter()
+    for at, name in enumerate(names):
+        seen[name] += 1
+        names[at] = f"{name} ({seen[name]})" if name and seen[name] > 1 else name
+    return names
+
+
+def _name(traits: list[Trait]) -> str:
+    strong = [t for t in traits if abs(t["effect"]) >= _WORTH_NAMING * abs(traits[0]["effect"])]
+    strong = [trait for trait in strong if trait["aspect"] != "swing"] or strong
+    by_subject: dict[str, dict[str, str]] = {}
+    for trait in strong:
+        by_subject.setdefault(trait["subject"], {})[trait["aspect"]] = trait["phrase"]
+    phrases: list[str] = []
+    for aspects in by_subject.values():
+        phrase = next(iter(aspects.values()))
+        if {"value", "change"} <= aspects.keys():
+            phrase = f"{aspects['value']}, {aspects['change'].split()[0]}"
+        if not phrases or len(" · ".join([*phrases, phrase])) <= _MOST_LETTERS:
+            phrases.append(phrase)
+        elif len(phrases) > 1:
+            break
+    return " · ".join(phrases[:_MOST_PHRASES])
+
+
+def _with_more(name: str, traits: list[Trait]) -> str:
+    return next((f"{name} · {t['phrase']}" for t in traits if t["subject"] not in name), name)
+
+
+def _with_figure(name: str, traits: list[Trait]) -> str:
+    first = traits[0]
+    return name if "level" in first else f"{name} (about {first['figures'][0]})"

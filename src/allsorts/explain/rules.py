@@ -1,0 +1,116 @@
+"""For each cluster, up to three conditions that together pick out its members."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from allsorts.arrays import Floats, Mask
+from allsorts.explain.measures import Measure
+from allsorts.explain.sample import Sample
+from allsorts.explain.wording import clipped, figure
+from allsorts.preparation.discretization import equal_frequency, number_text
+from allsorts.values import Labels, Numbers
+
+_MOST_CONDITIONS, _BEAM = 3, 4
+_BINS, _MOST_LEVELS = 16, 12
+_LEAST_GAIN = 0.02  # in F1, for a condition to be worth reading
+_TESTS = {
+    "over": np.greater,
+    "up to": np.less_equal,
+    "is": np.equal,
+    "is not": np.not_equal,
+    "at least": np.greater_equal,
+    "at most": np.less_equal,
+}
+
+
+@dataclass(frozen=True)
+class _Condition:
+    """A test of one measure, which a gap never passes."""
+
+    measure: Measure
+    test: str
+    value: Any  # a cut, or a level's code
+
+    def holds(self, values: Numbers | Labels) -> Mask:
+        if isinstance(values, Numbers):
+            return _TESTS[self.test](values.values, self.value)
+        return _TESTS[self.test](values.codes, self.value) & values.present
+
+    def plain(self) -> dict[str, Any]:
+        measure, test, value = self.measure, self.test, self.value
+        if isinstance(measure.values, Labels):
+            value = measure.values.levels[value]
+            words = value if measure.aspect == "words" else f"{test} {clipped(value)}"
+        elif measure.kind == "date":
+            words = f"{'after' if test == 'over' else test} {figure(value, dated=True)}"
+        else:
+            words = f"{test} {number_text(value)}"
+        text = f"{measure.label} {words}"
+        return {"field": measure.field, "test": test, "value": value, "text": text}
+
+
+def rules_for(measures: list[list[Measure]], sample: Sample) -> list[dict[str, Any] | None]:
+    """Each cluster's rule over its telling measures, by a beam search for the best F1.
+
+    Precision is the share of the objects that meet the rule which are members, and coverage the
+    share of the members that meet it. Both count every object if the rule is on plain columns.
+    """
+    distinct = {id(measure): measure for each in measures for measure in each}
+    conditions = {key: list(_conditions(measure)) for key, measure in distinct.items()}
+    met = {key: [c.holds(c.measure.values) for c in each] for key, each in conditions.items()}
+    rules: list[dict[str, Any] | None] = []
+    for place, own in enumerate(measures):
+        candidates = [condition for measure in own for condition in conditions[id(measure)]]
+        table = np.array([row for measure in own for row in met[id(measure)]], np.float32)
+        chosen = _search(table, sample.groups.places == place, sample) if candidates else ()
+        rules.append(
+            _measured([candidates[at] for at in chosen], place, sample) if chosen else None
+        )
+    return rules
+
+
+def _conditions(measure: Measure) -> Iterator[_Condition]:
+    values = measure.values
+    if isinstance(values, Numbers):
+        cuts = equal_frequency(values.values, _BINS).tolist()
+        yield from (_Condition(measure, test, cut) for test in ("over", "up to") for cut in cuts)
+        return
+    counts = np.bincount(values.codes[values.present])
+    levels = [at for at in np.argsort(-counts, kind="stable")[:_MOST_LEVELS].tolist() if counts[at]]
+    tests = ["is", "at least", "at most"] if measure.kind == "ordinal" else ["is", "is not"]
+    for test in tests if len(values.levels) > 2 else ["is"]:
+        yield from (_Condition(measure, test, level) for level in levels)
+
+
+def _search(met: Floats, is_member: Mask, sample: Sample) -> tuple[int, ...]:
+    weights = np.asarray(sample.groups.weights, np.float32)
+    size = weights[is_member].sum()
+    best: tuple[int, ...] = ()
+    beam, best_score = [best], 2 * size / (size + weights.sum())
+    for _ in range(_MOST_CONDITIONS):
+        passing = np.array([met[list(rule)].prod(axis=0) * weights for rule in beam])
+        scores = 2 * ((passing * is_member) @ met.T) / (size + passing @ met.T)
+        leaders = np.argsort(-scores, axis=None, kind="stable")[:_BEAM].tolist()
+        beam = [(*beam[at // len(met)], at % len(met)) for at in leaders]
+        if scores.max() > best_score + _LEAST_GAIN:
+            best, best_score = beam[0], scores.max()
+    return best
+
+
+def _measured(rule: list[_Condition], place: int, sample: Sample) -> dict[str, Any]:
+    wholes = [c.holds(c.measure.whole) for c in rule if c.measure.whole is not None]
+    is_plain = len(wholes) == len(rule)
+    groups = sample.everyone if is_plain else sample.groups
+    met = wholes if is_plain else [c.holds(c.measure.values) for c in rule]
+    meeting = groups.totals(np.all(met, axis=0))
+    conditions = [condition.plain() for condition in rule]
+    return {
+        "text": " and ".join(condition["text"] for condition in conditions),
+        "conditions": conditions,
+        "precision": meeting[place] / meeting.sum(),
+        "coverage": meeting[place] / groups.totals()[place],
+        "exact": is_plain or sample.is_whole,
+    }

@@ -1,0 +1,98 @@
+"""Why one object is in its cluster and not the next."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from allsorts.errors import InputError
+from allsorts.explain.explanation import Explanation
+from allsorts.explain.geometry import space_of
+from allsorts.explain.wording import cells, clipped, figure, percent, spread_of
+from allsorts.objects import Field
+from allsorts.printable import aligned, printable
+from allsorts.values import Labels, Numbers
+
+_MOST_REASONS = 6
+
+
+@dataclass(frozen=True)
+class Reason:
+    """What one field or part says. Values are text, and empty where a kind has no short one."""
+
+    field: str
+    pull: float  # its share in drawing the object to its cluster; negative if to the next
+    value: str
+    usual: str  # the mean or commonest value in the object's cluster
+    usual_in_next: str
+
+
+@dataclass(frozen=True, repr=False)
+class Why:
+    """One object's cluster, the next most likely one, and the fields that decide between them.
+
+    The reasons compare the object with the two clusters' centres. They describe the choice, and
+    are not the method's own arithmetic.
+    """
+
+    id: Any
+    cluster: int
+    confidence: float
+    next_cluster: int | None
+    reasons: tuple[Reason, ...]  # the strongest first, whichever way it pulls
+    names: Mapping[int, str]
+
+    def __repr__(self) -> str:
+        if self.cluster < 0:
+            return printable(f"{self.id} has nothing to compare, so it is in no cluster.")
+        ours, theirs = self.cluster, self.next_cluster
+        head = f"{self.id} is in cluster {ours} ({self.names[ours]}), "
+        lines = [printable(f"{head}with confidence {self.confidence:.2f}.")]
+        if theirs is None:
+            return lines[0]
+        lines += [printable(f"Next comes cluster {theirs} ({self.names[theirs]})."), ""]
+        rows = [["field", "favours", "its value", f"usual in {ours}", f"usual in {theirs}"]]
+        for reason in self.reasons[:_MOST_REASONS]:
+            favours = f"{ours if reason.pull > 0 else theirs} ({percent(abs(reason.pull))})"
+            shown = reason.value, reason.usual, reason.usual_in_next
+            rows.append([clipped(reason.field), favours, *(clipped(text, 28) for text in shown)])
+        return "\n".join([*lines, *aligned(rows)])
+
+
+def why(explanation: Explanation, id: Any, names: Mapping[int, str]) -> Why:
+    """Explain the object with that id."""
+    objects, placement, clusters = explanation.objects, explanation.placement, list(names)
+    rows = (objects.ids.cast(str) == str(id)).arg_true().to_numpy().astype(int)[:1]
+    if not len(rows):
+        raise InputError(
+            f"No object has the id {id!r}. Give one from the first column of the result."
+        )
+    cluster, confidence = int(placement.labels[rows[0]]), float(placement.confidence[rows[0]])
+    if cluster < 0 or len(clusters) == 1:
+        return Why(id, cluster, confidence, None, (), names)
+    geometry, space = explanation.geometry, space_of(explanation.model, objects.fields, rows)
+    places = np.array([clusters.index(cluster)])
+    others = geometry.runners_up(space, places)
+    pulls, reasons = geometry.pulls(space, places, others)[0], []
+    for at in np.argsort(-np.abs(pulls), kind="stable")[: np.count_nonzero(pulls)]:
+        field = objects.fields[space.groups[at].name]
+        usual = (_usual(field, explanation, place) for place in (places[0], others[0]))
+        reasons.append(
+            Reason(field.name, float(pulls[at]), (cells(field, rows) or [""])[0], *usual)
+        )
+    return Why(id, cluster, confidence, clusters[others[0]], tuple(reasons), names)
+
+
+def _usual(field: Field, explanation: Explanation, place: int) -> str:
+    values, sample = field.values, explanation.sample
+    if isinstance(values, Numbers):
+        mean, spread = (
+            sample.everyone.means(values.values)[0],
+            spread_of(values.values[sample.rows]),
+        )
+        return figure(mean[place], spread, dated=field.kind == "date")
+    if isinstance(values, Labels):
+        shares = sample.everyone.shares(values.codes, len(values.levels))[0][place]
+        return "" if np.isnan(shares).all() else values.levels[shares.argmax()]
+    return next((t["phrase"] for t in explanation.traits[place] if t["field"] == field.name), "")

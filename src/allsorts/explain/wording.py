@@ -1,0 +1,74 @@
+"""Values as people read them."""
+
+import math
+
+import numpy as np
+import polars as pl
+
+from allsorts.arrays import Ints
+from allsorts.objects import Field
+from allsorts.values import Labels, Numbers, Texts
+
+_DAYS = -719_162, 2_932_896  # the years 1 to 9999
+
+
+def figure(value: float | None, spread: float = 0, *, dated: bool = False) -> str:
+    """A number to three digits, or to as many as tell apart values that are so spread out.
+
+    Examples
+    --------
+    >>> figure(0.012345), figure(2011.46, spread=1.5), figure(123456.7), figure(1, dated=True)
+    ('0.0123', '2011.5', '123,457', '1970-01-02')
+    """
+    if value is None or not math.isfinite(value):
+        return "unknown"
+    if dated:
+        return str(np.datetime64(int(np.clip(value, *_DAYS)), "D"))
+    unit = min(abs(value) / 10, spread or math.inf)
+    decimals = max(0, 1 - math.floor(math.log10(unit))) if unit else 0
+    if decimals > 8 or abs(value) >= 1e15:
+        return f"{value:.3g}"
+    text = f"{value:,.{decimals}f}" if abs(value) >= 10_000 else f"{value:.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if decimals else text
+
+
+def percent(share: float | None) -> str:
+    """A share, in which only none is 0% and only all is 100%."""
+    if share is None or math.isnan(share):
+        return "unknown"
+    return (
+        "<1%" if 1e-9 < share < 0.005 else ">99%" if 0.995 <= share < 1 - 1e-9 else f"{share:.0%}"
+    )
+
+
+def clipped(text: str, most: int = 40) -> str:
+    """The text on one line, cut at the end of a word if it is too long."""
+    text = " ".join(text[: 4 * most].split())
+    if len(text) <= most:
+        return text
+    end = text.rfind(" ", 2 * most // 3, most)
+    return text[: end if end > 0 else most - 1] + "…"
+
+
+def cells(field: Field, rows: Ints, most: int = 120) -> list[str] | None:
+    """Some objects' values as short texts, empty for a gap. None if the form has no such text."""
+    if not isinstance(field.values, Numbers | Labels | Texts):
+        return None
+    values = field.values.take(rows)
+    if isinstance(values, Labels):
+        levels = {code: clipped(values.levels[code]) for code in set(values.codes.tolist()) - {-1}}
+        return [levels.get(code, "") for code in values.codes.tolist()]
+    if isinstance(values, Texts):
+        texts = values.values
+        texts = texts.list.join(", ") if texts.dtype == pl.List else texts
+        return [clipped(text or "", most) for text in texts]
+    distinct, codes = np.unique(values.values, return_inverse=True)
+    spread, dated = spread_of(distinct) / 10, field.kind == "date"
+    spelled = ["" if math.isnan(x) else figure(x, spread, dated=dated) for x in distinct.tolist()]
+    return [spelled[code] for code in codes.tolist()]
+
+
+def spread_of(values: np.ndarray) -> float:
+    """The mean distance of the known values from their median."""
+    known = np.sort(values[~np.isnan(values)])
+    return float(np.abs(known - known[len(known) // 2]).mean()) if len(known) else 0.0

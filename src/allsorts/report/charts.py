@@ -1,0 +1,70 @@
+"""Colours, and the paths of small charts in a square of side 100 that the page stretches."""
+
+import base64
+import io
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from allsorts.arrays import Array, Floats
+from allsorts.explain.wording import figure
+
+# Okabe and Ito's colours, then three of Tol's. Numbers and shapes always go with them.
+PALETTE = (
+    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9",
+    "#d55e00", "#332288", "#999933", "#882255", "#555555",
+)  # fmt: skip
+_LIGHT = {"#e69f00", "#56b4e9", "#cc79a7", "#999933"}
+_CURVES = "low", "high", "mean", "median", "mode", "others"
+
+
+def tint(cluster: int) -> str:
+    """A style that sets a cluster's colour, and the colour of text on it."""
+    colour = PALETTE[cluster % len(PALETTE)]
+    return f"--c:{colour};--on:{'#111' if colour in _LIGHT else '#fff'}"
+
+
+def width(share: float | None) -> str:
+    """A share as a CSS length."""
+    return f"{100 * min(abs(share or 0), 1):.1f}%"
+
+
+def histogram(bars: Mapping[str, Sequence[float]]) -> dict[str, str]:
+    """The stepped outlines of the shares inside and outside a cluster, on one scale."""
+    top, step = max(*bars["inside"], *bars["outside"]), 100 / len(bars["inside"])
+
+    def outline(shares: Sequence[float]) -> str:
+        steps = (f"V{100 - 97 * share / top:.0f}h{step:.2f}" for share in shares)
+        return f"M0 100{''.join(steps)}V100"
+
+    return {side: outline(bars[side]) for side in ("inside", "outside")}
+
+
+def curve(profile: Mapping[str, Any], peers: Sequence[Mapping[str, Any]]) -> dict[str, Any] | None:
+    """The paths of a curve's profile, on a scale that it shares with the other clusters'."""
+    same = [p for p in peers if (p["field"], p["label"]) == (profile["field"], profile["label"])]
+    lines = {name: np.array(profile[name], float) for name in _CURVES}
+    if np.count_nonzero(known := ~np.isnan(lines["median"])) < 2:
+        return None
+    shown = np.array([p[name] for p in same for name in _CURVES if name != "mode"], float)
+    low, high, grid = np.nanmin(shown), np.nanmax(shown), np.array(profile["grid"])
+    across = 100 * (grid - grid[0]) / np.ptp(grid)
+    up = {name: 97 - 94 * (line - low) / (high - low or 1) for name, line in lines.items()}
+    edge = np.r_[across[known], across[known][::-1]]
+    band = _path(edge, np.r_[up["low"][known], up["high"][known][::-1]])
+    paths = {name: _path(across, up[name]) for name in ("others", "mode", "mean", "median")}
+    return {"paths": {"band": band, **paths}, "ticks": [figure(x, high - low) for x in (high, low)]}
+
+
+def _path(across: Floats, up: Floats) -> str:
+    points = zip(across.tolist(), up.tolist(), strict=False)
+    drawn = " ".join(f"{x:.1f},{y:.1f}" for x, y in points if y == y)
+    return drawn and f"M{drawn}"
+
+
+def data_address(pixels: Array, format: str = "png") -> str:
+    """A picture that is held in the page itself."""
+    Image.fromarray(pixels).save(file := io.BytesIO(), format, quality=80)
+    return f"data:image/{format};base64,{base64.b64encode(file.getvalue()).decode()}"

@@ -1,0 +1,79 @@
+"""The command or the call that repeats a run."""
+
+import json
+import shlex
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from allsorts.objects import Objects, Sheet
+from allsorts.spec import Spec
+
+_TYPED_AS_IS = "separator", "time", "variable", "value"
+
+
+def ignored_columns(objects: Objects) -> list[str]:
+    """A stand-in for each ignored column's name. A run stops at one, so it cannot mislead."""
+    files = {sheet.name for sheet in objects.sheets} - {s.name for s in _used_sheets(objects)}
+    columns = set(objects.spec.ignore) - files - set(objects.spec.outcomes)
+    return [f"IGNORED_{at + 1}" for at in range(len(columns))]
+
+
+def repeating(objects: Objects, summary: Mapping[str, Any]) -> str:
+    """A command if every input was a file, and otherwise Python. Ignored files are not given."""
+    sheets, settings = _used_sheets(objects), summary["settings"]
+    usual = vars(Spec()) | {"seed": None, "jobs": settings["jobs"]}
+    given = settings | {
+        "ignore": ignored_columns(objects),
+        "settings": _chosen(settings["settings"]),
+    }
+    given = {key: v for key, v in given.items() if v != usual[key] and v not in ([], {})}
+    if summary["n_moved"] is not None:
+        given["previous"] = "EARLIER_MODEL"
+    if all(sheet.path and sheet.name == sheet.path.stem for sheet in sheets):
+        start = shlex.join(["allsorts", "cluster", *(sheet.origin for sheet in sheets)])
+        return " \\\n  ".join([start, *(shlex.join(pair) for pair in _flags(given))])
+    sources = [repr(sheet.origin) if sheet.path else "frame" for sheet in sheets]
+    sides = [f"{sheet.name!r}: {source}" for sheet, source in zip(sheets, sources, strict=True)][1:]
+    data = f"allsorts.read({sources[0]}, **{{{', '.join(sides)}}}, spec=spec)"
+    previous = f", previous={given.pop('previous')!r}" if "previous" in given else ""
+    options = "".join(f"    {key}={_python(value)!r},\n" for key, value in given.items())
+    data = data if sides else f"{sources[0]}, spec=spec"
+    return f"spec = allsorts.Spec(\n{options})\nallsorts.cluster({data}{previous})"
+
+
+def _python(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value
+
+
+def _used_sheets(objects: Objects) -> list[Sheet]:
+    table, *sides = objects.sheets
+    return [table, *(s for s in sides if s.name not in objects.spec.ignore or s.name in s.frame)]
+
+
+def _chosen(settings: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+    """A spelling of labels follows from the labels, so it is found again."""
+    kept = {
+        name: {key: value for key, value in own.items() if key != "spelling" and value is not None}
+        for name, own in settings.items()
+    }
+    return {name: own for name, own in kept.items() if own}
+
+
+def _flags(given: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    for key, value in given.items():
+        if key == "n_clusters":
+            yield "-k", "-".join(map(str, value)) if isinstance(value, list) else str(value)
+        elif key in ("ignore", "outcomes"):
+            yield from ((f"--{key.removesuffix('s')}", name) for name in value)
+        elif key in ("kinds", "weights"):
+            yield from ((f"--{key[:-1]}", f"{name}={each}") for name, each in value.items())
+        elif key.endswith("settings"):
+            for owner, own in (value if key == "settings" else {"method": value}).items():
+                yield from (("--set", f"{owner}.{k}={_typed(k, v)}") for k, v in own.items())
+        else:
+            yield f"--{key.replace('_', '-')}", str(value)
+
+
+def _typed(key: str, value: Any) -> str:
+    is_bare = key in _TYPED_AS_IS or (isinstance(value, str) and value.isalpha())
+    return str(value) if is_bare else json.dumps(value, ensure_ascii=False)

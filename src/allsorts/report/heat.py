@@ -1,0 +1,52 @@
+"""Heat maps of the fused distance and its two uncertainties, ordered by cluster."""
+
+from typing import Any
+
+import numpy as np
+
+from allsorts.explain.explanation import Explanation
+from allsorts.explain.privacy import LEAST_GROUP
+from allsorts.methods.base import one_hot
+from allsorts.report.charts import data_address
+
+_SHOWN = 120
+_PALE, _DARK = np.array([247, 249, 251]), np.array([18, 48, 92])
+_PANELS = (
+    ("Distance", "Dark squares on the diagonal are clusters whose members are alike."),
+    ("Not comparable (UFM)", "The share of the parts that one or both objects lack."),
+    ("Parts disagree (DFM)", "How far the parts differ about the distance of a pair."),
+)
+
+
+def heat_maps(explanation: Explanation, records: bool) -> dict[str, Any]:
+    """Pairs of some objects of each cluster or, without records, their means by cluster."""
+    places, space = explanation.sample.groups.places, explanation.geometry.space
+    order = np.concatenate(explanation.typical)
+    if not records:
+        order = order[np.bincount(places)[places[order]] >= LEAST_GROUP]
+    rows = order[np.linspace(0, len(order) - 1, min(_SHOWN, len(order))).astype(int)]
+    if len(rows) < 2:
+        return {"panels": [], "size": 0, "strips": [], "is_one_part": False}
+    shown, codes, sizes = np.unique(places[rows], return_inverse=True, return_counts=True)
+    pairs, panels = ~np.eye(len(rows), dtype=bool), []
+    for (title, meaning), matrix in zip(_PANELS, space.block(rows, rows), strict=True):
+        is_distance, matrix = not panels, np.nan_to_num(matrix)
+        if not is_distance and len(space.parts) == 1:
+            break
+        if not records:
+            members = one_hot(codes, len(shown))
+            means = members.T @ (matrix * pairs) @ members / (members.T @ pairs @ members).clip(1)
+            matrix = means[np.ix_(codes, codes)]
+        low, high = matrix[pairs].min() * is_distance, matrix[pairs].max()
+        depth = ((matrix - low) / (high - low or 1)).clip(0, 1)
+        depth = (1 - depth) ** 1.5 if is_distance else depth
+        pixels = (_PALE + depth[..., None] * (_DARK - _PALE)).astype(np.uint8)
+        panels.append({
+            "title": title,
+            "meaning": meaning,
+            "address": data_address(pixels) if high or is_distance else None,
+            "ends": [f"{high:.2f} far", f"{low:.2f} near"] if is_distance else ["0", f"{high:.2f}"],
+        })  # fmt: skip
+    numbers = [explanation.model.clusters[place] for place in shown]
+    strips = list(zip(numbers, (sizes / len(rows)).tolist(), strict=True))
+    return {"panels": panels, "size": len(rows), "strips": strips, "is_one_part": len(panels) == 1}

@@ -1,0 +1,166 @@
+"""What the map's script is given: places, colourings, and a short record of each object."""
+
+from typing import Any
+
+import numpy as np
+
+from allsorts.arrays import Array, Floats, Ints
+from allsorts.explain.explanation import Explanation
+from allsorts.explain.map import flat_view
+from allsorts.explain.measures import Measure
+from allsorts.explain.privacy import LEAST_GROUP
+from allsorts.explain.sample import PICTURE_SIDE
+from allsorts.explain.wording import cells, clipped, figure, spread_of
+from allsorts.report.charts import PALETTE, data_address
+from allsorts.values import Labels, Numbers, Pictures
+
+_SIDE = 2000  # places are whole numbers up to this
+_CELLS = 16  # along each side of the map without records
+_MOST_COLOURINGS, _MOST_OUTCOMES, _SHOWN_FIELDS = 20, 4, 5
+_TEXT_BUDGET = 600_000  # characters of all the records together
+_SHADES = 100
+_SHEET_COLUMNS = 25
+
+
+def map_data(explanation: Explanation, names: dict[int, str], records: bool) -> dict[str, Any]:
+    """The sampled objects or, without records, the cells of a grid that hold several of them."""
+    places = explanation.sample.groups.places
+    flat = flat_view(explanation.geometry.points, places)
+    data: dict[str, Any] = {
+        "side": _SIDE,
+        "palette": PALETTE,
+        "clusters": [[number, clipped(name, 80)] for number, name in names.items()],
+        "is_line": not flat[:, 1].any(),
+        "layers": _layers(explanation),
+    }
+    x, y = _spread_out(flat).T
+    data["labels"] = [
+        [at, int(np.median(x[places == at])), int(np.median(y[places == at]))]
+        for at in np.argsort(-np.bincount(places), kind="stable")[:40].tolist()
+        if records or np.count_nonzero(places == at) >= LEAST_GROUP
+    ]
+    if records:
+        return data | {
+            "x": x.tolist(),
+            "y": y.tolist(),
+            "place": places.tolist(),
+            **_records(explanation),
+        }
+    return data | _in_cells(x, y, places, data["layers"])
+
+
+def _spread_out(flat: Floats) -> Ints:
+    """Places in the square. The few far ones sit on its edge, and equal ones in a small heap."""
+    rng, flat = np.random.default_rng(0), flat.copy()
+    if not flat[:, 1].any():
+        flat[:, 1] = rng.random(len(flat))
+    low, high = np.quantile(flat, [0.002, 0.998], axis=0)
+    flat = (flat - low) / np.where(high > low, high - low, 1)
+    _, codes, repeats = np.unique(flat.round(4) @ [1, 1j], return_inverse=True, return_counts=True)
+    heap = np.minimum(0.002 * np.sqrt(repeats[codes] - 1), 0.012)
+    flat = 0.03 + 0.94 * flat + heap[:, None] * rng.standard_normal(flat.shape)
+    return (flat.clip(0, 1) * _SIDE).astype(int)
+
+
+def _layers(explanation: Explanation) -> list[dict[str, Any]]:
+    rows = explanation.sample.rows
+    confidence = Numbers(explanation.placement.confidence[rows])
+    layers = [_layer("Clustering", Measure("", "", "confidence", confidence))]
+    for field in list(explanation.objects.outcomes.values())[:_MOST_OUTCOMES]:
+        if isinstance(values := field.values.take(rows), Numbers | Labels):
+            measure = Measure("", "", clipped(field.name), values, kind=field.kind)
+            layers.append(_layer("Outcomes", measure))
+    plain = [m for m in explanation.measures if m.aspect in ("value", "change") and not m.is_local]
+    layers += [_layer("Fields", measure) for measure in plain[:_MOST_COLOURINGS]]
+    return [layer for layer in layers if layer]
+
+
+def _layer(group: str, measure: Measure) -> dict[str, Any]:
+    """A code for each object, -1 for a gap: a shade between two ends, or a common label."""
+    values, layer = measure.values, {"group": group, "name": measure.label}
+    if not values.present.any():
+        return {}
+    if isinstance(values, Labels):
+        counts = np.bincount(values.codes[values.present])
+        common = np.argsort(-counts, kind="stable")[: len(PALETTE) - 1]
+        common = np.sort(common[counts[common] >= LEAST_GROUP])
+        recode = np.full(len(counts) + 1, len(common))
+        recode[common], recode[-1] = np.arange(len(common)), -1
+        codes, levels = recode[values.codes], [clipped(values.levels[at]) for at in common]
+        others = ["others"] * bool((codes == len(common)).any())
+        return layer | {"levels": levels + others, "codes": codes.tolist()}
+    ends, spread = np.nanquantile(values.values, [0.02, 0.98]), spread_of(values.values)
+    shades = ((values.values - ends[0]) / (np.ptp(ends) or spread or 1)).clip(0, 1) * _SHADES
+    return layer | {
+        "ends": [figure(end, spread, dated=measure.kind == "date") for end in ends],
+        "codes": np.nan_to_num(shades, nan=-1).astype(int).tolist(),
+    }
+
+
+def _records(explanation: Explanation) -> dict[str, Any]:
+    objects, sample, geometry = explanation.objects, explanation.sample, explanation.geometry
+    rows, outcomes = sample.rows, list(objects.outcomes.values())[:_MOST_OUTCOMES]
+    fields, room = [], _TEXT_BUDGET
+    for field in [*outcomes, *explanation.fields]:
+        if len(fields) < len(outcomes) + _SHOWN_FIELDS and (texts := cells(field, rows)):
+            room -= sum(len(text.encode()) + 5 * sum(map(text.count, "<>&'\"")) for text in texts)
+            fields += [[clipped(field.name), texts]] * (room > 0)
+    pulls = geometry.pulls(geometry.space, sample.groups.places, explanation.runners_up)
+    leading = np.argsort(-pulls, axis=1)[:, :2]
+    strong = np.take_along_axis(pulls, leading, 1) > 0.1
+    return {
+        "ids": [clipped(str(id)) for id in objects.ids.gather(rows).to_list()],
+        "confidence": explanation.placement.confidence[rows].astype(float).round(2).tolist(),
+        "outliers": np.flatnonzero(explanation.placement.outlier[rows]).tolist(),
+        "next": explanation.runners_up.tolist(),
+        "reasons": np.where(strong, leading, -1).tolist(),
+        "parts": [clipped(group.name) for group in geometry.space.groups],
+        "fields": fields,
+        "sheet": _sheet(explanation),
+    }
+
+
+def _sheet(explanation: Explanation) -> dict[str, Any] | None:
+    """The first picture field's small pictures as one, which compresses far better than many."""
+    field = next((f for f in explanation.fields if isinstance(f.values, Pictures)), None)
+    if field is None:
+        return None
+    pictures, side = explanation.sample.pictures(field), PICTURE_SIDE
+    tiles = np.full(
+        (-(-len(pictures) // _SHEET_COLUMNS) * _SHEET_COLUMNS, side, side, 3), 255, "u1"
+    )
+    for at, pixels in enumerate(pictures):
+        tiles[at] = 255 if pixels is None else pixels
+    sheet = tiles.reshape(-1, _SHEET_COLUMNS, side, side, 3).swapaxes(1, 2)
+    return {
+        "address": data_address(sheet.reshape(-1, _SHEET_COLUMNS * side, 3), "jpeg"),
+        "columns": _SHEET_COLUMNS,
+        "lacking": [at for at, pixels in enumerate(pictures) if pixels is None],
+    }
+
+
+def _in_cells(x: Ints, y: Ints, places: Ints, layers: list[dict[str, Any]]) -> dict[str, Any]:
+    """Each cell's commonest label or mean shade. A cell with few objects is left empty."""
+    n_cells = int(np.clip(np.sqrt(len(x) / LEAST_GROUP), 4, 2 * _CELLS))
+    step = _SIDE // n_cells + 1
+    keys = x // step * n_cells + y // step
+    full = np.flatnonzero(np.bincount(keys) >= LEAST_GROUP)
+    members = [np.flatnonzero(keys == key) for key in full]
+
+    def pooled(codes: Array, is_shade: bool = False) -> list[int]:
+        known = (codes[rows][codes[rows] >= 0] for rows in members)
+        return [
+            -1 if len(k) < LEAST_GROUP else int(k.mean() if is_shade else np.bincount(k).argmax())
+            for k in known
+        ]
+
+    return {
+        "x": (full // n_cells * step + step // 2).tolist(),
+        "y": (full % n_cells * step + step // 2).tolist(),
+        "step": step,
+        "place": pooled(places),
+        "counts": [len(rows) for rows in members],
+        "layers": [
+            layer | {"codes": pooled(np.array(layer["codes"]), "ends" in layer)} for layer in layers
+        ],
+    }

@@ -1,0 +1,131 @@
+"""All that the templates may show. Each piece is made when a template asks for it."""
+
+from collections import Counter
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from allsorts.explain.privacy import without_ignored
+from allsorts.explain.wording import clipped, figure
+from allsorts.report.charts import data_address
+from allsorts.report.command import ignored_columns, repeating
+from allsorts.report.heat import heat_maps
+from allsorts.report.points import map_data
+from allsorts.summary import summarise
+from allsorts.values import Pictures
+
+if TYPE_CHECKING:
+    from allsorts.result import Result
+
+_MOST_CARDS, _MOST_ROWS, _MOST_BARS, _PICTURES = 40, 200, 15, 8
+# For each column of a method's evidence: its heading, and what it means.
+_CRITERIA = {
+    "score": ("Score", "combines the columns beside it; the highest wins"),
+    "silhouette": ("Silhouette", "how much nearer objects are to their own cluster than the next"),
+    "jump": ("Jump", "how much worse one more cluster would be; the highest wins"),
+    "bic": ("Misfit (BIC)", "poor fit plus a charge for complexity; the lowest wins"),
+    "agreement": ("Agreement", "whether different methods find the same clusters"),
+    "distinctness": ("Distinctness", "how clear-cut the vaguest cluster is"),
+    "modularity": ("Cohesion", "whether neighbours share a cluster (modularity)"),
+    "fit": ("Fit", "how much of the data the clusters account for, against the best tried"),
+}
+
+
+class View:
+    """A result as the report shows it: never the ignored columns, and records only if wanted."""
+
+    most_cards, most_rows = _MOST_CARDS, _MOST_ROWS
+
+    def __init__(self, result: "Result", records: bool) -> None:
+        self._result, self._explanation, self.records = result, result.explanation, records
+        ignored = set(result.spec.ignore) - set(result.spec.outcomes)
+        self.summary = without_ignored(summarise(result, records), ignored)
+        self.names = {each["cluster"]: each["name"] for each in self.summary["clusters"]}
+        self.is_sampled = not self._explanation.sample.is_whole
+        self.source = (
+            clipped(result.objects.sheets[0].name) if result.objects.sheets[0].path else ""
+        )
+        self.n_ignored = len(ignored_columns(result.objects))
+        self.warnings = [note for note in self.summary["notes"] if note in result.judgement.notes]
+
+    @cached_property
+    def map(self) -> dict[str, Any]:
+        """The data for the map's script."""
+        return map_data(self._explanation, self.names, self.records)
+
+    @cached_property
+    def heat(self) -> dict[str, Any]:
+        """The heat maps."""
+        return heat_maps(self._explanation, self.records)
+
+    @property
+    def command(self) -> str:
+        """What repeats the run."""
+        return repeating(self._result.objects, self.summary)
+
+    @property
+    def cards(self) -> list[dict[str, Any]]:
+        """The cards of the first clusters."""
+        return [self.card(place) for place in range(min(len(self.names), _MOST_CARDS))]
+
+    def card(self, place: int) -> dict[str, Any]:
+        """A cluster's summary, with its typical pictures and every cluster's curves for scale."""
+        clusters, explanation, pictures = self.summary["clusters"], self._explanation, {}
+        fields = [f for f in explanation.fields if isinstance(f.values, Pictures) and self.records]
+        for field in fields[:2]:
+            pixels = explanation.sample.pictures(field)
+            known = [p for at in explanation.typical[place] if (p := pixels[at]) is not None]
+            pictures[field.name] = [data_address(p, "jpeg") for p in known[:_PICTURES]]
+        peers = [curve for cluster in clusters for curve in cluster["curves"]]
+        return clusters[place] | {"pictures": pictures, "peers": peers}
+
+    @cached_property
+    def counts(self) -> dict[str, Any] | None:
+        """The numbers of clusters that were tried, with the deciding column first."""
+        rows = self.summary["evidence"]["method"].get("counts", [])
+        keys = [key for key in _CRITERIA if len(rows) > 1 and key in rows[0]]
+        if not keys:
+            return None
+        merits = np.nan_to_num(np.array([row[keys[0]] for row in rows], float))
+        merits = merits.max() - merits if keys[0] == "bic" else merits.clip(0)
+        ranked = [rows[at]["n_clusters"] for at in np.argsort(-merits, kind="stable")]
+        chosen = self.summary["n_clusters"] if self.summary["n_clusters"] in ranked else ranked[0]
+        return {
+            "criteria": [_CRITERIA[key] for key in keys],
+            "rows": [
+                (row["n_clusters"], merit, [_score(row[key]) for key in keys])
+                for row, merit in zip(rows, merits / (merits.max() or 1), strict=True)
+            ],
+            "chosen": chosen,
+            "runners_up": [count for count in ranked if count != chosen][:2],
+        }
+
+    @cached_property
+    def influence(self) -> dict[str, list[tuple[str, float]]]:
+        """The shares by field and, if the table is one of several parts, by part."""
+        shares, parts = self.summary["influence"], Counter[str]()
+        for group in self._result.model.screen.references.groups:
+            parts[group.part] += shares[group.name]
+        fields = list(shares.items())
+        if rest := fields[_MOST_BARS:]:
+            fields[_MOST_BARS:] = [(f"{len(rest):,} more", sum(share for _, share in rest))]
+        by_part = {"By part": parts.most_common(_MOST_BARS)} if 1 < len(parts) < len(shares) else {}
+        return {"By field": fields, **by_part}
+
+    @property
+    def columns(self) -> list[tuple[str, str, str]]:
+        """Each column's name, its use and the reason."""
+        objects = self._result.objects
+        return [
+            *((f.name, f.kind, f.reason) for f in objects.fields.values()),
+            *(
+                (f.name, f"outcome ({f.kind})", "kept out of the clustering")
+                for f in objects.outcomes.values()
+            ),
+            *((name, "left out", why) for name, why in self.summary["left_out"].items()),
+        ]
+
+
+def _score(value: float | None) -> str:
+    return f"{value:.2f}" if value is not None and abs(value) < 100 else figure(value)
