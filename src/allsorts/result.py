@@ -35,7 +35,7 @@ class _NamedOnUse:
         return result._named
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, kw_only=True)
 class Result(Placed):
     """A clustering of some objects. Made by `allsorts.cluster`.
 
@@ -59,7 +59,7 @@ class Result(Placed):
 
     objects: Objects
     spec: Spec
-    model: _NamedOnUse = _NamedOnUse()  # noqa: RUF009
+    model: _NamedOnUse = _NamedOnUse()
     placement: Placement
     evidence: Mapping[str, Any]
     judgement: Judgement

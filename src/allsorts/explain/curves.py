@@ -28,12 +28,13 @@ class Curves:
 
     def tick(self, at: int) -> str:
         """A point of the grid, as text."""
-        return figure(self.grid[at], np.ptp(self.grid) / 5, dated=self.dated)
+        return figure(self.grid[at], float(np.ptp(self.grid)) / 5, dated=self.dated)
 
     def profile(self, inside: Mask) -> dict[str, Any]:
         """The mean and median at each point, the band of the middle half, and the modal member."""
         members = self.values[inside]
-        least = min(_LEAST_CURVES, len(members))
+        most = (~np.isnan(members)).sum(axis=0).max()
+        least = max(min(_LEAST_CURVES, len(members)), most // 7)
         low, median, high = _quartiles(members, least)
         mean = np.nansum(members, axis=0) / np.maximum((~np.isnan(members)).sum(axis=0), 1)
         return {
@@ -74,7 +75,7 @@ def series_of(name: str, subject: str, values: Long, variable: int) -> Curves | 
     lasting = ends > starts
     first, last = (
         np.quantile(starts[lasting], 0.1),
-        np.quantile(ends[lasting], 0.9, method="higher"),
+        np.quantile(ends[lasting], 0.8, method="higher"),
     )
     grid = np.linspace(first, last, _SERIES_POINTS)
     # With the objects laid end to end in time, one interpolation serves them all.

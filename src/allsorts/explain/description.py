@@ -1,10 +1,11 @@
 """A summary in words: the terminal's one screen, and the sentences that the report shares."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
 from allsorts.errors import count_of
-from allsorts.explain.wording import clipped, figure, percent
+from allsorts.explain.wording import YES, clipped, figure, percent
 from allsorts.printable import aligned, printable
 
 _VERDICTS = {
@@ -36,27 +37,43 @@ def remarks(summary: Mapping[str, Any]) -> list[str]:
     return lines
 
 
-def outcome_text(outcome: Mapping[str, Any]) -> str:
-    """An outcome in one cluster: its commonest label, or its mean."""
-    if "shares" in outcome:
-        level, share = next(iter(outcome["shares"].items()))
-        return f"{percent(share)} {clipped(level, 24)}"
+def outcome_texts(summary: Mapping[str, Any]) -> dict[str, list[str]]:
+    """The first outcomes, each with a short text for every cluster."""
+    clusters, texts = summary["clusters"], {}
+    for name in list(clusters[0]["outcomes"])[:_MOST_OUTCOMES]:
+        outcomes = [cluster["outcomes"][name] for cluster in clusters]
+        counts: Counter[str] = Counter()
+        for outcome in outcomes:
+            counts.update({k: s * outcome["known"] for k, s in outcome.get("shares", {}).items()})
+        # Of two labels, every cluster shows the same, so that the figures can be compared.
+        event = None
+        if len(counts) == 2:
+            event = min(counts, key=lambda level: (level.casefold() not in YES, counts[level]))
+        texts[name] = [_outcome_text(outcome, event) for outcome in outcomes]
+    return texts
+
+
+def _outcome_text(outcome: Mapping[str, Any], event: str | None) -> str:
+    if shares := outcome.get("shares"):
+        is_whole = sum(shares.values()) > 1 - 1e-9  # without records, rare labels are left out
+        level = event if event and (is_whole or event in shares) else next(iter(shares))
+        return f"{percent(shares.get(level, 0))} {clipped(level, 24)}"
     mean = outcome.get("mean")
     return "" if mean is None else f"mean {mean if isinstance(mean, str) else figure(mean)}"
 
 
 def cluster_rows(summary: Mapping[str, Any]) -> list[list[str]]:
     """A header, then a row of text for each cluster that fits on a screen."""
-    outcomes = list(summary["clusters"][0]["outcomes"])[:_MOST_OUTCOMES]
+    outcomes = outcome_texts(summary)
     rows = [
         [
             str(cluster["cluster"]),
             clipped(cluster["name"], 64),
             f"{cluster['size']:,} ({percent(cluster['share'])})",
             f"{cluster['confidence']:.2f}",
-            *(outcome_text(cluster["outcomes"][name]) for name in outcomes),
+            *(texts[at] for texts in outcomes.values()),
         ]
-        for cluster in summary["clusters"][:_MOST_CLUSTERS]
+        for at, cluster in enumerate(summary["clusters"][:_MOST_CLUSTERS])
     ]
     if (n_more := summary["n_clusters"] - len(rows)) > 0:
         rows.append(["…", f"and {n_more:,} more", *[""] * (2 + len(outcomes))])

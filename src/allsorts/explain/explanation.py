@@ -26,8 +26,8 @@ from allsorts.values import Texts
 _MOST_FIELDS = 60  # by influence
 _MOST_TRAITS, _MOST_CURVES, _RULE_MEASURES = 8, 4, 16
 _LEAST_EFFECT = 0.1
-_LOCAL = 0.8  # a curve's height at one point must beat its average clearly to be shown instead
-_TYPICAL, _UNUSUAL, _EXCERPTS, _EXCERPT_LENGTH = 8, 3, 2, 220
+_OBSCURE = 0.8  # a swing, or a height at one point, must clearly beat an average to be shown
+_TYPICAL, _UNUSUAL, _EXCERPTS, _EXCERPT_LENGTH = 20, 3, 2, 220
 
 
 @dataclass(frozen=True)
@@ -75,11 +75,15 @@ class Explanation:
         for field in self.fields:
             if isinstance(field.values, Texts):
                 found += word_traits(field.name, field.values, self.sample)
-        found.sort(key=lambda each: -abs(each[1]["effect"]) * (_LOCAL if each[2].is_local else 1))
+        found.sort(
+            key=lambda each: -abs(each[1]["effect"]) * (_OBSCURE if each[2].is_obscure else 1)
+        )
         ranked: list[dict[Any, tuple[Trait, Measure]]] = [{} for _ in self.model.clusters]
         for place, trait, measure in found:
             key = measure.field, measure.subject, measure.aspect
-            ranked[place].setdefault(key, (trait, measure))
+            follows_level = any(seen[:2] == key[:2] for seen in ranked[place])
+            if not (measure.aspect == "swing" and follows_level):
+                ranked[place].setdefault(key, (trait, measure))
         return [sorted(each.values(), key=lambda pair: -abs(pair[0]["effect"])) for each in ranked]
 
     @cached_property
@@ -159,9 +163,13 @@ class Explanation:
         }
 
     def _excerpts(self, place: int) -> dict[str, list[str]]:
-        rows = self.sample.rows[self.typical[place][:_TYPICAL]]
-        texts = (f for f in self.fields if isinstance(f.values, Texts) and f.kind != "tags")
-        found = {field.name: cells(field, rows, _EXCERPT_LENGTH) or [] for field in texts}
-        return {
-            name: [*filter(None, dict.fromkeys(own))][:_EXCERPTS] for name, own in found.items()
-        }
+        """How typical members' texts begin. Those that show the cluster's words come first."""
+        rows, excerpts = self.sample.rows[self.typical[place][:_TYPICAL]], {}
+        traits = {t["field"]: t["shares"] for t in self.traits[place] if t["aspect"] == "words"}
+        for field in self.fields:
+            if isinstance(field.values, Texts) and field.kind != "tags":
+                texts = [*filter(None, dict.fromkeys(cells(field, rows, _EXCERPT_LENGTH) or []))]
+                words = [word for word, *_ in traits.get(field.name, [])]
+                texts.sort(key=lambda text: not any(word in text.lower() for word in words))
+                excerpts[field.name] = texts[:_EXCERPTS]
+        return excerpts

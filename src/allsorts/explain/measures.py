@@ -31,13 +31,14 @@ class Measure:
     whole: Numbers | Labels | None = None  # the values of all objects, where they cost nothing
     ends: tuple[str, str] = ("low {}", "high {}")  # what to call the subject at each end
     kind: str = ""
-    is_local: bool = False  # read at one point of a curve, so less plain than an average
+    is_obscure: bool = False  # harder to picture than an average
 
 
 def measures_of(field: Field, sample: Sample) -> tuple[list[Measure], list[Curves]]:
     """What can be said of a field, and its curves. Of an unknown form, only who lacks it."""
     name, whole, shown = field.name, field.values, clipped(field.name)
-    measures, curves = [], []
+    measures: list[Measure] = []
+    curves: list[Curves] = []
     if isinstance(whole, Numbers | Labels):
         ends = ("early {}", "late {}") if field.kind == "date" else Measure.ends
         own = whole.take(sample.rows)
@@ -69,7 +70,13 @@ def _of_series(name: str, values: Long, groups: Groups) -> tuple[list[Measure], 
         measures += [
             measure(f"average {subject}", level),
             measure(f"change in {subject}", change, "change", ends=("falling {}", "rising {}")),
-            measure(f"swing of {subject}", swing, "swing", ends=("even {}", "uneven {}")),
+            measure(
+                f"swing of {subject}",
+                swing,
+                "swing",
+                ends=("calm {}", "swinging {}"),
+                is_obscure=True,
+            ),
         ]
         if found := series_of(name, subject, values, int(at)):
             curves.append(found)
@@ -100,7 +107,9 @@ def _heights(curves: Curves) -> Iterator[Measure]:
     for at in np.unique(np.linspace(0, len(curves.grid) - 1, _POINTS).astype(int)):
         place = f"at {'time ' * ('time' in curves.axis)}{curves.tick(at)}"
         ends, values = (f"low {{}} {place}", f"high {{}} {place}"), Numbers(curves.values[:, at])
-        yield Measure(curves.field, subject, f"{subject} {place}", values, ends=ends, is_local=True)
+        yield Measure(
+            curves.field, subject, f"{subject} {place}", values, ends=ends, is_obscure=True
+        )
 
 
 def _of_curve(curves: Curves) -> Iterator[Measure]:
@@ -113,10 +122,8 @@ def _of_curve(curves: Curves) -> Iterator[Measure]:
     for at in range(reach, len(curves.grid) - reach, reach):
         bump = Numbers(values[:, at] - (values[:, at - reach] + values[:, at + reach]) / 2)
         place = f"near {curves.tick(at)}"
-        ends = f"{{}} sags {place}", f"{{}} bulges {place}"
-        yield Measure(
-            curves.field, subject, f"bulge of {subject} {place}", bump, "shape", ends=ends
-        )
+        ends = f"dip in {{}} {place}", f"bump in {{}} {place}"
+        yield Measure(curves.field, subject, f"bump in {subject} {place}", bump, "shape", ends=ends)
 
 
 def _of_vector(name: str, values: Wide, groups: Groups) -> Iterator[Measure]:

@@ -6,6 +6,7 @@ from allsorts.explain.traits import Trait
 
 _MOST_PHRASES, _MOST_LETTERS = 3, 48
 _WORTH_NAMING = 0.55  # of the strongest effect
+_MOST = 0.6  # of the members must have a label, for it to stand in their name
 
 
 def names_from(traits: list[list[Trait]]) -> list[str]:
@@ -24,7 +25,12 @@ def names_from(traits: list[list[Trait]]) -> list[str]:
 
 def _name(traits: list[Trait]) -> str:
     strong = [t for t in traits if abs(t["effect"]) >= _WORTH_NAMING * abs(traits[0]["effect"])]
-    strong = [trait for trait in strong if trait["aspect"] != "swing"] or strong
+    if strong and not any(map(_holds_for_most, strong)):
+        return f"often {strong[0]['phrase']}"
+    strong = _without_repeats([trait for trait in strong if _holds_for_most(trait)])
+    # Each field has its say before any has a second.
+    firsts = {trait["field"]: trait["subject"] for trait in reversed(strong)}
+    strong.sort(key=lambda trait: trait["subject"] != firsts[trait["field"]])
     by_subject: dict[str, dict[str, str]] = {}
     for trait in strong:
         by_subject.setdefault(trait["subject"], {})[trait["aspect"]] = trait["phrase"]
@@ -38,6 +44,23 @@ def _name(traits: list[Trait]) -> str:
         elif len(phrases) > 1:
             break
     return " · ".join(phrases[:_MOST_PHRASES])
+
+
+def _holds_for_most(trait: Trait) -> bool:
+    return "level" not in trait or trait["aspect"] == "words" or trait["inside"] >= _MOST
+
+
+def _without_repeats(traits: list[Trait]) -> list[Trait]:
+    """Without the labels and words that a stronger list of words has said."""
+    said: set[str] = set()
+    kept = []
+    for trait in sorted(traits, key=lambda trait: trait["aspect"] != "words"):
+        is_words = trait["aspect"] == "words"
+        words = trait["phrase"][1:-1].split(", ") if is_words else [trait.get("level", "")]
+        if words[0].lower() not in said:
+            kept.append(trait)
+        said.update(words if is_words else ())
+    return sorted(kept, key=lambda trait: -abs(trait["effect"]))
 
 
 def _with_more(name: str, traits: list[Trait]) -> str:

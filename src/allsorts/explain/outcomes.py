@@ -23,5 +23,5 @@ def outcome_in(field: Field, rows: Ints) -> dict[str, Any]:
     elif isinstance(values, Numbers) and found["known"]:
         centres = {"mean": np.nanmean(values.values), "median": np.nanmedian(values.values)}
         for name, centre in centres.items():
-            found[name] = figure(centre, dated=True) if field.kind == "date" else centre
+            found[name] = figure(float(centre), dated=True) if field.kind == "date" else centre
     return found

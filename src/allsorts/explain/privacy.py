@@ -47,13 +47,17 @@ def _only(notes: list[str], allowed: Collection[str], fault: str) -> list[str]:
 
 def _in_aggregate(cluster: dict[str, Any]) -> dict[str, Any]:
     size = cluster["size"]
-    bare = cluster | {"members": {}, "excerpts": {}}
+    bare: dict[str, Any] = cluster | {"members": {}, "excerpts": {}}
     if size < LEAST_GROUP:
         outcomes = {name: {"known": each["known"]} for name, each in cluster["outcomes"].items()}
-        hidden = {"traits": [], "rule": None, "curves": [], "outcomes": outcomes}
+        hidden: dict[str, Any] = {"traits": [], "rule": None, "curves": [], "outcomes": outcomes}
         return bare | hidden | {"name": f"cluster {cluster['cluster']}"}
     return bare | {
-        "traits": [_common_trait(trait, size) for trait in cluster["traits"]],
+        "traits": [
+            _common_trait(t, size)
+            for t in cluster["traits"]
+            if "level" not in t or round(t["inside"] * size) >= LEAST_GROUP
+        ],
         "curves": [curve | {"mode": []} for curve in cluster["curves"]],
         "outcomes": {name: _common_outcome(each) for name, each in cluster["outcomes"].items()},
     }
@@ -62,7 +66,9 @@ def _in_aggregate(cluster: dict[str, Any]) -> dict[str, Any]:
 def _common_trait(trait: dict[str, Any], size: int) -> dict[str, Any]:
     if "shares" not in trait:
         return trait
-    return trait | {"shares": [s for s in trait["shares"] if round(s[1] * size) >= LEAST_GROUP]}
+    return trait | {
+        "shares": [s for s in trait["shares"] if round(max(s[1:]) * size) >= LEAST_GROUP]
+    }
 
 
 def _common_outcome(outcome: dict[str, Any]) -> dict[str, Any]:

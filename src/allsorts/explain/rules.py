@@ -18,7 +18,6 @@ _BINS, _MOST_LEVELS = 16, 12
 _LEAST_GAIN = 0.02  # in F1, for a condition to be worth reading
 _TESTS = {
     "over": np.greater,
-    "up to": np.less_equal,
     "is": np.equal,
     "is not": np.not_equal,
     "at least": np.greater_equal,
@@ -43,13 +42,19 @@ class _Condition:
         measure, test, value = self.measure, self.test, self.value
         if isinstance(measure.values, Labels):
             value = measure.values.levels[value]
-            words = value if measure.aspect == "words" else f"{test} {clipped(value)}"
+            words = value if measure.aspect == "words" else f"{_verb(test)} {clipped(value)}"
         elif measure.kind == "date":
-            words = f"{'after' if test == 'over' else test} {figure(value, dated=True)}"
+            words = (
+                f"is {'after' if test == 'over' else 'no later than'} {figure(value, dated=True)}"
+            )
         else:
-            words = f"{test} {number_text(value)}"
+            words = f"{_verb(test)} {number_text(value)}"
         text = f"{measure.label} {words}"
         return {"field": measure.field, "test": test, "value": value, "text": text}
+
+
+def _verb(test: str) -> str:
+    return test if test.startswith("is") else f"is {test}"
 
 
 def rules_for(measures: list[list[Measure]], sample: Sample) -> list[dict[str, Any] | None]:
@@ -76,7 +81,7 @@ def _conditions(measure: Measure) -> Iterator[_Condition]:
     values = measure.values
     if isinstance(values, Numbers):
         cuts = equal_frequency(values.values, _BINS).tolist()
-        yield from (_Condition(measure, test, cut) for test in ("over", "up to") for cut in cuts)
+        yield from (_Condition(measure, test, cut) for test in ("over", "at most") for cut in cuts)
         return
     counts = np.bincount(values.codes[values.present])
     levels = [at for at in np.argsort(-counts, kind="stable")[:_MOST_LEVELS].tolist() if counts[at]]

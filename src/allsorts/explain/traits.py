@@ -13,15 +13,14 @@ import numpy as np
 from allsorts.arrays import Floats
 from allsorts.explain.measures import Measure
 from allsorts.explain.sample import Groups, Sample
-from allsorts.explain.wording import clipped, figure, percent, spread_of
+from allsorts.explain.wording import NO, YES, clipped, figure, percent, spread_of
 from allsorts.values import Labels, Numbers
 
 Trait: TypeAlias = dict[str, Any]
 
 _BINS, _MOST_LEVELS = 18, 4
 _LEAST_SHARE = 0.05  # of a level that is listed beside the telling one
-_MIDDLING = 0.2  # how much better "in the middle" must describe a cluster than "high" or "low"
-_YES, _NO = {"yes", "y", "true", "t", "1", "present"}, {"no", "n", "false", "f", "0", "absent"}
+_CLEARLY = 0.2  # how much better "middling" or "not this" must describe a cluster, to be said
 
 
 def traits_of(measure: Measure, sample: Sample) -> Iterator[tuple[int, Trait]]:
@@ -59,9 +58,9 @@ def _of_numbers(
     ticks = [spell(edges[0]), spell(edges[-1])]
     for at in np.flatnonzero(~np.isnan(effects)).tolist():
         effect, phrase = effects[at], measure.ends[int(effects[at] > 0)]
-        if measure.aspect == "change" and inside[at] * effect <= 0:  # it only moves less
-            phrase = "steadier {}"
-        if central[at] > abs(effect) + _MIDDLING and measure.aspect == "value":
+        if measure.aspect in ("change", "shape") and inside[at] * effect <= 0:
+            phrase = "flatter {}" + phrase.partition("{}")[2]  # it goes the other way, but less
+        if central[at] > abs(effect) + _CLEARLY and measure.aspect == "value":
             effect, phrase = central[at], phrase.replace(phrase.split()[0], "middling", 1)
         yield at, {
             "effect": effect,
@@ -104,18 +103,24 @@ def _of_labels(measure: Measure, values: Labels, groups: Groups) -> Iterator[tup
         best = 0 if measure.aspect == "gaps" else int((ours - theirs).argmax())
         if ours[best] <= theirs[best]:
             continue
+        inside_share, outside_share, level = ours[best], theirs[best], values.levels[best]
+        rarest = int((ours - theirs).argmin())
+        is_negated = theirs[rarest] - ours[rarest] > inside_share - outside_share + _CLEARLY
+        if is_negated and measure.aspect == "value":
+            best, level = rarest, f"not {values.levels[rarest]}"
+            inside_share, outside_share = 1 - ours[best], 1 - theirs[best]
         larger = np.maximum(ours, theirs) + (np.arange(len(ours)) == best)
-        listed = np.argsort(-larger)[: _MOST_LEVELS if len(ours) > 2 else 1]
+        listed = np.argsort(-larger)[:_MOST_LEVELS]
         listed = listed[larger[listed] >= _LEAST_SHARE]
         listed = np.sort(listed) if measure.kind == "ordinal" else listed
         yield at, {
-            "effect": ours[best] - theirs[best],
-            "phrase": _phrase(measure, values.levels[best], len(ours)),
-            "level": values.levels[best],
-            "inside": ours[best],
-            "outside": theirs[best],
-            "figures": [percent(ours[best]), percent(theirs[best])],
-            "shares": [[values.levels[level], ours[level], theirs[level]] for level in listed],
+            "effect": inside_share - outside_share,
+            "phrase": _phrase(measure, level, len(ours)),
+            "level": level,
+            "inside": inside_share,
+            "outside": outside_share,
+            "figures": [percent(inside_share), percent(outside_share)],
+            "shares": [[values.levels[code], ours[code], theirs[code]] for code in listed],
         }  # fmt: skip
 
 
@@ -123,7 +128,7 @@ def _phrase(measure: Measure, level: str, n_levels: int) -> str:
     subject, level = measure.subject, clipped(level, 30)
     if measure.aspect != "value":
         return f"{subject} missing" if measure.aspect == "gaps" else f"mostly {level} {subject}"
-    if n_levels == 2 and level.casefold() in _YES | _NO and not level.isdigit():
-        return subject if level.casefold() in _YES else f"no {subject}"
+    if n_levels == 2 and level.casefold() in YES | NO and not level.isdigit():
+        return subject if level.casefold() in YES else f"no {subject}"
     speaks_for_itself = len(subject + level) > 22 and sum(map(str.isalpha, level)) > 7
     return level if speaks_for_itself else f"{subject}: {level}"

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from allsorts.arrays import Ints, Mask
 from allsorts.explain.measures import Measure
-from allsorts.explain.sample import Sample
+from allsorts.explain.sample import Groups, Sample
 from allsorts.explain.traits import Trait
 from allsorts.explain.wording import clipped, percent
 from allsorts.kinds.text import words_of
@@ -14,14 +15,15 @@ from allsorts.values import Labels, Texts
 
 _LISTED, _IN_A_NAME = 6, 3
 _MOST_TERMS, _LONGEST_READ = 5000, 5000  # terms; characters of a text
+_LEAST_GAIN = 0.02
 _LEAST_USERS = 3  # a rarer word describes an object, not a cluster
 
 
 def word_traits(name: str, values: Texts, sample: Sample) -> Iterator[tuple[int, Trait, Measure]]:
-    """For each cluster: its place, its trait, and who uses its leading words.
+    """For each cluster: its place, its trait, and who uses the words that mark it.
 
     A word ranks by its term in the Kullback-Leibler divergence of the cluster from the rest, so it
-    must be both common inside and rare outside. The effect is that of using any leading word.
+    must be both common inside and rare outside. The effect is that of using any of a few.
     """
     values, groups, shown = values.take(sample.rows), sample.groups, clipped(name)
     is_tags, present = values.values.dtype == pl.List, values.present
@@ -39,12 +41,12 @@ def word_traits(name: str, values: Texts, sample: Sample) -> Iterator[tuple[int,
         best = [term for term in np.argsort(-scores, kind="stable")[:_LISTED] if scores[term] > 0]
         if not best:
             continue
-        leading = [term for term in best[:_IN_A_NAME] if scores[term] > scores[best[0]] / 3]
-        uses = np.where(present, 0, -1)
-        uses[users[np.isin(codes, leading)]] = 1
+        marks, uses = _marking({term: users[codes == term] for term in best}, present, groups, at)
         ours, theirs = (shares[at, 1] for shares in groups.shares(uses, 2))
-        words = [clipped(terms[term], 24) for term in leading]
-        either = " or ".join(f"“{word}”" for word in words)
+        words = [
+            clipped(terms[t], 24) for t in best[:_IN_A_NAME] if scores[t] > scores[best[0]] / 5
+        ]
+        either = " or ".join(f"“{clipped(terms[term], 24)}”" for term in marks)
         trait = {
             "field": name,
             "subject": shown,
@@ -63,7 +65,21 @@ def word_traits(name: str, values: Texts, sample: Sample) -> Iterator[tuple[int,
         yield at, trait, Measure(name, shown, shown, Labels(uses, levels), "words")
 
 
-def _uses(texts: pl.Series, is_tags: bool) -> tuple[np.ndarray, np.ndarray, list[str]]:
+def _marking(
+    users: dict[int, Ints], present: Mask, groups: Groups, place: int
+) -> tuple[list[int], Ints]:
+    """A few of the terms, each of which makes "uses any" a sharper test, and who passes it."""
+    uses, marks, to_beat = np.where(present, 0, -1), list[int](), 0.0
+    for term, rows in users.items():
+        trial = uses.copy()
+        trial[rows] = 1
+        effect = np.subtract(*groups.shares(trial, 2))[place, 1]
+        if len(marks) < _IN_A_NAME and effect > to_beat:
+            uses, marks, to_beat = trial, [*marks, term], effect + _LEAST_GAIN
+    return marks, uses
+
+
+def _uses(texts: pl.Series, is_tags: bool) -> tuple[Ints, Ints, list[str]]:
     """Who uses which term, once each, and the terms in their commonest spelling."""
     term = pl.col("term")
     if is_tags:
@@ -71,6 +87,7 @@ def _uses(texts: pl.Series, is_tags: bool) -> tuple[np.ndarray, np.ndarray, list
         found = found.with_columns(key=term.str.to_lowercase())
     else:
         found = words_of(texts.str.head(_LONGEST_READ)).with_columns(key=term.str.strip_suffix("s"))
+        found = found.filter(~term.str.contains(r"^\d+$"))
     spellings = found.group_by("key", "term").len().sort("len", "term", descending=[True, False])
     terms = spellings.unique("key", keep="first", maintain_order=True).head(_MOST_TERMS)
     uses = found.join(terms.select("key").with_row_index("code"), on="key").select("row", "code")

@@ -35,7 +35,8 @@ class Plot:
     def _repr_html_(self) -> str:
         """A frame keeps its styles and script apart from the notebook's."""
         style = f"width:100%;height:{self.height}px;border:0"
-        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{escape(self.html)}"></iframe>'
+        page = escape(self.html)
+        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
 
 
 def page(result: "Result", records: bool) -> str:

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from allsorts.inputs import READING_OPTIONS
 from allsorts.objects import Objects, Sheet
 from allsorts.spec import Spec
 
@@ -32,17 +33,19 @@ def repeating(objects: Objects, summary: Mapping[str, Any]) -> str:
     if all(sheet.path and sheet.name == sheet.path.stem for sheet in sheets):
         start = shlex.join(["allsorts", "cluster", *(sheet.origin for sheet in sheets)])
         return " \\\n  ".join([start, *(shlex.join(pair) for pair in _flags(given))])
-    sources = [repr(sheet.origin) if sheet.path else "frame" for sheet in sheets]
-    sides = [f"{sheet.name!r}: {source}" for sheet, source in zip(sheets, sources, strict=True)][1:]
-    data = f"allsorts.read({sources[0]}, **{{{', '.join(sides)}}}, spec=spec)"
-    previous = f", previous={given.pop('previous')!r}" if "previous" in given else ""
-    options = "".join(f"    {key}={_python(value)!r},\n" for key, value in given.items())
-    data = data if sides else f"{sources[0]}, spec=spec"
-    return f"spec = allsorts.Spec(\n{options})\nallsorts.cluster({data}{previous})"
+    return _in_python(sheets, given)
 
 
-def _python(value: Any) -> Any:
-    return tuple(value) if isinstance(value, list) else value
+def _in_python(sheets: list[Sheet], given: dict[str, Any]) -> str:
+    table, *sides = (repr(sheet.origin) if sheet.path else "frame" for sheet in sheets)
+    named = [f"**{{{s.name!r}: {side}}}" for s, side in zip(sheets[1:], sides, strict=True)]
+    reading = [f"{key}={given.pop(key)!r}" for key in READING_OPTIONS if key in given]
+    given["random_state"] = given.pop("seed")
+    fitting = [f"{key}={tuple(v) if isinstance(v, list) else v!r}" for key, v in given.items()]
+    return (
+        f"objects = allsorts.read({', '.join([table, *reading, *named])})\n"
+        f"result = allsorts.cluster({', '.join(['objects', *fitting])})"
+    )
 
 
 def _used_sheets(objects: Objects) -> list[Sheet]:

@@ -28,7 +28,7 @@ def heat_maps(explanation: Explanation, records: bool) -> dict[str, Any]:
     if len(rows) < 2:
         return {"panels": [], "size": 0, "strips": [], "is_one_part": False}
     shown, codes, sizes = np.unique(places[rows], return_inverse=True, return_counts=True)
-    pairs, panels = ~np.eye(len(rows), dtype=bool), []
+    pairs, panels = ~np.eye(len(rows), dtype=bool), list[Any]()
     for (title, meaning), matrix in zip(_PANELS, space.block(rows, rows), strict=True):
         is_distance, matrix = not panels, np.nan_to_num(matrix)
         if not is_distance and len(space.parts) == 1:
@@ -37,14 +37,19 @@ def heat_maps(explanation: Explanation, records: bool) -> dict[str, Any]:
             members = one_hot(codes, len(shown))
             means = members.T @ (matrix * pairs) @ members / (members.T @ pairs @ members).clip(1)
             matrix = means[np.ix_(codes, codes)]
-        low, high = matrix[pairs].min() * is_distance, matrix[pairs].max()
+        is_empty = not (is_distance or matrix[pairs].any())
+        low, high = (
+            (matrix[pairs].min(), matrix[pairs].max())
+            if is_distance
+            else (0, max(matrix[pairs].max(), 0.5))
+        )
         depth = ((matrix - low) / (high - low or 1)).clip(0, 1)
         depth = (1 - depth) ** 1.5 if is_distance else depth
         pixels = (_PALE + depth[..., None] * (_DARK - _PALE)).astype(np.uint8)
         panels.append({
             "title": title,
             "meaning": meaning,
-            "address": data_address(pixels) if high or is_distance else None,
+            "address": None if is_empty else data_address(pixels),
             "ends": [f"{high:.2f} far", f"{low:.2f} near"] if is_distance else ["0", f"{high:.2f}"],
         })  # fmt: skip
     numbers = [explanation.model.clusters[place] for place in shown]

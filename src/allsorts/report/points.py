@@ -70,7 +70,9 @@ def _layers(explanation: Explanation) -> list[dict[str, Any]]:
         if isinstance(values := field.values.take(rows), Numbers | Labels):
             measure = Measure("", "", clipped(field.name), values, kind=field.kind)
             layers.append(_layer("Outcomes", measure))
-    plain = [m for m in explanation.measures if m.aspect in ("value", "change") and not m.is_local]
+    plain = [
+        m for m in explanation.measures if m.aspect in ("value", "change") and not m.is_obscure
+    ]
     layers += [_layer("Fields", measure) for measure in plain[:_MOST_COLOURINGS]]
     return [layer for layer in layers if layer]
 
@@ -100,7 +102,7 @@ def _layer(group: str, measure: Measure) -> dict[str, Any]:
 def _records(explanation: Explanation) -> dict[str, Any]:
     objects, sample, geometry = explanation.objects, explanation.sample, explanation.geometry
     rows, outcomes = sample.rows, list(objects.outcomes.values())[:_MOST_OUTCOMES]
-    fields, room = [], _TEXT_BUDGET
+    fields, room = list[Any](), _TEXT_BUDGET
     for field in [*outcomes, *explanation.fields]:
         if len(fields) < len(outcomes) + _SHOWN_FIELDS and (texts := cells(field, rows)):
             room -= sum(len(text.encode()) + 5 * sum(map(text.count, "<>&'\"")) for text in texts)

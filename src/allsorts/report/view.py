@@ -26,7 +26,7 @@ _CRITERIA = {
     "jump": ("Jump", "how much worse one more cluster would be; the highest wins"),
     "bic": ("Misfit (BIC)", "poor fit plus a charge for complexity; the lowest wins"),
     "agreement": ("Agreement", "whether different methods find the same clusters"),
-    "distinctness": ("Distinctness", "how clear-cut the vaguest cluster is"),
+    "distinctness": ("Clarity", "how clear-cut the vaguest cluster is"),
     "modularity": ("Cohesion", "whether neighbours share a cluster (modularity)"),
     "fit": ("Fit", "how much of the data the clusters account for, against the best tried"),
 }
@@ -98,6 +98,7 @@ class View:
                 for row, merit in zip(rows, merits / (merits.max() or 1), strict=True)
             ],
             "chosen": chosen,
+            "is_top": chosen == ranked[0],
             "runners_up": [count for count in ranked if count != chosen][:2],
         }
 
