@@ -9,10 +9,11 @@ from allsorts.arrays import Floats, Ints
 from allsorts.judge.cloud import Cloud
 from allsorts.kernels.linalg import leading_directions
 from allsorts.kernels.lloyd import lloyd
+from allsorts.methods.auto.repair import is_clear
 from allsorts.methods.auto.winding import is_winding
 from allsorts.methods.base import one_hot
 from allsorts.methods.humps import valley_depth
-from allsorts.methods.latent_classes import Layout, refine
+from allsorts.methods.latent_classes import Estimate, Layout, Observations, refine
 from allsorts.methods.relevance import Relevance, split_columns
 from allsorts.runner import run_each
 from allsorts.space import Group
@@ -41,7 +42,7 @@ def verdict_on(
     rng: np.random.Generator,
 ) -> tuple[Verdict, dict[str, Any]]:
     """The verdict, and the evidence for it, with the ``reason`` as a sentence."""
-    layout = Layout.fit(coordinates, groups, found.weights, found.copies)
+    layout = Layout.fit(coordinates, groups, found)
     against_cloud = _against_cloud(coordinates, layout, int(labels.max()) + 1, cloud, rng)
     evidence = {
         "against_one_cloud": against_cloud,
@@ -58,6 +59,8 @@ def verdict_on(
         )
     elif evidence["valley_on_main_axis"]:
         reason = "Many fields agree on one axis, and the objects gather at separate places on it."
+    elif labels.any() and is_clear(*_as_classes(coordinates, layout, labels)):
+        reason = "Every two groups have a wide gap between them."
     elif is_winding(coordinates, layout, labels):
         reason = "The groups wind around each other with empty space between them."
     elif found.association.max() > _RELATED / len(labels) or _has_elongated_part(
@@ -98,6 +101,11 @@ def _against_cloud(
     names = "n_clusters", "gain", "doubt", "null_gain", "null_doubt", "is_beyond"
     columns = counts, *real.T.tolist(), *usual.T.tolist(), (fits_better & is_sharper).tolist()
     return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def _as_classes(coordinates: Floats, layout: Layout, labels: Ints) -> tuple[Observations, Estimate]:
+    data = layout.split(coordinates)
+    return data, refine(data, one_hot(labels, labels.max() + 1), 1)
 
 
 def _main_axis_valley(weighted: Floats, groups: Sequence[Group]) -> float:

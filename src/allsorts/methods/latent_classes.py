@@ -14,13 +14,12 @@ from scipy.linalg import lapack
 
 from allsorts.arrays import Floats, Ints, Mask
 from allsorts.kernels.gaps import gap_corrections, rows_by_pattern
-from allsorts.methods.relevance import by_column
+from allsorts.methods.relevance import Relevance, by_column
 from allsorts.space import Group
 from allsorts.space.projection import column_means
 
-_RIDGE = 0.02  # of a typical column's variance
-_TIE_RIDGE = 0.5  # of a column's own variance, times the chance that two objects tie in it
-_SHRINKAGE = 0.1  # of the correlations within classes, towards zero
+_RIDGE = 0.005  # of a typical column's variance
+_FULL_WEIGHT = 0.3  # of a typical field's weight; a category with less has less power too
 _PRIOR_OBJECTS = 4  # average objects that every class is credited with, so no level is impossible
 _NOBODY = 1e-3  # the size of an empty class
 _POOLING = 0.3  # how far a class's own variance is drawn to the one within all classes
@@ -34,22 +33,23 @@ class Layout:
     is_level: Mask
     scales: Floats  # on the coordinates; the ridge drowns a column that they make small
     powers: Floats  # on each level's probability
-    ridges: Floats  # added to each other column's variance, so that no class can collapse
+    ridge: float  # added to the other columns' variances, so that no class can collapse
+    grains: Floats  # each one's variance times the chance of a tie: how coarsely it is measured
 
     @classmethod
-    def fit(
-        cls, coordinates: Floats, groups: Sequence[Group], weights: Floats, copies: Floats
-    ) -> Self:
-        """From each group's weight on its variance, and how many times it is repeated."""
+    def fit(cls, coordinates: Floats, groups: Sequence[Group], found: Relevance) -> Self:
+        """From the relevance of each group."""
+        weights, copies = found.weights, found.copies.sum(axis=1)
         is_level = by_column(np.array([group.is_categorical for group in groups]), groups)
         scales, given = by_column(np.sqrt(weights), groups), np.array([g.weight for g in groups])
         variances = column_means((coordinates * scales) ** 2)
         typical = (variances @ variances) / max(variances.sum(), 1e-30)
-        # Isolating a repeated value, such as the zeros of a count, must not look like a sharp fit.
         ties = np.array([_chance_of_a_tie(column) for column in coordinates.T[~is_level]])
-        ridges = _RIDGE * typical + _TIE_RIDGE * ties * variances[~is_level] + 1e-12
-        powers = by_column(given / np.median(given) / copies, groups)
-        return cls(is_level, scales, powers[is_level], ridges)
+        ridge, grains = float(_RIDGE * typical + 1e-12), ties * variances[~is_level]
+        own = weights * copies
+        trust = np.minimum(own / (_FULL_WEIGHT * np.average(own, weights=weights)), 1)
+        powers = by_column(trust * given / np.median(given) / copies, groups)
+        return cls(is_level, scales, powers[is_level], ridge, grains)
 
     def split(self, coordinates: Floats) -> "Observations":
         """The coordinates, arranged for the likelihood."""
@@ -109,7 +109,9 @@ class LatentClasses:
         overall = (hits.sum(axis=0) + 0.1) / (asked.sum(axis=0) + 0.2)
         levels = (hits + _PRIOR_OBJECTS * overall) / (asked + _PRIOR_OBJECTS)
         log_sizes = np.log((sizes + _NOBODY) / len(memberships))
-        log_levels, ridges = data.layout.powers * np.log(levels), data.layout.ridges
+        log_levels = data.layout.powers * np.log(levels)
+        # Isolating a repeated value, such as the zeros of a count, must not look like a sharp fit.
+        ridges = data.layout.ridge + data.layout.grains / 2
 
         sums, counts = memberships.T @ data.numbers, memberships.T @ data.known + _NOBODY
         means = sums / counts
@@ -128,8 +130,11 @@ class LatentClasses:
             gram, sums = gram + added + added.T, sums + theirs.T @ expected
         within = gram - sums.T / (sizes + _NOBODY) @ sums
         pooled = (data.gram.diagonal() - (counts * means**2).sum(axis=0)) / counts.sum(axis=0)
-        covariance = within * ((1 - _SHRINKAGE) / len(memberships))
-        np.fill_diagonal(covariance, np.maximum(pooled, within.diagonal() / len(memberships)) + ridges)
+        # Correlations shrink as if each column had added two objects that have none.
+        covariance = within / (len(memberships) + 2 * len(ridges))
+        np.fill_diagonal(
+            covariance, np.maximum(pooled, within.diagonal() / len(memberships)) + ridges
+        )
         factor = lapack.dpotrf(covariance)[0]
         inverse = lapack.dtrtri(factor)[0]
         log_scale = -float(np.log(factor.diagonal()).sum())
@@ -147,7 +152,9 @@ class LatentClasses:
             logs += data.numbers @ pulls.T - np.vecdot(self.means, pulls) / 2
             if len(data.gappy_rows):
                 own = data.gappy_numbers @ self.precision
-                logs[data.gappy_rows] += gap_corrections(data.gappy_gaps, self.precision, own, pulls)
+                logs[data.gappy_rows] += gap_corrections(
+                    data.gappy_gaps, self.precision, own, pulls
+                )
         return logs
 
     def shared_term(self, data: Observations) -> float:
@@ -209,3 +216,9 @@ def refine(
         if abs(estimate.log_likelihood - previous.log_likelihood) < tolerance:
             break
     return estimate
+
+
+def carried_to(data: Observations, estimate: Estimate, max_steps: int) -> Estimate:
+    """Go on with an estimate on other objects, such as all those that it saw a sample of."""
+    start = posterior(estimate.classes.log_odds(data))[0]
+    return refine(data, start, max_steps, correlated=estimate.classes.precision is not None)

@@ -13,6 +13,7 @@ from allsorts.methods.latent_classes import (
     Estimate,
     LatentClasses,
     Layout,
+    carried_to,
     posterior,
     refine,
 )
@@ -55,7 +56,7 @@ def mixture(
     rows = sample_rows(len(space), max(_SEARCHED, _SEARCHED_PER_CLUSTER * counts.most), rng)
     searched, groups = space.coordinates[rows], space.groups
     found = relevance(searched, groups)
-    layout = Layout.fit(searched, groups, found.weights, found.copies)
+    layout = Layout.fit(searched, groups, found)
     data, weighted, seed = (
         layout.split(searched),
         searched * layout.scales,
@@ -78,7 +79,8 @@ def mixture(
 
     fits = run_each(fit, counts.each, "Trying numbers of clusters")
     _, correlated, best = min(fits, key=lambda each: (not each[2].is_full, each[0]))
-    best = on_everyone(space, layout, best, _TRIAL_STEPS, correlated=correlated)
+    if len(rows) < len(space):
+        best = carried_to(layout.split(space.coordinates), best, _TRIAL_STEPS)
     curve = [{"n_clusters": k, "bic": each[0]} for k, each in zip(counts.each, fits, strict=True)]
     evidence = {"counts": curve, "covariance": "shared" if correlated else "diagonal"}
     return Fit(placer_of(space, layout, best, rng), evidence)
@@ -90,18 +92,6 @@ def bic(estimate: Estimate) -> float:
     width = 0 if classes.precision is None else len(classes.precision)
     n_parameters = count * classes.class_parameters + width * (width + 1) / 2
     return float(n_parameters * np.log(n_objects) - 2 * n_objects * estimate.log_likelihood)
-
-
-def on_everyone(
-    space: Space, layout: Layout, estimate: Estimate, steps: int, *, correlated: bool = True
-) -> Estimate:
-    """Carry an estimate from a sample to all the objects of the space."""
-    if len(estimate.labels) == len(space):
-        return estimate
-    data = layout.split(space.coordinates)
-    return refine(
-        data, posterior(estimate.classes.log_odds(data))[0], steps, correlated=correlated
-    )
 
 
 def placer_of(

@@ -17,7 +17,9 @@ from allsorts.space.table import TABLE
 _LEAST_SUPPORT = 0.001  # so that fields count equally when none has support
 _HUMP_SUPPORT = 0.25  # for a clean gap: what a correlation of 0.5 with another field gives
 _HUMP_COLUMNS = 3  # the leading coordinates of a part, in which its groups would show
-_COPY_POWER = 8  # only an association above about 0.85 makes a field a copy of another
+_SUPPORTERS = 3  # a field's support is the mean of its strongest few associations, not one pair's
+_COPY_SUPPORT = 0.02  # from a copy, which may be a second witness but is more often the same one
+_ALIKE, _COPY = 4, 32  # powers of an association; they pass a half at 0.84 and at 0.98
 
 
 @dataclass(frozen=True)
@@ -25,14 +27,15 @@ class Relevance:
     """One entry for each group of the coordinates."""
 
     weights: Floats  # on its variance
-    copies: Floats  # how many times it is there, itself included
+    copies: Floats  # a row for each: how far every group, itself included, is a copy of it
     association: Floats  # its strongest with another group, beyond chance
     humps: Floats  # the depth of its deepest valley
 
 
 def relevance(coordinates: Floats, groups: Sequence[Group]) -> Relevance:
     """Weigh each group by the root of its support, shared among the groups that it resembles."""
-    variances, pairs = _associations(coordinates, groups)
+    variances, observed, pairs = _associations(coordinates, groups)
+    is_copy = observed**_COPY
     humps = np.array(
         [
             0
@@ -41,20 +44,20 @@ def relevance(coordinates: Floats, groups: Sequence[Group]) -> Relevance:
             for group, columns in zip(groups, split_columns(coordinates, groups), strict=True)
         ]
     )
-    association = pairs.max(axis=1)
-    support = np.maximum(association, _HUMP_SUPPORT * humps) + _LEAST_SUPPORT
+    backing = np.sort(pairs * (1 - (1 - _COPY_SUPPORT) * is_copy), axis=1)[:, -_SUPPORTERS:]
+    support = np.maximum(backing.mean(axis=1), _HUMP_SUPPORT * humps) + _LEAST_SUPPORT
     # A weight that the user raised is not ours to take away.
     given = np.array([group.weight for group in groups])
     support[given > max(given.min(), 1)] = support.max()
 
-    weights = np.sqrt(support) / (1 + (pairs**2).sum(axis=1))
+    weights = np.sqrt(support) / (1 + (observed**_ALIKE).sum(axis=1))
     # The table counts as one part with its fields' usual support, so noise does not dilute it.
     in_table = np.array([group.part == TABLE for group in groups])
     if in_table.any():
         weighted = (weights * variances)[in_table]
         usual = np.average(support[in_table], weights=weighted)
         weights[in_table] *= np.sqrt(usual) * variances[in_table].sum() / weighted.sum()
-    return Relevance(weights, 1 + (pairs**_COPY_POWER).sum(axis=1), association, humps)
+    return Relevance(weights, is_copy + np.eye(len(groups)), pairs.max(axis=1), humps)
 
 
 def split_columns(columns: Floats, groups: Sequence[Group]) -> list[Floats]:
@@ -64,11 +67,11 @@ def split_columns(columns: Floats, groups: Sequence[Group]) -> list[Floats]:
 
 def by_column(values: Array, groups: Sequence[Group]) -> Array:
     """Each group's value, repeated for each of its columns."""
-    return np.repeat(values, [group.width for group in groups])
+    return np.repeat(values, [group.width for group in groups], axis=-1)
 
 
-def _associations(coordinates: Floats, groups: Sequence[Group]) -> tuple[Floats, Floats]:
-    """Each group's variance, and the RV coefficient of each pair less what chance could give.
+def _associations(coordinates: Floats, groups: Sequence[Group]) -> tuple[Floats, Floats, Floats]:
+    """Each group's variance, each pair's RV coefficient, and that less what chance could give.
 
     For two numbers RV is the squared correlation (Robert and Escoufier, 1976).
     """
@@ -80,8 +83,8 @@ def _associations(coordinates: Floats, groups: Sequence[Group]) -> tuple[Floats,
     variances = owners @ covariance.diagonal() + 1e-20
     squares = owners @ covariance**2 @ owners.T
     norms = np.sqrt(squares.diagonal()) + 1e-20
-    # Subtract the mean under independence, then about the largest of this many chi-squares.
-    pairs = (squares - np.outer(variances, variances) / n_objects) / np.outer(norms, norms)
-    chance = 2 * (np.log(len(groups)) + 1) / n_objects
-    np.fill_diagonal(pairs, 0)
-    return variances, np.clip(pairs - chance, 0, 1)
+    np.fill_diagonal(squares, 0)
+    observed, spreads = squares / np.outer(norms, norms), variances / norms
+    # The mean under independence, and about the largest of this many chi-squares beyond it.
+    chance = (np.outer(spreads, spreads) + 2 * (np.log(len(groups)) + 1)) / n_objects
+    return variances, observed.clip(0, 1), (observed - chance).clip(0, 1)

@@ -12,9 +12,10 @@ from allsorts.arrays import Floats, Ints
 from allsorts.kernels.euclidean import euclidean, unit_rows
 from allsorts.kernels.lloyd import lloyd
 from allsorts.methods import graph
+from allsorts.methods.auto.repair import by_flatness, is_clear, repaired
 from allsorts.methods.base import one_hot
-from allsorts.methods.latent_classes import Estimate, Layout, Observations, refine
-from allsorts.methods.relevance import relevance
+from allsorts.methods.latent_classes import Estimate, Layout, Observations, posterior, refine
+from allsorts.methods.relevance import by_column, relevance
 from allsorts.methods.scores import adjusted_rand
 from allsorts.runner import run_each
 from allsorts.space import Group
@@ -26,10 +27,11 @@ _WHITENING_RIDGE = 0.3  # of a typical variance; without it, whitening magnifies
 _RARE_LEVEL = 0.1  # rarer levels count no more than this, or each would be a cluster
 _LEVEL_DAMPING = 1.5
 _POLISH_STEPS = 8  # enough to move a boundary, too few to leave the member's idea
-_STARTS = 2
+_STARTS = 3
 _FIRST_VOTE = (
     0.5  # the weight of a vote before polishing, which keeps the mixture from ruling alone
 )
+_WITHHELD = 6  # categories, those that differ most between the clusters
 _MARGIN = 0.005  # of modularity: less is a few objects at a boundary
 
 
@@ -40,7 +42,14 @@ class Proposal:
     estimate: Estimate
     votes: list[Ints]  # each member's labels after polishing
     agreement: float  # their mean adjusted Rand index with the partition
+    distinctness: float
     modularity: float
+    is_clear: bool  # every pair of clusters is far apart
+
+    @property
+    def count(self) -> int:
+        """The number of clusters."""
+        return self.estimate.memberships.shape[1]
 
 
 @dataclass(frozen=True)
@@ -56,6 +65,8 @@ class Committee:
     graphs: tuple[graph.Graph, ...]  # wide, then narrow
     spectra: tuple[graph.Spectrum, ...]
     tree: Floats
+    flattened: Floats
+    categories: Floats  # a row for each: which levels belong to it or to a copy of it
 
     @classmethod
     def convene(
@@ -63,7 +74,7 @@ class Committee:
     ) -> Self:
         """Weigh the fields and prepare the members, for up to ``most`` clusters."""
         found = relevance(coordinates, groups)
-        layout = Layout.fit(coordinates, groups, found.weights, found.copies)
+        layout = Layout.fit(coordinates, groups, found)
         weighted = (coordinates * layout.scales).astype(np.float32)
         filled, size = np.nan_to_num(weighted), len(weighted)
         views = weighted, unit_rows(filled), _whitened(filled, rng), _by_rarity(weighted, layout)
@@ -74,7 +85,13 @@ class Committee:
         graphs = [graph.neighbour_graph(indices[:, :width], near[:, :width]) for width in widths]
         spectra = run_each(lambda each: graph.spectrum(each, most), graphs)
         tree = ward(squareform(distances, checks=False))
-        return cls(layout.split(coordinates), views, tuple(graphs), tuple(spectra), tree)
+        data = layout.split(coordinates)
+        flattened, copies = (
+            by_flatness(data.numbers),
+            found.copies[[g.is_categorical for g in groups]],
+        )
+        categories = by_column(copies, groups)[:, layout.is_level]
+        return cls(data, views, tuple(graphs), tuple(spectra), tree, flattened, categories)
 
     def propose(self, count: int, rng: np.random.Generator) -> Proposal:
         """Let the members vote, polish each vote by the mixture, and take their consensus."""
@@ -87,13 +104,35 @@ class Committee:
 
         # k-means on the ballots minimises the squared difference from the co-association.
         ballots = [one_hot(vote, count) for vote in votes] + [_FIRST_VOTE**0.5 * s for s in starts]
-        start = one_hot(lloyd(np.hstack(ballots), count, rng, 2 * _STARTS).labels, count)
+        start = one_hot(lloyd(np.hstack(ballots), count, rng, _STARTS + 1).labels, count)
         chosen = refine(self.data, start, _POLISH_STEPS)
         likeliest = max(polished, key=lambda estimate: (estimate.is_full, estimate.log_likelihood))
         if self._overrules(likeliest, chosen):
             chosen = likeliest
-        agreement = float(np.mean([adjusted_rand(vote, chosen.labels) for vote in votes]))
-        return Proposal(chosen, votes, agreement, modularity(self.graphs[1], chosen.labels))
+        chosen = repaired(self.data, chosen, rng, self.flattened)
+        return Proposal(
+            chosen,
+            votes,
+            agreement=max(
+                float(np.mean([adjusted_rand(vote, chosen.labels) for vote in votes])), 0
+            ),
+            distinctness=self._distinctness(chosen),
+            modularity=max(modularity(self.graphs[1], chosen.labels), 0),
+            is_clear=is_clear(self.data, chosen),
+        )
+
+    def _distinctness(self, estimate: Estimate) -> float:
+        """How sure the vaguest cluster is of its members, with any one category withheld.
+
+        A split on a single category is perfectly sharp, whether or not anything else agrees.
+        """
+        log_odds, levels = estimate.classes.log_odds(self.data), estimate.classes.log_levels
+        strengths = self.categories @ (np.exp(levels).var(axis=0) * self.data.layout.powers)
+        withheld = self.categories[np.argsort(-strengths)[:_WITHHELD]]
+        guesses = [posterior(log_odds - self.data.hits @ (levels * each).T)[0] for each in withheld]
+        own = estimate.memberships
+        sureness = [np.vecdot(own.T, guess.T) / own.sum(axis=0) for guess in [own, *guesses]]
+        return float(np.min(sureness)) * estimate.is_full
 
     def _overrules(self, vote: Estimate, consensus: Estimate) -> bool:
         """A majority can share a blind spot, so it yields to a vote that two judges prefer."""
