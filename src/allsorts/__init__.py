@@ -22,9 +22,12 @@ _PUBLIC = {
         "Mixture",
         "Spectral",
     ],
+    "allsorts.estimators.transformers": ["Discretizer", "Embedder", "Imputer"],
+    "allsorts.kinds": ["Batch", "Composite", "Scalar", "register_kind"],
     "allsorts.model": ["Model"],
     "allsorts.objects": ["Objects"],
     "allsorts.placement": ["Assignment"],
+    "allsorts.preparation.api": ["discretize", "embed", "impute", "rank", "sample"],
     "allsorts.result": ["Result"],
     "allsorts.standalone": ["dtw", "gower"],
 }
@@ -47,9 +50,21 @@ if TYPE_CHECKING:
     from allsorts.estimators import Markov as Markov
     from allsorts.estimators import Mixture as Mixture
     from allsorts.estimators import Spectral as Spectral
+    from allsorts.estimators.transformers import Discretizer as Discretizer
+    from allsorts.estimators.transformers import Embedder as Embedder
+    from allsorts.estimators.transformers import Imputer as Imputer
+    from allsorts.kinds import Batch as Batch
+    from allsorts.kinds import Composite as Composite
+    from allsorts.kinds import Scalar as Scalar
+    from allsorts.kinds import register_kind as register_kind
     from allsorts.model import Model as Model
     from allsorts.objects import Objects as Objects
     from allsorts.placement import Assignment as Assignment
+    from allsorts.preparation.api import discretize as discretize
+    from allsorts.preparation.api import embed as embed
+    from allsorts.preparation.api import impute as impute
+    from allsorts.preparation.api import rank as rank
+    from allsorts.preparation.api import sample as sample
     from allsorts.result import Result as Result
     from allsorts.standalone import dtw as dtw
     from allsorts.standalone import gower as gower

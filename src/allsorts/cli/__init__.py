@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from allsorts import __version__
-from allsorts.cli import assign, cluster, compare, demo, distances, inspect
+from allsorts.cli import assign, cluster, compare, demo, distances, inspect, prepare, sample
 from allsorts.cli.terminal import console, warn
 from allsorts.errors import InputError
 
@@ -21,6 +21,11 @@ COMMANDS = [
     inspect.inspect,
     compare.compare,
     distances.distances,
+    prepare.discretize,
+    prepare.impute,
+    prepare.embed,
+    sample.sample,
+    prepare.rank,
     demo.demo,
 ]
 

@@ -83,16 +83,16 @@ def readable(cuts: Floats, ordered: Floats, *, keep_near: bool = False) -> Float
 
     With ``keep_near`` it also stays within a twentieth of a bin's width of where it was.
     """
-    fixed, rounded = zero_cuts(ordered), []
+    fixed, rounded = np.searchsorted(ordered, zero_cuts(ordered), side="right"), []
     counts = np.searchsorted(ordered, cuts, side="right")
     sizes = np.diff(counts, prepend=0, append=len(ordered))
     for at, (cut, count) in enumerate(zip(cuts, counts, strict=True)):
         if not 0 < count < len(ordered):
             continue
         slack = int(min(_SLACK * len(ordered), sizes[at] / 10, sizes[at + 1] / 10))
-        slack *= cut not in fixed
+        slack *= count not in fixed
         low, high = ordered[count - 1 - slack], ordered[count + slack]
-        if keep_near and cut not in fixed:
+        if keep_near and count not in fixed:
             reach = (ordered[-1] / 20 - ordered[0] / 20) / (len(cuts) + 1)
             low, high = max(low, cut - reach), min(high, cut + reach)
         rounded.append(_shortest(float(cut), float(low), float(high)))

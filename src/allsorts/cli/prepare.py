@@ -1,0 +1,185 @@
+"""``allsorts discretize``, ``impute``, ``embed`` and ``rank``."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
+
+import typer
+
+from allsorts.cli.options import Files, Options, Run, comparing, opening, option, taking
+from allsorts.cli.terminal import say, show_notes, write
+from allsorts.errors import InputError, count_of
+from allsorts.printable import aligned
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from allsorts.objects import Objects
+
+_FORMATS = ".csv, .tsv or .parquet"
+Output: TypeAlias = Annotated[
+    Path, option("--output -o", "FILE", f"The file to write: {_FORMATS}.")
+]
+
+
+def seeding(
+    seed: Annotated[int | None, option("--seed", "N", "The random seed. Default: 0.")] = None,
+) -> Options:
+    """What every preparation command takes."""
+    return {"seed": seed}
+
+
+def _method(names: str) -> Any:
+    return option("--method", "NAME", names)
+
+
+@taking(seeding, comparing, opening)
+def discretize(
+    run: Run,
+    files: Files,
+    output: Output,
+    bins: Annotated[int, option("--bins", "N", "The most bins in a column. Default: 3.")] = 3,
+    method: Annotated[str, _method("correlation (default), frequency or width.")] = "correlation",
+    way_back: Annotated[
+        str | None,
+        option("--way-back", "HOW", "From the components: neighbours (default) or direct."),
+    ] = None,
+    refine: Annotated[bool, typer.Option(help="Move cuts to keep more association.")] = True,
+    evaluate: Annotated[bool, typer.Option("--evaluate", help="Compare the methods.")] = False,
+) -> None:
+    """Cut the table's numbers into bins that keep their associations."""
+    from allsorts.preparation import api
+    from allsorts.preparation.bins import Bins, compared
+    from allsorts.preparation.discretization import interval_labels
+    from allsorts.preparation.tables import changed
+
+    with _reading(run, files, output) as objects:
+        settings = {"n_bins": bins, "method": method, "way_back": way_back, "refine": refine}
+        fitted = api.run(Bins.fit, objects, settings, "discretize")
+        _write(changed(objects, fitted.labels(objects)), objects, output)
+        say(f"Wrote {output}: {count_of(len(fitted.cuts), 'column')} in bins.\n")
+        lines = [[name, " | ".join(interval_labels(cuts))] for name, cuts in fitted.cuts.items()]
+        say("\n".join(aligned(lines)))
+        if evaluate:
+            say(
+                "\nRank correlation, over the pairs of fields, of the association before and after"
+                "\n(with a yes/no field, 'before' is the point-biserial correlation):\n"
+            )
+            _show(compared(objects, fitted, method, bins), ".3f")
+
+
+@taking(seeding, comparing, opening)
+def impute(
+    run: Run,
+    files: Files,
+    output: Output,
+    method: Annotated[str | None, _method("auto (default), gaussian or neighbours.")] = None,
+) -> None:
+    """Fill the gaps in the table's numbers, categories and dates."""
+    import polars as pl
+
+    from allsorts.preparation import api
+    from allsorts.preparation.imputation import Filler
+    from allsorts.preparation.tables import changed
+
+    with _reading(run, files, output) as objects:
+        filler = api.run(Filler.fit, objects, {"method": method}, "impute")
+        patches = filler.patches(objects)
+        _write(changed(objects, patches), objects, output)
+        counts = {header: len(patch.rows) for header, patch in patches.items()}
+        say(f"Wrote {output}: {count_of(sum(counts.values()), 'cell')} filled.")
+        rows = [
+            row | {"filled": counts[row["name"]]} for row in filler.errors if row["name"] in counts
+        ]
+        if rows:
+            say("\nErrors on known cells that were hidden:\n")
+            _show(pl.DataFrame(rows), ".4g")
+        left = {
+            n: int((~f.values.present).sum()) - counts.get(n, 0) for n, f in objects.fields.items()
+        }
+        show_notes(f"{n!r} still lacks {count_of(left[n], 'value')}." for n in left if left[n])
+
+
+@taking(seeding, comparing, opening)
+def embed(
+    run: Run,
+    files: Files,
+    output: Output,
+    dimensions: Annotated[
+        int | None, option("--dimensions -d", "N", "The most coordinates. Default: 8.")
+    ] = None,
+    method: Annotated[
+        str | None, _method("spectral (default), mds, pca, lsa, haar or sax.")
+    ] = None,
+    alphabet: Annotated[
+        int | None, option("--alphabet", "N", "Symbols of sax. Default: 4.")
+    ] = None,
+) -> None:
+    """Write coordinates for every object."""
+    from allsorts.preparation import api
+    from allsorts.preparation.embedding import embedded, with_ids
+
+    with _reading(run, files, output) as objects:
+        settings = {"n_components": dimensions, "method": method, "alphabet": alphabet}
+        fitted, coordinates = api.run(embedded, objects, settings, "embed")
+        _write(with_ids(objects, fitted.columns, coordinates), objects, output, is_table=False)
+        width = count_of(len(fitted.columns), "coordinate")
+        say(f"Wrote {output}: {width} for {count_of(len(objects), 'object')}.")
+        show_notes(fitted.notes)
+
+
+@taking(seeding, comparing, opening)
+def rank(
+    run: Run,
+    files: Files,
+    output: Annotated[Path | None, option("--output -o", "FILE", "Also write the scores.")] = None,
+    method: Annotated[str | None, _method("laplacian (default), entropy or hopkins.")] = None,
+) -> None:
+    """Rank the fields and parts by the cluster structure that they carry."""
+    from allsorts.preparation import api
+    from allsorts.preparation.ranking import ranked
+
+    with _reading(run, files, output) as objects:
+        scores = api.run(ranked, objects, {"method": method}, "rank")
+        if output:
+            _write(scores, objects, output, is_table=False)
+        _show(scores, ".3f")
+        if method == "hopkins":
+            show_notes([
+                "0.5 means evenly spread. A higher score is no proof of clusters: one normal cloud "
+                "gets 0.7, and categories raise it further. `allsorts cluster` gives a verdict."
+            ])  # fmt: skip
+
+
+def check_format(output: Path) -> None:
+    """Refuse a name that promises a format that is not written."""
+    if output.suffix.lower() in (".xlsx", ".xls", ".ods", ".json", ".jsonl", ".npy", ".npz", ".gz"):
+        raise InputError(f"Cannot write {output} in that format. End its name with {_FORMATS}.")
+
+
+@contextmanager
+def _reading(run: Run, files: list[str], output: Path | None) -> Iterator["Objects"]:
+    """The objects, once the output is known to be safe. Their notes follow the results."""
+    from allsorts.outputs import check_targets, files_of
+
+    with run.reading(files) as objects:
+        if output:
+            check_format(output)
+            check_targets([output], run.inputs(*files_of(objects)))
+        yield objects
+    show_notes(objects.notes)
+
+
+def _write(frame: "pl.DataFrame", objects: "Objects", output: Path, is_table: bool = True) -> None:
+    from allsorts.preparation.tables import table_file
+
+    write({output: table_file(frame, output, objects.sheets[0].separator if is_table else None)})
+
+
+def _show(frame: "pl.DataFrame", style: str) -> None:
+    def text(cell: Any) -> str:
+        return "-" if cell is None else format(cell, style if isinstance(cell, float) else "")
+
+    rows = [list(map(text, row)) for row in frame.fill_nan(None).rows()]
+    say("\n".join(aligned([[name.replace("_", " ") for name in frame.columns], *rows])))

@@ -1,0 +1,71 @@
+"""A normal distribution fitted to rows with gaps, and what it expects in those gaps."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from allsorts.arrays import Floats, Ints
+from allsorts.runner import blocks
+from allsorts.space.projection import column_means
+
+_STEPS = 6  # of EM; more hardly move a fill
+_EM_WORK = 3e8  # for each step; it bounds the rows used when each has very many gaps
+
+
+@dataclass(frozen=True)
+class Gaussian:
+    """A mean and a covariance, for columns on about the same scale."""
+
+    mean: Floats
+    covariance: Floats
+
+    @classmethod
+    def fit(cls, rows: Floats, ridge: float) -> Self:
+        """Learn by expectation and maximisation, from rows in random order. NaN is a gap."""
+        gaps = np.isnan(rows).sum(axis=1)
+        rows = rows[: max(np.searchsorted(np.cumsum(gaps**3), _EM_WORK), 200)]
+        mean, width = column_means(rows), rows.shape[1]
+        centred = np.nan_to_num(rows - mean)
+        roots = np.sqrt(np.maximum((~np.isnan(rows)).sum(axis=0), 1))
+        model = cls(mean, centred.T @ centred / np.outer(roots, roots))
+        groups = list(_by_gap_count(rows))
+        for _ in range(_STEPS if groups else 0):
+            filled, doubt = model._expected(rows, groups, ridge), np.zeros(width * width)
+            precision = model._precision(ridge)
+            for _, columns in groups:
+                cells = columns[:, :, None] * width + columns[:, None]
+                inverses = np.linalg.inv(precision.take(cells))
+                doubt += np.bincount(cells.ravel(), inverses.ravel(), len(doubt))
+            mean = filled.mean(axis=0)
+            scatter = (filled - mean).T @ (filled - mean) + doubt.reshape(width, width)
+            model = cls(mean, scatter / len(rows))
+        return model
+
+    def filled(self, rows: Floats, ridge: float) -> Floats:
+        """The rows, with each gap at its mean given the rest. ``ridge`` is added to variances."""
+        return self._expected(rows, list(_by_gap_count(rows)), ridge)
+
+    def _precision(self, ridge: float) -> Floats:
+        return np.linalg.inv(self.covariance + ridge * np.eye(len(self.mean)))
+
+    def _expected(self, rows: Floats, groups: list[tuple[Ints, Ints]], ridge: float) -> Floats:
+        # Through the precision, each row needs a system only as large as its own gaps.
+        precision, centred = self._precision(ridge), np.nan_to_num(rows - self.mean)
+        pulls = centred @ precision
+        for members, columns in groups:
+            within = precision[columns[:, :, None], columns[:, None]]
+            pull = pulls[members[:, None], columns, None]
+            centred[members[:, None], columns] = -np.linalg.solve(within, pull)[..., 0]
+        return centred + self.mean
+
+
+def _by_gap_count(rows: Floats) -> Iterator[tuple[Ints, Ints]]:
+    """Blocks of rows with equally many gaps, and the columns of each row's gaps."""
+    gaps = np.isnan(rows)
+    counts = gaps.sum(axis=1)
+    for count in np.unique(counts[counts > 0]):
+        members = np.flatnonzero(counts == count)
+        for block in blocks(len(members), 4 * count**2):
+            yield members[block], np.nonzero(gaps[members[block]])[1].reshape(-1, count)
