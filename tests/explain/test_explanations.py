@@ -176,3 +176,27 @@ def test_the_description_fits_a_screen_at_any_count():
     text = allsorts.cluster(people(), 40, method="kmeans").describe()
     assert len(text.splitlines()) <= 22
     assert "and 26 more" in text
+
+
+def test_what_few_members_have_does_not_describe_them():
+    frame = people().with_columns(rare=pl.when(pl.int_range(200) < 9).then("age"))
+    result = allsorts.cluster(frame, 2, method="kmeans")
+    assert "rare" not in traits_of(result, 0) | traits_of(result, 1)
+
+
+def test_a_form_with_nothing_to_say_still_has_members_and_a_report():
+    x, ids = np.array([0, 1, 2, 20, 21, 22, 23]), list("abcdefg")
+    matrix = pl.DataFrame({"id": ids} | dict(zip(ids, abs(x[:, None] - x), strict=True)))
+    objects = allsorts.read({"id": ids}, id="id", far=matrix, kinds={"far": "distances"})
+    result = allsorts.cluster(objects, 2, method="kmedoids")
+    assert result.names == {0: "cluster 0", 1: "cluster 1"}
+    assert result.summary()["clusters"][1]["members"]["typical"][0]["id"] == "b"
+    assert "No single field sets this cluster apart" in result.to_html()
+
+
+def test_objects_with_a_gap_form_no_island_on_the_map():
+    places = np.arange(300) % 2
+    points = np.random.default_rng(0).normal(10 * places[:, None], size=(300, 4))
+    points[:20, :2] = np.nan
+    across = flat_view(points, places)[places == 0, 0]
+    assert abs(across[:10].mean() - across[10:].mean()) < 2 * across[10:].std()

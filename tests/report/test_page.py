@@ -85,8 +85,8 @@ def test_without_records_nothing_shows_a_single_object(shop):
 
 
 def test_without_records_a_tiny_cluster_is_not_described():
-    data = {"x": [1, 1, 1, 1, 2, 2, 7777], "fate": [*"aaaaaa", "unique"]}
-    result = allsorts.cluster(data, 2, method="kmeans", outcomes="fate")
+    data = {"x": [1, 1, 1, 1, 1, 1, 7777], "fate": [*"aaaaaa", "unique"]}
+    result = allsorts.cluster(data, 2, method="kmeans", outcomes="fate", kinds={"x": "number"})
     tiny = result.summary(records=False)["clusters"][1]
     assert (tiny["traits"], tiny["name"], tiny["outcomes"]) == (
         [],

@@ -12,14 +12,14 @@ from allsorts.methods.base import one_hot
 
 _OBJECTS_A_COMPONENT, _MOST_COMPONENTS = 20, 24
 _MOST_CLUSTERS = 40  # whose overlaps are weighed
+_MOST_PATTERNS, _MOST_REGRESSED = 100, 500  # of gaps; columns. Other gaps stay at the mean
 _STARTS, _STEPS = 12, 60
 _RIDGE = 0.1  # of the mean variance, so that a field that is constant in clusters stays finite
 
 
 def flat_view(points: Floats, places: Ints) -> Floats:
     """Two coordinates for each object. The second is 0 if the objects lie on a line."""
-    filled = np.nan_to_num(points).astype(np.float64)
-    filled -= filled.mean(axis=0)
+    filled = _filled(points)
     count = int(places.max()) + 1
     room = min(2 * count, len(filled) // _OBJECTS_A_COMPONENT, _MOST_COMPONENTS)
     scores = filled @ leading_directions(filled, max(room, 2))[0]
@@ -40,6 +40,28 @@ def flat_view(points: Floats, places: Ints) -> Floats:
         return np.column_stack([across, second / second.std()])
     flat = whitened @ _least_overlapping(centres, sizes[largest])
     return flat @ with_fixed_signs(np.linalg.eigh(np.cov(flat.T))[1][:, ::-1])
+
+
+def _filled(points: Floats) -> Floats:
+    """Centred, with gaps regressed on what the object has. The labels have no say.
+
+    Left at the mean, all who lack a part would form an island beside their cluster.
+    """
+    gaps, filled = np.isnan(points), np.nan_to_num(points).astype(np.float64)
+    filled -= ~gaps * filled.sum(axis=0) / (~gaps).sum(axis=0).clip(1)
+    patterns = [row.tobytes() for row in np.packbits(gaps, axis=1)]
+    if gaps.any() and filled.any() and filled.shape[1] <= _MOST_REGRESSED:
+        covariance = filled.T @ filled / len(filled)
+        ridge = _RIDGE * covariance.diagonal().mean() * np.eye(len(covariance))
+        precision = np.linalg.inv(covariance + ridge)
+        codes = np.unique(patterns, return_inverse=True)[1]
+        for code in np.argsort(-np.bincount(codes), kind="stable")[:_MOST_PATTERNS]:
+            rows = np.flatnonzero(codes == code)
+            lacking = precision[gap := gaps[rows[0]]]
+            filled[np.ix_(rows, gap)] = -np.linalg.solve(
+                lacking[:, gap], lacking @ filled[rows].T
+            ).T
+    return filled - filled.mean(axis=0)
 
 
 def _least_overlapping(centres: Floats, sizes: Floats) -> Floats:

@@ -15,6 +15,7 @@ from allsorts.values import Labels, Long, Numbers, Pictures, Wide
 
 _MOST_COLUMNS = 12  # of a vector, or variables of a series: those that differ most by cluster
 _POINTS, _BUMPS = 5, 12  # places along a curve at which its height and its shape are read
+_UNITS = {"time": "time ", "days": "day "}  # by how an axis is headed
 _HUES = {15: "red", 45: "orange or brown", 70: "yellow", 170: "green", 260: "blue", 300: "purple"}
 _COLOURS = (*_HUES.values(), "pink", "black", "grey", "white")
 
@@ -105,7 +106,7 @@ def _summaries(values: Long, variable: int) -> list[Floats]:
 def _heights(curves: Curves) -> Iterator[Measure]:
     subject = clipped(curves.subject)
     for at in np.unique(np.linspace(0, len(curves.grid) - 1, _POINTS).astype(int)):
-        place = f"at {'time ' * ('time' in curves.axis)}{curves.tick(at)}"
+        place = f"at {_UNITS.get(curves.axis[:4], '')}{curves.tick(at)}"
         ends, values = (f"low {{}} {place}", f"high {{}} {place}"), Numbers(curves.values[:, at])
         yield Measure(
             curves.field, subject, f"{subject} {place}", values, ends=ends, is_obscure=True

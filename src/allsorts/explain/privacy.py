@@ -53,22 +53,23 @@ def _in_aggregate(cluster: dict[str, Any]) -> dict[str, Any]:
         hidden: dict[str, Any] = {"traits": [], "rule": None, "curves": [], "outcomes": outcomes}
         return bare | hidden | {"name": f"cluster {cluster['cluster']}"}
     return bare | {
-        "traits": [
-            _common_trait(t, size)
-            for t in cluster["traits"]
-            if "level" not in t or round(t["inside"] * size) >= LEAST_GROUP
-        ],
+        "traits": [_common_trait(trait) for trait in cluster["traits"] if _is_common(trait)],
         "curves": [curve | {"mode": []} for curve in cluster["curves"]],
         "outcomes": {name: _common_outcome(each) for name, each in cluster["outcomes"].items()},
     }
 
 
-def _common_trait(trait: dict[str, Any], size: int) -> dict[str, Any]:
+def _is_common(trait: dict[str, Any]) -> bool:
+    holders = round(trait["inside"] * trait["known"][0]) if "level" in trait else LEAST_GROUP
+    return bool(min(*trait["known"], holders) >= LEAST_GROUP)
+
+
+def _common_trait(trait: dict[str, Any]) -> dict[str, Any]:
     if "shares" not in trait:
         return trait
-    return trait | {
-        "shares": [s for s in trait["shares"] if round(max(s[1:]) * size) >= LEAST_GROUP]
-    }
+    inside, outside = trait["known"]
+    common = [s for s in trait["shares"] if round(s[1] * inside + s[2] * outside) >= LEAST_GROUP]
+    return trait | {"shares": common}
 
 
 def _common_outcome(outcome: dict[str, Any]) -> dict[str, Any]:

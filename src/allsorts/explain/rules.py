@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -111,9 +112,15 @@ def _measured(rule: list[_Condition], place: int, sample: Sample) -> dict[str, A
     groups = sample.everyone if is_plain else sample.groups
     met = wholes if is_plain else [c.holds(c.measure.values) for c in rule]
     meeting = groups.totals(np.all(met, axis=0))
+    labels = [condition.measure.label for condition in rule]
+    rule = sorted(rule, key=lambda c: (labels.index(c.measure.label), c.test != "over"))
     conditions = [condition.plain() for condition in rule]
+    texts = [conditions[0]["text"]]
+    for (earlier, _), (condition, plain) in pairwise(zip(rule, conditions, strict=True)):
+        is_same = condition.measure is earlier.measure
+        texts.append(plain["text"].removeprefix(f"{condition.measure.label} is " * is_same))
     return {
-        "text": " and ".join(condition["text"] for condition in conditions),
+        "text": " and ".join(texts),
         "conditions": conditions,
         "precision": meeting[place] / meeting.sum(),
         "coverage": meeting[place] / groups.totals()[place],

@@ -19,6 +19,7 @@ from allsorts.values import Labels, Numbers
 Trait: TypeAlias = dict[str, Any]
 
 _BINS, _MOST_LEVELS = 18, 4
+_LEAST_KNOWN = 0.25  # of the members: what fewer have does not describe them
 _LEAST_SHARE = 0.05  # of a level that is listed beside the telling one
 _CLEARLY = 0.2  # how much better "middling" or "not this" must describe a cluster, to be said
 
@@ -34,8 +35,12 @@ def traits_of(measure: Measure, sample: Sample) -> Iterator[tuple[int, Trait]]:
         found = _of_labels(measure, values, groups)
     else:
         found = _of_numbers(measure, values, groups, sample.groups)
+    known = groups.totals(values.present).round().astype(int)
+    is_known = known >= _LEAST_KNOWN * groups.totals()
     for place, trait in found:
-        yield place, shared | {"label": measure.label, "exact": exact} | trait
+        if is_known[place]:
+            counts = [known[place], known.sum() - known[place]]
+            yield place, shared | {"label": measure.label, "exact": exact, "known": counts} | trait
 
 
 def _of_numbers(

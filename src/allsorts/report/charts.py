@@ -42,13 +42,12 @@ def histogram(bars: Mapping[str, Sequence[float]]) -> dict[str, str]:
     return {side: outline(bars[side]) for side in ("inside", "outside")}
 
 
-def curve(profile: Mapping[str, Any], peers: Sequence[Mapping[str, Any]]) -> dict[str, Any] | None:
-    """The paths of a curve's profile, on a scale that it shares with the other clusters'."""
-    same = [p for p in peers if (p["field"], p["label"]) == (profile["field"], profile["label"])]
+def curve(profile: Mapping[str, Any]) -> dict[str, Any] | None:
+    """The paths of a curve's profile, and the ends of its scale. None if it is too sparse."""
     lines = {name: np.array(profile[name], float) for name in _CURVES}
     if np.count_nonzero(known := ~np.isnan(lines["median"])) < 2:
         return None
-    shown = np.array([p[name] for p in same for name in _CURVES if name != "mode"], float)
+    shown = np.concatenate(list(lines.values()))
     low, high, grid = np.nanmin(shown), np.nanmax(shown), np.array(profile["grid"])
     across = 100 * (grid - grid[0]) / np.ptp(grid)
     up = {name: 97 - 94 * (line - low) / (high - low or 1) for name, line in lines.items()}

@@ -7,7 +7,7 @@
   const [tip, legend, menu] = ["tip", "legend", "colouring"].map(byId);
   const canvas = document.querySelector("#map canvas");
   const pen = canvas.getContext("2d");
-  const RAMP = [[253, 231, 37], [94, 201, 98], [33, 145, 140], [59, 82, 139], [68, 1, 84]]; // viridis
+  const RAMP = [[235, 205, 30], [94, 201, 98], [33, 145, 140], [59, 82, 139], [68, 1, 84]]; // viridis, its yellow darkened
   const GAP = "#cfd4da", MARGIN = 10, REACH = 18, MOST_ZOOM = 64;
   const radius = Math.max(2.2, Math.min(5, 62 / Math.sqrt(data.x.length)));
   let view = { zoom: 1, x: 0, y: 0 }, width = 0, height = 0;
@@ -152,9 +152,10 @@
       draw();
     }
     tip.hidden = pointed < 0;
-    const left = x > width / 2 ? x - tip.offsetWidth - 14 : x + 14;
-    tip.style.left = `${Math.max(0, Math.min(left, width - tip.offsetWidth))}px`;
-    tip.style.top = `${y > height / 2 && y > tip.offsetHeight ? y - tip.offsetHeight - 14 : y + 14}px`;
+    const { offsetWidth: wide, offsetHeight: tall } = tip;
+    const left = x > width / 2 ? x - wide - 14 : x + 14, fitsBeside = left >= 0 && left + wide <= width;
+    tip.style.left = `${Math.max(0, Math.min(left, width - wide))}px`;
+    tip.style.top = `${fitsBeside ? Math.max(0, Math.min(y - 20, height - tall)) : y + 14}px`;
   }
 
   // Controls. A plain wheel still scrolls the page.

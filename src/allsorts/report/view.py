@@ -70,15 +70,14 @@ class View:
         return [self.card(place) for place in range(min(len(self.names), _MOST_CARDS))]
 
     def card(self, place: int) -> dict[str, Any]:
-        """A cluster's summary, with its typical pictures and every cluster's curves for scale."""
+        """A cluster's summary, with its typical pictures."""
         clusters, explanation, pictures = self.summary["clusters"], self._explanation, {}
         fields = [f for f in explanation.fields if isinstance(f.values, Pictures) and self.records]
         for field in fields[:2]:
             pixels = explanation.sample.pictures(field)
             known = [p for at in explanation.typical[place] if (p := pixels[at]) is not None]
             pictures[field.name] = [data_address(p, "jpeg") for p in known[:_PICTURES]]
-        peers = [curve for cluster in clusters for curve in cluster["curves"]]
-        return clusters[place] | {"pictures": pictures, "peers": peers}
+        return clusters[place] | {"pictures": pictures}
 
     @cached_property
     def counts(self) -> dict[str, Any] | None:
