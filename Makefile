@@ -3,13 +3,17 @@ PYTHON ?= python3
 ENV ?= .venv-make
 BIN := $(ENV)/bin
 
-.PHONY: demo test lint clean
+.PHONY: demo test test-encoders lint clean
 
 demo: $(ENV)/has-allsorts
 	$(BIN)/allsorts demo -o demo-output
 
 test: $(ENV)/has-test
 	$(BIN)/pytest $(PYTEST_ARGS)
+
+# This installs PyTorch, and downloads two models of about 90 MB each.
+test-encoders: $(ENV)/has-test $(ENV)/has-encoders
+	ALLSORTS_TEST_ENCODERS=1 $(BIN)/pytest tests/encoders $(PYTEST_ARGS)
 
 lint: $(ENV)/has-lint
 	$(BIN)/ruff check .
@@ -24,6 +28,6 @@ $(ENV)/has-allsorts: pyproject.toml constraints.txt
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e .
 	touch $@
 
-$(ENV)/has-test $(ENV)/has-lint: $(ENV)/has-%: $(ENV)/has-allsorts
+$(ENV)/has-test $(ENV)/has-lint $(ENV)/has-encoders: $(ENV)/has-%: $(ENV)/has-allsorts
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e ".[$*]"
 	touch $@

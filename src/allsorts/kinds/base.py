@@ -74,6 +74,10 @@ class Composite(Kind):
         """How long each object was observed, NaN if absent, for kinds in which that varies."""
         return None
 
+    def shortened(self, batch: Batch, length: int) -> Batch:
+        """The batch as if observed for no longer. A kind with `observed_lengths` defines it."""
+        return batch
+
     @property
     def pair_work(self) -> float:
         """Roughly how many nanoseconds one distance takes, which sets the size of blocks."""

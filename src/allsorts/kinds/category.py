@@ -50,7 +50,7 @@ class Category(_Labelled):
 
     def coordinates(self, column: Floats) -> Floats:
         """One indicator for each common level, and one for all the rest."""
-        width = min(len(self.levels), _MOST_COLUMNS)
+        width = min(len(self.levels), _MOST_COLUMNS) or 1
         indicators = np.minimum(column, width - 1)[:, None] == np.arange(width, dtype=np.float32)
         return np.where(np.isnan(column)[:, None], np.float32(np.nan), indicators)
 

@@ -61,7 +61,8 @@ def _learn(ordered: Floats) -> tuple[float, float, float, float]:
             straight = np.arcsinh((trimmed - origin) / bend)
             if np.sign(skew) * _skew(straight) < _MILD_SKEW / 2:
                 break
-    return origin, bend, straight.mean(), straight.std()
+    size = np.abs(straight).max()  # squares of raw values could overflow or vanish
+    return origin, bend, straight.mean(), size * (straight / size).std()
 
 
 def _trimmed(ordered: Floats) -> Floats:

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal, Self
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints
+from allsorts.arrays import Floats, Ints, sample_rows
 from allsorts.errors import InputError
 from allsorts.kernels.dtw import warping_costs
 from allsorts.kernels.gridding import on_steps
@@ -20,6 +20,7 @@ MOST_STEPS = 4096
 _DEFAULT_STEPS = 128  # a finer grid costs quadratically more, and readings are averaged, not lost
 _DEFAULT_CELLS = 1024  # steps times variables
 _HORIZON = 0.95  # the quantile of follow-up beyond which almost no pair has both objects
+_TRIED_LENGTHS, _TRIED_OBJECTS = 10, 32
 _LEAST_VARIANCE = 0.25  # of the overall variance: a quiet start is not magnified past this
 
 
@@ -45,6 +46,7 @@ class Series(Composite):
     band: int
     course: Floats  # steps x variables: the mean over the objects
     variances: Floats  # at each step, around the course
+    usual_costs: Floats  # of a typical pair, for each variable, by the number of steps shared
     dynamics: Dynamics
 
     @classmethod
@@ -93,17 +95,29 @@ class Series(Composite):
             band=int(np.ceil(band * n_steps)),
             course=np.empty(0),
             variances=np.empty(0),
+            usual_costs=np.empty(0),
             dynamics=Dynamics(np.empty(0), (1, 1)),
         )
-        gridded = draft._gridded(values)  # the last three fields are learned on the grid
+        gridded = draft._gridded(values)  # the last four fields are learned on the grid
         course, variances = moments(gridded, axis=0)
         variances = np.fmax(mean(variances, axis=1), np.float32(_LEAST_VARIANCE))
         draft = replace(draft, course=np.nan_to_num(course), variances=variances)
-        return replace(draft, dynamics=Dynamics.fit(gridded, draft._deviations(gridded)))
+        # Two objects drawn at random differ, at each step, by twice the variance there.
+        costs = 2 * np.cumsum(np.pad(variances, (1, 0))) * _left_by_warping(gridded, draft.band)
+        dynamics = Dynamics.fit(gridded, draft._deviations(gridded))
+        return replace(draft, usual_costs=costs, dynamics=dynamics)
 
     def prepare(self, values: Long) -> Batch:
         """The series on the grid, and features of how each variable moves."""
-        gridded = self._gridded(values)
+        return self._batch(self._gridded(values))
+
+    def shortened(self, batch: Batch, length: int) -> Batch:
+        """The series without their later steps."""
+        gridded = batch.values.copy()
+        gridded[:, length:] = np.nan
+        return self._batch(gridded)
+
+    def _batch(self, gridded: Floats) -> Batch:
         features = self.dynamics.features(gridded, self._deviations(gridded))
         return Batch(gridded, _lengths(gridded) > 0, features)
 
@@ -114,9 +128,7 @@ class Series(Composite):
             batch.values, lengths, other.values, other_lengths, self.band, shared_span=True
         )
         read, other_read = (np.float32(1) - np.isnan(side.values[:, 0]) for side in (batch, other))
-        # Two objects drawn at random differ, at each step, by twice the variance there.
-        by_length = 2 * np.cumsum(np.pad(self.variances, (1, 0)))
-        usual = (read @ other_read.T) * by_length[np.minimum.outer(lengths, other_lengths)]
+        usual = (read @ other_read.T) * self.usual_costs[np.minimum.outer(lengths, other_lengths)]
         return np.sqrt(costs / np.where(usual > 0, usual, np.float32(np.nan)))
 
     def observed_lengths(self, batch: Batch) -> Floats:
@@ -200,6 +212,30 @@ def _usual_steps(values: Long, times: Floats, span: float) -> int:
         return 1
     most = np.clip(_DEFAULT_CELLS // len(values.variables), 16, _DEFAULT_STEPS)
     return int(min(np.rint(span / np.median(spacings)) + 1, most))
+
+
+def _left_by_warping(gridded: Floats, band: int) -> Floats:
+    """By length, the share of a typical pair's cost that warping leaves, relative to the longest.
+
+    Longer series have more room to warp, so they would otherwise seem more alike.
+    """
+    lengths, n_steps = _lengths(gridded), gridded.shape[1]
+    tried, shares = [], []
+    for length in np.unique(np.rint(np.geomspace(1, n_steps, _TRIED_LENGTHS))).astype(int):
+        rows = np.flatnonzero(lengths >= length)
+        if len(rows) < _TRIED_OBJECTS // 4 or lengths[lengths > 0].min() == n_steps:
+            break
+        some = gridded[
+            rows[sample_rows(len(rows), _TRIED_OBJECTS, np.random.default_rng(0))], :length
+        ]
+        cut = np.full(len(some), length)
+        warped, plain = (warping_costs(some, cut, some, cut, reach).sum() for reach in (band, 0))
+        if warped > 0:
+            tried.append(length)
+            shares.append(warped / plain)
+    if not tried:
+        return np.ones(n_steps + 1, np.float32)
+    return (np.interp(np.arange(n_steps + 1), tried, shares) / shares[-1]).astype(np.float32)
 
 
 def _lengths(gridded: Floats) -> Ints:

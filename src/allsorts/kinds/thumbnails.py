@@ -32,7 +32,7 @@ def thumbnail(source: Any, side: int) -> Image.Image:
     too_large = f"The picture {source} has over {MOST_PIXELS:,} pixels. Save a smaller copy."
     try:
         picture = Image.open(source)
-    except Image.DecompressionBombError:
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise InputError(too_large) from None
     with picture:
         if picture.width * picture.height > MOST_PIXELS:

@@ -60,7 +60,7 @@ def is_edges(sheet: Sheet, ids: pl.Series | None, spec: Spec) -> bool:
     others = frame.drop(starts.name, ends.name)
     if ids is None:
         are_numbers = all(holds_numbers(Column(cells, sheet, spec, [])) for cells in others)
-        return are_numbers and ends.is_in(starts.implode()).mean() >= 0.3  # type: ignore[operator]
+        return are_numbers and ends.is_in(starts.implode()).sum() >= 0.3 * len(ends)
     shares = [(match_ids(ids, cells, False) >= 0).mean() for cells in (starts, ends)]
     if is_named:
         return (max(shares) > 0.5 and not find_name(ids.name, others.columns)) or min(shares) > 0.9

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from allsorts.arrays import Floats
+from allsorts.arrays import Floats, Ints
 from allsorts.errors import InputError, count_of
 from allsorts.objects import Sheet
 from allsorts.reading.columns import Column, row_number, words_of
@@ -82,6 +82,8 @@ def parse_matrix(whole: Column, ids: pl.Series) -> Links:
     frame = sheet.frame[:, 1:] if _has_label_column(sheet) else sheet.frame
     matrix = _numbers(whole, frame)
     is_square = matrix.shape[0] == matrix.shape[1]
+    columns: Ints
+    mirror: Ints | None  # the column of each row's own object
     if labels is None:
         if len(matrix) != len(ids):
             raise InputError(

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from allsorts.arrays import Mask
 from allsorts.errors import InputError, unknown
 from allsorts.objects import Sheet
 from allsorts.reading.columns import Column, is_gap, words_of
@@ -46,7 +47,7 @@ def parse_places(column: Column) -> Wide:
         given = ~is_gap(entries).to_numpy()
         headers = [at for word in column.header_words for at in (0, 1) if word in _WORDS[at]]
         degrees = degrees[:, ::-1] if headers == [1, 0] else degrees
-    is_valid = (np.abs(degrees) <= _LIMITS).all(axis=1)
+    is_valid: Mask = (np.abs(degrees) <= _LIMITS).all(axis=1)
     degrees = np.where(is_valid[:, None], degrees, np.nan)
     report_strays(column, given & ~is_valid, degrees, "latitudes with longitudes")
     return Wide(degrees, AXES)

@@ -83,7 +83,8 @@ def sources_of(objects: Objects, used: Collection[str]) -> tuple[Source, ...]:
     unclaimed = {name: objects.fields[name] for name in used}
     table, *sides = objects.sheets
     taken = {*table.frame.columns, *(side.name for side in sides)}
-    own = [name for name, field in unclaimed.items() if name == lone_name(table, field.kind)]
+    linked = (field.kind for field in unclaimed.values() if isinstance(field.values, Links))
+    own = [lone_name(table, kind) for kind in ("series", *linked)]
     first = _claim(table, [name for name in own if name not in taken], unclaimed, objects)
     others = [_claim(s, [f"{s.name} (file)", s.name], unclaimed, objects) for s in sides]
     first = first if first.is_part else replace(first, name="the table")

@@ -13,6 +13,7 @@ from allsorts.kinds import KINDS, Batch, Composite, Scalar
 from allsorts.objects import Field, Objects
 from allsorts.runner import blocks, run_each
 from allsorts.settings import checked, checked_value
+from allsorts.space.follow_up import CarriedAxes
 from allsorts.space.part import Part
 from allsorts.space.space import Space
 from allsorts.space.table import TABLE, Table
@@ -39,9 +40,9 @@ def fit_space(objects: Objects, rows: Ints, spec: Spec) -> tuple[Space, list[str
                 "Check the input, give it another kind, or ignore it."
             )
         if _varies(present):
-            parts.append(
-                Part.fit(name, kind, present, spec.weights.get(name, 1), scaling, spec.seed)
-            )
+            part = Part.fit(name, kind, present, spec.weights.get(name, 1), scaling, spec.seed)
+            axes = CarriedAxes.fit(part.axes, kind, present, np.random.default_rng(spec.seed))
+            parts.append(replace(part, axes=axes))
             batches.append(batch)
         else:
             notes.append(f"Left out {name!r}: it is the same for every object that has it.")

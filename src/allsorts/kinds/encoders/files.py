@@ -45,8 +45,8 @@ class Encoder:
                 f"The encoder {name!r} needs a config.json and weights as safetensors. Other "
                 "formats can run code, so they are not read. Convert it, or choose another."
             )
-        names = (folder.name, None) if is_local else (name, folder.name)
-        encoder = cls(*names, _fingerprint(folder))
+        name, revision = (folder.name, None) if is_local else (name, folder.name)
+        encoder = cls(name, revision, _fingerprint(folder))
         vars(encoder)["folder"] = folder
         with suppress(OSError):
             cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -99,8 +99,12 @@ def _download(name: str) -> Path:
         )
     from huggingface_hub import snapshot_download
 
+    patterns = {"allow_patterns": list(_DATA), "ignore_patterns": list(_OTHER_FORMATS)}
+    with suppress(OSError):  # a copy that is here already needs no connection
+        folder = Path(snapshot_download(name, local_files_only=True, **patterns))
+        if any(folder.glob("*.safetensors")):
+            return folder
     try:
-        patterns = {"allow_patterns": list(_DATA), "ignore_patterns": list(_OTHER_FORMATS)}
         return Path(snapshot_download(name, **patterns))
     except Exception as error:  # the client's errors share no base
         raise InputError(

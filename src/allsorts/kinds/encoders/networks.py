@@ -40,7 +40,7 @@ class _Network:
         import torch
         from transformers import AutoModel
 
-        with _explained(self.reads):
+        with _explained(self.reads), _without_progress_bars():
             model = AutoModel.from_pretrained(
                 self.folder, use_safetensors=True, dtype=torch.float32, **_SAFELY
             )
@@ -136,7 +136,7 @@ class PictureNetwork(_Network):
         return bytes(3 * self.side**2)
 
 
-def network_in(folder: Path, fingerprint: str, cls: type[TextNetwork | PictureNetwork]) -> Any:
+def network_in(folder: Path, fingerprint: str, cls: Any) -> Any:
     """The network in a folder, shared by all threads."""
     with _LOCK, _explained(cls.reads):
         return _recent(cls, folder, fingerprint)
@@ -145,6 +145,19 @@ def network_in(folder: Path, fingerprint: str, cls: type[TextNetwork | PictureNe
 @lru_cache(maxsize=4)
 def _recent(cls: Any, folder: Path, _fingerprint: str) -> _Network:
     return cls(folder)
+
+
+@contextmanager
+def _without_progress_bars() -> Iterator[None]:
+    from transformers.utils import logging
+
+    were_shown = logging.is_progress_bar_enabled()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        if were_shown:
+            logging.enable_progress_bar()
 
 
 @contextmanager
