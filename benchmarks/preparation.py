@@ -74,20 +74,25 @@ def plain_table(objects):
 
 def by_peer(imputer, table):
     """As an analyst would: standard scores and indicators in, the likeliest level out."""
-    blocks = {
-        name: ((cells - cells.mean()) / (cells.std() or 1)).to_frame()
-        if cells.dtype == float
-        else pd.get_dummies(cells, dtype=float).mask(cells.isna(), axis=0)
-        for name, cells in table.items()
-    }
+    blocks = {}
+    for name, cells in table.items():
+        if cells.dtype == float:
+            blocks[name] = ((cells - cells.mean()) / (cells.std() or 1)).to_frame()
+        else:  # of two indicators, a regression would only learn each from the other
+            is_pair = len(cells.cat.categories) == 2
+            indicators = pd.get_dummies(cells, dtype=float, drop_first=is_pair)
+            blocks[name] = indicators.mask(cells.isna(), axis=0)
     wide = pd.concat(blocks, axis=1)
     wide[:] = imputer.fit_transform(wide.to_numpy())
-    return {
-        name: wide[name][name] * cells.std() + cells.mean()
-        if cells.dtype == float
-        else wide[name].idxmax(axis=1)
-        for name, cells in table.items()
-    }
+    filled = {}
+    for name, cells in table.items():
+        if cells.dtype == float:
+            filled[name] = wide[name][name] * cells.std() + cells.mean()
+        elif wide[name].shape[1] == 1:
+            filled[name] = cells.cat.categories[(wide[name].iloc[:, 0] > 0.5).astype(int)]
+        else:
+            filled[name] = wide[name].idxmax(axis=1)
+    return filled
 
 
 def errors_of(filled, table, hidden):
@@ -159,10 +164,12 @@ def command(*arguments):
 def speed():
     points = synthetic(20_000)
     gappy = np.where(np.random.default_rng(1).random(points.shape) < HIDDEN, np.nan, points)
+    quicker = SpectralEmbedding(8, n_neighbors=10, eigen_solver="lobpcg")
     rivals = {
         "KNNImputer": lambda: KNNImputer().fit_transform(gappy),
         "impute": lambda: allsorts.impute(gappy).to_numpy(),
         "SpectralEmbedding": lambda: SpectralEmbedding(8, n_neighbors=10).fit_transform(points),
+        "the same, by LOBPCG": lambda: quicker.fit_transform(points),
         "embed": lambda: allsorts.embed(points),
     }
     with tempfile.TemporaryDirectory() as folder:
@@ -181,6 +188,7 @@ def speed():
     works = [
         ("impute, 20,000 x 12", "KNNImputer", "impute", 5),
         ("embed, 20,000 x 12", "SpectralEmbedding", "embed", 3),
+        ("embed, 20,000 x 12", "the same, by LOBPCG", "embed", 3),
         *(("discretize, 1,000,000 x 14, against reading and writing", peer, "discretize", 0.5)
           for peer in ("allsorts.read", "polars", "pandas")),
     ]  # fmt: skip

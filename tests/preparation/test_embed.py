@@ -63,6 +63,11 @@ def test_new_objects_land_among_their_like_alone_or_together(table, groups, meth
     assert KNeighborsClassifier().fit(fitted, groups[:200]).score(placed[200:], groups[200:]) == 1
 
 
+def test_objects_with_one_known_field_do_not_swallow_those_that_match_it(table):
+    table.loc[table.index[:120], table.columns != "coin"] = np.nan
+    assert len(allsorts.embed(table, 12)[120:].drop_duplicates()) == 120
+
+
 def test_ids_are_kept_and_an_empty_object_has_no_place(table):
     table.iloc[0] = np.nan
     found = allsorts.embed(table, 2)

@@ -46,9 +46,10 @@ class Spectral:
     @classmethod
     def fit(cls, space: Space, count: int) -> Self:
         """Link each node to its nearest, and to more of them while the graph is in many pieces."""
-        nodes = space.take(slice(_MOST_NODES))
+        nodes = space.take(np.argsort(-space.completeness[:_MOST_NODES], kind="stable"))
         distances = nodes.distances()
-        # Repeated objects would fill each other's lists of neighbours, so one stands for all.
+        # Repeated objects would fill each other's lists of neighbours, so one stands for all:
+        # the fullest, since an object with many gaps is at no distance from many others.
         is_first = ~np.tril(distances == 0, -1).any(axis=1)
         is_first |= is_first.sum() < 2
         nodes, distances = nodes.take(np.flatnonzero(is_first)), distances[is_first][:, is_first]
@@ -65,12 +66,11 @@ class Spectral:
         return cls(nodes, graph.local_scales(nearest), n_neighbours, found)
 
     def place(self, space: Space) -> Floats:
-        """The coordinates. An object that is the same as a node has that node's."""
+        """The coordinates. An object that is the same as just one node has that node's."""
         indices, distances = graph.neighbours_in(space.distances(self.nodes), self.n_neighbours)
         extended = self.spectrum.extend(graph.local_links(indices, distances, self.scales))
-        return np.where(distances[:, :1] == 0, self.spectrum.vectors[indices[:, 0]], extended)[
-            :, 1:
-        ]
+        is_node = (distances == 0).sum(axis=1, keepdims=True) == 1
+        return np.where(is_node, self.spectrum.vectors[indices[:, 0]], extended)[:, 1:]
 
 
 @dataclass(frozen=True)
