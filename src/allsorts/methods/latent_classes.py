@@ -17,6 +17,7 @@ from allsorts.kernels.gaps import gap_corrections, rows_by_pattern
 from allsorts.methods.relevance import Relevance, by_column
 from allsorts.space import Group
 from allsorts.space.projection import column_means
+from allsorts.space.table import TABLE
 
 _RIDGE = 0.005  # of a typical column's variance
 _FULL_WEIGHT = 0.3  # of a typical field's weight; a category with less has less power too
@@ -35,6 +36,7 @@ class Layout:
     powers: Floats  # on each level's probability
     ridge: float  # added to the other columns' variances, so that no class can collapse
     grains: Floats  # each one's variance times the chance of a tie: how coarsely it is measured
+    is_side: Mask  # which of them are of a text, picture or the like that is one part among several
 
     @classmethod
     def fit(cls, coordinates: Floats, groups: Sequence[Group], found: Relevance) -> Self:
@@ -49,7 +51,8 @@ class Layout:
         own = weights * copies
         trust = np.minimum(own / (_FULL_WEIGHT * np.average(own, weights=weights)), 1)
         powers = by_column(trust * given / np.median(given) / copies, groups)
-        return cls(is_level, scales, powers[is_level], ridge, grains)
+        is_side = by_column(np.array([g.part != TABLE and len(groups) > 1 for g in groups]), groups)
+        return cls(is_level, scales, powers[is_level], ridge, grains, is_side[~is_level])
 
     def split(self, coordinates: Floats) -> "Observations":
         """The coordinates, arranged for the likelihood."""

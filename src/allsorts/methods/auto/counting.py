@@ -14,7 +14,9 @@ from allsorts.runner import run_each
 from allsorts.space import Group
 
 _LEAST_MEMBERS = 3  # on average, in a cluster that we chose to make
-_MOST_UNASKED = 48  # the search doubles up to here while the best count is the largest tried
+_MOST_UNASKED = 48  # the search doubles up to here while the best count is at the edge
+_EDGE = 3  # counts; scores wobble, so a rising curve need not peak on the very last
+_AS_GOOD = 0.87  # of the best score, which moves by about this much from seed to seed
 _NEAR_UNANIMOUS = 0.9  # the agreement that a count beyond the usual range needs, unless it is clear
 _LEAST_GAIN, _LEAST_FIT = 0.02, 0.01  # where no count fits better than chance, fit decides nothing
 
@@ -36,16 +38,22 @@ def search(
         scores = (
             np.array([p.agreement * p.distinctness * p.modularity for p in proposals]) * fits**0.25
         )
-        if scores[-1] < scores.max() and not proposals[-1].is_clear:
+        if scores[-_EDGE:].max() < scores.max() and not proposals[-1].is_clear:
             break
         trying = range(trying[-1] + 1, min(2 * trying[-1], limit) + 1)
 
     is_allowed = [p.count <= counts.most or p.agreement > _NEAR_UNANIMOUS for p in proposals]
-    best = int(np.where(is_allowed, scores, -1).argmax())
+    best = _first_peak(np.where(is_allowed, scores, -1))
     # Clusters that are all clearly apart need no votes, and the closest fit among such is right.
     best = max([best, *(at for at, p in enumerate(proposals) if p.is_clear)], key=fits.__getitem__)
     rows = zip(proposals, fits.tolist(), scores.tolist(), strict=True)
     return committee, proposals[best], [_evidence(*row) for row in rows]
+
+
+def _first_peak(scores: Floats) -> int:
+    """The first peak that is about as high as the highest: fewer clusters are easier to use."""
+    is_peak = np.append(scores[:-1] >= scores[1:], True)
+    return int(np.argmax(is_peak & (scores >= _AS_GOOD * scores.max())))
 
 
 def _propose(committee: Committee, seed: int, count: int) -> Proposal:

@@ -22,11 +22,13 @@ def separations(data: Observations, estimate: Estimate) -> Floats:
     """For each pair of clusters, how many of their deviations lie between the centres.
 
     Only the numbers count, and no tighter than their grain: any split on a level or on a repeated
-    value would look perfectly clear. With many columns some slanted direction separates anything,
-    so the measure is then taken along the line between the centres.
+    value would look perfectly clear. So would one on a stock phrase, so a side part does not count.
+    With many columns some slanted direction separates anything, so the measure is then taken along
+    the line between the centres.
     """
     labels, centres, precision = estimate.labels, estimate.classes.means, estimate.classes.precision
     axes = centres if precision is None or len(precision) > _FEW_COLUMNS else centres @ precision
+    axes = axes * ~data.layout.is_side
     members = one_hot(labels, len(centres)).astype(np.float64)
     sizes = members.sum(axis=0)
     along = np.where(data.gaps, 0, data.numbers - centres[labels]) @ axes.T
@@ -69,7 +71,7 @@ def repaired(
     splitting another, for as long as that finds a clear gap.
     """
     count = estimate.memberships.shape[1]
-    if not data.numbers.size or is_clear(data, estimate):
+    if data.layout.is_side.all() or is_clear(data, estimate):
         return estimate
     if flattened is not None and flattened.size:
         trial = refine(data, one_hot(lloyd(flattened, count, rng, 2).labels, count), 2 * _STEPS)
