@@ -47,6 +47,7 @@ def test_an_array_alone_is_distances_only_if_it_looks_like_them():
     assert allsorts.read(MATRIX).kinds == {"distances": "distances"}
     assert set(allsorts.read(MATRIX + np.tri(6)).kinds.values()) == {"number"}
     assert allsorts.read(TABLE, m=MATRIX + np.tri(6)).kinds == {"m": "vector"}
+    assert allsorts.read(TABLE, m=headed(1 / (1 + MATRIX))).kinds == {"m": "vector"}
     assert allsorts.read(TABLE, m=MATRIX, kinds={"m": "vector"}).kinds == {"m": "vector"}
 
 
@@ -65,7 +66,7 @@ def test_the_matrix_may_have_more_objects_than_the_table_or_fewer(own):
 )
 def test_what_is_no_distance_is_refused(matrix, message):
     with pytest.raises(InputError, match=message):
-        allsorts.cluster(allsorts.read(TABLE, headed(matrix)), 2)
+        allsorts.cluster(allsorts.read(TABLE, m=headed(matrix), kinds={"m": "distances"}), 2)
 
 
 @pytest.mark.parametrize("method", ["auto", "kmedoids", "spectral"])

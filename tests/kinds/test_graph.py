@@ -54,6 +54,9 @@ def test_an_edge_list_alone_gives_its_nodes():
 def test_small_numbers_beside_ids_are_not_edges():
     table, ids = {"id": range(9)}, list(range(9))
     assert allsorts.read(table, s={"id": ids, "age": ids[::-1]}).kinds == {"s": "vector"}
+    assert allsorts.read(table, s={"id": ids, "from": ids, "to": ids[::-1]}).kinds == {
+        "s": "vector"
+    }
     timed = {"id": ids * 2, "day": ids + ids[::-1], "x": range(18)}
     assert allsorts.read(table, s=timed).kinds == {"s": "series"}
 

@@ -41,10 +41,9 @@ class Graph(Composite):
         links = values.matrix[order][:, order]
         degrees = links.sum(axis=1)
         scale = sparse.diags_array((degrees + degrees.mean()) ** -0.5)
-        strengths, vectors = _leading(scale @ links @ scale, dimensions + 1)
-        # The eigenvalues of noise crowd together at the cut, so this leaves them little weight.
-        floor = _FLOOR * strengths[-1] if len(strengths) > dimensions else 0
-        positions = scale @ vectors * (strengths - floor)
+        links = scale @ links @ scale
+        strengths, vectors = _leading(links, dimensions + 1)
+        positions = scale @ vectors * _weights(strengths, links, dimensions)
         lengths = np.linalg.norm(positions, axis=1)
         positions[lengths < _ROUNDING * lengths.max()] = 0
         return cls(Roster.of(values.ids), (positions / lengths.max()).astype(np.float32))
@@ -61,6 +60,19 @@ class Graph(Composite):
     def distances(self, batch: Batch, other: Batch) -> Floats:
         """One minus the cosine."""
         return cosine(batch.values, other.values)
+
+
+def _weights(strengths: Floats, links: sparse.csr_array, dimensions: int) -> Floats:
+    """How much each eigenvector counts.
+
+    The eigenvalues of noise crowd together at the cut, which leaves them little weight. Those that
+    random links could give count equally, or the first few would break up real communities.
+    """
+    weights = strengths - (_FLOOR * strengths[-1] if len(strengths) > dimensions else 0)
+    by_chance = 2 * np.sqrt(np.square(links.data).sum() / links.shape[0])  # Wigner's semicircle
+    if (is_noise := strengths < by_chance).any():
+        weights[is_noise] = weights[is_noise].mean()
+    return weights
 
 
 def _leading(matrix: sparse.csr_array, count: int) -> tuple[Floats, Floats]:

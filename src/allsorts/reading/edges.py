@@ -62,8 +62,9 @@ def is_edges(sheet: Sheet, ids: pl.Series | None, spec: Spec) -> bool:
         are_numbers = all(holds_numbers(Column(cells, sheet, spec, [])) for cells in others)
         return are_numbers and ends.is_in(starts.implode()).sum() >= 0.3 * len(ends)
     shares = [(match_ids(ids, cells, False) >= 0).mean() for cells in (starts, ends)]
-    if is_named:
-        return (max(shares) > 0.5 and not find_name(ids.name, others.columns)) or min(shares) > 0.9
+    if is_named:  # beside the objects' own ids, "from" and "to" are more likely a span
+        is_span = find_name(ids.name, others.columns) and not _named_ends(sheet, _ENDS[:1])
+        return max(shares) > 0.5 and not is_span
     # Small numbers match by chance, but then no other layout has an id repeat without a time.
     is_timed = find_time({c.name: Column(c, sheet, spec, []) for c in frame[:, 1:]}) is not None
     repeats = starts.n_unique() < 0.9 * len(starts) and ends.n_unique() > len(ids) / 4

@@ -54,7 +54,7 @@ def _numbers(whole: Column, frame: pl.DataFrame) -> Floats:
 
 
 def is_matrix(sheet: Sheet, spec: Spec) -> bool:
-    """Whether the headers are the rows' ids, or else the numbers are square and symmetric."""
+    """Whether the numbers are square and symmetric, with zeros on the diagonal."""
     frame, size = sheet.frame, sheet.frame.height
     if size < 3 or (frame.width - size not in (0, 1) and not _is_array(sheet)):
         return False
@@ -70,10 +70,8 @@ def is_matrix(sheet: Sheet, spec: Spec) -> bool:
     if (corner.shape[1] if frame.width == 1 else frame.width) != size:
         return False
     corner = corner[:, : len(corner)]
-    if _has_label_column(sheet):  # whatever is wrong with it, it is about pairs
-        return True
     is_even = not (np.abs(corner - corner.T) > 1e-3 * np.abs(corner)).any()
-    return is_even and bool((np.abs(corner.diagonal()) < 1e-6).all() and (corner > 0).any())
+    return is_even and not (np.abs(corner.diagonal()) > 1e-6).any() and bool((corner > 0).any())
 
 
 def parse_matrix(whole: Column, ids: pl.Series) -> Links:
@@ -82,6 +80,7 @@ def parse_matrix(whole: Column, ids: pl.Series) -> Links:
     frame = sheet.frame[:, 1:] if _has_label_column(sheet) else sheet.frame
     matrix = _numbers(whole, frame)
     is_square = matrix.shape[0] == matrix.shape[1]
+    rows: Ints
     columns: Ints
     mirror: Ints | None  # the column of each row's own object
     if labels is None:
