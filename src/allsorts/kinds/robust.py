@@ -6,10 +6,12 @@ from typing import Self
 import numpy as np
 
 from allsorts.arrays import Floats
+from allsorts.kernels.humps import valley_depth
 
 _BULK = 3.0  # standard deviations within which scores are left as they are
 _TAIL = 2.0  # how far beyond that the most extreme value may reach
 _MILD_SKEW = 1.0  # the usual line between moderate and strong skew
+_ABRUPT = 0.7  # of the short side's inner to outer width: 0.5 if normal, 1.3 if log-normal
 _BENDS = 4.0 ** -np.arange(-1, 5)  # where the curve turns logarithmic, in spreads: mildest first
 _MOST_VALUES = 4096  # evenly spaced order statistics, which stand for any number of values
 
@@ -55,7 +57,7 @@ def _learn(ordered: Floats) -> tuple[float, float, float, float]:
     origin, bend = trimmed[len(trimmed) // 2], 0.0
     straight = trimmed - origin
     skew = _skew(straight)
-    if abs(skew) > _MILD_SKEW and np.count_nonzero(np.diff(trimmed)) > 1:
+    if abs(skew) > _MILD_SKEW and _is_a_tail(np.sign(skew) * straight):
         origin = trimmed[0] if skew > 0 else trimmed[-1]
         for bend in _BENDS * np.abs(trimmed - origin).mean():
             straight = np.arcsinh((trimmed - origin) / bend)
@@ -63,6 +65,15 @@ def _learn(ordered: Floats) -> tuple[float, float, float, float]:
                 break
     size = np.abs(straight).max()  # squares of raw values could overflow or vanish
     return origin, bend, straight.mean(), size * (straight / size).std()
+
+
+def _is_a_tail(values: Floats) -> bool:
+    """Whether the skew is not that of two values, nor of a round hump with smaller ones beyond."""
+    if np.count_nonzero(np.diff(values)) < 2:
+        return False
+    low, quartile, median = np.quantile(values, [0.02, 0.25, 0.5])
+    is_abrupt = median - quartile >= _ABRUPT * (quartile - low)
+    return bool(is_abrupt or not valley_depth(values / np.abs(values).max()))
 
 
 def _trimmed(ordered: Floats) -> Floats:

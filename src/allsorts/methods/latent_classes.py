@@ -21,7 +21,7 @@ from allsorts.space.table import TABLE
 
 _RIDGE = 0.005  # of a typical column's variance
 _FULL_WEIGHT = 0.3  # of a typical field's weight; a category with less has less power too
-_PRIOR_OBJECTS = 4  # average objects that every class is credited with, so no level is impossible
+_PRIOR_OBJECTS = 10  # average objects that every class is credited with, so no level is impossible
 _NOBODY = 1e-3  # the size of an empty class
 _POOLING = 0.3  # how far a class's own variance is drawn to the one within all classes
 _MOST_CORRELATED = 400  # columns; a wider covariance costs more than it can be estimated

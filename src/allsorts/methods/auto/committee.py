@@ -26,7 +26,7 @@ _FINE_CELLS = 16  # more than there are clusters, so that a cell lies inside one
 _WHITENING_RIDGE = 0.3  # of a typical variance; without it, whitening magnifies noise
 _RARE_LEVEL = 0.1  # rarer levels count no more than this, or each would be a cluster
 _LEVEL_DAMPING = 1.5
-_POLISH_STEPS = 8  # enough to move a boundary, too few to leave the member's idea
+_POLISH_STEPS = 5  # enough to move a boundary, too few to leave the member's idea
 _STARTS = 3
 _FIRST_VOTE = (
     0.5  # the weight of a vote before polishing, which keeps the mixture from ruling alone
