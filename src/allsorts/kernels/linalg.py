@@ -9,6 +9,7 @@ from allsorts.arrays import Floats
 
 _MOST_EXACT = 600  # an exact solve of this size takes about as long as the iterative one
 _SPARE_DIRECTIONS, _POWER_STEPS = 16, 5
+_FLAT_DIRECTIONS = 10  # fourth moments are too noisy for more
 _LEAST_VARIANCE = 1e-10  # of the leading direction's; less is rounding error
 
 
@@ -29,6 +30,17 @@ def leading_directions(matrix: Any, count: int) -> tuple[Floats, Floats]:
     gram = matrix @ matrix.T if is_wide else matrix.T @ matrix
     squares, vectors = top_eigenpairs(gram.toarray() if sparse.issparse(gram) else gram, count)
     return (matrix.T @ (vectors / np.sqrt(squares)) if is_wide else vectors), squares
+
+
+def by_flatness(numbers: Floats) -> Floats:
+    """The rows, stretched where they are flatter than a normal curve (after Cardoso, 1989).
+
+    Long groups that lie side by side make such a direction, though the data is narrow in it.
+    """
+    axes, squares = leading_directions(numbers, _FLAT_DIRECTIONS)
+    scores = numbers @ (axes * np.sqrt(len(numbers) / squares))
+    scores = scores @ np.linalg.eigh((scores.T * np.vecdot(scores, scores)) @ scores)[1]
+    return scores * (np.maximum(3 - (scores**4).mean(axis=0), 0) ** 2 + 0.1)
 
 
 def top_eigenpairs(symmetric: Floats, count: int) -> tuple[Floats, Floats]:

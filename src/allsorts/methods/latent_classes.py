@@ -20,6 +20,7 @@ from allsorts.space.projection import column_means
 from allsorts.space.table import TABLE
 
 _RIDGE = 0.005  # of a typical column's variance
+_MOST_POWER = 1.25  # of a category and all its copies: just enough to break a tie
 _FULL_WEIGHT = 0.3  # of a typical field's weight; a category with less has less power too
 _PRIOR_OBJECTS = 10  # average objects that every class is credited with, so no level is impossible
 _NOBODY = 1e-3  # the size of an empty class
@@ -50,7 +51,9 @@ class Layout:
         ridge, grains = float(_RIDGE * typical + 1e-12), ties * variances[~is_level]
         own = weights * copies
         trust = np.minimum(own / (_FULL_WEIGHT * np.average(own, weights=weights)), 1)
-        powers = by_column(trust * given / np.median(given) / copies, groups)
+        powers = by_column(
+            trust * given / np.median(given) * np.minimum(_MOST_POWER / copies, 1), groups
+        )
         is_side = by_column(np.array([g.part != TABLE and len(groups) > 1 for g in groups]), groups)
         return cls(is_level, scales, powers[is_level], ridge, grains, is_side[~is_level])
 
@@ -110,7 +113,8 @@ class LatentClasses:
         sizes = memberships.sum(axis=0)
         hits, asked = memberships.T @ data.hits, memberships.T @ data.asked
         overall = (hits.sum(axis=0) + 0.1) / (asked.sum(axis=0) + 0.2)
-        levels = (hits + _PRIOR_OBJECTS * overall) / (asked + _PRIOR_OBJECTS)
+        prior = min(_PRIOR_OBJECTS, len(memberships) / _PRIOR_OBJECTS)
+        levels = (hits + prior * overall) / (asked + prior)
         log_sizes = np.log((sizes + _NOBODY) / len(memberships))
         log_levels = data.layout.powers * np.log(levels)
         # Isolating a repeated value, such as the zeros of a count, must not look like a sharp fit.
@@ -121,7 +125,7 @@ class LatentClasses:
         if not correlated or not 0 < len(ridges) <= _MOST_CORRELATED:
             squares = np.maximum(memberships.T @ data.squares - counts * means**2, 0)
             pooled = squares.sum(axis=0) / counts.sum(axis=0)
-            own = (squares + _PRIOR_OBJECTS * pooled) / (counts + _PRIOR_OBJECTS)
+            own = (squares + prior * pooled) / (counts + prior)
             pooling = 1 if correlated else _POOLING
             return cls(log_sizes, log_levels, means, own + pooling * (pooled - own) + ridges, None)
 

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from allsorts.arrays import Floats, sample_rows
+from allsorts.kernels.linalg import by_flatness
 from allsorts.kernels.lloyd import lloyd
 from allsorts.methods.base import Counts, Fit, Placer, one_hot
 from allsorts.methods.kmeans import NearestCentre
@@ -48,7 +49,7 @@ def mixture(
     covariance: Literal["auto", "shared", "diagonal"] = "auto",
     n_init: Count = 4,
 ) -> Fit:
-    """Fit by EM from ``n_init`` k-means starts.
+    """Fit by EM from ``n_init`` k-means starts, and one that looks for long parallel groups.
 
     ``shared`` gives all classes one full covariance, ``diagonal`` gives each its own variances, and
     ``auto`` takes whichever has the lower Bayesian information criterion (BIC).
@@ -57,16 +58,15 @@ def mixture(
     searched, groups = space.coordinates[rows], space.groups
     found = relevance(searched, groups)
     layout = Layout.fit(searched, groups, found)
-    data, weighted, seed = (
-        layout.split(searched),
-        searched * layout.scales,
-        int(rng.integers(2**32)),
-    )
+    data, seed = layout.split(searched), int(rng.integers(2**32))
+    views = [searched * layout.scales] * n_init + [by_flatness(data.numbers)]
     choices = {"auto": (True, False), "shared": (True,), "diagonal": (False,)}[covariance]
 
     def fit(count: int) -> tuple[float, bool, Estimate]:
         own_rng = np.random.default_rng([seed, count])
-        starts = [one_hot(lloyd(weighted, count, own_rng, 1).labels, count) for _ in range(n_init)]
+        starts = [
+            one_hot(lloyd(view, count, own_rng, 1).labels, count) for view in views if view.size
+        ]
         fits = []
         for correlated in choices[: 1 + bool(data.numbers.size)]:
             trials = [refine(data, start, _TRIAL_STEPS, correlated=correlated) for start in starts]

@@ -18,7 +18,7 @@ _LEAST_SUPPORT = 0.001  # so that fields count equally when none has support
 _HUMP_SUPPORT = 0.25  # for a clean gap: what a correlation of 0.5 with another field gives
 _HUMP_COLUMNS = 3  # the leading coordinates of a part, in which its groups would show
 _SUPPORTERS = 3  # a field's support is the mean of its strongest few associations, not one pair's
-_COPY_SUPPORT = 0.02  # from a copy, which may be a second witness but is more often the same one
+_COPY_SUPPORT = 0.02  # categories can agree exactly without being one column twice; numbers cannot
 _ALIKE, _COPY = 4, 32  # powers of an association; they pass a half at 0.84 and at 0.98
 
 
@@ -44,7 +44,8 @@ def relevance(coordinates: Floats, groups: Sequence[Group]) -> Relevance:
             for group, columns in zip(groups, split_columns(coordinates, groups), strict=True)
         ]
     )
-    backing = np.sort(pairs * (1 - (1 - _COPY_SUPPORT) * is_copy), axis=1)[:, -_SUPPORTERS:]
+    from_a_copy = _COPY_SUPPORT * np.array([[group.is_categorical] for group in groups])
+    backing = np.sort(pairs * (1 - is_copy + from_a_copy * is_copy), axis=1)[:, -_SUPPORTERS:]
     support = np.maximum(backing.mean(axis=1), _HUMP_SUPPORT * humps) + _LEAST_SUPPORT
     # A weight that the user raised is not ours to take away.
     given = np.array([group.weight for group in groups])

@@ -10,9 +10,10 @@ from scipy.spatial.distance import squareform
 
 from allsorts.arrays import Floats, Ints
 from allsorts.kernels.euclidean import euclidean, unit_rows
+from allsorts.kernels.linalg import by_flatness
 from allsorts.kernels.lloyd import lloyd
 from allsorts.methods import graph
-from allsorts.methods.auto.repair import by_flatness, is_clear, repaired
+from allsorts.methods.auto.repair import is_clear, repaired
 from allsorts.methods.base import one_hot
 from allsorts.methods.latent_classes import Estimate, Layout, Observations, posterior, refine
 from allsorts.methods.relevance import by_column, relevance

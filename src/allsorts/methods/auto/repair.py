@@ -7,7 +7,6 @@ groups are clearly apart there is no doubt which partition is right, and no vote
 import numpy as np
 
 from allsorts.arrays import Floats, Ints
-from allsorts.kernels.linalg import leading_directions
 from allsorts.kernels.lloyd import lloyd
 from allsorts.methods.base import one_hot
 from allsorts.methods.latent_classes import Estimate, Observations, refine
@@ -46,17 +45,6 @@ def separations(data: Observations, estimate: Estimate) -> Floats:
 def is_clear(data: Observations, estimate: Estimate) -> bool:
     """Whether every pair of clusters is clearly apart."""
     return bool(separations(data, estimate).min() >= CLEAR)
-
-
-def by_flatness(numbers: Floats) -> Floats:
-    """The rows, stretched where they are flatter than a normal curve (after Cardoso, 1989).
-
-    Long groups that lie side by side make such a direction, though the data is narrow in it.
-    """
-    axes, squares = leading_directions(numbers, _FEW_COLUMNS)
-    scores = numbers @ (axes * np.sqrt(len(numbers) / squares))
-    scores = scores @ np.linalg.eigh((scores.T * np.vecdot(scores, scores)) @ scores)[1]
-    return scores * (np.maximum(3 - (scores**4).mean(axis=0), 0) ** 2 + 0.1)
 
 
 def repaired(

@@ -1,0 +1,94 @@
+import numpy as np
+import polars as pl
+import pytest
+from default import five_groups_in_noise
+from shapes import blobs, rings, table
+from sklearn.metrics import roc_auc_score
+from synthetic import Recipe, planted
+
+import allsorts
+from allsorts.methods.scores import adjusted_rand, contingency
+
+
+def apart(seed, sizes, width=4, separation=8):
+    rng, truth = np.random.default_rng(seed), np.repeat(range(len(sizes)), sizes)
+    centres = rng.normal(size=(len(sizes), width))
+    between = np.linalg.norm(centres[:, None] - centres, axis=2)
+    return table(rng.normal(centres[truth] * separation / between[between > 0].min())), truth
+
+
+def test_noise_fields_random_text_and_a_wild_row_change_nothing():
+    frame, truth = five_groups_in_noise(seed=0)
+    result = allsorts.cluster(frame)
+    assert result.n_clusters == 5
+    assert adjusted_rand(truth, result.labels) > 0.95
+    assert np.flatnonzero(result.to_frame()["outlier"]).tolist() == [0]
+    assert sum(share for name, share in result.influence.items() if "noise" in name) < 0.02
+    assert sum(result.influence.values()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("values", [["yes", "no"], np.linspace(0, 1, 99)])
+def test_repeating_a_column_buys_it_nothing(values):
+    frame, truth = apart(0, [150] * 3, width=3, separation=6)
+    noise = np.random.default_rng(1).choice(values, len(truth))
+    result = allsorts.cluster(frame.with_columns(**{f"copy{at}": noise for at in range(6)}))
+    assert adjusted_rand(truth, result.labels) > 0.95
+
+
+def test_copies_of_a_field_share_its_influence():
+    frame, _ = apart(2, [100] * 3)
+    alone = allsorts.cluster(frame, 3).influence["x0"]
+    shares = allsorts.cluster(frame.with_columns(a="x0", b=pl.col("x0") * 2.54), 3).influence
+    assert shares["x0"] + shares["a"] + shares["b"] == pytest.approx(alone, abs=0.05)
+
+
+def test_a_yes_no_field_does_not_capture_the_split_unless_it_is_weighted():
+    rng, truth = np.random.default_rng(0), np.repeat([0, 1], 200)
+    answers = rng.integers(2, size=400)
+    frame = table(rng.normal(2 * truth[:, None], size=(400, 4))).with_columns(smokes=answers == 1)
+    assert adjusted_rand(truth, allsorts.cluster(frame).labels) > 0.8
+    weighted = allsorts.cluster(frame, 2, weights={"smokes": 30})
+    assert adjusted_rand(answers, weighted.labels) == 1
+    assert any("really one field: 'smokes'" in note for note in weighted.notes)
+
+
+def test_the_count_goes_past_twelve_unless_a_range_is_given():
+    frame, _ = apart(0, [30] * 15, width=6)
+    assert allsorts.cluster(frame).n_clusters == 15
+    limited = allsorts.cluster(frame, (3, 5))
+    assert [row["n_clusters"] for row in limited.evidence["counts"]] == [3, 4, 5]
+
+
+def test_groups_of_very_unequal_size():
+    frame, truth = apart(1, [420, 120, 42, 18])
+    assert adjusted_rand(truth, allsorts.cluster(frame).labels) > 0.99
+
+
+def test_a_group_too_small_for_the_committees_sample_is_found():
+    frame, truth = apart(0, [8000, 6000, 5960, 40], width=6)
+    both = contingency(truth, allsorts.cluster(frame, 4).labels)
+    assert both[3, 3] / (both[3].sum() + both[:3, 3].sum()) > 0.8
+
+
+def test_long_parallel_groups():
+    rng, truth = np.random.default_rng(0), np.repeat(range(3), 200)
+    along, across = rng.normal(0, 8, 600), rng.normal(6 * truth)
+    result = allsorts.cluster({"a": along + across, "b": along - across})
+    assert adjusted_rand(truth, result.labels) > 0.95
+    assert result.verdict == "clusters"
+
+
+@pytest.mark.parametrize("shape", [rings, blobs])
+def test_shapes_in_the_plane(shape):
+    frame, truth = shape(0)
+    result = allsorts.cluster(frame)
+    assert adjusted_rand(truth, result.labels) > 0.95
+    assert result.verdict == "clusters"
+
+
+def test_confidence_foretells_mistakes():
+    frame, truth = planted(Recipe(900, separation=3.5, gaps=0.1), seed=0)
+    result = allsorts.cluster(frame, 3)
+    is_right = contingency(result.labels, truth).argmax(axis=1)[result.labels] == truth
+    assert roc_auc_score(is_right, result.confidence) > 0.75
+    assert result.confidence.mean() == pytest.approx(is_right.mean(), abs=0.1)
