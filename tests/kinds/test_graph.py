@@ -69,10 +69,11 @@ def test_weights_decide_and_distances_count_the_other_way():
         allsorts.read(square | {"weight": [9, -1, 9, 1]})
 
 
-def test_order_direction_and_loops_do_not_matter(own):
+def test_order_direction_case_and_loops_do_not_matter(own):
     turned = TRIANGLES.select(source="target", target="source").reverse()
     loop = pl.DataFrame({"source": ["a"], "target": ["a"]})
-    for same in (turned, pl.concat([TRIANGLES, turned, loop])):
+    shouted = TRIANGLES.with_columns(pl.col("target").str.to_uppercase(), type=pl.lit("tie"))
+    for same in (turned, shouted, pl.concat([TRIANGLES, turned, loop])):
         np.testing.assert_allclose(own(TABLE, same), own(TABLE, TRIANGLES), atol=1e-6)
 
 

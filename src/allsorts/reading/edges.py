@@ -42,17 +42,27 @@ def _ends(sheet: Sheet) -> tuple[pl.Series, pl.Series]:
     return as_ids(sheet.frame[one]), as_ids(sheet.frame[two])
 
 
-def nodes_of(sheet: Sheet) -> pl.Series:
-    """In order of first mention, so that edges added at the end leave the others' places."""
+def nodes_of(sheet: Sheet, ids: pl.Series | None = None) -> pl.Series:
+    """In order of first mention, so that edges added at the end leave the others' places.
+
+    Spellings that differ in case alone are one node, unless the table has ids that differ so.
+    """
     both = pl.DataFrame(list(_ends(sheet))).select(id=pl.concat_list(pl.all())).to_series()
-    return both.explode().drop_nulls().unique(maintain_order=True)
+    nodes = both.explode().drop_nulls().unique(maintain_order=True)
+    if ids is not None and _folded(as_ids(ids)).is_duplicated().any():
+        return nodes
+    return nodes.filter(_folded(nodes).is_first_distinct())
+
+
+def _folded(ids: pl.Series) -> pl.Series:
+    return ids.str.normalize("NFC").str.to_lowercase()
 
 
 def is_edges(sheet: Sheet, ids: pl.Series | None, spec: Spec) -> bool:
     """Whether two columns hold ids. ``ids`` is None where there is no table to check against."""
     frame = sheet.frame
     is_named = _named_ends(sheet, _PLAIN_ENDS) is not None
-    if frame.width < 2 or (frame.width > 3 and (ids is None or not is_named)):
+    if frame.width < 2 or (frame.width > 3 and not is_named):
         return False
     if (ids is None and (not is_named or spec.id)) or any(t.is_nested() for t in frame.dtypes):
         return False
@@ -60,7 +70,8 @@ def is_edges(sheet: Sheet, ids: pl.Series | None, spec: Spec) -> bool:
     others = frame.drop(starts.name, ends.name)
     if ids is None:
         are_numbers = all(holds_numbers(Column(cells, sheet, spec, [])) for cells in others)
-        return are_numbers and ends.is_in(starts.implode()).sum() >= 0.3 * len(ends)
+        is_plain = _named_ends(sheet, _ENDS[:1]) or (frame.width <= 3 and are_numbers)
+        return bool(is_plain) and ends.is_in(starts.implode()).sum() >= 0.3 * len(ends)
     shares = [(match_ids(ids, cells, False) >= 0).mean() for cells in (starts, ends)]
     if is_named:  # beside the objects' own ids, "from" and "to" are more likely a span
         is_span = find_name(ids.name, others.columns) and not _named_ends(sheet, _ENDS[:1])
@@ -74,7 +85,7 @@ def is_edges(sheet: Sheet, ids: pl.Series | None, spec: Spec) -> bool:
 def parse_edges(whole: Column, ids: pl.Series) -> Links:
     """Read an undirected graph. Repeats add up; of the two directions, the stronger counts."""
     starts, ends = _ends(whole.sheet)
-    nodes = nodes_of(whole.sheet)
+    nodes = nodes_of(whole.sheet, ids)
     one, two = (match_ids(nodes, cells, False) for cells in (starts, ends))
     weights = _weights(whole, [starts.name, ends.name])
     is_known = (one >= 0) & (two >= 0) & ~np.isnan(weights)

@@ -97,7 +97,7 @@ def _pairs(sheet: Sheet, spec: Spec) -> Iterator[tuple[str, list[str]]]:
         columns = [Column(sheet.frame[header], sheet, spec, []) for header in pair]
         if not any(column.is_nested for column in columns):
             degrees = np.column_stack([number_values(column) for column in columns])
-            degrees = np.abs(degrees[~np.isnan(degrees).any(axis=1)])
+            degrees = np.abs(degrees[np.isfinite(degrees).all(axis=1)])
             if len(degrees) and (degrees <= _LIMITS).all(axis=1).mean() >= 0.9:
                 yield stem, pair
 
