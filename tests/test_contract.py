@@ -86,10 +86,7 @@ def assert_sound(result, objects, truth):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_every_method_finds_the_groups_in_every_kind(alone, method, request):
-    if request.node.callspec.id == "ordinal-markov":
-        reason = "three values that repeat are three islands in its graph, joined in any order"
-        request.applymarker(pytest.mark.xfail(reason=reason))
+def test_every_method_finds_the_groups_in_every_kind(alone, method):
     result = allsorts.cluster(alone, 2, method=method)
     has_part = fit_space(alone, ROWS, alone.spec)[0].present[:, 0]
     assert np.array_equal(result.labels >= 0, has_part)

@@ -88,3 +88,9 @@ def test_a_lone_far_object_is_an_outlier_but_a_small_far_group_is_not():
     objects = allsorts.read({"id": range(1000)}, v=vectors, settings={"v": {"standardise": False}})
     outlier = allsorts.cluster(objects, 2, method="kmeans").to_frame()["outlier"]
     assert np.flatnonzero(outlier).tolist() == [0]
+
+
+def test_pockets_in_a_random_graph_are_not_clusters():
+    ends = np.random.default_rng(0).integers(300, size=(2, 600))
+    links = pl.DataFrame({"source": ends[0], "target": ends[1]})
+    assert allsorts.cluster(allsorts.read({"id": range(300)}, links=links), 3).verdict == "none"

@@ -1,7 +1,7 @@
 """All that is known about how far to trust a clustering."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,8 @@ from allsorts.arrays import Ints, sample_rows
 from allsorts.judge.cloud import Cloud
 from allsorts.judge.influence import influences, warnings_on
 from allsorts.judge.stability import Recluster, space_of, stabilities
-from allsorts.judge.verdict import Verdict, verdict_on
-from allsorts.methods.relevance import relevance
+from allsorts.judge.verdict import NOISE, Verdict, verdict_on
+from allsorts.methods.relevance import Relevance, relevance
 from allsorts.space import Space
 
 __all__ = ["Judgement", "Verdict", "judge"]
@@ -43,9 +43,28 @@ def judge(
     coordinates, groups = space.coordinates, space.groups
     found, cloud = relevance(coordinates, groups), Cloud.fit(coordinates, groups)
 
-    verdict, evidence = verdict_on(coordinates, groups, labels, found, cloud, rng)
+    verdict, evidence = _verdict(space, labels, found, cloud, rng)
     null = space_of(cloud.draw(rng), groups)
     stability, null_stability = stabilities(space, labels, null, count, recluster, rng)
     influence = influences(space, labels, found)
     notes = tuple(warnings_on(space, labels, influence))
     return Judgement(verdict, evidence, influence, tuple(stability.tolist()), null_stability, notes)
+
+
+def _verdict(
+    space: Space, labels: Ints, found: Relevance, cloud: Cloud, rng: np.random.Generator
+) -> tuple[Verdict, dict[str, Any]]:
+    """The verdict on the parts that are not known to be noise."""
+    pairs = [
+        pair for pair in zip(space.parts, space.batches, strict=True) if not pair[0].kind.is_chance
+    ]
+    if not pairs:
+        return "none", {"reason": NOISE, "against_one_cloud": []}
+    if len(pairs) < len(space.parts):
+        parts, batches = zip(*pairs, strict=True)
+        space = replace(space, parts=parts, batches=batches)
+        found, cloud = (
+            relevance(space.coordinates, space.groups),
+            Cloud.fit(space.coordinates, space.groups),
+        )
+    return verdict_on(space.coordinates, space.groups, labels, found, cloud, rng)

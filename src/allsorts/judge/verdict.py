@@ -22,6 +22,8 @@ from allsorts.space.table import TABLE
 
 Verdict: TypeAlias = Literal["clusters", "gradient", "none"]
 
+NOISE = "Nothing here goes beyond independent noise: the segments are arbitrary."
+
 _COUNTS = (2, 3, 5)  # tried beside the count in hand, which the user may have set wrongly
 _DRAWS, _STEPS = 5, 4
 _LEAST_EXCESS = 0.1  # nats an object: two equal normal groups have it when 3.5 deviations apart
@@ -70,7 +72,7 @@ def verdict_on(
         reason = "The fields are related, but form a continuum: the segments are slices of it."
     else:
         verdict = "none"
-        reason = "Nothing here goes beyond independent noise: the segments are arbitrary."
+        reason = NOISE
     return verdict, {"reason": reason, **evidence}
 
 

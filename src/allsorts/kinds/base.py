@@ -79,6 +79,11 @@ class Composite(Kind):
         return batch
 
     @property
+    def is_chance(self) -> bool:
+        """Whether the kind found its data to be noise, however lumpy the coordinates look."""
+        return False
+
+    @property
     def pair_work(self) -> float:
         """Roughly how many nanoseconds one distance takes, which sets the size of blocks."""
         return 20

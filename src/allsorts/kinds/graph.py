@@ -33,6 +33,7 @@ class Graph(Composite):
     why_unusable: ClassVar[str] = "they have no link to a community that was fitted"
     roster: Roster
     positions: Floats  # of every node, in the order of their ids
+    has_communities: bool
 
     @classmethod
     def fit(cls, values: Links, *, dimensions: Count = 32) -> Self:
@@ -43,10 +44,17 @@ class Graph(Composite):
         scale = sparse.diags_array((degrees + degrees.mean()) ** -0.5)
         links = scale @ links @ scale
         strengths, vectors = _leading(links, dimensions + 1)
-        positions = scale @ vectors * _weights(strengths, links, dimensions)
+        by_chance = 2 * np.sqrt(np.square(links.data).sum() / len(order))  # Wigner's semicircle
+        positions = scale @ vectors * _weights(strengths, by_chance, dimensions)
         lengths = np.linalg.norm(positions, axis=1)
         positions[lengths < _ROUNDING * lengths.max()] = 0
-        return cls(Roster.of(values.ids), (positions / lengths.max()).astype(np.float32))
+        positions = (positions / lengths.max()).astype(np.float32)
+        return cls(Roster.of(values.ids), positions, bool((strengths[1:] > by_chance).any()))
+
+    @property
+    def is_chance(self) -> bool:
+        """Even random links leave pockets in a sparse graph."""
+        return not self.has_communities
 
     def prepare(self, values: Links) -> Batch:
         """Each object's direction. Links to nodes that were not fitted are passed over."""
@@ -62,14 +70,13 @@ class Graph(Composite):
         return cosine(batch.values, other.values)
 
 
-def _weights(strengths: Floats, links: sparse.csr_array, dimensions: int) -> Floats:
+def _weights(strengths: Floats, by_chance: float, dimensions: int) -> Floats:
     """How much each eigenvector counts.
 
     The eigenvalues of noise crowd together at the cut, which leaves them little weight. Those that
     random links could give count equally, or the first few would break up real communities.
     """
     weights = strengths - (_FLOOR * strengths[-1] if len(strengths) > dimensions else 0)
-    by_chance = 2 * np.sqrt(np.square(links.data).sum() / links.shape[0])  # Wigner's semicircle
     if (is_noise := strengths < by_chance).any():
         weights[is_noise] = weights[is_noise].mean()
     return weights

@@ -20,7 +20,7 @@ from allsorts.space.projection import column_means
 from allsorts.space.table import TABLE
 
 _RIDGE = 0.005  # of a typical column's variance
-_MOST_POWER = 1.25  # of a category and all its copies: just enough to break a tie
+_MOST_POWER = 1.5  # of a category and all its copies: just enough to break a tie
 _FULL_WEIGHT = 0.3  # of a typical field's weight; a category with less has less power too
 _PRIOR_OBJECTS = 10  # average objects that every class is credited with, so no level is impossible
 _NOBODY = 1e-3  # the size of an empty class

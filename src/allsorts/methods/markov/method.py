@@ -11,7 +11,7 @@ from allsorts.errors import InputError
 from allsorts.methods import graph
 from allsorts.methods.base import Counts, Fit
 from allsorts.methods.graph import Graph
-from allsorts.methods.kmedoids import NearestMedoid
+from allsorts.methods.kmedoids import kmedoids
 from allsorts.methods.markov.affinities import Cosine, Gaussian, choose_bandwidth
 from allsorts.methods.markov.held_out import Folds, fit_chain
 from allsorts.methods.nodes import (
@@ -86,8 +86,8 @@ def markov(
         kernel, neighbours=("n_neighbours", n_neighbours), gaussian=("bandwidth", bandwidth)
     )
     nodes, seed = Nodes.draw(space, n_nodes, counts, rng), int(rng.integers(2**32))
-    if min(counts.most, len(nodes)) == 1:
-        return Fit(NearestMedoid(space.take(slice(1))))
+    if counts.most == 1 or len(nodes) < _LEAST_MEAN_SIZE * counts.least:
+        return kmedoids(space, counts, rng)  # a walk cannot stay in a cluster of one node
     if kernel == "neighbours":
         placer, evidence = _on_neighbours(nodes, counts, n_neighbours, seed)
     elif kernel == "cosine":
