@@ -23,11 +23,17 @@ MOST_CLUSTERS = 1000
 DEFAULT_COUNTS = Counts(2, 12, is_given=False)
 
 
-def fit(objects: Objects, spec: Spec) -> Result:
-    """Cluster the objects as the spec says."""
-    method, counts = _method(spec), counts_of(spec.n_clusters)
+def sampled(n_objects: int, spec: Spec) -> tuple[Ints, np.random.Generator]:
+    """The rows to learn from, and the generator that the fit goes on with."""
     rng = np.random.default_rng(checked_value(spec.seed, Natural, "seed"))
-    rows = sample_rows(len(objects), SAMPLE_SIZE, rng)
+    return sample_rows(n_objects, SAMPLE_SIZE, rng), rng
+
+
+def fit(objects: Objects, spec: Spec, drawn_from: int | None = None) -> Result:
+    """Cluster the objects, which may be those `sampled` from so many, as the spec says."""
+    method, counts = _method(spec), counts_of(spec.n_clusters)
+    rows, rng = sampled(drawn_from or len(objects), spec)
+    rows = np.arange(len(objects)) if drawn_from else rows
     space, space_notes = fit_space(objects, rows, spec)
     screen = Screen.fit(space.take(np.flatnonzero(space.present.any(axis=1))), rng)
     core, counts = core_of(space, screen, counts)

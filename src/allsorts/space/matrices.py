@@ -34,16 +34,18 @@ class Distances:
     parts: Mapping[str, Floats]
 
 
-def all_distances(space: Space, *, each_part: bool = True) -> Distances:
+def all_distances(space: Space, other: Space | None = None, *, each_part: bool = True) -> Distances:
     """The fused distance of every pair, its two uncertainties and, if asked, each part's own."""
     names = [part.name for part in space.parts] if each_part else []
+    targets = space if other is None else other
 
     def tile(rows: slice, columns: slice) -> list[Floats]:
-        own = space.take(rows).part_distances(space.take(columns))
+        own = space.take(rows).part_distances(targets.take(columns))
         return [*space.fuse(own), *own[: len(names)]]
 
-    matrices = empty_matrices(3 + len(names), len(space), len(space))
-    fill_pairs(matrices, tile, space.pair_work, symmetric=True)
+    matrices = empty_matrices(3 + len(names), len(space), len(targets))
+    fill_pairs(matrices, tile, space.pair_work, symmetric=other is None)
     fused, missing, disagreement, *own = matrices
-    np.fill_diagonal(fused, 0)
+    if other is None:
+        np.fill_diagonal(fused, 0)
     return Distances(fused, missing, disagreement, dict(zip(names, own, strict=True)))
