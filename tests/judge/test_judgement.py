@@ -94,3 +94,16 @@ def test_pockets_in_a_random_graph_are_not_clusters():
     ends = np.random.default_rng(0).integers(300, size=(2, 600))
     links = pl.DataFrame({"source": ends[0], "target": ends[1]})
     assert allsorts.cluster(allsorts.read({"id": range(300)}, links=links), 3).verdict == "none"
+
+
+def test_random_tags_are_no_clusters_and_take_none_from_real_ones():
+    rng, words = np.random.default_rng(0), [f"tag{letter}" for letter in "abcdefghij"]
+    tags = pl.Series([", ".join(rng.choice(words, 1 + at % 3, replace=False)) for at in range(400)])
+    assert allsorts.cluster({"tags": tags}, 3).verdict == "none"
+    result = allsorts.cluster(planted(RECIPE, seed=0)[0].with_columns(tags=tags))
+    assert result.influence["tags"] < 0.02
+
+
+def test_topics_are_clusters_even_in_a_tiny_vocabulary():
+    texts = ["cat dog vet", "dog vet cat", "tax bank loan", "loan tax bank"] * 20
+    assert allsorts.cluster({"text": texts}, kinds={"text": "text"}).verdict == "clusters"

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from allsorts.arrays import Floats
+from allsorts.arrays import Floats, Ints
 from allsorts.kernels.euclidean import cosine, unit_rows
 from allsorts.kernels.linalg import leading_directions
 from allsorts.kinds.base import Batch, Composite
@@ -19,6 +19,8 @@ from allsorts.values import Texts
 DIMENSIONS = 24
 _MOST_TERMS = 20_000
 _SMALL_CORPUS = 50  # with fewer objects, how many of them use a term says little about it
+_TESTED, _TESTED_TOPICS = 2000, 5  # objects and directions in the test against shuffled terms
+_STRONGER = 1.2  # times as strong as shuffled topics; unrelated terms stay below it
 _ROUNDING = 1e-6
 
 
@@ -31,6 +33,7 @@ class BagOfTerms(Composite):
     weights: Floats
     topics: Floats  # terms x LSA directions
     measure: str
+    has_topics: bool = True
 
     @staticmethod
     @abstractmethod
@@ -65,7 +68,7 @@ class BagOfTerms(Composite):
         topics = topics * strengths**0.25
         # Terms that no topic touches get a faint direction of their own, or all would match.
         topics += np.random.default_rng(0).normal(0, _ROUNDING, topics.shape)
-        return replace(bag, topics=topics.astype(np.float32))
+        return replace(bag, topics=topics.astype(np.float32), has_topics=_co_occur(rows, weights))
 
     def prepare(self, values: Texts) -> Batch:
         """TF-IDF rows and their LSA coordinates. An object with no known term is absent."""
@@ -83,6 +86,11 @@ class BagOfTerms(Composite):
         distances[distances < _ROUNDING] = 0
         return distances
 
+    @property
+    def is_chance(self) -> bool:
+        """Even unrelated terms make lumps, because an object has each one or does not."""
+        return not self.has_topics
+
     @cached_property
     def _columns(self) -> pl.DataFrame:
         return pl.DataFrame({"term": self.terms}, {"term": pl.String}).with_row_index("column")
@@ -95,3 +103,17 @@ class BagOfTerms(Composite):
         owners = np.repeat(np.arange(n_objects), np.diff(rows.indptr))
         rows.data /= np.sqrt(np.bincount(owners, rows.data**2))[owners]
         return rows.astype(np.float32)
+
+
+def _co_occur(rows: sparse.csr_array, weights: Floats) -> bool:
+    """Whether terms go together more than they do when shuffled among the objects."""
+    rows = rows[:: 1 + rows.shape[0] // _TESTED]
+
+    def strengths(terms: Ints) -> Floats:
+        bags = sparse.csr_array((weights[terms], terms, rows.indptr), rows.shape)
+        bags = sparse.diags_array(np.maximum(bags.power(2).sum(axis=1), _ROUNDING) ** -0.5) @ bags
+        squares = leading_directions(bags, 1 + _TESTED_TOPICS)[1][1:]  # the first is the mean
+        return np.cumsum(np.pad(squares, (0, _TESTED_TOPICS - len(squares))))
+
+    shuffled = np.random.default_rng(0).permutation(rows.indices)
+    return bool((strengths(rows.indices) > _STRONGER * strengths(shuffled)).any())

@@ -39,7 +39,7 @@ def relevance(coordinates: Floats, groups: Sequence[Group]) -> Relevance:
     humps = np.array(
         [
             0
-            if group.is_categorical
+            if group.is_categorical or group.is_chance
             else max(map(valley_depth, columns.T[:_HUMP_COLUMNS]), default=0)
             for group, columns in zip(groups, split_columns(coordinates, groups), strict=True)
         ]

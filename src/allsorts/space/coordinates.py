@@ -30,6 +30,7 @@ class Group:
     width: int
     is_categorical: bool
     weight: float  # the user's, of the field times that of its part
+    is_chance: bool = False  # its kind found it to be noise
 
 
 @dataclass(frozen=True)

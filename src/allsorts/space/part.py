@@ -47,7 +47,16 @@ class Part:
     def groups(self) -> list[Group]:
         """What the columns of the coordinates stand for."""
         if not isinstance(self.kind, Table):
-            return [Group(self.name, self.name, sum(self.axes.widths), False, self.weight)]
+            return [
+                Group(
+                    self.name,
+                    self.name,
+                    sum(self.axes.widths),
+                    False,
+                    self.weight,
+                    self.kind.is_chance,
+                )
+            ]
         fields = zip(self.kind.fields.items(), self.axes.widths, self.kind.weights, strict=True)
         return [
             Group(name, self.name, width, kind.is_categorical, float(weight * self.weight))
