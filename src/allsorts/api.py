@@ -1,7 +1,8 @@
 """The functions that users call."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
@@ -9,14 +10,28 @@ import numpy as np
 
 from allsorts.errors import InputError, unknown
 from allsorts.fitting import fit
-from allsorts.inputs import READING_OPTIONS, Data, as_objects, as_spec, overlaid, read_with
+from allsorts.inputs import (
+    READING_OPTIONS,
+    Data,
+    as_objects,
+    as_sources,
+    as_spec,
+    overlaid,
+    pandas_index,
+    read_with,
+    reparsed,
+    spec_for,
+)
 from allsorts.kernels.pairwise import empty_matrices
 from allsorts.kinds import KINDS, Scalar
 from allsorts.model import Model
 from allsorts.objects import Objects
-from allsorts.outputs import FilePath
+from allsorts.outputs import FilePath, folder_of_parts
+from allsorts.partitioned import clustering as partitioned
+from allsorts.partitioned.dataset import Dataset
+from allsorts.partitioned.matrices import spread_distances
 from allsorts.result import Result
-from allsorts.runner import running
+from allsorts.runner import running, scheduled
 from allsorts.space import fit_space
 from allsorts.space.matrices import Distances, all_distances
 from allsorts.spec import Spec
@@ -100,6 +115,8 @@ def cluster(
     random_state: RandomState = None,
     n_jobs: int | None = None,
     previous: Result | Model | FilePath | None = None,
+    scheduler: Any = None,
+    parts: FilePath | None = None,
     spec: Spec | FilePath | None = None,
     **options: Any,
 ) -> Result:
@@ -122,6 +139,10 @@ def cluster(
         The number of threads, which never changes the result. By default, every core.
     previous : Result, Model or path, optional
         An earlier model, whose cluster numbers and names are kept.
+    scheduler : str or distributed.Client, optional
+        A Dask scheduler, whose workers read the files and place the objects.
+    parts : path, optional
+        A folder in which to write the labels, as a CSV file for each partition.
     spec : path, optional
         A spec file.
     **options
@@ -135,18 +156,44 @@ def cluster(
     reading = {name: options.pop(name) for name in READING_OPTIONS if name in options}
     settings = {**options.pop("method_settings", {}), **options}
     run = run_options(n_clusters, random_state, n_jobs)
-    objects = as_objects(
-        data, spec, {**reading, **run, "method": method, "method_settings": settings}
-    )
-    with running(objects.spec.jobs):
-        if previous is None:
-            return fit(objects, objects.spec)
-        from allsorts.refitting import carried_over  # SciPy's optimisers are slow to import
+    wanted = spec_for(data, spec, {**reading, **run, "method": method, "method_settings": settings})
+    sources = data if isinstance(data, Objects) else as_sources(data)
+    with clustering(sources, wanted, previous, scheduler, parts) as result:
+        return result
 
-        model = previous.model if isinstance(previous, Result) else previous
-        model = model if isinstance(model, Model) else load(model)
-        before = model.assign(objects)
-        return carried_over(fit(objects, objects.spec), before, model.given_names)
+
+@contextmanager
+def clustering(
+    data: Objects | Sequence[Any],
+    spec: Spec,
+    previous: Result | Model | FilePath | None,
+    scheduler: Any,
+    parts: FilePath | None,
+) -> Iterator[Result]:
+    """The result, in memory or by partitions. A folder of parts is only moved in on leaving."""
+    model = previous.model if isinstance(previous, Result) else previous
+    earlier = model if isinstance(model, Model | None) else load(model)
+    sources = data.sheets if isinstance(data, Objects) else data
+    with running(spec.jobs), scheduled(scheduler), folder_of_parts(parts, sources) as draft:
+        if not (dataset := Dataset.of(sources, {}, spec, is_forced=parts is not None)):
+            objects = (
+                reparsed(data, spec) if isinstance(data, Objects) else read_with(data, {}, spec)
+            )
+            yield _in_memory(objects, earlier)
+            return
+        index = data.index if isinstance(data, Objects) else pandas_index(data[0])
+        result = partitioned.cluster(dataset, spec, earlier, draft, index)
+        yield result
+    result.population.move_to(parts)
+
+
+def _in_memory(objects: Objects, earlier: Model | None) -> Result:
+    if earlier is None:
+        return fit(objects, objects.spec)
+    from allsorts.refitting import carried_over  # SciPy's optimisers are slow to import
+
+    before = earlier.assign(objects)
+    return carried_over(fit(objects, objects.spec), before, earlier.given_names)
 
 
 def load(path: FilePath) -> Model:
@@ -165,6 +212,7 @@ def distances(
     *,
     each_part: bool = True,
     n_jobs: int | None = None,
+    scheduler: Any = None,
     spec: Spec | FilePath | None = None,
     **options: Any,
 ) -> Distances:
@@ -175,17 +223,32 @@ def distances(
 
     Parameters
     ----------
-    data, n_jobs, spec, **options
+    data, n_jobs, scheduler, spec, **options
         As for `cluster`.
     each_part : bool
         Whether to give each part's own distances too.
     """
-    objects = as_objects(data, spec, {**_reading_only(options), "jobs": n_jobs})
+    options = {**_reading_only(options), "jobs": n_jobs}
+    objects = (
+        as_objects(data, spec, options)
+        if isinstance(data, Objects)
+        else read_for_pairs(as_sources(data), spec_for(data, spec, options))
+    )
     n_parts = _count_parts(objects) if each_part else 0
     empty_matrices(3 + n_parts, len(objects), len(objects))  # refuses, or reserves nothing
-    with running(objects.spec.jobs):
+    with running(objects.spec.jobs), scheduled(scheduler):
         space, _ = fit_space(objects, np.arange(len(objects)), objects.spec)
-        return all_distances(space, each_part=each_part)
+        measure = all_distances if scheduler is None else spread_distances
+        return measure(space, each_part=each_part)
+
+
+def read_for_pairs(sources: Sequence[Any], spec: Spec) -> Objects:
+    """The objects, from a folder of tables too. A data set too large for a matrix is not loaded."""
+    with running(spec.jobs):
+        if not (dataset := Dataset.of(sources, {}, spec)):
+            return read_with(sources, {}, spec)
+        empty_matrices(3, len(dataset), len(dataset))
+        return partitioned.objects_in(dataset, np.arange(len(dataset)), spec)
 
 
 def compare(
@@ -216,6 +279,7 @@ def _reading_only(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def run_options(count: ClusterCount, seed: RandomState, jobs: int | None) -> dict[str, Any]:
+    """The arguments of a run, as fields of a spec."""
     if isinstance(count, range):
         if not count or (count.step != 1 and len(count) > 1):
             raise InputError(f"A range of clusters must rise in steps of 1; got {count!r}.")

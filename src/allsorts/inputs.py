@@ -104,14 +104,27 @@ def read_with(sources: Sequence[Any], named: Mapping[str, Any], spec: Spec) -> O
     return replace(objects, index=pandas_index([*sources, *named.values()][0]))
 
 
-def as_objects(data: Data, spec: Spec | FilePath | None, options: Mapping[str, Any]) -> Objects:
-    """Objects whose spec holds the options. Those read already are parsed again only if need be."""
+def spec_for(data: Data, spec: Spec | FilePath | None, options: Mapping[str, Any]) -> Spec:
+    """The options laid over the spec, and that over the one that objects were read with."""
     if not isinstance(data, Objects):
-        return read_with(as_sources(data), {}, overlaid(as_spec(spec), options))
+        return overlaid(as_spec(spec), options)
     base = data.spec if spec is None else overlaid(data.spec, _set_options(as_spec(spec)))
     wanted = overlaid(base, options)
     if wanted.sheet != data.spec.sheet:
         raise InputError("These objects are read already. Give the sheet to allsorts.read.")
+    return wanted
+
+
+def as_objects(data: Data, spec: Spec | FilePath | None, options: Mapping[str, Any]) -> Objects:
+    """Objects whose spec holds the options."""
+    wanted = spec_for(data, spec, options)
+    if not isinstance(data, Objects):
+        return read_with(as_sources(data), {}, wanted)
+    return reparsed(data, wanted)
+
+
+def reparsed(data: Objects, wanted: Spec) -> Objects:
+    """Objects with another spec, parsed again only if its options for reading differ."""
     if all(getattr(wanted, name) == getattr(data.spec, name) for name in READING_OPTIONS):
         return replace(data, spec=wanted)
     return replace(parsed(data.sheets, wanted), index=data.index)

@@ -15,13 +15,14 @@ from allsorts.inputs import Data, as_sources, has_rows, pandas_index
 from allsorts.judge.screen import Screen
 from allsorts.methods import Placer
 from allsorts.objects import Objects
-from allsorts.outputs import FilePath, write_whole
+from allsorts.outputs import FilePath, folder_of_parts, write_whole
+from allsorts.partitioned.dataset import Dataset
 from allsorts.placement import Assignment, Placement
 from allsorts.reading import load_sheets
 from allsorts.reading.naming import find_name
 from allsorts.reuse.drift import Tally, drift, tally_notes, unusable
 from allsorts.reuse.recipe import Recipe
-from allsorts.runner import blocks, run_each, running
+from allsorts.runner import blocks, run_each, running, scheduled
 from allsorts.space import Space
 
 _LEAST_ROWS = 256  # in a block, so that Python's share of the time stays small
@@ -91,6 +92,8 @@ class Model:
         decimal: str | None = None,
         date_order: str | None = None,
         n_jobs: int | None = None,
+        scheduler: Any = None,
+        parts: FilePath | None = None,
         **named_sides: Any,
     ) -> Assignment:
         """Put new objects in the clusters. Each gets the same answer alone as in any batch.
@@ -107,6 +110,8 @@ class Model:
             As for `allsorts.read`. By default, what they were in the fit.
         n_jobs : int, optional
             The number of threads. By default, every core.
+        scheduler, parts : optional
+            As for `allsorts.cluster`.
 
         Raises
         ------
@@ -118,15 +123,20 @@ class Model:
                 raise InputError("These objects are read already. Give side inputs to `read`.")
             decimal, date_order = decimal or data.spec.decimal, date_order or data.spec.date_order
             id = id or self._own_id(data)
-        with running(n_jobs), self._blaming_its_file():
-            spec = self.recipe.spec(id=id, sheet=sheet, decimal=decimal, date_order=date_order)
-            if isinstance(data, Objects):
-                sheets, index = data.sheets, data.index
-            else:
-                table, *more = *as_sources(data), *sides
-                named = {name: side for name, side in named_sides.items() if has_rows(side)}
-                sheets = load_sheets([table, *filter(has_rows, more)], named, spec)
-                index = pandas_index(table)
+        from allsorts.partitioned import placing  # which builds on this module
+
+        sources = data.sheets if isinstance(data, Objects) else [*as_sources(data), *sides]
+        sources = [sources[0], *filter(has_rows, sources[1:])]
+        named = {name: side for name, side in named_sides.items() if has_rows(side)}
+        index = data.index if isinstance(data, Objects) else pandas_index(sources[0])
+        spec = self.recipe.spec(id=id, sheet=sheet, decimal=decimal, date_order=date_order)
+        with running(n_jobs), scheduled(scheduler), self._blaming_its_file():
+            if dataset := Dataset.of(sources, named, spec, parts is not None, self.recipe.id):
+                with folder_of_parts(parts, [*sources, *named.values()]) as draft:
+                    assigned = placing.assign(self, dataset, spec, draft, index)
+                assigned.population.move_to(parts)
+                return assigned
+            sheets = sources if isinstance(data, Objects) else load_sheets(sources, named, spec)
             objects = replace(self.recipe.read(sheets, spec), index=index)
             values = {name: field.values for name, field in objects.fields.items()}
             placement, notes = self.place_all(values, len(objects))
@@ -159,6 +169,18 @@ class Model:
         ``known`` gives the rows that were fitted, and their space. Without it the objects are new,
         and the notes also say which fields have drifted.
         """
+        placement, tally = self.tallied(values, n_objects, known, is_new=known is None)
+        return placement, tally_notes(tally, self.field_kinds)
+
+    def tallied(
+        self,
+        values: Mapping[str, Any],
+        n_objects: int,
+        known: tuple[Ints, Space] | None = None,
+        *,
+        is_new: bool,
+    ) -> tuple[Placement, Tally]:
+        """As `place_all`, with counts in place of notes, so that those of batches can be added."""
         template, field_kinds = self.screen.references, self.field_kinds
         known_rows, known_space = known or (np.empty(0, int), template)
         other_rows = np.delete(np.arange(n_objects), known_rows)
@@ -169,7 +191,7 @@ class Model:
             given = {name: values[name].take(rows[block]) for name in field_kinds}
             space = known_space.take(block) if rows is known_rows else template.prepare(given)
             tally = unusable(space, given)
-            if known is None:
+            if is_new:
                 tally.update(drift(space, given, self.screen))
             return self.place(space), tally
 
@@ -181,7 +203,7 @@ class Model:
         ]
         pieces, tallies = zip(*run_each(place, tasks, "Placing objects"), strict=True)
         placement = Placement.joined(list(pieces), np.concatenate([known_rows, other_rows]))
-        return placement, tally_notes(sum(tallies, Counter()), field_kinds)
+        return placement, sum(tallies, Counter())
 
     # Its file.
 

@@ -1,9 +1,11 @@
 """Writing files: whole or not at all, never over an input, and with text that stays text."""
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
@@ -17,7 +19,7 @@ FilePath: TypeAlias = str | os.PathLike[str]
 Contents: TypeAlias = bytes | Callable[[IO[bytes]], object]
 
 _FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"  # noqa: RUF001
-_NUMBER = r"^[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?$"
+_NUMBER = r"^(-|[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?)$"  # or the dash that stands for none
 _CONTROL = r"[\p{Cc}--[\t\r\n]]"
 
 
@@ -55,6 +57,32 @@ def write_whole(files: Mapping[Any, Contents], inputs: Iterable[FilePath] = ()) 
             draft.unlink(missing_ok=True)
 
 
+@contextmanager
+def folder_of_parts(name: FilePath | None, inputs: Iterable[Any] = ()) -> Iterator[Path | None]:
+    """A draft folder, whose CSV files replace those of the named one if all goes well."""
+    if name is None:
+        yield None
+        return
+    target = Path(name).expanduser().resolve()
+    check_targets([target / "part.csv"], ())
+    paths = (Path(i).expanduser().resolve() for i in inputs if isinstance(i, str | os.PathLike))
+    is_input = any(path.is_relative_to(target) for path in paths)
+    if is_input or not all(re.fullmatch(r"part-\d{12}\.csv", f.name) for f in target.glob("*")):
+        raise InputError(f"{name} holds files other than earlier labels. Choose a new folder.")
+    drafts = target.with_name(f".allsorts-{secrets.token_hex(6)}.tmp")
+    try:
+        (draft := drafts / "new").mkdir(parents=True)
+        yield draft
+        for file in draft.iterdir():
+            if file.suffix != ".csv":
+                file.unlink()
+        _move_all(({target: drafts / "old"} if target.exists() else {}) | {draft: target})
+    except OSError as error:
+        raise InputError(f"Cannot write {name}: {error.strerror}. Choose another place.") from error
+    finally:
+        shutil.rmtree(drafts, ignore_errors=True)
+
+
 def _write(file: IO[bytes], contents: Contents) -> None:
     if isinstance(contents, bytes):
         file.write(contents)
@@ -69,7 +97,13 @@ def _move_all(moves: Mapping[Path, Path]) -> None:
         for draft, target in moves.items():
             draft.replace(target)
     except KeyboardInterrupt:
-        _move_all({draft: target for draft, target in moves.items() if draft.exists()})
+        _move_all(
+            {
+                draft: target
+                for draft, target in moves.items()
+                if draft.exists() and not target.is_dir()
+            }
+        )
         raise
 
 
@@ -113,15 +147,21 @@ def files_of(objects: Objects) -> Iterator[Path]:
 
 
 def as_csv(
-    frame: pl.DataFrame, decimals: int | None = None, headers: Sequence[str] = ()
-) -> Contents:
+    frame: pl.DataFrame,
+    decimals: int | None = None,
+    headers: Sequence[str] = (),
+    separator: str = ",",
+    has_header: bool = True,
+) -> Callable[[IO[bytes]], None]:
     """A frame as CSV, with nothing in its cells or headers that a spreadsheet would run."""
     top = inert(pl.Series(headers or frame.columns)).to_frame().transpose()
     cells = pl.DataFrame([inert(column) for column in frame.get_columns()])
 
     def write(file: IO[bytes]) -> None:
-        top.write_csv(file, include_header=False)
-        cells.write_csv(file, include_header=False, float_precision=decimals)
+        for rows in (top, cells) if has_header else (cells,):
+            rows.write_csv(
+                file, include_header=False, separator=separator, float_precision=decimals
+            )
 
     return write
 
@@ -130,6 +170,8 @@ def inert(cells: pl.Series) -> pl.Series:
     """Text with an apostrophe before a formula, and without control characters. Numbers stay."""
     if cells.dtype not in (pl.String, pl.Categorical, pl.Enum):
         return cells
+    if isinstance(cells.dtype, pl.Enum) and inert(levels := cells.dtype.categories).equals(levels):
+        return cells  # checking each cell would double the time
     text = cells.cast(pl.String).str.replace_all(_CONTROL, "\N{REPLACEMENT CHARACTER}")
     is_formula = (text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)).fill_null(False)
     return ("'" + text).zip_with(is_formula, text).alias(cells.name) if is_formula.any() else text

@@ -1,9 +1,10 @@
 """Objects with the clusters that a model gave them."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
-from typing import Any, Self
+from pathlib import Path
+from typing import IO, Any, Self
 
 import numpy as np
 import polars as pl
@@ -11,6 +12,9 @@ import polars as pl
 from allsorts.arrays import Floats, Ints, Mask
 from allsorts.errors import count_of
 from allsorts.objects import Objects
+from allsorts.outputs import as_csv, files_of
+
+DECIMALS = 4  # in a file of labels
 
 
 @dataclass(frozen=True)
@@ -41,17 +45,38 @@ class Placed:
     @property
     def labels(self) -> Ints:
         """Each object's cluster, counted from 0; -1 if it has nothing to compare."""
-        return self.placement.labels
+        return self._column("cluster")
 
     @property
     def confidence(self) -> Floats:
         """How sure each label is, from 0 to 1."""
-        return self.placement.confidence
+        return self._column("confidence")
 
     @property
     def outlier(self) -> Mask:
         """Which objects are far from everything fitted. They still get their nearest cluster."""
-        return self.placement.outlier
+        return self._column("outlier")
+
+    @property
+    def n_objects(self) -> int:
+        """How many objects were placed."""
+        return len(self.objects)
+
+    @property
+    def n_outliers(self) -> int:
+        """How many of them are outliers."""
+        return int(self.placement.outlier.sum())
+
+    def _column(self, name: str) -> Any:
+        return getattr(self.placement, "labels" if name == "cluster" else name)
+
+    def write_csv(self, file: IO[bytes]) -> None:
+        """Write the rows of ``clusters.csv`` to a file that is open for bytes."""
+        as_csv(self.to_polars(), DECIMALS)(file)
+
+    def inputs(self) -> Iterator[Path]:
+        """The files that the objects were read from."""
+        return files_of(self.objects)
 
     def to_polars(self) -> pl.DataFrame:
         """The frame of `to_frame`, in polars whatever the input was."""
@@ -101,5 +126,5 @@ class Assignment(Placed):
     names: Mapping[int, str]
 
     def __repr__(self) -> str:
-        objects, outliers = len(self.objects), int(self.outlier.sum())
+        objects, outliers = self.n_objects, self.n_outliers
         return f"<{count_of(objects, 'object')} assigned; {count_of(outliers, 'outlier')}>"

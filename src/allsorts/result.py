@@ -13,7 +13,7 @@ from allsorts.inputs import Data
 from allsorts.judge.judgement import Judgement, Verdict
 from allsorts.model import Model
 from allsorts.objects import Objects
-from allsorts.outputs import FilePath, files_of, write_whole
+from allsorts.outputs import FilePath, write_whole
 from allsorts.placement import Assignment, Placed, Placement
 from allsorts.runner import running
 from allsorts.spec import Spec
@@ -103,14 +103,22 @@ class Result(Placed):
                 return model.renamed({number: self.explanation.names[number] for number in unnamed})
         return model
 
+    @property
+    def _held(self) -> "Result":
+        """The result for the objects in memory, which are all unless they were too many."""
+        return self
+
+    def _for_everyone(self, summary: dict[str, Any]) -> dict[str, Any]:
+        return summary
+
     def summary(self, *, records: bool = True) -> dict[str, Any]:
         """The contents of ``summary.json``. With ``records=False``, nothing on single objects."""
         with running(self.spec.jobs):
-            return summarise(self, records)
+            return self._for_everyone(summarise(self._held, records))
 
     def describe(self) -> str:
         """The verdict, and the clusters with their names, sizes and outcomes, as text."""
-        return description(overview(self))
+        return description(self._for_everyone(overview(self._held)))
 
     def why(self, id: Any) -> Why:
         """Why the object with this id is in its cluster, and not in the next most likely one."""
@@ -135,7 +143,7 @@ class Result(Placed):
             False leaves out every id, excerpt, picture and other trace of a single object.
         """
         contents = self.to_html(records=records).encode(errors="replace")
-        write_whole({path: contents}, files_of(self.objects))
+        write_whole({path: contents}, self.inputs())
 
     def plot(self, what: str | int = "map") -> "Plot":
         """One piece of the report, which a notebook displays.
@@ -149,12 +157,12 @@ class Result(Placed):
         from allsorts.report import plot
 
         with running(self.spec.jobs):
-            return plot(self, what)
+            return plot(self._held, what)
 
     def _repr_html_(self) -> str:
         from allsorts.report import compact
 
-        return compact(overview(self))
+        return compact(self._for_everyone(overview(self._held)))
 
     def assign(self, data: Data, *sides: Any, **options: Any) -> Assignment:
         """Put new objects in these clusters: see `Model.assign`."""
@@ -162,8 +170,8 @@ class Result(Placed):
 
     def save(self, path: FilePath) -> None:
         """Write the model to a file, which `allsorts.load` reads. No input is overwritten."""
-        write_whole({path: self.model.to_bytes()}, files_of(self.objects))
+        write_whole({path: self.model.to_bytes()}, self.inputs())
 
     def __repr__(self) -> str:
-        counts = count_of(len(self.objects), "object"), count_of(self.n_clusters, "cluster")
+        counts = count_of(self.n_objects, "object"), count_of(self.n_clusters, "cluster")
         return f"<{counts[0]} in {counts[1]}; verdict: {self.verdict}>"

@@ -1,4 +1,4 @@
-"""The block runner: the one owner of threads, block sizes, progress and cancelling.
+"""The block runner: the one owner of threads, block sizes, progress, cancelling and Dask.
 
 Work is cut into blocks whose size depends on the work alone, so no result depends on the number of
 threads. Blocks are short and the calling thread only waits for them, so Ctrl-C is prompt.
@@ -7,15 +7,15 @@ threads. Blocks are short and the calling thread only waits for them, so Ctrl-C 
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import product
 from numbers import Integral
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -35,6 +35,7 @@ _LEAST_SIDE = 64  # a tile's sides are multiples of this, which keeps vector lan
 class _Settings:
     threads: int
     progress: Progress | None = None
+    client: Any = None  # Dask's
 
 
 def _cores() -> int:
@@ -96,13 +97,59 @@ def running(n_jobs: int | None = None, progress: Progress | None = None) -> Iter
         _settings.reset(token)
 
 
+@contextmanager
+def scheduled(scheduler: Any) -> Iterator[None]:
+    """Send what is `spread` inside to a Dask scheduler: an address, a client, or None for none."""
+    if scheduler is None:
+        yield
+        return
+    from allsorts.workers import connected
+
+    with connected(scheduler) as client:
+        token = _settings.set(replace(_settings.get() or _Settings(_cores()), client=client))
+        try:
+            yield
+        finally:
+            _settings.reset(token)
+
+
+def has_scheduler() -> bool:
+    """Whether `spread` would send its work to Dask."""
+    return (settings := _settings.get()) is not None and settings.client is not None
+
+
+def spread(
+    task: Callable[[Item], Answer], items: Sequence[Item], label: str = ""
+) -> Iterator[Answer]:
+    """The task's answers in order, as they come: from Dask's workers, or else from threads.
+
+    The task, its items and its answers must pickle, and running it twice must do no harm.
+    """
+    settings = _settings.get() or _Settings(_cores())
+    if settings.client is None:
+        answers = _on_threads(task, items, settings.threads)
+    else:
+        from allsorts.workers import mapped
+
+        answers = mapped(settings.client, task, items)
+    return _counted(answers, len(items), label, settings.progress)
+
+
 def run_each(
     task: Callable[[Item], Answer], items: Sequence[Item], label: str = ""
 ) -> list[Answer]:
     """The task's answer for each item, in order. Work started by a task stays on its thread."""
-    if len(items) == 1:
-        return [task(items[0])]
     settings = _settings.get() or _Settings(_cores())
+    answers = _on_threads(task, items, settings.threads)
+    return list(_counted(answers, len(items), label, settings.progress))
+
+
+def _on_threads(
+    task: Callable[[Item], Answer], items: Sequence[Item], threads: int
+) -> Generator[Answer, None, None]:
+    if len(items) == 1:
+        yield task(items[0])
+        return
 
     def alone(item: Item) -> Answer:
         token = _settings.set(_Settings(threads=1))
@@ -111,19 +158,24 @@ def run_each(
         finally:
             _settings.reset(token)
 
-    answers: list[Answer] = []
     with ExitStack() as stack:
         stack.enter_context(_serial_blas)
-        pending: Iterator[Answer] = map(alone, items)
-        if settings.threads > 1:
-            pool = ThreadPoolExecutor(settings.threads)
+        if threads == 1:
+            yield from map(alone, items)
+        else:
+            pool = ThreadPoolExecutor(threads)
             stack.callback(pool.shutdown, cancel_futures=True)
-            pending = pool.map(alone, items)
-        for answer in pending:
-            answers.append(answer)
-            if label and settings.progress:
-                settings.progress(label, len(answers), len(items))
-    return answers
+            yield from pool.map(alone, items)
+
+
+def _counted(
+    answers: Generator[Answer, None, None], total: int, label: str, progress: Progress | None
+) -> Iterator[Answer]:
+    with closing(answers):
+        for done, answer in enumerate(answers, 1):
+            if label and progress and total > 1:
+                progress(label, done, total)
+            yield answer
 
 
 def blocks(n_rows: int, row_work: float, least: int = 1) -> list[slice]:

@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from allsorts.cli.cluster import clusters_csv
-from allsorts.cli.options import Files, Run, opening, option, taking
-from allsorts.cli.terminal import say, show_notes, working, write
+from allsorts.cli.options import Files, Partitioned, Run, Scheduler, opening, option, taking
+from allsorts.cli.terminal import drafting, say, show_notes, working, write
 from allsorts.errors import count_of
 
 
@@ -17,16 +16,20 @@ def assign(
     model: Annotated[str, typer.Argument(metavar="MODEL", help="A model.allsorts file.")],
     files: Files,
     output: Annotated[Path, option("--output -o", "FILE", "The CSV file to write.")],
+    scheduler: Scheduler = None,
+    partitioned: Partitioned = False,
 ) -> None:
     """Put new objects in the clusters of a saved model."""
     from allsorts.model import Model
-    from allsorts.outputs import check_targets, files_of
+    from allsorts.outputs import check_targets
 
-    check_targets([output], [model, *files])
-    options = dict(run.options)
-    with working(options.pop("jobs")):
+    if not partitioned:
+        check_targets([output], [model, *files])
+    options = {**run.options, "scheduler": scheduler, "parts": output if partitioned else None}
+    with working(options.pop("jobs")), drafting(partitioned):
         assigned = Model.load(model).assign(*files, **options)
-    write({output: clusters_csv(assigned)}, files_of(assigned.objects))
-    objects, outliers = len(assigned.objects), int(assigned.outlier.sum())
+    if not partitioned:
+        write({output: assigned.write_csv}, assigned.inputs())
+    objects, outliers = assigned.n_objects, assigned.n_outliers
     say(f"Wrote {output}: {count_of(objects, 'object')}, {count_of(outliers, 'outlier')}.")
     show_notes(assigned.notes)

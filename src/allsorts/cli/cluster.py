@@ -2,16 +2,22 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from allsorts.cli.options import Files, Run, comparing, counting, opening, option, taking
-from allsorts.cli.terminal import say, show_notes, write
-
-if TYPE_CHECKING:
-    from allsorts.outputs import Contents
-    from allsorts.placement import Placed
+from allsorts.cli.options import (
+    Files,
+    Partitioned,
+    Run,
+    Scheduler,
+    comparing,
+    counting,
+    opening,
+    option,
+    taking,
+)
+from allsorts.cli.terminal import drafting, say, show_notes, working, write
 
 _METHODS = "auto (default), kmedoids, hk-medoids, kmeans, spectral, markov, mixture, functional"
 _OUTPUTS = "report.html", "clusters.csv", "summary.json", "model.allsorts"
@@ -32,9 +38,20 @@ def cluster(
         bool,
         typer.Option("--no-records", help="Keep single objects out of the report and summary."),
     ] = False,
+    scheduler: Scheduler = None,
+    partitioned: Partitioned = False,
 ) -> None:
     """Cluster objects, and say whether the clusters are real."""
-    cluster_files(run, files, output, method, previous, records=not no_records)
+    cluster_files(
+        run,
+        files,
+        output,
+        method,
+        previous,
+        records=not no_records,
+        scheduler=scheduler,
+        partitioned=partitioned,
+    )
 
 
 def cluster_files(
@@ -45,26 +62,28 @@ def cluster_files(
     previous: str | None = None,
     *,
     records: bool = True,
+    scheduler: str | None = None,
+    partitioned: bool = False,
 ) -> None:
     """Cluster, write the results into a folder, and describe them."""
     from allsorts import api
-    from allsorts.outputs import check_targets, files_of
+    from allsorts.outputs import Contents, check_targets
 
     inputs = run.inputs(*files, previous)
     check_targets([folder / name for name in _OUTPUTS], inputs)
-    with run.reading(files, method=method) as objects:
-        result = api.cluster(objects, previous=previous)
+    spec, parts = run.spec(method=method), folder / "clusters" if partitioned else None
+    with (
+        working(spec.jobs),
+        drafting(partitioned),
+        api.clustering(files, spec, previous, scheduler, parts) as result,
+    ):
         report = result.to_html(records=records).encode(errors="replace")
         summary = json.dumps(result.summary(records=records), indent=2).encode() + b"\n"
-        made = report, clusters_csv(result), summary, result.model.to_bytes()
+        made: list[Contents] = [report, result.write_csv, summary, result.model.to_bytes()]
         contents = {folder / name: each for name, each in zip(_OUTPUTS, made, strict=True)}
-        write(contents, [*inputs, *files_of(objects)])
-    say(f"{result.describe()}\n\nWrote {', '.join(_OUTPUTS)} in {folder}.")
+        if partitioned:
+            del contents[folder / "clusters.csv"]
+        write(contents, [*inputs, *result.inputs()])
+    names = ", ".join(_OUTPUTS).replace(".csv", "/" if partitioned else ".csv")
+    say(f"{result.describe()}\n\nWrote {names} in {folder}.")
     show_notes(result.notes, kept_in=records and folder / "summary.json")
-
-
-def clusters_csv(placed: "Placed") -> "Contents":
-    """A row for each object."""
-    from allsorts.outputs import as_csv
-
-    return as_csv(placed.to_polars(), decimals=4)

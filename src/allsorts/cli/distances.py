@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from allsorts.cli.options import Files, Run, comparing, opening, option, taking
-from allsorts.cli.terminal import say, show_notes, write
+from allsorts.cli.options import Files, Run, Scheduler, comparing, opening, option, taking
+from allsorts.cli.terminal import say, show_notes, working, write
 from allsorts.errors import InputError, count_of
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ def distances(
     run: Run,
     files: Files,
     output: Annotated[Path, option("--output -o", "FILE", f"The file to write: {_FORMATS}.")],
+    scheduler: Scheduler = None,
 ) -> None:
     """Write the distance between every pair of objects."""
     from allsorts import api
@@ -29,9 +30,11 @@ def distances(
     suffix = output.suffix.lower()
     if suffix not in (".npz", ".npy", ".csv"):
         raise InputError(f"Cannot tell the format of {output}. End its name with {_FORMATS}.")
-    with run.reading(files) as objects:
+    spec = run.spec()
+    with working(spec.jobs):
+        objects = api.read_for_pairs(files, spec)
         check_targets([output], run.inputs(*files_of(objects)))
-        found = api.distances(objects, each_part=suffix == ".npz")
+        found = api.distances(objects, each_part=suffix == ".npz", scheduler=scheduler)
     write({output: _contents(found, objects.ids, suffix)})
     say(f"Wrote {output}: the distances between {count_of(len(objects), 'object')}.")
     show_notes(objects.notes)

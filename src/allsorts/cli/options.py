@@ -21,6 +21,7 @@ from allsorts.errors import InputError
 
 if TYPE_CHECKING:
     from allsorts.objects import Objects
+    from allsorts.spec import Spec
 
 Options: TypeAlias = dict[str, Any]
 Files: TypeAlias = Annotated[
@@ -32,6 +33,14 @@ Files: TypeAlias = Annotated[
 def option(flags: str, metavar: str, help: str) -> Any:
     """An option with a value."""
     return typer.Option(*flags.split(), metavar=metavar, help=help, show_default=False)
+
+
+Scheduler: TypeAlias = Annotated[
+    str | None, option("--scheduler", "ADDRESS", "Run on the workers of a Dask scheduler.")
+]
+Partitioned: TypeAlias = Annotated[
+    bool, typer.Option("--partitioned", help="Write the labels as a folder of CSV files.")
+]
 
 
 def opening(
@@ -147,7 +156,15 @@ class Run:
     @contextmanager
     def reading(self, files: list[str], **more: Any) -> Iterator["Objects"]:
         """The objects in the files, with threads and progress set for the work on them."""
-        from allsorts.inputs import as_spec, overlaid, read_with
+        from allsorts.inputs import read_with
+
+        spec = self.spec(**more)
+        with working(spec.jobs):
+            yield read_with(files, {}, spec)
+
+    def spec(self, **more: Any) -> "Spec":
+        """The options, and any more, laid over those of the spec file."""
+        from allsorts.inputs import as_spec, overlaid
 
         options = self.options | more
         spec = as_spec(options.pop("spec", None))
@@ -155,9 +172,7 @@ class Run:
         if method in (settings := dict(options.get("settings", {}))):  # as in kmeans.n_init
             own = settings.pop(method) | (options["method_settings"] or {})
             options |= {"settings": settings, "method_settings": own}
-        spec = overlaid(spec, options)
-        with working(spec.jobs):
-            yield read_with(files, {}, spec)
+        return overlaid(spec, options)
 
 
 def _jobs_in(spec_file: str | None) -> object:

@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -45,11 +45,16 @@ def show_notes(notes: Iterable[str], kept_in: object = None) -> None:
 
 
 def write(files: Mapping[Path, "Contents"], inputs: Iterable["FilePath"] = ()) -> None:
-    """Write files whole. Ctrl-C now has drafts to remove, so it unwinds as usual."""
+    """Write files whole."""
     from allsorts.outputs import write_whole
 
-    with _on_interrupt(signal.default_int_handler):
+    with drafting():
         write_whole(files, inputs)
+
+
+def drafting(has_drafts: bool = True) -> AbstractContextManager[None]:
+    """While there are drafts to remove, Ctrl-C unwinds as usual."""
+    return _on_interrupt(signal.default_int_handler) if has_drafts else nullcontext()
 
 
 @contextmanager

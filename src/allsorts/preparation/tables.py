@@ -4,7 +4,7 @@ import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -12,7 +12,7 @@ import polars as pl
 from allsorts.arrays import Ints, sample_rows
 from allsorts.inputs import Data, as_sources, has_rows, pandas_index
 from allsorts.objects import Objects
-from allsorts.outputs import Contents, inert
+from allsorts.outputs import Contents, as_csv
 from allsorts.reading import load_sheets
 from allsorts.reading.columns import as_strings
 from allsorts.reading.naming import find_name
@@ -139,18 +139,5 @@ def table_file(frame: pl.DataFrame, output: Path, separator: str | None) -> Cont
         return frame.write_parquet
     # Semicolons stay: they are what says that 1.234 in such a file is over a thousand.
     separator = "\t" if suffix == ".tsv" else ";" if separator == ";" else ","
-    top = inert(pl.Series(frame.columns)).to_frame().transpose()
-    # Our own labels are safe, and checking each cell would double the time.
-    cells = pl.DataFrame([c if _is_safe(c) else inert(as_strings(c)) for c in frame])
-
-    def write(file: IO[bytes]) -> None:
-        for rows in (top, cells):
-            rows.write_csv(file, include_header=False, separator=separator)
-
-    return write
-
-
-def _is_safe(cells: pl.Series) -> bool:
-    return isinstance(cells.dtype, pl.Enum) and inert(levels := cells.dtype.categories).equals(
-        levels
-    )
+    cells = [c if isinstance(c.dtype, pl.Enum) else as_strings(c) for c in frame]
+    return as_csv(pl.DataFrame(cells), separator=separator)

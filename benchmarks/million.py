@@ -1,0 +1,115 @@
+"""The whole default job on a million rows beside a tight script, and on ten million by streaming.
+
+Every run is a whole process, timed with its peak memory. The table is synthetic: six numbers and
+eight categories in five planted groups, with 3% gaps.
+
+    python benchmarks/million.py [--rows 1000000] [--repeats 3] [--tenfold]
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from sklearn.metrics import adjusted_rand_score
+from timing import hardware
+
+SWEEP = """
+import sys
+import numpy as np, pandas as pd
+from sklearn.cluster import KMeans
+from sklearn.metrics import silhouette_score
+
+table = pd.read_csv(sys.argv[1], index_col="id")
+numbers = table.select_dtypes("number").astype("float32")
+numbers = ((numbers - numbers.mean()) / numbers.std()).fillna(0)
+levels = pd.get_dummies(table.select_dtypes(exclude="number"), dtype="float32")
+X = np.hstack([numbers.to_numpy("float32"), levels.to_numpy()])
+fits = (KMeans(k, random_state=0).fit_predict(X) for k in range(2, 13))
+best = max(fits, key=lambda labels: silhouette_score(X, labels, sample_size=5000, random_state=0))
+pd.DataFrame({"cluster": best}, index=table.index).to_csv(sys.argv[2])
+"""
+# A child's peak memory starts from its parent's, so a small process stands in between.
+_MEASURE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+_SHARES = [0.35, 0.25, 0.2, 0.12, 0.08]
+_BATCH = 250_000
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def write_table(path: Path, n_rows: int) -> np.ndarray:
+    """Write the table, and return each row's group."""
+    rng, k = np.random.default_rng(0), len(_SHARES)
+    centres = rng.normal(scale=2, size=(6, k))
+    favourites = [rng.integers(n_levels, size=k) for n_levels in range(3, 11)]
+    groups = rng.choice(k, n_rows, p=_SHARES)
+    with path.open("wb") as file:
+        for start in range(0, n_rows, _BATCH):
+            own = groups[start : start + _BATCH]
+            n = len(own)
+            cells = [pl.Series(centre[own] + rng.normal(size=n)) for centre in centres]
+            for n_levels, favourite in enumerate(favourites, 3):
+                codes = np.where(rng.random(n) < 0.7, favourite[own], rng.integers(0, n_levels, n))
+                cells.append(pl.Series([f"type_{c}" for c in "pqrstuvwyz"]).gather(codes))
+            gaps = (np.flatnonzero(rng.random(n) < 0.03) for _ in cells)
+            fields = {f"field{at}": c.scatter(next(gaps), None) for at, c in enumerate(cells)}
+            frame = pl.DataFrame({"id": np.arange(start, start + n), **fields})
+            frame.write_csv(file, include_header=not start, float_precision=3)
+    return groups
+
+
+def cost_of(*arguments: object) -> Cost:
+    """Run Python with the arguments."""
+    start = time.perf_counter()
+    command = [sys.executable, "-c", _MEASURE, sys.executable, *map(str, arguments)]
+    peak = int(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    return Cost(time.perf_counter() - start, peak * (1 if sys.platform == "darwin" else 1024) / 1e6)
+
+
+def agreement(groups: np.ndarray, labels: Path) -> float:
+    return adjusted_rand_score(groups, pl.read_csv(labels, columns=["cluster"])["cluster"])
+
+
+def show(work: str, n_rows: int, costs: list[Cost], index: float) -> float:
+    seconds, peak = min(cost.seconds for cost in costs), max(cost.megabytes for cost in costs)
+    print(f"| {work} | {n_rows:,} | {seconds:.1f} s | {peak:,.0f} MB | {index:.3f} |", flush=True)
+    return seconds
+
+
+def main(folder: Path, n_rows: int, repeats: int, tenfold: bool) -> None:
+    table, theirs, ours = folder / "table.csv", folder / "sweep.csv", folder / "clusters.csv"
+    own = "-m", "allsorts", "cluster", table, "-o", folder
+    groups = write_table(table, n_rows)
+    cost_of(*own)  # compiles the kernels
+    turns = [(cost_of("-c", SWEEP, table, theirs), cost_of(*own)) for _ in range(repeats)]
+    print("| Work | Rows | Time | Peak memory | Adjusted Rand |\n|---|--:|--:|--:|--:|")
+    peer = show("pandas + KMeans", n_rows, [t[0] for t in turns], agreement(groups, theirs))
+    once = show("allsorts", n_rows, [t[1] for t in turns], agreement(groups, ours))
+    ratios = f"{peer / once:.1f}x the script's speed (target 2x)."
+    if tenfold:
+        groups = write_table(table, 10 * n_rows)
+        longer = show("allsorts", 10 * n_rows, [cost_of(*own)], agreement(groups, ours))
+        ratios += f" Ten times the rows take {longer / once:.1f} times the time (target 10)."
+    print(f"\n{ratios}\n{hardware()}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=1_000_000)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--tenfold", action="store_true", help="also run ten times the rows")
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch), given.rows, given.repeats, given.tenfold)
