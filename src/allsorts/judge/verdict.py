@@ -32,6 +32,7 @@ _SHARPER = 0.5  # an even continuum also beats a normal cloud, but its slices ar
 _NO_DOUBT = 0.015
 _MOST_AXIS_SHARE = 0.2  # a category with more of the main axis could make a valley by itself
 _RELATED = 10  # objects times association: chance stays below it among any number of fields
+_LEAST_REPEATS = 5
 _ELONGATED = 1.5  # times the ratio of the first variance to the median that noise would give
 
 
@@ -52,6 +53,7 @@ def verdict_on(
         "valley_on_main_axis": _main_axis_valley(coordinates * layout.scales, groups),
         "strongest_association": float(found.association.max()),
     }
+    are_related = found.association.max() > _RELATED / len(labels)
     verdict: Verdict = "clusters"
     if any(row["is_beyond"] for row in against_cloud):
         reason = "The groups are more separate than one cloud with the same correlations gives."
@@ -65,9 +67,9 @@ def verdict_on(
         reason = "Every two groups have a wide gap between them."
     elif is_winding(coordinates, layout, labels):
         reason = "The groups wind around each other with empty space between them."
-    elif found.association.max() > _RELATED / len(labels) or _has_elongated_part(
-        coordinates, groups
-    ):
+    elif (are_related or groups[0].part != TABLE) and _are_points(coordinates, labels):
+        reason = "The members of each group are identical."
+    elif are_related or _has_elongated_part(coordinates, groups):
         verdict = "gradient"
         reason = "The fields are related, but form a continuum: the segments are slices of it."
     else:
@@ -120,6 +122,13 @@ def _main_axis_valley(weighted: Floats, groups: Sequence[Group]) -> float:
     # Objects that lack much would gather in the middle, and pass for a hump.
     is_known = ~np.isnan(weighted) @ axis**2 > 0.75
     return valley_depth(filled[is_known] @ axis, widest_only=True)
+
+
+def _are_points(coordinates: Floats, labels: Ints) -> bool:
+    """Whether there are several clusters, each of one object many times over."""
+    _, firsts, places = np.unique(labels, return_index=True, return_inverse=True)
+    is_same = not (np.abs(coordinates - coordinates[firsts[places]]) > 1e-4).any()
+    return is_same and 1 < len(firsts) <= len(labels) / _LEAST_REPEATS
 
 
 def _has_elongated_part(coordinates: Floats, groups: Sequence[Group]) -> bool:
