@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+import chardet
 import polars as pl
 
 from allsorts.errors import InputError, count_of
@@ -15,24 +16,24 @@ from allsorts.objects import Sheet
 from allsorts.reading.layout import TOP_ROWS, find_header, frame_table
 from allsorts.reading.numbers import NUMBER
 
+# A few accents fit every code page alike, so offering more than one would garble Western files.
+_ENCODINGS = "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
 _SEPARATORS = "\t;,|"  # ties go to the earlier: commas also turn up inside numbers
 _DECIMAL_COMMA = re.compile(r"\W*\d[\d.\s]*,\d\d?\W*")
 
 
 def to_utf8(data: bytes, origin: str) -> tuple[bytes, tuple[str, ...]]:
     """The text of a file in UTF-8 with Unix line ends, and a note if its encoding was a guess."""
-    notes: tuple[str, ...] = ()
-    if not data.isascii() or b"\0" in data[:4]:
-        import chardet
-
-        guess = chardet.detect(data, prefer_superset=True, max_bytes=len(data))
-        if guess["encoding"] is None:
-            raise InputError(f"{origin} is not text. Save it as CSV, Excel, Parquet or JSON Lines.")
-        # A few accents fit any code page equally well, and this one is by far the commonest.
-        encoding = guess["encoding"] if guess["confidence"] > 0.1 else "Windows-1252"
-        data = data.decode(encoding, errors="replace").lstrip("\ufeff").encode()
-        if not encoding.lower().startswith("utf"):
-            notes = (f"{origin} was read as {encoding}. If letters look wrong, save it as UTF-8.",)
+    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)[
+        "encoding"
+    ]
+    if encoding is None:
+        raise InputError(
+            f"{origin} is not text. Save it as UTF-8 CSV, Excel, Parquet or JSON Lines."
+        )
+    data = data.decode(encoding, errors="replace").lstrip("\ufeff").encode()
+    note = f"{origin} was read as {encoding}. If letters look wrong, save it as UTF-8."
+    notes = () if encoding.lower().startswith(("utf", "ascii")) else (note,)
     return (data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data), notes
 
 
