@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _MOST_CARDS, _MOST_ROWS, _MOST_BARS, _PICTURES = 40, 200, 15, 8
 # For each column of a method's evidence: its heading, and what it means.
 _CRITERIA = {
-    "score": ("Score", "combines the columns beside it; the highest wins"),
+    "score": ("Score", "combines the columns beside it; the first peak near the top wins"),
     "silhouette": ("Silhouette", "how much nearer objects are to their own cluster than the next"),
     "jump": ("Jump", "how much worse one more cluster would be; the highest wins"),
     "bic": ("Misfit (BIC)", "poor fit plus a charge for complexity; the lowest wins"),
