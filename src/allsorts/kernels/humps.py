@@ -7,7 +7,7 @@ from allsorts.arrays import Floats
 _WINDOWS = (0.2, 0.4, 0.7)  # in standard deviations: narrow for many humps, wide for few objects
 _POSITIONS = 64
 _COMMON = 0.15  # an end value with this share is a level, such as "none", and not a hump
-_CHANCE = 3.5  # standard errors; the deepest of some hundred windows of flat noise stays below it
+_CHANCE = (4.2, 3.9, 3.5)  # standard errors that flat noise seldom reaches; narrow windows are more
 _LEAST_HUMP = 0.04  # of the objects, in one window; fewer are a lump in a tail
 _LEAST_DEPTH = 0.4  # two equal normal humps have such a valley when 3.2 deviations apart
 
@@ -36,7 +36,10 @@ def valley_depth(values: Floats, *, widest_only: bool = False) -> float:
     left = np.maximum.accumulate(inside, axis=1)
     lower_peak = np.minimum(left, np.maximum.accumulate(inside[:, ::-1], axis=1)[:, ::-1])
     # The root of a count has a standard error of a half.
-    is_real = np.sqrt(2) * (np.sqrt(lower_peak + 0.375) - np.sqrt(inside + 0.375)) > _CHANCE
+    is_real = (
+        np.sqrt(2) * (np.sqrt(lower_peak + 0.375) - np.sqrt(inside + 0.375))
+        > np.array(_CHANCE[-widest_only:])[:, None]
+    )
     is_real &= lower_peak > _LEAST_HUMP * len(values)
     depth = float((1 - inside[is_real] / lower_peak[is_real]).max(initial=0))
     return depth if depth >= _LEAST_DEPTH else 0.0
