@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from kernels.twins import slow_warping_cost, with_gaps
 from numpy.testing import assert_allclose, assert_array_equal
+from twins import slow_warping_cost, with_gaps
 
 from allsorts.kernels.dtw import LANES, warping_costs
 

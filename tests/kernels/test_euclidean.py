@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from kernels.twins import with_gaps
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
+from twins import with_gaps
 
 from allsorts.kernels.euclidean import cosine, euclidean, project, squared_distances, unit_rows
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from kernels.twins import with_gaps
 from numpy.testing import assert_allclose
+from twins import with_gaps
 
 from allsorts.kernels.fusion import look_up, uncertainties, weighted_mean
 

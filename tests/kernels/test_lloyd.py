@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from kernels.twins import with_gaps
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
+from twins import with_gaps
 
 from allsorts.kernels.lloyd import lloyd
 

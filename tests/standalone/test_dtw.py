@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from kernels.twins import slow_warping_cost
 from numpy.testing import assert_allclose, assert_array_equal
+from twins import slow_warping_cost
 
 from allsorts import InputError, dtw
 from allsorts.runner import running

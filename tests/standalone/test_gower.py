@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from kernels.twins import slow_gower, with_gaps
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import squareform
+from twins import slow_gower, with_gaps
 
 from allsorts import InputError, gower
 
