@@ -7,10 +7,12 @@ import numpy as np
 
 from allsorts.arrays import Floats, Ints, Mask, sample_rows
 from allsorts.kernels.nearest import nearest
+from allsorts.runner import blocks, run_each
 from allsorts.space import Space
 from allsorts.space.table import Table
 
 _REFERENCES = 64
+_EVERY = 6  # one reference in so many is met first
 _CALIBRATED = 1000  # objects whose distances to the references set the thresholds
 _LEAST_OBJECTS = 20  # among fewer, nothing is unusual
 _LEAST_GROUP = 5  # this many alike are a small group, not outliers
@@ -40,17 +42,18 @@ class Screen:
         calibrated = space.sample(_CALIBRATED, rng).part_distances(screen.references)
         screen = replace(screen, reach=np.array([_reach(distances) for distances in calibrated]))
         # A group too small to have drawn references gets its own.
-        suspects = np.flatnonzero(screen._far_in_a_part(space.part_distances(screen.references)))
+        suspects = np.flatnonzero(screen._far_from_references(space))
         accompanied = screen._with_company(space, suspects[:_CALIBRATED])
         extra = accompanied[sample_rows(len(accompanied), _REFERENCES, rng)]
         return replace(screen, references=space.take(np.union1d(chosen, extra)))
 
     def apply(self, space: Space) -> tuple[Mask, Floats]:
         """Which objects are outliers, and each one's mean DFM with the references."""
-        distances = space.part_distances(self.references)
-        outlier = self._far_in_a_part(distances) | self.far_fields(space).any(axis=1)
+        outlier = self.far_fields(space).any(axis=1)
         if len(space.parts) == 1:
-            return outlier, np.zeros(len(space))
+            return outlier | self._far_from_references(space), np.zeros(len(space))
+        distances = space.part_distances(self.references)
+        outlier |= self._far_in_a_part(distances)
         block = space.fuse(distances)
         n_compared = (block.missing < 1 - 1.5 / len(space.parts)).sum(
             axis=1
@@ -61,6 +64,23 @@ class Screen:
         """Objects by fields of the table: which values are far outside what was fitted."""
         scores = _table(space)
         return (scores < self.lowest) | (scores > self.highest)
+
+    def _far_from_references(self, space: Space) -> Mask:
+        """Most objects are near two of the first few that they meet, and need meet no more."""
+        few = self.references.take(slice(None, None, _EVERY))
+
+        def far_in(rows: slice) -> Mask:
+            block = space.take(rows)
+            pairs = zip(block.part_distances(few), self.reach, strict=True)
+            far = np.any([(distances <= reach).sum(axis=1) < 2 for distances, reach in pairs], 0)
+            if far.any():
+                doubtful = block.take(np.flatnonzero(far))
+                far[far] = self._far_in_a_part(doubtful.part_distances(self.references))
+            return far
+
+        return np.concatenate(
+            run_each(far_in, blocks(len(space), _REFERENCES * space.pair_work, 1024))
+        )
 
     def _far_in_a_part(self, part_distances: list[Floats], rank: int = 2) -> Mask:
         far = np.zeros(len(part_distances[0]), bool)

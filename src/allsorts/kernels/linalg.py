@@ -20,7 +20,7 @@ def leading_directions(matrix: Any, count: int) -> tuple[Floats, Floats]:
     leading row space by subspace iteration (Halko, Martinsson and Tropp, 2011).
     """
     matrix = matrix.astype(np.float64, copy=False)
-    if min(matrix.shape) > _MOST_EXACT:
+    if min(matrix.shape) > max(_MOST_EXACT, count):
         shape = matrix.shape[1], count + _SPARE_DIRECTIONS
         sketch = matrix @ np.random.default_rng(0).standard_normal(shape)
         for _ in range(_POWER_STEPS):

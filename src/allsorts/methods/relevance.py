@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from allsorts.arrays import Array, Floats
 from allsorts.kernels.humps import valley_depth
@@ -80,9 +81,10 @@ def _associations(coordinates: Floats, groups: Sequence[Group]) -> tuple[Floats,
     centred = np.where(known, coordinates, 0)
     centred -= known * (centred.sum(axis=0) / np.maximum(known.sum(axis=0), 1)).astype(np.float32)
     covariance = (centred.T @ centred).astype(np.float64) / n_objects
-    owners = by_column(np.arange(len(groups)), groups) == np.arange(len(groups))[:, None]
+    places = by_column(np.arange(len(groups)), groups), np.arange(len(covariance))
+    owners = sparse.csr_array((np.ones(len(covariance)), places), (len(groups), len(covariance)))
     variances = owners @ covariance.diagonal() + 1e-20
-    squares = owners @ covariance**2 @ owners.T
+    squares = owners @ (owners @ covariance**2).T
     norms = np.sqrt(squares.diagonal()) + 1e-20
     np.fill_diagonal(squares, 0)
     observed, spreads = squares / np.outer(norms, norms), variances / norms

@@ -15,6 +15,7 @@ from allsorts.methods.mixture import placer_of
 from allsorts.space import Space
 
 _SAMPLED, _SAMPLED_PER_CLUSTER, _MOST_SAMPLED = 1500, 40, 4000  # objects that the committee sees
+_MOST_CELLS = 5_000_000  # coordinates in the final steps, which hold them several times over
 _FINAL_STEPS = 3
 _TEMPERATURES = 2 ** np.arange(0, 7, 0.5)
 
@@ -22,6 +23,8 @@ _TEMPERATURES = 2 ** np.arange(0, 7, 0.5)
 def auto(space: Space, counts: Counts, rng: np.random.Generator) -> Fit:
     """Take the committee's best proposal, and carry it to all objects through the mixture."""
     size = min(max(_SAMPLED, _SAMPLED_PER_CLUSTER * counts.most), _MOST_SAMPLED)
+    width = sum(group.width for group in space.groups)
+    space = space.sample(max(size, _MOST_CELLS // max(width, 1)), rng)
     rows = sample_rows(len(space), size, rng)
     committee, best, table = search(space.coordinates[rows], space.groups, counts, rng)
     layout, estimate = committee.data.layout, best.estimate

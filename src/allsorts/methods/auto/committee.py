@@ -10,7 +10,7 @@ from scipy.spatial.distance import squareform
 
 from allsorts.arrays import Floats, Ints
 from allsorts.kernels.euclidean import euclidean, unit_rows
-from allsorts.kernels.linalg import by_flatness
+from allsorts.kernels.linalg import by_flatness, leading_directions
 from allsorts.kernels.lloyd import lloyd
 from allsorts.methods import graph
 from allsorts.methods.auto.repair import is_clear, repaired
@@ -155,13 +155,13 @@ def _whitened(rows: Floats, rng: np.random.Generator) -> Floats:
     """The rows, made round within small cells, which separates long parallel clusters."""
     cells = lloyd(rows, int(np.clip(len(rows) // 8, 1, _FINE_CELLS)), rng, 1)
     residuals = rows - cells.centres[cells.labels]
-    variances, axes = np.linalg.eigh((residuals.T @ residuals).astype(np.float64))
+    axes, variances = leading_directions(residuals, rows.shape[1])
     if variances.sum() <= 1e-9 * np.square(rows).sum():
         return rows
     typical = variances @ variances / variances.sum()
-    return rows @ (axes / np.sqrt(variances.clip(0) / typical + _WHITENING_RIDGE)).astype(
-        np.float32
-    )
+    # Directions without spread stay as they are, so very wide rows need not have them found.
+    shrinkage = 1 - (1 + variances / (typical * _WHITENING_RIDGE)) ** -0.5
+    return rows - (rows @ axes.astype(np.float32)) @ (axes * shrinkage).T.astype(np.float32)
 
 
 def _by_rarity(rows: Floats, layout: Layout) -> Floats:
