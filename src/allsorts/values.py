@@ -120,7 +120,16 @@ class Long:
         lengths = self.offsets[rows + 1] - self.offsets[rows]
         kept = spans(self.offsets[rows], lengths)
         offsets = np.concatenate([[0], np.cumsum(lengths)])
-        return replace(self, offsets=offsets, times=self.times[kept], values=self.values[kept])
+        values = self.values.take(kept, axis=0)
+        return replace(self, offsets=offsets, times=self.times[kept], values=values)
+
+    def cut(self, rows: slice) -> Self:
+        """The readings of consecutive objects, without a copy."""
+        offsets = self.offsets[rows.start : rows.stop + 1]
+        kept = slice(offsets[0], offsets[-1])
+        return replace(
+            self, offsets=offsets - offsets[0], times=self.times[kept], values=self.values[kept]
+        )
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,13 @@ Warping sees the course of a series but is nearly blind to its texture: small os
 sharp against slow rises. These features are averages over time, so they see just that.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from allsorts.arrays import Floats
+from allsorts.arrays import Floats, Ints, Mask
 
 _LAGS = (1, 2, 4, 8, 16, 32)
 _ORDERS = 3  # differences for slope, bend and wiggle
@@ -34,7 +35,7 @@ class Dynamics:
     def fit(cls, gridded: Floats, deviations: Floats) -> Self:
         """Learn from series on a grid, and their deviations from the typical course."""
         step = max(len(gridded) // _MOST_FITTED, 1)
-        gridded, deviations = gridded[::step], deviations[::step]
+        gridded, deviations = _by_step(gridded[::step]), _by_step(deviations[::step])
         thresholds = np.array([_quantiles(change) + _ROUNDING for change in _differences(gridded)])
         sets = _sizes(gridded, deviations), _shares(gridded, thresholds)
         sizes, shares = (float(np.nansum(moments(features, 0)[1])) ** 0.5 for features in sets)
@@ -42,14 +43,15 @@ class Dynamics:
 
     def features(self, gridded: Floats, deviations: Floats) -> Floats:
         """A row for each series; NaN where it is too short or lacks the variable."""
+        gridded, deviations = _by_step(gridded), _by_step(deviations)
         sets = _sizes(gridded, deviations), _shares(gridded, self.thresholds)
         return np.hstack([each / scale for each, scale in zip(sets, self.scales, strict=True)])
 
 
 def mean(values: Floats, axis: int) -> Floats:
     """The mean of the values that are there; NaN, and no warning, where none is."""
-    counts = np.count_nonzero(values == values, axis=axis)
-    totals = np.nansum(values, axis=axis, dtype=np.float64)
+    known = values == values
+    counts, totals = _count(known, axis), np.where(known, values, 0).sum(axis, np.float64)
     return (totals / np.where(counts, counts, np.nan)).astype(np.float32)
 
 
@@ -59,38 +61,45 @@ def moments(values: Floats, axis: int) -> tuple[Floats, Floats]:
     return centre, mean((values - np.expand_dims(centre, axis)) ** 2, axis)
 
 
-def _sizes(gridded: Floats, deviations: Floats) -> Floats:
-    features = [mean(deviations, 1)]
+def _by_step(gridded: Floats) -> Floats:
+    """As steps x variables x objects, in which NumPy sums over time ten times as fast."""
+    return np.ascontiguousarray(gridded.transpose(1, 2, 0))
+
+
+def _count(marks: Mask, axis: int = 0) -> Ints:
+    return marks.sum(axis, np.min_scalar_type(marks.shape[axis]))
+
+
+def _sizes(by_step: Floats, deviations: Floats) -> Floats:
+    features = [mean(deviations, 0)]
     for lag in _LAGS:
-        if lag == 1 or 3 * lag < gridded.shape[1]:
-            change = gridded[:, lag:] - gridded[:, :-lag]
+        if lag == 1 or 3 * lag < len(by_step):
+            change = by_step[lag:] - by_step[:-lag]
             features += [
-                np.sqrt(mean(side(change, 0) ** 2, 1)) for side in (np.maximum, np.minimum)
+                np.sqrt(mean(side(change, 0) ** 2, 0)) for side in (np.maximum, np.minimum)
             ]
-    return np.hstack(features)
+    return np.vstack(features).T.copy()
 
 
-def _differences(gridded: Floats) -> list[Floats]:
-    found: list[Floats] = []
+def _differences(by_step: Floats) -> Iterator[Floats]:
     for lag in _LAGS:
-        change = gridded
+        change = by_step
         for order in range(1, _ORDERS + 1):
-            if 2 * order * lag < gridded.shape[1]:
-                change = change[:, lag:] - change[:, :-lag]
-                found.append(change)
-    return found
+            if 2 * order * lag < len(by_step):
+                change = change[lag:] - change[:-lag]
+                yield change
 
 
 def _quantiles(change: Floats) -> Floats:
-    ordered = np.sort(change.reshape(-1, change.shape[2]), axis=0)
+    ordered = np.sort(np.hstack([*change]).T, axis=0)
     last = np.maximum(np.count_nonzero(ordered == ordered, axis=0) - 1, 0)
     return np.take_along_axis(ordered, np.rint(np.outer(_QUANTILES, last)).astype(int), axis=0)
 
 
-def _shares(gridded: Floats, thresholds: Floats) -> Floats:
-    features = [np.empty((len(gridded), 0), np.float32)]
-    for change, levels in zip(_differences(gridded), thresholds, strict=True):
-        counts = np.count_nonzero(change == change, axis=1).astype(np.float32)
+def _shares(by_step: Floats, thresholds: Floats) -> Floats:
+    features = [np.empty((0, by_step.shape[2]), np.float32)]
+    for change, levels in zip(_differences(by_step), thresholds, strict=True):
+        counts = _count(change == change).astype(np.float32)
         counts[counts == 0] = np.nan
-        features += [np.sum(change > level, axis=1, dtype=np.float32) / counts for level in levels]
-    return np.hstack(features)
+        features += [_count(change > level[:, None]) / counts for level in levels]
+    return np.vstack(features).T.copy()

@@ -13,6 +13,7 @@ from allsorts.kernels.gridding import on_steps
 from allsorts.kinds.base import Batch, Composite
 from allsorts.kinds.dynamics import Dynamics, mean, moments
 from allsorts.kinds.robust import RobustScale, tamed
+from allsorts.runner import blocks, run_each
 from allsorts.settings import Count, Share
 from allsorts.values import Form, Long, name_key
 
@@ -21,6 +22,7 @@ _DEFAULT_STEPS = 128  # a finer grid costs quadratically more, and readings are 
 _DEFAULT_CELLS = 1024  # steps times variables
 _HORIZON = 0.95  # the quantile of follow-up beyond which almost no pair has both objects
 _TRIED_LENGTHS, _TRIED_OBJECTS = 10, 32
+_READING_WORK = 30
 _LEAST_VARIANCE = 0.25  # of the overall variance: a quiet start is not magnified past this
 
 
@@ -149,11 +151,16 @@ class Series(Composite):
         return (gridded - self.course) / np.sqrt(self.variances)[:, None]
 
     def _gridded(self, values: Long) -> Floats:
+        count = len(values.present)
+        pieces = blocks(count, _READING_WORK * values.values.size / max(count, 1))
+        return np.concatenate(run_each(lambda rows: self._on_steps(values.cut(rows)), pieces))
+
+    def _on_steps(self, values: Long) -> Floats:
         if values.dated != self.dated and len(values.times):
             then, now = ("dates", "numbers") if self.dated else ("numbers", "dates")
             raise InputError(f"The times were {then} in the fit but are {now} now.")
         found = {name_key(variable): at for at, variable in enumerate(values.variables)}
-        readings = np.full((len(values.times), len(self.variables)), np.nan)
+        readings = np.full((len(values.times), len(self.variables)), np.nan, order="F")
         for column, variable in enumerate(self.variables):
             if name_key(variable) in found:
                 readings[:, column] = values.values[:, found[name_key(variable)]]
@@ -190,7 +197,9 @@ def _aligned(values: Long, align: str) -> Floats:
     if align == "clock":
         return values.times
     counts = np.diff(values.offsets)
-    elapsed = values.times - values.times[np.repeat(values.offsets[:-1], counts)]
+    elapsed = values.times - np.repeat(
+        values.times[values.offsets[:-1][counts > 0]], counts[counts > 0]
+    )
     if align == "start":
         return elapsed
     spans = elapsed[np.repeat(values.offsets[1:] - 1, counts)]
@@ -206,8 +215,7 @@ def _usual_span(values: Long, times: Floats) -> tuple[float, float]:
 
 
 def _usual_steps(values: Long, times: Floats, span: float) -> int:
-    owners = np.repeat(values.present.nonzero()[0], np.diff(values.offsets)[values.present])
-    spacings = np.diff(times)[np.diff(owners) == 0]
+    spacings = np.delete(np.diff(times), values.offsets[:-1][values.present][1:] - 1)
     if not len(spacings):
         return 1
     most = np.clip(_DEFAULT_CELLS // len(values.variables), 16, _DEFAULT_STEPS)
@@ -239,4 +247,5 @@ def _left_by_warping(gridded: Floats, band: int) -> Floats:
 
 
 def _lengths(gridded: Floats) -> Ints:
-    return np.count_nonzero(~np.isnan(np.fmax.reduce(gridded, axis=2)), axis=1)
+    is_known = np.ascontiguousarray(np.moveaxis(gridded == gridded, 2, 0))
+    return is_known.any(axis=0).sum(axis=1)

@@ -31,7 +31,8 @@ def to_utf8(data: bytes, origin: str) -> tuple[bytes, tuple[str, ...]]:
         raise InputError(
             f"{origin} is not text. Save it as UTF-8 CSV, Excel, Parquet or JSON Lines."
         )
-    data = data.decode(encoding, errors="replace").lstrip("\ufeff").encode()
+    if encoding != "ascii":  # which is UTF-8 already, and two copies of a large file are dear
+        data = data.decode(encoding, errors="replace").lstrip("\ufeff").encode()
     note = f"{origin} was read as {encoding}. If letters look wrong, save it as UTF-8."
     notes = () if encoding.lower().startswith(("utf", "ascii")) else (note,)
     return (data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data), notes

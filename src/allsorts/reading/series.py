@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
-from allsorts.arrays import Floats, Ints
+from allsorts.arrays import Floats, Ints, Mask
 from allsorts.errors import InputError, count_of, unknown
 from allsorts.objects import Sheet
 from allsorts.reading.columns import Column, words_of
@@ -189,17 +189,25 @@ def _arrange(
     owners: Ints, times: Floats, values: Floats, count: int
 ) -> tuple[Ints, Floats, Floats]:
     """Sort readings by object and time, and average those that share both."""
-    rows = np.flatnonzero((owners >= 0) & ~np.isnan(times) & ~np.isnan(values).all(axis=1))
-    keys = pl.DataFrame({"owner": owners[rows], "time": times[rows]})
-    rows = rows[keys.select(pl.arg_sort_by("owner", "time")).to_series().to_numpy()]
-    owners, times, values = owners[rows], times[rows], values[rows]
-    starts = np.flatnonzero((np.diff(owners, prepend=-1) != 0) | (np.diff(times, prepend=0) != 0))
-    if len(starts) < len(rows):
-        read = ~np.isnan(values)
+    is_kept = (owners >= 0) & ~np.isnan(times) & np.any([each == each for each in values.T], axis=0)
+    if not is_kept.all():
+        owners, times, values = owners[is_kept], times[is_kept], values[is_kept]
+    if not _follows(owners, times).all():
+        keys = pl.DataFrame({"owner": owners, "time": times})
+        rows = keys.select(pl.arg_sort_by("owner", "time")).to_series().to_numpy()
+        owners, times, values = owners[rows], times[rows], values.take(rows, axis=0)
+    if not (follows := _follows(owners, times)).all():
+        starts, read = np.flatnonzero(np.append(True, follows)), ~np.isnan(values)
         sums = np.add.reduceat(np.where(read, values, 0), starts)
         counts = np.add.reduceat(read, starts, dtype=np.int32)
         values = np.divide(sums, counts, out=np.full_like(sums, np.nan), where=counts > 0)
-    return np.searchsorted(owners[starts], np.arange(count + 1)), times[starts], values
+        owners, times = owners[starts], times[starts]
+    return np.searchsorted(owners, np.arange(count + 1)), times, values
+
+
+def _follows(owners: Ints, times: Floats) -> Mask:
+    """Whether each reading but the first comes after the one above it, by object and then time."""
+    return (owners[1:] > owners[:-1]) | ((owners[1:] == owners[:-1]) & (times[1:] > times[:-1]))
 
 
 def parse_long_cells(column: Column) -> Long:
