@@ -38,7 +38,8 @@ pd.DataFrame({"cluster": best}, index=table.index).to_csv(sys.argv[2])
 _MEASURE = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss)
 """
 _SHARES = [0.35, 0.25, 0.2, 0.12, 0.08]
 _BATCH = 250_000
@@ -46,6 +47,7 @@ _BATCH = 250_000
 
 class Cost(NamedTuple):
     seconds: float
+    processor_seconds: float
     megabytes: float
 
 
@@ -74,8 +76,10 @@ def cost_of(*arguments: object) -> Cost:
     """Run Python with the arguments."""
     start = time.perf_counter()
     command = [sys.executable, "-c", _MEASURE, sys.executable, *map(str, arguments)]
-    peak = int(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-    return Cost(time.perf_counter() - start, peak * (1 if sys.platform == "darwin" else 1024) / 1e6)
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+    busy, peak = map(float, output.split())
+    megabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return Cost(time.perf_counter() - start, busy, megabytes)
 
 
 def agreement(groups: np.ndarray, labels: Path) -> float:
@@ -84,7 +88,8 @@ def agreement(groups: np.ndarray, labels: Path) -> float:
 
 def show(work: str, n_rows: int, costs: list[Cost], index: float) -> float:
     seconds, peak = min(cost.seconds for cost in costs), max(cost.megabytes for cost in costs)
-    print(f"| {work} | {n_rows:,} | {seconds:.1f} s | {peak:,.0f} MB | {index:.3f} |", flush=True)
+    times = f"{seconds:.1f} s | {min(cost.processor_seconds for cost in costs):.1f} s"
+    print(f"| {work} | {n_rows:,} | {times} | {peak:,.0f} MB | {index:.3f} |", flush=True)
     return seconds
 
 
@@ -94,7 +99,8 @@ def main(folder: Path, n_rows: int, repeats: int, tenfold: bool) -> None:
     groups = write_table(table, n_rows)
     cost_of(*own)  # compiles the kernels
     turns = [(cost_of("-c", SWEEP, table, theirs), cost_of(*own)) for _ in range(repeats)]
-    print("| Work | Rows | Time | Peak memory | Adjusted Rand |\n|---|--:|--:|--:|--:|")
+    print("| Work | Rows | Time | Processor time | Peak memory | Adjusted Rand |")
+    print("|---|--:|--:|--:|--:|--:|")
     peer = show("pandas + KMeans", n_rows, [t[0] for t in turns], agreement(groups, theirs))
     once = show("allsorts", n_rows, [t[1] for t in turns], agreement(groups, ours))
     ratios = f"{peer / once:.1f}x the script's speed (target 2x)."

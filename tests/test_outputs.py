@@ -62,7 +62,7 @@ def test_a_private_file_stays_private(tmp_path):
 
 
 def test_formulas_are_disarmed_and_all_else_stays_as_typed():
-    kept = ["007", "-5", "-1.5e3", "+44", "a=b", 'é, "x"', "two\nlines"]
+    kept = ["007", "-", "-5", "-1.5e3", "+44", "a=b", 'é, "x"', "two\nlines"]
     formulas = ["=1+1", "@SUM(A1)", "-1+2", "+A1", " =1", "\t1"]
     as_csv(pl.DataFrame({"=id": [*kept, *formulas, "\x1b[2J"], "n": -1}))(file := io.BytesIO())
     rows = list(csv.reader(io.StringIO(file.getvalue().decode(), newline="")))

@@ -180,7 +180,8 @@ def _notes(result: Result, population: Population) -> tuple[str, ...]:
             f"Kinds, traits, rules and medians come from {count_of(len(result.objects), 'object')} "
             "drawn at random. Labels, sizes and the outcomes' shares and means cover every object."
         )
-    return *(note for note in population.notes if note not in own), *own
+    counted = (n for n in population.notes if n not in own and " is not used: " not in n)
+    return *counted, *own
 
 
 def _moves(result: Result, population: Population) -> dict[str, Any]:

@@ -71,7 +71,8 @@ class Lines:
         sheet = frame_table(replace(sheet, notes=notes), header, cells.slice(1))
         if self.is_last:
             return sheet, cells.height - 1
-        return taken(sheet, np.arange(sheet.frame.height - 1)), cells.height - 2
+        rows = None if sheet.rows is None else sheet.rows[:-1]
+        return replace(sheet, frame=sheet.frame[:-1], rows=rows), cells.height - 2
 
 
 @dataclass(frozen=True)
@@ -198,9 +199,14 @@ def _cut(source: Any, name: str | None, size: int) -> list[Partition]:
     return partitions
 
 
+def _widened(size: int, width: int) -> int:
+    """Each column costs a fixed time in every partition, so a wide table has larger ones."""
+    return size * min(4, 1 + width // 100)
+
+
 def _slabs(sheet: Sheet, size: int) -> list[Piece]:
-    height = _shape(sheet)[0]
-    step = max(1, height * size // _size(sheet))
+    height, width = _shape(sheet)
+    step = max(1, height * _widened(size, width) // _size(sheet))
     return [Slab(sheet, start, start + step) for start in range(0, height, step)]
 
 
@@ -221,6 +227,7 @@ def _lines(sheet: Sheet, size: int) -> list[Piece] | None:
         return None if length else []
     commas = any(_DECIMAL_COMMA.fullmatch(cell) for row in top for cell in row if "," in cell)
     sheet = replace(sheet, separator=separator, has_decimal_commas=commas)
+    size = _widened(size, len(header.names))
     # Titles lie within the first partition, and totals and footnotes within the last.
     first = sum(map(len, head.splitlines()[: header.first_row + 1])) * 2
     starts = range(0, length - size // 2, max(size, first))
