@@ -20,6 +20,21 @@ def test_the_docstrings_examples_hold():
     assert not found.failed
 
 
+def test_a_description_shows_in_a_notebook_as_it_prints():
+    described = cluster(TABLE, 2).describe()
+    assert "\n" in described
+    assert repr(described) == described
+
+
+def test_why_tells_a_row_number_from_the_index_of_a_filtered_frame():
+    result = cluster(pd.DataFrame({"x": TABLE["x"]})[1:], 2)
+    assert repr(result.why(2)).startswith("Row 2 (index 3) is in cluster 0")
+
+
+def test_a_comparison_of_a_pandas_frame_is_in_pandas():
+    assert isinstance(allsorts.compare(pd.DataFrame(TABLE), 2).to_frame(), pd.DataFrame)
+
+
 def test_side_frames_take_their_keywords_and_lone_names_are_lists():
     labs = pl.DataFrame({"who": list("ppqq"), "time": [0, 1, 0, 1], "iron": [1, 2, 5, 9]})
     objects = allsorts.read(TABLE, labs=labs, id="who", ignore="x", outcomes="c")
@@ -38,6 +53,10 @@ def test_ways_to_give_the_count(count):
         (lambda: cluster(TABLE, range(2, 9, 2)), "steps of 1"),
         (lambda: cluster(TABLE, 2, n_inti=3), "n_init"),
         (lambda: cluster(TABLE, 2, kinds=["x"]), "Give a dict"),
+        (lambda: cluster(TABLE, k=2), "Did you mean 'n_clusters'"),
+        (lambda: cluster(TABLE, "labs.csv"), "side inputs in a list"),
+        (lambda: cluster(TABLE, labs=pl.DataFrame(TABLE)), "side inputs in a list"),
+        (lambda: cluster({"photo": ["lost.png", "gone.png"]}), "looked for at .*lost.png"),
         (lambda: cluster(TABLE, 2, n_jobs=0), "jobs"),
         (lambda: allsorts.read(TABLE, outcome="c"), "Did you mean 'outcomes'"),
         (lambda: allsorts.distances(TABLE, weight={}), "Did you mean 'weights'"),

@@ -183,6 +183,28 @@ def test_other_units_in_a_series_are_named(files, fitted):
     assert "iron" not in notes(assigned)
 
 
+def test_one_object_with_many_odd_readings_is_no_drift(files, fitted):
+    labs = pl.read_csv(files[1])
+    who, when = labs.columns[:2]
+    odd = pl.concat([labs[0]] * 5 * len(labs)).with_columns(
+        (pl.int_range(pl.len()) + 1000).cast(labs[when].dtype).alias(when), pl.col("salt") * 10
+    )
+    assert odd[who].n_unique() == 1
+    assert "has moved" not in notes(fitted.assign(files[0], pl.concat([labs, odd])))
+
+
+@pytest.mark.parametrize("parts", [None, "parts"])
+def test_an_assignment_describes_how_many_each_cluster_got(tmp_path, parts):
+    result = cluster(SMALL.select("x"), 2).renamed({0: "low", 1: "high"})
+    pl.DataFrame({"id": list("abc"), "x": [1, 2, None]}).write_csv(tmp_path / "new.csv")
+    assigned = result.assign(tmp_path / "new.csv", parts=parts and tmp_path / parts)
+    assert [line.split() for line in assigned.describe().splitlines()[1:]] == [
+        ["0", "low", "2"],
+        ["1", "high", "0"],
+        ["-1", "nothing", "to", "compare", "1"],
+    ]
+
+
 def test_a_refit_keeps_numbers_and_names(tmp_path):
     cluster({"x": [1, 2, 9, 10]}, 2).renamed({0: "low", 1: "high"}).save(tmp_path / "model")
     result = cluster({"x": [10, 9, 2, 1, 11]}, 2, previous=tmp_path / "model")

@@ -45,7 +45,7 @@ def test_every_method_and_part_is_scored_on_the_same_objects():
     for score in Scores._fields:
         assert frame[score].is_between(frame[f"{score}_low"], frame[f"{score}_high"]).all()
     assert comparison.runs[0].labels.tolist() == allsorts.cluster(objects, 3).labels.tolist()
-    assert max(map(len, comparison.text().splitlines())) <= 100
+    assert max(map(len, comparison.describe().splitlines())) <= 100
 
 
 def test_fusing_weak_parts_helps(quickly):
@@ -66,7 +66,7 @@ def test_noise_is_not_called_a_signal(quickly):
 
 def test_without_an_outcome_the_closest_part_is_named(quickly):
     comparison = quickly(read({"table": 0, "labs": 9}, outcomes=()))
-    assert "labs alone comes closest" in comparison.text()
+    assert "labs alone comes closest" in comparison.describe()
     assert "rand" not in comparison.to_frame().columns
 
 
@@ -80,13 +80,13 @@ def test_each_outcome_is_scored_or_explained(quickly):
     columns = {"weight": CLASSES + np.linspace(0, 0.5, 150), "site": np.array(["x"] * 150)}
     comparison = quickly(read({"table": 5, "labs": 5}, ["class", "weight", "site"], **columns))
     assert comparison.to_frame()["outcome"].unique().sort().to_list() == ["class", "weight"]
-    assert "'weight' was cut at its quartiles" in comparison.text()
-    assert "Did not score 'site'" in comparison.text()
+    assert "'weight' was cut at its quartiles" in comparison.describe()
+    assert "Did not score 'site'" in comparison.describe()
 
 
 def test_rare_parts_neither_stop_the_run_nor_shrink_the_scored_objects(quickly):
     strengths = {"table": 5, "labs": 5, "scans": 5}
     comparison = quickly(read(strengths, absent={"labs": 130, "scans": 148}))
     assert comparison.outcomes["class"].n_objects == 150
-    assert "Could not cluster scans alone" in comparison.text()
-    assert "Too few objects have labs" in comparison.text()
+    assert "Could not cluster scans alone" in comparison.describe()
+    assert "Too few objects have labs" in comparison.describe()

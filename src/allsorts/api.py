@@ -42,6 +42,15 @@ if TYPE_CHECKING:
 ClusterCount: TypeAlias = int | tuple[int, int] | range | None
 RandomState: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 
+_PYTHON_NAMES = {  # of the command line's options
+    "k": "n_clusters",
+    "seed": "random_state",
+    "jobs": "n_jobs",
+    "outcome": "outcomes",
+    "kind": "kinds",
+    "weight": "weights",
+}
+
 
 def read(
     *sources: Any,
@@ -153,6 +162,7 @@ def cluster(
     >>> cluster({"x": [1, 2, 3, 50, 51]}, n_clusters=2).labels.tolist()
     [0, 0, 0, 1, 1]
     """
+    _refuse_slips(n_clusters, options)
     reading = {name: options.pop(name) for name in READING_OPTIONS if name in options}
     settings = {**options.pop("method_settings", {}), **options}
     run = run_options(n_clusters, random_state, n_jobs)
@@ -160,6 +170,20 @@ def cluster(
     sources = data if isinstance(data, Objects) else as_sources(data)
     with clustering(sources, wanted, previous, scheduler, parts) as result:
         return result
+
+
+def _refuse_slips(n_clusters: Any, options: Mapping[str, Any]) -> None:
+    """Refuse what `read` or the command line takes, which would pass for a count or a setting."""
+    sides = [value for name, value in options.items() if name not in READING_OPTIONS]
+    if isinstance(n_clusters, str | os.PathLike) or any(
+        hasattr(value, "columns") for value in (n_clusters, *sides)
+    ):
+        raise InputError(
+            "The second argument is the number of clusters. Give side inputs in a list, as in "
+            "cluster([table, labs]), or by name, as in cluster(read(table, labs=labs))."
+        )
+    for name in options.keys() & _PYTHON_NAMES:
+        raise InputError(f"Unknown option {name!r}. Did you mean {_PYTHON_NAMES[name]!r}?")
 
 
 @contextmanager
@@ -262,10 +286,11 @@ def compare(
 ) -> "Comparison":
     """Run the methods on the same objects, and score them side by side.
 
-    The arguments are those of `cluster`. The answer has ``text()`` and ``to_frame()``.
+    The arguments are those of `cluster`. The answer has ``describe()`` and ``to_frame()``.
     """
     from allsorts import comparing
 
+    _refuse_slips(n_clusters, options)
     run = run_options(n_clusters, random_state, n_jobs)
     objects = as_objects(data, spec, {**_reading_only(options), **run})
     with running(objects.spec.jobs):

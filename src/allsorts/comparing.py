@@ -16,6 +16,8 @@ from allsorts.methods import METHODS, method_named
 from allsorts.methods.scores import Scores, adjusted_rand, bootstrap, interval, scores
 from allsorts.methods.silhouette import JUDGED_OBJECTS, silhouettes
 from allsorts.objects import Field, Objects
+from allsorts.preparation.tables import as_pandas
+from allsorts.printable import Lines
 from allsorts.space import Space, fit_space
 from allsorts.spec import Spec
 from allsorts.values import Labels, Numbers
@@ -78,9 +80,13 @@ class Comparison:
     outcomes: Mapping[str, Scored]
     answer: str
     notes: tuple[str, ...]
+    _is_from_pandas: bool
 
-    def to_frame(self) -> pl.DataFrame:
-        """A row for each run and outcome. ``part`` is null where all parts were fused."""
+    def to_frame(self) -> Any:
+        """A row for each run and outcome. ``part`` is a gap where all parts were fused.
+
+        In pandas if the table was a pandas frame, and otherwise in polars.
+        """
         rows = [
             {
                 "method": run.method,
@@ -95,16 +101,18 @@ class Comparison:
             for outcome in list(self.outcomes) or [""]
             for run, silhouette, agreement in self._summaries()
         ]
-        return pl.DataFrame(rows, schema_overrides={"part": pl.String}, infer_schema_length=None)
+        frame = pl.DataFrame(rows, schema_overrides={"part": pl.String}, infer_schema_length=None)
+        return as_pandas(frame) if self._is_from_pandas else frame
 
-    def text(self) -> str:
+    def describe(self) -> str:
         """The tables and the answer, within 100 columns."""
         tables = [self._overview(), *map(self._score_table, self.outcomes)]
         paragraphs = [*self.answer.splitlines(), *(f"Note: {note}" for note in self.notes)]
-        return "\n\n".join([*tables, *(textwrap.fill(words, _WIDTH) for words in paragraphs)])
+        wrapped = (textwrap.fill(words, _WIDTH) for words in paragraphs)
+        return Lines("\n\n".join([*tables, *wrapped]))
 
     def __repr__(self) -> str:
-        return self.text()
+        return self.describe()
 
     def _summaries(self) -> list[tuple[Run, float, float]]:
         """Each run with its silhouette and its mean agreement with the other methods."""
@@ -168,6 +176,7 @@ def compare(objects: Objects, spec: Spec) -> Comparison:
         runs=tuple(runs),
         silhouettes=tuple(_silhouette(distances, run.labels[rows[judged]]) for run in runs),
         agreement=agreement,
+        _is_from_pandas=objects.index is not None,
         outcomes=outcomes,
         answer="\n".join(answers or [_answer_without_outcome(runs, agreement[0])]),
         notes=tuple(notes),

@@ -13,6 +13,7 @@ from allsorts.arrays import Floats, Ints, Mask
 from allsorts.errors import count_of
 from allsorts.objects import Objects
 from allsorts.outputs import as_csv, files_of
+from allsorts.printable import Lines, aligned
 
 DECIMALS = 4  # in a file of labels
 
@@ -66,6 +67,10 @@ class Placed:
     def n_outliers(self) -> int:
         """How many of them are outliers."""
         return int(self.placement.outlier.sum())
+
+    def _sizes(self) -> dict[int, int]:
+        labels, counts = np.unique(self.placement.labels, return_counts=True)
+        return dict(zip(labels.tolist(), counts.tolist(), strict=True))
 
     def _column(self, name: str) -> Any:
         return getattr(self.placement, "labels" if name == "cluster" else name)
@@ -124,6 +129,13 @@ class Assignment(Placed):
     placement: Placement
     notes: tuple[str, ...]
     names: Mapping[int, str]
+
+    def describe(self) -> str:
+        """Each cluster with its name and how many of these objects it got, as text."""
+        sizes = self._sizes()
+        names = {**self.names, **({-1: "nothing to compare"} if sizes.get(-1) else {})}
+        rows = [[str(n), name, f"{sizes.get(n, 0):,}"] for n, name in names.items()]
+        return Lines("\n".join(aligned([["#", "name", "size"], *rows])))
 
     def __repr__(self) -> str:
         objects, outliers = self.n_objects, self.n_outliers

@@ -6,6 +6,12 @@ import re
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
+class Lines(str):
+    """Text that a notebook or a prompt shows as it is, without quotes and escapes."""
+
+    __repr__ = str.__str__
+
+
 def printable(line: str) -> str:
     """The line with each character that a terminal would obey written as its escape."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], line)

@@ -15,6 +15,7 @@ from allsorts.model import Model
 from allsorts.objects import Objects
 from allsorts.outputs import FilePath, write_whole
 from allsorts.placement import Assignment, Placed, Placement
+from allsorts.printable import Lines
 from allsorts.runner import running
 from allsorts.spec import Spec
 from allsorts.summary import overview, summarise
@@ -118,7 +119,7 @@ class Result(Placed):
 
     def describe(self) -> str:
         """The verdict, and the clusters with their names, sizes and outcomes, as text."""
-        return description(self._for_everyone(overview(self._held)))
+        return Lines(description(self._for_everyone(overview(self._held))))
 
     def why(self, id: Any) -> Why:
         """Why the object with this id is in its cluster, and not in the next most likely one."""

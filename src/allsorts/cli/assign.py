@@ -32,4 +32,5 @@ def assign(
         write({output: assigned.write_csv}, assigned.inputs())
     objects, outliers = assigned.n_objects, assigned.n_outliers
     say(f"Wrote {output}: {count_of(objects, 'object')}, {count_of(outliers, 'outlier')}.")
+    say(f"\n{assigned.describe()}")
     show_notes(assigned.notes)

@@ -24,5 +24,5 @@ def compare(
         comparison = api.compare(objects)
     if output:
         write({output: as_csv(comparison.to_frame())})
-    say(comparison.text())
+    say(comparison.describe())
     show_notes(objects.notes)

@@ -103,7 +103,7 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
                 if all(isinstance(name, str) for name in X.columns):
                     self.feature_names_in_ = np.array(X.columns, object)
             return X
-        cells = _as_array(X)
+        cells = as_array(X)
         if cells is None:
             return X
         names = getattr(self, "feature_names_in_", None)
@@ -126,7 +126,7 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             return np.concatenate(run_each(prepared, row_blocks))
 
 
-def _as_array(source: Any) -> Any:
+def as_array(source: Any) -> Any:
     """The source as an array if it is numbers or a grid of cells, and otherwise None."""
     if sparse.issparse(source):
         return source

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from allsorts.api import RandomState
 from allsorts.arrays import Array, Floats
-from allsorts.estimators.base import _as_array
+from allsorts.estimators.base import as_array
 from allsorts.objects import Objects
 from allsorts.preparation import bins, embedding, imputation
 from allsorts.preparation.api import objects_of, run
@@ -38,7 +38,7 @@ class _Transformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         data = X
         if hasattr(X, "columns"):
             validate_data(self, X, skip_check_array=True)
-        elif (cells := _as_array(X)) is not None:
+        elif (cells := as_array(X)) is not None:
             data = self._validated(cells, reset=True)
             if data.dtype.kind in "biuf":
                 options["kinds"] = {f"x{at}": "number" for at in range(data.shape[1])}
@@ -48,7 +48,7 @@ class _Transformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _read(self, X: Any) -> tuple[Objects, bool]:
         """The new objects, and whether they came as an array."""
         check_is_fitted(self, "recipe_")
-        cells = None if hasattr(X, "columns") else _as_array(X)
+        cells = None if hasattr(X, "columns") else as_array(X)
         if cells is None:
             return read_like(self.recipe_, X), False
         names = getattr(self, "feature_names_in_", None)

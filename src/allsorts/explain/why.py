@@ -42,12 +42,13 @@ class Why:
     next_cluster: int | None
     reasons: tuple[Reason, ...]  # the strongest first, whichever way it pulls
     names: Mapping[int, str]
+    title: str  # what the text calls the object
 
     def __repr__(self) -> str:
         if self.cluster < 0:
-            return printable(f"{self.id} has nothing to compare, so it is in no cluster.")
+            return printable(f"{self.title} has nothing to compare, so it is in no cluster.")
         ours, theirs = self.cluster, self.next_cluster
-        head = f"{self.id} is in cluster {ours} ({self.names[ours]}), "
+        head = f"{self.title} is in cluster {ours} ({self.names[ours]}), "
         lines = [printable(f"{head}with confidence {self.confidence:.2f}.")]
         if theirs is None:
             return lines[0]
@@ -69,8 +70,11 @@ def why(explanation: Explanation, id: Any, names: Mapping[int, str]) -> Why:
             f"No object has the id {id!r}. Give one from the first column of the result."
         )
     cluster, confidence = int(placement.labels[rows[0]]), float(placement.confidence[rows[0]])
+    title = f"Row {id}" if objects.spec.id is None and objects.ids.name == "row" else str(id)
+    if title != str(id) and objects.index is not None:
+        title += f" (index {objects.index[rows[0]]})"  # they differ once a frame is filtered
     if cluster < 0 or len(clusters) == 1:
-        return Why(id, cluster, confidence, None, (), names)
+        return Why(id, cluster, confidence, None, (), names, title)
     geometry, space = explanation.geometry, space_of(explanation.model, objects.fields, rows)
     places = np.array([clusters.index(cluster)])
     others = geometry.runners_up(space, places)
@@ -81,7 +85,7 @@ def why(explanation: Explanation, id: Any, names: Mapping[int, str]) -> Why:
         reasons.append(
             Reason(field.name, float(pulls[at]), (cells(field, rows) or [""])[0], *usual)
         )
-    return Why(id, cluster, confidence, clusters[others[0]], tuple(reasons), names)
+    return Why(id, cluster, confidence, clusters[others[0]], tuple(reasons), names, title)
 
 
 def _usual(field: Field, explanation: Explanation, place: int) -> str:

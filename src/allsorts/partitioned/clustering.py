@@ -94,14 +94,14 @@ class PartitionedResult(OnDisk, Result):
 
     def to_html(self, *, records: bool = True) -> str:
         """The page that `report` writes."""
-        from allsorts.report import _rendered
+        from allsorts.report import rendered
         from allsorts.report.view import View
 
         with running(self.spec.jobs):
             view = View(self._held, records)
             view.summary = self._for_everyone(view.summary)
             view.is_sampled |= len(self.objects) < self.n_objects
-            return _rendered("report.html", view)
+            return rendered("report.html", view)
 
     def why(self, id: Any) -> Why:
         """Why an object of the sample is in its cluster."""

@@ -17,7 +17,7 @@ from allsorts.kinds import KINDS
 from allsorts.objects import Sheet
 from allsorts.partitioned import sources as cutting
 from allsorts.partitioned.sources import Held, Partition, size_of, stacked, taken
-from allsorts.reading.ids import _as_typed, find_id, read_ids
+from allsorts.reading.ids import find_id, ids_as_typed, read_ids
 from allsorts.reading.joining import as_ids, find_key, match_ids
 from allsorts.reading.layout import distinct_names
 from allsorts.reading.links import guess_links
@@ -74,7 +74,7 @@ class Batch:
             rows = np.arange(self.count)
         else:
             table = taken(table, rows)
-        ids = _as_typed(table, self.id) if self.id else pl.Series("row", self.start + rows)
+        ids = ids_as_typed(table, self.id) if self.id else pl.Series("row", self.start + rows)
         sheets: list[Sheet | None] = [table]
         for name, key, partitions in self.sides:
             own = [self._rows_of(each.read()[0], key, ids, table) for each in partitions]
@@ -242,7 +242,7 @@ def _survey(
     cutting.check_columns(sheet.frame.columns, sheet.origin, head)
     if (
         key is None
-        or not (ids := _loose(_as_typed(sheet, key) if is_table else sheet.frame[key])).count()
+        or not (ids := _loose(ids_as_typed(sheet, key) if is_table else sheet.frame[key])).count()
     ):
         return span, sheet.frame.height, None, False
     # Shorter ids come first, so that numbers run in their own order.
@@ -280,7 +280,7 @@ def _check_ids(table: list[Surveyed], heads: list[Sheet], name: str, spec: Spec)
         if not len(repeated[is_loose]):
             return not is_loose
     rows = stacked(list(spread(partial(_rows_hashed, name, repeated[False]), partitions)))
-    if not _as_typed(rows, name).is_duplicated().any():
+    if not ids_as_typed(rows, name).is_duplicated().any():
         return True  # two ids with one hash
     if folder := partitions[0].folder:
         rows = replace(rows, origin=f"A file of {folder}, or a pair of them,")
@@ -290,7 +290,7 @@ def _check_ids(table: list[Surveyed], heads: list[Sheet], name: str, spec: Spec)
 
 
 def _hashes(name: str, is_loose: bool, partition: Partition) -> Array:
-    ids = _as_typed(partition.read()[0], name)
+    ids = ids_as_typed(partition.read()[0], name)
     return (_loose(ids) if is_loose else as_ids(ids)).hash().to_numpy()
 
 

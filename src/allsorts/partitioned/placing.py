@@ -210,6 +210,9 @@ class OnDisk(Placed):
         """How many of them are outliers."""
         return sum(c for (what, _), c in self.population.counts.items() if what == "outliers")
 
+    def _sizes(self) -> dict[int, int]:
+        return {n: c for (what, n), c in self.population.counts.items() if what == "size"}
+
     def _column(self, name: str) -> Any:
         return np.concatenate([frame[name].to_numpy() for frame in self.population.frames()])
 

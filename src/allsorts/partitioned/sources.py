@@ -21,10 +21,10 @@ from allsorts.objects import Sheet
 from allsorts.reading import load_sheets
 from allsorts.reading.delimited import (
     _DECIMAL_COMMA,
-    _find_separator,
-    _parse_regular,
-    _records,
-    _rewrite,
+    find_separator,
+    made_regular,
+    parse_regular,
+    split_rows,
     to_utf8,
 )
 from allsorts.reading.frames import from_memory
@@ -55,15 +55,15 @@ class Lines:
         sheet, width, above = self.sheet, len(self.header.names), self.header.first_row + before
         data, notes = to_utf8(_bytes_of(sheet, self.start, self.stop), sheet.origin)
         if not self.start:
-            skipped = islice(_records(data, str(sheet.separator)), self.header.first_row)
+            skipped = islice(split_rows(data, str(sheet.separator)), self.header.first_row)
             data = data.split(b"\n", sum(1 + "".join(row).count("\n") for row in skipped))[-1]
         # A row of our own above fixes the width, and one below keeps any from passing for a total.
         fence = str(sheet.separator).join("x" * width).encode() + b"\n"
         data = b"".join([fence, data, fence * (not self.is_last)])
-        cells = _parse_regular(data, str(sheet.separator))
+        cells = parse_regular(data, str(sheet.separator))
         if cells is None:
             padding = max(above - 1, 0)  # so that a fault is reported with its row in the file
-            data = _rewrite(
+            data = made_regular(
                 b"\n" * padding + data, sheet.origin, str(sheet.separator), padding, width
             )
             cells = pl.read_csv(data, has_header=False, infer_schema=False)
@@ -221,8 +221,8 @@ def _lines(sheet: Sheet, size: int) -> list[Piece] | None:
         head = head[: head.rfind(b"\n") + 1]
     head = to_utf8(head, sheet.origin)[0]
     csv.field_size_limit(2**31 - 1)
-    separator = _find_separator(head)
-    top = list(islice(_records(head, separator), TOP_ROWS))
+    separator = find_separator(head)
+    top = list(islice(split_rows(head, separator), TOP_ROWS))
     if (header := find_header(top)) is None:
         return None if length else []
     commas = any(_DECIMAL_COMMA.fullmatch(cell) for row in top for cell in row if "," in cell)

@@ -42,29 +42,30 @@ def read_delimited(data: bytes, sheet: Sheet) -> Sheet:
     """Fill a sheet with the cells of a delimited file, all as text."""
     data, notes = to_utf8(data, sheet.origin)
     csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
-    separator = _find_separator(data)
-    top = list(islice(_records(data, separator), TOP_ROWS))
+    separator = find_separator(data)
+    top = list(islice(split_rows(data, separator), TOP_ROWS))
     header = find_header(top)
     if header is None:
         return sheet
     commas = any("," in cell and _DECIMAL_COMMA.fullmatch(cell) for row in top for cell in row)
     sheet = replace(sheet, separator=separator, has_decimal_commas=commas, notes=notes)
     title_lines = sum(1 + "".join(row).count("\n") for row in top[: header.row])
-    cells = _parse_regular(data.split(b"\n", title_lines)[-1], separator)
+    cells = parse_regular(data.split(b"\n", title_lines)[-1], separator)
     if cells is None:
-        rewritten = _rewrite(data, sheet.origin, separator, header.row, len(header.names))
+        rewritten = made_regular(data, sheet.origin, separator, header.row, len(header.names))
         cells = pl.read_csv(rewritten, has_header=False, infer_schema=False)
     return frame_table(sheet, header, cells.slice(header.first_row - header.row))
 
 
-def _records(data: bytes, separator: str) -> Iterator[list[str]]:
+def split_rows(data: bytes, separator: str) -> Iterator[list[str]]:
+    """The cells of each row, however many it has."""
     lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def _find_separator(data: bytes) -> str:
+def find_separator(data: bytes) -> str:
     """The mark that splits the top rows most evenly. Titles and decimal commas fool sniffers."""
-    tops = {mark: list(islice(_records(data, mark), TOP_ROWS)) for mark in _SEPARATORS}
+    tops = {mark: list(islice(split_rows(data, mark), TOP_ROWS)) for mark in _SEPARATORS}
     lines = ["\t".join(row) for row in tops["\t"] if row]
     if lines and not set(lines[0]) & set(_SEPARATORS) and all(map(NUMBER.match, lines[1:])):
         return "\t"  # one column of numbers, whose commas separate nothing
@@ -80,7 +81,7 @@ def _regularity(rows: list[list[str]]) -> int:
     return max(widths.values()) if is_split else 0
 
 
-def _parse_regular(data: bytes, separator: str) -> pl.DataFrame | None:
+def parse_regular(data: bytes, separator: str) -> pl.DataFrame | None:
     """The cells of a file with strict quoting and rows of one length; None for any other."""
     if b'"' in data and f'{separator} "'.encode() in data[:100_000]:
         return None
@@ -99,13 +100,13 @@ def _parse_regular(data: bytes, separator: str) -> pl.DataFrame | None:
     return cells
 
 
-def _rewrite(data: bytes, origin: str, separator: str, start: int, width: int) -> bytes:
+def made_regular(data: bytes, origin: str, separator: str, start: int, width: int) -> bytes:
     """A loosely written file as strict CSV from its header on. A ragged row is refused."""
     strict = io.StringIO()
     writer = csv.writer(strict, lineterminator="\n")
     end = "\x1e"  # a last line of our own, which an unclosed quote would swallow
     number, ragged, after_blank = start, None, False
-    for row in islice(_records(data + f"\n{end}".encode(), separator), start, None):
+    for row in islice(split_rows(data + f"\n{end}".encode(), separator), start, None):
         number += 1
         if row == [end]:
             return strict.getvalue().encode()

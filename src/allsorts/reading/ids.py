@@ -57,7 +57,7 @@ def read_ids(
     table = sheets[0]
     if name is None:
         return pl.int_range(table.frame.height, eager=True).alias("row"), False
-    ids = _as_typed(table, name)
+    ids = ids_as_typed(table, name)
     if _is_called_series(sheets, spec, forms):
         return ids.unique(maintain_order=True), True
     if ids.n_unique() == len(ids):
@@ -67,7 +67,8 @@ def read_ids(
     return ids.unique(maintain_order=True), True
 
 
-def _as_typed(table: Sheet, name: str) -> pl.Series:
+def ids_as_typed(table: Sheet, name: str) -> pl.Series:
+    """The cells of the id column, as the user wrote them."""
     ids = table.frame[name]
     if ids.dtype.is_float() and ((ids == ids.floor()) & (ids.abs() < 2**53)).all():
         ids = ids.cast(pl.Int64)  # a workbook holds every number as a float

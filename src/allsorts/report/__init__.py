@@ -41,7 +41,7 @@ class Plot:
 
 def page(result: "Result", records: bool) -> str:
     """The whole report."""
-    return _rendered("report.html", View(result, records))
+    return rendered("report.html", View(result, records))
 
 
 def plot(result: "Result", what: str | int) -> Plot:
@@ -51,12 +51,12 @@ def plot(result: "Result", what: str | int) -> Plot:
             raise InputError(f"There is no cluster {what!r}. Choose from {list(result.names)}.")
         view = View(result, records=True)
         card = view.card(list(result.names).index(what))
-        return Plot(_rendered("plot.html", view, section="card", card=card), _HEIGHTS["card"])
+        return Plot(rendered("plot.html", view, section="card", card=card), _HEIGHTS["card"])
     if what not in (sections := [name for name in _HEIGHTS if name != "card"]):
         raise unknown("plot", what, sections)
     if what == "tree" and "tree" not in result.evidence:
         raise InputError("There is no tree to plot. Only the method 'functional' makes one.")
-    return Plot(_rendered("plot.html", View(result, records=True), section=what), _HEIGHTS[what])
+    return Plot(rendered("plot.html", View(result, records=True), section=what), _HEIGHTS[what])
 
 
 def compact(summary: Mapping[str, Any]) -> str:
@@ -64,7 +64,8 @@ def compact(summary: Mapping[str, Any]) -> str:
     return _templates().get_template("compact.html").render(summary=summary)
 
 
-def _rendered(template: str, view: View, **more: Any) -> str:
+def rendered(template: str, view: View, **more: Any) -> str:
+    """A template filled in, with the styles and the script inline."""
     style, script = ((_FOLDER / name).read_text("utf-8") for name in ("report.css", "map.js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     assets = {"style": style, "script": script, "digest": digest}

@@ -53,8 +53,17 @@ def _scores(space: Space, given: Mapping[str, Any]) -> Iterator[tuple[str, Float
             found = dict(zip(map(name_key, values.variables), values.values.T, strict=True))
             unread = np.full(len(values.times), np.nan)
             readings = np.column_stack([found.get(name_key(v), unread) for v in kind.variables])
-            for name, column in zip(kind.variables, kind.scale.scores(readings).T, strict=True):
+            means = _object_means(kind.scale.scores(readings), values)
+            for name, column in zip(kind.variables, means.T, strict=True):
                 yield f"{name!r} of {part.name!r}", column
+
+
+def _object_means(scores: Floats, series: Long) -> Floats:
+    """A row for each object with readings, so that one with many does not speak for a batch."""
+    starts, is_read = series.offsets[:-1][series.present], ~np.isnan(scores)
+    counts = np.add.reduceat(is_read, starts, dtype=np.int32)
+    sums = np.add.reduceat(np.where(is_read, scores, 0), starts)
+    return sums / np.where(counts, counts, np.nan)
 
 
 def tally_notes(tally: Tally, field_kinds: Mapping[str, Any]) -> list[str]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from os import PathLike
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -18,6 +20,7 @@ from allsorts.space.part import Part
 from allsorts.space.space import Space
 from allsorts.space.table import TABLE, Table
 from allsorts.spec import Spec
+from allsorts.values import Pictures, Values
 
 _AVERAGED_OBJECTS = 128
 
@@ -37,7 +40,7 @@ def fit_space(objects: Objects, rows: Ints, spec: Spec) -> tuple[Space, list[str
         if not len(present.present) and name in values and values[name].present.any():
             raise InputError(
                 f"No object can be compared on {name!r}, because {kind.why_unusable}. "
-                "Check the input, give it another kind, or ignore it."
+                f"{_where_sought(values[name])}Check the input, give it another kind, or ignore it."
             )
         if _varies(present):
             part = Part.fit(name, kind, present, spec.weights.get(name, 1), scaling, spec.seed)
@@ -50,6 +53,14 @@ def fit_space(objects: Objects, rows: Ints, spec: Spec) -> tuple[Space, list[str
         raise InputError(_nothing_to_compare(objects))
     space = Space(tuple(parts), tuple(batches))
     return replace(space, unknown_distance=_mean_distance(space, spec.seed)), notes
+
+
+def _where_sought(values: Values) -> str:
+    """For pictures, the first path: a frame's are relative to the working folder."""
+    first = values.sources[values.present][0] if isinstance(values, Pictures) else None
+    if not isinstance(first, str | PathLike):
+        return ""
+    return f"The first was looked for at {Path(first).absolute()}. "
 
 
 def _fit_kind(field: Field, values: Any) -> Any:
