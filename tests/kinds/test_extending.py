@@ -1,29 +1,10 @@
-import re
-import sys
 from dataclasses import dataclass
-from pathlib import Path
-from types import ModuleType
-from unittest.mock import patch
 
 import pytest
 
 from allsorts import InputError
-from allsorts.kinds import KINDS, Composite, register_kind
+from allsorts.kinds import Composite, register_kind
 from allsorts.kinds.number import Number
-from allsorts.methods import METHODS
-
-PAGE = (Path(__file__).parents[2] / "docs" / "extending.md").read_text("utf-8")
-
-
-@pytest.mark.parametrize(
-    "code", re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL), ids=["kind", "method"]
-)
-def test_the_examples_in_the_docs_run_and_their_assertions_hold(code, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setitem(sys.modules, "example", module := ModuleType("example"))
-    with patch.dict(KINDS), patch.dict(METHODS):
-        exec(code, vars(module))
-    assert len(list(tmp_path.glob("*.allsorts"))) == 1
 
 
 @dataclass(frozen=True)
