@@ -6,18 +6,19 @@ from allsorts.kernels.nearest import nearest
 
 
 @pytest.mark.parametrize("levels", [1, 4, 1000])
-@pytest.mark.parametrize("count", [0, 1, 5, 20, 99])
+@pytest.mark.parametrize("count", [0, 1, 5, 20, 40, 99])
 def test_it_matches_a_stable_sort(count, levels):
-    distances = np.random.default_rng(0).integers(levels, size=(12, 20)).astype(np.float32)
+    distances = np.random.default_rng(0).integers(levels, size=(12, 50)).astype(np.float32)
     columns, values = nearest(distances, count)
     assert_array_equal(columns, distances.argsort(axis=1, kind="stable")[:, :count])
     assert_array_equal(values, np.sort(distances, axis=1)[:, :count])
 
 
-def test_a_gap_is_never_near():
-    columns, values = nearest(np.array([[np.nan, 2, 1]]), 3)
+@pytest.mark.parametrize("n_gaps", [1, 40])
+def test_a_gap_is_never_near(n_gaps):
+    columns, values = nearest(np.array([[-np.nan, 2, 1] + [np.nan] * n_gaps]), 99)
     assert columns[0, :2].tolist() == [2, 1]
-    assert values.tolist() == [[1, 2, np.inf]]
+    assert values.tolist() == [[1, 2] + [np.inf] * (1 + n_gaps)]
 
 
 def test_empty_input():

@@ -14,7 +14,7 @@ from allsorts.kinds.roster import Roster
 from allsorts.settings import Count
 from allsorts.values import Form, Links
 
-_MOST_EXACT = 1000  # nodes
+_MOST_EXACT, _MOST_FINE = 1000, 20_000  # nodes
 _FLOOR = 0.99  # of the weakest eigenvalue. Below 1, so that equal ones keep some weight.
 _ROUNDING = 1e-6  # of the longest position: a shorter one has no direction to speak of
 _WAY_OUT = "Give the edge list that was fitted, with the new objects' edges added at its end."
@@ -90,6 +90,8 @@ def _leading(matrix: sparse.csr_array, count: int) -> tuple[Floats, Floats]:
     from scipy.sparse.linalg import eigsh  # slow to import
 
     start = np.random.default_rng(0).standard_normal(size)
-    values, vectors = eigsh(matrix, count, which="LA", v0=start, tol=1e-3)
+    # Communities converge at once. The steps go on the noise behind them, which crowds with size.
+    dtype, tolerance = (np.float64, 1e-3) if size <= _MOST_FINE else (np.float32, 1e-2)
+    values, vectors = eigsh(matrix.astype(dtype), count, which="LA", v0=start, tol=tolerance)
     kept = np.flatnonzero(values > _ROUNDING)[::-1]
     return values[kept], vectors[:, kept]

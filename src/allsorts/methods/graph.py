@@ -18,7 +18,6 @@ from allsorts.kernels.nearest import nearest
 
 Graph: TypeAlias = Any  # a SciPy CSR array of weights
 
-_MOST_INSERTED = 32  # neighbours; for more, a partial sort is quicker than insertion
 _MOST_DENSE = 200  # nodes; for more, Lanczos is quicker than a full solve
 _LEAST_WEIGHT = 1e-6  # a weaker link would be lost in the solver's tolerance
 _TOLERANCE = 1e-7
@@ -27,15 +26,8 @@ _FLAT = 1e-6  # an eigenvalue this near 1 says that neighbours know nothing of t
 
 
 def neighbours_in(distances: Floats, count: int) -> tuple[Ints, Floats]:
-    """The columns and values of each row's least distances, in order; ties go by column."""
-    if count <= _MOST_INSERTED:
-        return nearest(distances, count)
-    # Distances are not negative, so their bits sort as they do, and the column rides below them.
-    keys = np.ascontiguousarray(distances, np.float32).view(np.int32).astype(np.int64) << 32
-    keys |= np.arange(keys.shape[1])
-    keys.partition(min(count, keys.shape[1]) - 1)
-    keys = np.sort(keys[:, :count])
-    return keys.astype(np.int32), (keys >> 32).astype(np.int32).view(np.float32)
+    """Each row's neighbours, from a block of distances."""
+    return nearest(distances, count)
 
 
 def links(indices: Ints, weights: Floats, n_nodes: int) -> Graph:

@@ -33,9 +33,10 @@ def parse_tags(column: Column) -> Texts:
     else:
         separator = column.settings.setdefault("separator", tag_separator(column))
         lists = column.strings.str.replace(r"^\s*[\[{](.*)[\]}]\s*$", "$1").str.split(separator)
-    tag = pl.element().str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ")
-    tag = tag.str.strip_chars(" '\"")
-    lists = lists.list.eval(tag).list.filter(~pl.element().is_in(list(GAPS - {"na"})))
+    typed = lists.explode().unique()
+    tidy = typed.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ")
+    lists = lists.list.eval(pl.element().replace(typed, tidy.str.strip_chars(" '\"")))
+    lists = lists.list.filter(~pl.element().is_in(list(GAPS - {"na"})))
     tags = pl.first().list.unique().list.sort()
     present = (tags.list.len() > 0) & (tags.list.join("") != "na")
     return Texts(lists.to_frame().select(pl.when(present).then(tags)).to_series())

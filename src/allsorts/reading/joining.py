@@ -91,8 +91,9 @@ def match_ids(ids: pl.Series, theirs: pl.Series, are_files: bool) -> Ints:
     if are_files:
         forms.append(forms[-1].str.replace(r"^.*[/\\]", ""))
         forms.append(forms[-1].str.replace(r"\.[a-z]{2,4}$", ""))
-    ours, others = (as_strings(cells).to_frame("key") for cells in (ids, theirs))
-    owners = np.full(len(theirs), -1)
+    lengths, heads = as_strings(theirs).rle().struct.unnest()  # a series repeats each id many times
+    ours, others = as_strings(ids).to_frame("key"), heads.to_frame("key")
+    owners = np.full(len(heads), -1)
     for form in forms:
         known = ours.select(form).with_row_index("owner").filter(key.is_unique())
         joined = others.select(form).join(known, on="key", how="left", maintain_order="left")
@@ -101,7 +102,7 @@ def match_ids(ids: pl.Series, theirs: pl.Series, are_files: bool) -> Ints:
         owners = np.where((owners < 0) & is_free, found, owners)
         if owners.min() >= 0:
             break
-    return owners
+    return np.repeat(owners, lengths.to_numpy())
 
 
 def refuse_repeats(sheet: Sheet, ids: pl.Series, way_out: str) -> None:
