@@ -66,8 +66,8 @@ if TYPE_CHECKING:
     from allsorts.preparation.api import rank as rank
     from allsorts.preparation.api import sample as sample
     from allsorts.result import Result as Result
-    from allsorts.standalone import dtw as dtw
-    from allsorts.standalone import gower as gower
+    from allsorts.standalone.dtw import dtw as dtw
+    from allsorts.standalone.gower import gower as gower
 
 
 def __getattr__(name: str) -> Any:

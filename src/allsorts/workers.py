@@ -19,7 +19,9 @@ def connected(scheduler: Any) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("A scheduler needs Dask: pip install 'allsorts[dask]'.") from None
+        raise InputError(
+            'A scheduler needs Dask. In your clone of allsorts, run: pip install ".[dask]"'
+        ) from None
     if not (isinstance(scheduler, Client) or (isinstance(scheduler, str) and scheduler.strip())):
         raise InputError(f"The scheduler is {scheduler!r}. Give its address, or a Dask Client.")
     with ExitStack() as stack:
