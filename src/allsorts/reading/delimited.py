@@ -24,15 +24,14 @@ _DECIMAL_COMMA = re.compile(r"\W*\d[\d.\s]*,\d\d?\W*")
 
 def to_utf8(data: bytes, origin: str) -> tuple[bytes, tuple[str, ...]]:
     """The text of a file in UTF-8 with Unix line ends, and a note if its encoding was a guess."""
-    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)[
-        "encoding"
-    ]
-    if encoding is None:
+    guess = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
+    encoding = guess["encoding"] or "utf-8"  # it names none where there are control characters
+    try:
+        data = data.decode(encoding).lstrip("\ufeff").encode()
+    except UnicodeError:
         raise InputError(
             f"{origin} is not text. Save it as UTF-8 CSV, Excel, Parquet or JSON Lines."
-        )
-    if encoding != "ascii":  # which is UTF-8 already, and two copies of a large file are dear
-        data = data.decode(encoding, errors="replace").lstrip("\ufeff").encode()
+        ) from None
     note = f"{origin} was read as {encoding}. If letters look wrong, save it as UTF-8."
     notes = () if encoding.lower().startswith(("utf", "ascii")) else (note,)
     return (data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data), notes
