@@ -20,7 +20,7 @@ def communities(size, count=4, degree=12, stray=0.15):
     return pl.DataFrame({"from": starts, "to": ends}), np.arange(size) % count
 
 
-@pytest.mark.parametrize("size", [200, 2000])
+@pytest.mark.parametrize("size", [200, 2000, 24_000])
 def test_planted_communities_are_found(size):
     edges, truth = communities(size)
     labels = allsorts.cluster([pl.DataFrame({"id": range(size)}), edges], 4, method="kmeans").labels

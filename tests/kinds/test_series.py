@@ -148,6 +148,20 @@ def test_a_very_long_series_is_averaged_onto_a_bounded_grid():
     assert Series.fit(values).prepare(values).values.shape == (2, 128, 1)
 
 
+def test_many_readings_are_gridded_as_each_object_is_alone():
+    rng = np.random.default_rng(0)
+    ids = np.repeat([0, 2, 3, 5], 60_000)
+    readings = pl.DataFrame({"id": ids, "time": rng.random(len(ids)), "x": rng.normal(ids)})
+    values = allsorts.read({"id": range(7)}, series=readings).fields["series"].values
+    kind = Series.fit(values)
+    whole = kind.prepare(values)
+    assert np.flatnonzero(whole.present).tolist() == [0, 2, 3, 5]
+    for row in range(7):
+        alone = kind.prepare(values.take(np.array([row])))
+        np.testing.assert_array_equal(alone.values[0], whole.values[row])
+        np.testing.assert_array_equal(alone.features[0], whole.features[row])
+
+
 def test_dates_cannot_take_the_place_of_fitted_numbers():
     frame = long({0: 1, 1: 2}, {0: 5, 2: 3})
     with pytest.raises(InputError, match="numbers in the fit but are dates now"):

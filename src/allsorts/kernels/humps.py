@@ -22,11 +22,12 @@ def valley_depth(values: Floats, *, widest_only: bool = False) -> float:
     distinct, counts = distinct[kept].astype(np.float64), counts[kept]
     # Rounded values are spread over the step that they stand for, or every step would be a valley.
     steps = np.diff(distinct)
-    sides = np.stack([np.append(steps[0], steps), np.append(steps, steps[-1])])
+    padded = np.concatenate([steps[:1], steps, steps[-1:]])
+    sides = np.array([padded[:-1], padded[1:]])
     before, after = np.minimum(sides / 2, sides.min(axis=0))
     edges = np.column_stack([distinct - before, distinct + after]).ravel()
     below = np.repeat(np.cumsum(np.append(0, counts)), 2)[1:-1]
-    spread = np.sqrt(np.cov(distinct, fweights=counts))
+    spread = np.repeat(distinct, counts).std(ddof=1)
     # Nor may people's liking for round numbers make valleys: a window spans two favourites.
     favourites = distinct[counts >= np.median(np.repeat(counts, counts))]
     spacing = np.median(np.diff(favourites) if len(favourites) > 3 else steps)

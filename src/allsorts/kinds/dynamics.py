@@ -97,7 +97,7 @@ def _quantiles(change: Floats) -> Floats:
 
 
 def _shares(by_step: Floats, thresholds: Floats) -> Floats:
-    features = [np.empty((0, by_step.shape[2]), np.float32)]
+    features: list[Floats] = [np.empty((0, by_step.shape[2]), np.float32)]
     for change, levels in zip(_differences(by_step), thresholds, strict=True):
         counts = _count(change == change).astype(np.float32)
         counts[counts == 0] = np.nan

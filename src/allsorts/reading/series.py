@@ -192,12 +192,12 @@ def _arrange(
     is_kept = (owners >= 0) & ~np.isnan(times) & np.any([each == each for each in values.T], axis=0)
     if not is_kept.all():
         owners, times, values = owners[is_kept], times[is_kept], values[is_kept]
-    if not _follows(owners, times).all():
+    if _rises(owners[::-1], times[::-1]).any():
         keys = pl.DataFrame({"owner": owners, "time": times})
         rows = keys.select(pl.arg_sort_by("owner", "time")).to_series().to_numpy()
         owners, times, values = owners[rows], times[rows], values.take(rows, axis=0)
-    if not (follows := _follows(owners, times)).all():
-        starts, read = np.flatnonzero(np.append(True, follows)), ~np.isnan(values)
+    if not (is_new := _rises(owners, times)).all():
+        starts, read = np.flatnonzero(np.append(True, is_new)), ~np.isnan(values)
         sums = np.add.reduceat(np.where(read, values, 0), starts)
         counts = np.add.reduceat(read, starts, dtype=np.int32)
         values = np.divide(sums, counts, out=np.full_like(sums, np.nan), where=counts > 0)
@@ -205,7 +205,7 @@ def _arrange(
     return np.searchsorted(owners, np.arange(count + 1)), times, values
 
 
-def _follows(owners: Ints, times: Floats) -> Mask:
+def _rises(owners: Ints, times: Floats) -> Mask:
     """Whether each reading but the first comes after the one above it, by object and then time."""
     return (owners[1:] > owners[:-1]) | ((owners[1:] == owners[:-1]) & (times[1:] > times[:-1]))
 
