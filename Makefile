@@ -11,10 +11,9 @@ demo: $(ENV)/has-allsorts
 test: $(ENV)/has-test
 	$(BIN)/pytest $(PYTEST_ARGS)
 
-# This installs PyTorch, and downloads two models of about 90 MB each. The benchmarks stay off the
-# path, as their kernels.py would hide a package of that name which transformers imports.
+# This installs PyTorch, and downloads two models of about 90 MB each.
 test-encoders: $(ENV)/has-test $(ENV)/has-encoders
-	ALLSORTS_TEST_ENCODERS=1 $(BIN)/pytest -o pythonpath=tests tests/encoders $(PYTEST_ARGS)
+	ALLSORTS_TEST_ENCODERS=1 $(BIN)/pytest tests/encoders $(PYTEST_ARGS)
 
 lint: $(ENV)/has-lint
 	$(BIN)/ruff check .

@@ -80,7 +80,9 @@ def speed():
     from sklearn.metrics import silhouette_score
 
     frame, groups = planted(Recipe(3000, 5, 14, separation=7, categorical=0.57), seed=1)
-    theirs = frame.to_pandas().astype(dict.fromkeys(frame.select(pl.selectors.string()).columns, object))
+    theirs = frame.to_pandas().astype(
+        dict.fromkeys(frame.select(pl.selectors.string()).columns, object)
+    )
 
     def peer():
         matrix = gower_exp.gower_matrix(theirs)

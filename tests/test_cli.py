@@ -161,8 +161,7 @@ def test_truncated_and_altered_spec_files_never_give_a_traceback(run):
 
 
 def test_control_sequences_in_the_data_do_not_reach_the_terminal(run):
-    table = TABLE.replace("died", "\x1b[2Jdied").replace("yes", "\x1b]0;x\x07")
-    Path("t.csv").write_text(table, "utf-8-sig")  # unmarked, so many controls pass for binary
+    Path("t.csv").write_text(TABLE.replace("died", "\x1b[2Jdied").replace("yes", "\x1b]0;x\x07"))
     for printed in (run("inspect t.csv"), run(f"{CLUSTER} --outcome \x1b[2Jdied")):
         assert "\x1b" not in printed.out + printed.err
 

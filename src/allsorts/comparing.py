@@ -16,7 +16,7 @@ from allsorts.methods import METHODS, method_named
 from allsorts.methods.scores import Scores, adjusted_rand, bootstrap, interval, scores
 from allsorts.methods.silhouette import JUDGED_OBJECTS, silhouettes
 from allsorts.objects import Field, Objects
-from allsorts.preparation.tables import as_pandas
+from allsorts.outputs import as_pandas
 from allsorts.printable import Lines
 from allsorts.space import Space, fit_space
 from allsorts.spec import Spec

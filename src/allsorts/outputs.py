@@ -4,6 +4,7 @@ import os
 import re
 import secrets
 import shutil
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -175,3 +176,16 @@ def inert(cells: pl.Series) -> pl.Series:
     text = cells.cast(pl.String).str.replace_all(_CONTROL, "\N{REPLACEMENT CHARACTER}")
     is_formula = (text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)).fill_null(False)
     return ("'" + text).zip_with(is_formula, text).alias(cells.name) if is_formula.any() else text
+
+
+def as_pandas(frame: pl.DataFrame) -> Any:
+    """A polars frame in pandas, for a caller who gave pandas. It needs no pyarrow."""
+    return sys.modules["pandas"].DataFrame({cells.name: _for_pandas(cells) for cells in frame})
+
+
+def _for_pandas(cells: pl.Series) -> Any:
+    if isinstance(cells.dtype, pl.Enum):
+        codes = cells.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
+        levels = list(cells.dtype.categories)
+        return sys.modules["pandas"].Categorical.from_codes(codes, levels, ordered=True)
+    return cells.to_list() if cells.dtype.is_nested() else cells.to_numpy()

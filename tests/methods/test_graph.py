@@ -3,6 +3,7 @@ import pytest
 from scipy import linalg, sparse
 from scipy.spatial.distance import cdist
 
+from allsorts.kernels.nearest import nearest
 from allsorts.methods import graph
 
 
@@ -13,7 +14,7 @@ def path(*weights):
 def neighbours(points, count):
     distances = cdist(points, points).astype(np.float32)
     np.fill_diagonal(distances, np.inf)
-    return graph.neighbours_in(distances, count)
+    return nearest(distances, count)
 
 
 def clouds(*sizes):
@@ -69,7 +70,7 @@ def test_a_coordinate_that_neighbours_cannot_predict_extends_to_zero():
 @pytest.mark.parametrize("count", [1, 32, 33, 100, 500])
 def test_neighbours_match_a_stable_sort(count):
     distances = np.random.default_rng(0).integers(0, 30, (20, 100)).astype(np.float32) / 7
-    indices, values = graph.neighbours_in(distances, count)
+    indices, values = nearest(distances, count)
     np.testing.assert_array_equal(indices, distances.argsort(kind="stable")[:, :count])
     np.testing.assert_array_equal(values, np.sort(distances)[:, :count])
 

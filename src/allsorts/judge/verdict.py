@@ -7,12 +7,12 @@ import numpy as np
 
 from allsorts.arrays import Floats, Ints
 from allsorts.judge.cloud import Cloud
+from allsorts.kernels.humps import valley_depth
 from allsorts.kernels.linalg import leading_directions
 from allsorts.kernels.lloyd import lloyd
 from allsorts.methods.auto.repair import is_clear
 from allsorts.methods.auto.winding import is_winding
 from allsorts.methods.base import one_hot
-from allsorts.kernels.humps import valley_depth
 from allsorts.methods.latent_classes import Estimate, Layout, Observations, refine
 from allsorts.methods.relevance import Relevance, split_columns
 from allsorts.runner import run_each

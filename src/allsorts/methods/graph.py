@@ -14,7 +14,6 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 
 from allsorts.arrays import Floats, Ints
 from allsorts.kernels.linalg import with_fixed_signs
-from allsorts.kernels.nearest import nearest
 
 Graph: TypeAlias = Any  # a SciPy CSR array of weights
 
@@ -23,11 +22,6 @@ _LEAST_WEIGHT = 1e-6  # a weaker link would be lost in the solver's tolerance
 _TOLERANCE = 1e-7
 _BARELY_LINKED = 1e-4  # a value of λ
 _FLAT = 1e-6  # an eigenvalue this near 1 says that neighbours know nothing of the coordinate
-
-
-def neighbours_in(distances: Floats, count: int) -> tuple[Ints, Floats]:
-    """Each row's neighbours, from a block of distances."""
-    return nearest(distances, count)
 
 
 def links(indices: Ints, weights: Floats, n_nodes: int) -> Graph:

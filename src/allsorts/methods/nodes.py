@@ -14,6 +14,7 @@ import numpy as np
 from allsorts.arrays import Floats, Ints
 from allsorts.kernels.euclidean import unit_rows
 from allsorts.kernels.lloyd import Partition, lloyd
+from allsorts.kernels.nearest import nearest
 from allsorts.methods import graph
 from allsorts.methods.base import Counts, one_hot
 from allsorts.methods.graph import Graph, Spectrum
@@ -76,7 +77,7 @@ class Nodes:
 
     def neighbours(self, width: int) -> tuple[Ints, Floats]:
         """Each node's nearest others, and the distances to them."""
-        return graph.neighbours_in(self.distances, min(width, len(self) - 1))
+        return nearest(self.distances, min(width, len(self) - 1))
 
     def weighted(self, links: Graph) -> Graph:
         """The graph with repeats counted, by their square root so that none captures a cluster."""
@@ -172,7 +173,7 @@ def placed(
 
     def place_block(rows: slice) -> Floats:
         block = space.take(rows)
-        indices, distances = graph.neighbours_in(_distances(block, nodes), width)
+        indices, distances = nearest(_distances(block, nodes), width)
         memberships, repeats = place(block, indices, distances), distances[:, 0] == 0
         if repeats.any():
             equal = graph.links(indices[repeats], distances[repeats] == 0, len(nodes))

@@ -9,10 +9,11 @@ from allsorts.api import RandomState, run_options
 from allsorts.errors import InputError, unknown
 from allsorts.inputs import READING_OPTIONS, Data, as_objects, as_sources, overlaid, pandas_index
 from allsorts.objects import Objects
+from allsorts.outputs import as_pandas
 from allsorts.preparation import bins, embedding, imputation, ranking
 from allsorts.preparation.components import WayBack
 from allsorts.preparation.sampling import draw
-from allsorts.preparation.tables import as_pandas, changed, like_input
+from allsorts.preparation.tables import changed, like_input
 from allsorts.runner import running
 from allsorts.settings import checked
 from allsorts.spec import Spec

@@ -12,6 +12,7 @@ from allsorts.arrays import Floats, Ints
 from allsorts.errors import InputError, count_of
 from allsorts.kernels.euclidean import project, unit_rows
 from allsorts.kernels.linalg import leading_directions
+from allsorts.kernels.nearest import nearest
 from allsorts.methods import graph
 from allsorts.objects import Objects
 from allsorts.preparation.tables import learning_rows
@@ -56,7 +57,7 @@ class Spectral:
         np.fill_diagonal(distances, np.inf)
         n_neighbours = min(_NEIGHBOURS, max(len(nodes) // 3, 1))
         while True:
-            indices, nearest = graph.neighbours_in(distances, n_neighbours)
+            indices, nearest = nearest(distances, n_neighbours)
             links = graph.neighbour_graph(indices, nearest)
             if graph.components_of(links).max() < count:
                 break
@@ -67,7 +68,7 @@ class Spectral:
 
     def place(self, space: Space) -> Floats:
         """The coordinates. An object that is the same as just one node has that node's."""
-        indices, distances = graph.neighbours_in(space.distances(self.nodes), self.n_neighbours)
+        indices, distances = nearest(space.distances(self.nodes), self.n_neighbours)
         extended = self.spectrum.extend(graph.local_links(indices, distances, self.scales))
         is_node = (distances == 0).sum(axis=1, keepdims=True) == 1
         return np.where(is_node, self.spectrum.vectors[indices[:, 0]], extended)[:, 1:]

@@ -7,6 +7,7 @@ import polars as pl
 
 from allsorts.arrays import Floats, sample_rows
 from allsorts.kernels.euclidean import euclidean
+from allsorts.kernels.nearest import nearest
 from allsorts.methods import graph
 from allsorts.methods.relevance import by_column, relevance, split_columns
 from allsorts.objects import Objects
@@ -65,7 +66,7 @@ def _laplacian_scores(space: Space) -> Floats:
     distances = euclidean(points, points)
     np.fill_diagonal(distances, np.inf)
     count = min(max(int(_NEIGHBOUR_SHARE * len(points)), 10), max(len(points) // 3, 1))
-    links = graph.neighbour_graph(*graph.neighbours_in(distances, count))
+    links = graph.neighbour_graph(*nearest(distances, count))
     pairs = zip(groups, split_columns(coordinates.astype(float), groups), strict=True)
     scored = (columns if g.part == TABLE else columns[:, :_PART_COLUMNS] for g, columns in pairs)
     return np.array([laplacian_score(links, columns) for columns in scored])

@@ -12,7 +12,7 @@ import polars as pl
 from allsorts.arrays import Ints, sample_rows
 from allsorts.inputs import Data, as_sources, has_rows, pandas_index
 from allsorts.objects import Objects
-from allsorts.outputs import Contents, as_csv
+from allsorts.outputs import Contents, as_csv, as_pandas
 from allsorts.reading import load_sheets
 from allsorts.reading.columns import as_strings
 from allsorts.reading.naming import find_name
@@ -83,19 +83,6 @@ def like_input(frame: pl.DataFrame, objects: Objects) -> Any:
     if len(index) != frame.height:  # a series has many rows for each object
         return as_pandas(frame)
     return as_pandas(frame.drop(set(map(str, index.names)), strict=False)).set_axis(index)
-
-
-def as_pandas(frame: pl.DataFrame) -> Any:
-    """A polars frame in pandas, for a caller who gave pandas. It needs no pyarrow."""
-    return sys.modules["pandas"].DataFrame({cells.name: _for_pandas(cells) for cells in frame})
-
-
-def _for_pandas(cells: pl.Series) -> Any:
-    if isinstance(cells.dtype, pl.Enum):
-        codes = cells.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
-        levels = list(cells.dtype.categories)
-        return sys.modules["pandas"].Categorical.from_codes(codes, levels, ordered=True)
-    return cells.to_list() if cells.dtype.is_nested() else cells.to_numpy()
 
 
 def _patched(cells: pl.Series, change: pl.Series | Patch) -> pl.Series:

@@ -12,6 +12,7 @@ from allsorts.arrays import Floats, Ints
 from allsorts.kernels.euclidean import euclidean, unit_rows
 from allsorts.kernels.linalg import by_flatness, leading_directions
 from allsorts.kernels.lloyd import lloyd
+from allsorts.kernels.nearest import nearest
 from allsorts.methods import graph
 from allsorts.methods.auto.repair import is_clear, repaired
 from allsorts.methods.base import one_hot
@@ -82,7 +83,7 @@ class Committee:
 
         distances, least = euclidean(filled, filled), max(min(_LEAST_NEIGHBOURS, size // 4), 1)
         widths = [1 + max(int(share * size), least) for share in (_WIDE, _NARROW)]
-        indices, near = graph.neighbours_in(distances, widths[0])
+        indices, near = nearest(distances, widths[0])
         graphs = [graph.neighbour_graph(indices[:, :width], near[:, :width]) for width in widths]
         spectra = run_each(lambda each: graph.spectrum(each, most), graphs)
         tree = ward(squareform(distances, checks=False))

@@ -6,6 +6,7 @@ import numpy as np
 
 from allsorts.arrays import Floats, Ints
 from allsorts.kernels.euclidean import euclidean
+from allsorts.kernels.nearest import nearest
 from allsorts.methods import graph
 from allsorts.methods.base import Counts, Fit, one_hot
 from allsorts.methods.latent_classes import Layout, refine
@@ -54,5 +55,5 @@ def is_winding(coordinates: Floats, layout: Layout, labels: Ints) -> bool:
     if adjusted_rand(labels, redrawn) > _REDRAWN:
         return False
     filled = np.nan_to_num(coordinates)
-    near = graph.neighbours_in(euclidean(filled, filled), _NEIGHBOURS + 1)
+    near = nearest(euclidean(filled, filled), _NEIGHBOURS + 1)
     return graph.leak(graph.neighbour_graph(*near), labels) < _CLEAN

@@ -1,6 +1,6 @@
 """Gower, DTW and k-medoids against their fastest peers, on synthetic data.
 
-Run ``python benchmarks/kernels.py [gower] [dtw] [kmedoids]``. Every side may use every core, and
+Run ``python benchmarks/standalone.py [gower] [dtw] [kmedoids]``. Every side may use every core, and
 the answers are checked against each other.
 """
 
