@@ -24,7 +24,7 @@ from timing import Row, print_ratios, race
 
 import allsorts
 from allsorts.cli import main
-from allsorts.values import Labels, Numbers
+from allsorts.core.values import Labels, Numbers
 
 HIDDEN = 0.1  # the share of the known cells
 MOST_ROWS, MOST_FIELDS = 2000, 45  # for the peers' sake

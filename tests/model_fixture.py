@@ -14,7 +14,7 @@ from PIL import Image
 
 import allsorts
 from allsorts.methods import METHODS
-from allsorts.storage.archive import VERSION
+from allsorts.model.storage.archive import VERSION
 
 FROZEN = Path(__file__).parent / "models"
 INPUTS = (

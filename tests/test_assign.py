@@ -224,7 +224,7 @@ def test_a_refit_numbers_new_clusters_afresh_and_retires_lost_ones():
 
 
 def test_stability_follows_the_numbers():
-    from allsorts.refitting import carried_over
+    from allsorts.pipeline.refitting import carried_over
 
     data = {"x": [10, 9, 2, 1, 11]}
     result = cluster(data, 2)

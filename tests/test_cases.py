@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from synthetic import Recipe, planted
 
 import allsorts
-from allsorts import runner
+from allsorts.core import runner
 from allsorts.methods import METHODS
 
 

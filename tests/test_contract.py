@@ -6,12 +6,12 @@ import pytest
 from model_fixture import INPUTS, OPTIONS, write_every_kind
 
 import allsorts
-from allsorts.inputs import as_objects
+from allsorts.core.spec import Spec
+from allsorts.inputs.arguments import as_objects
 from allsorts.kinds import KINDS
 from allsorts.methods import METHODS
-from allsorts.reuse.recipe import Recipe
+from allsorts.model.recipe import Recipe
 from allsorts.space import fit_space
-from allsorts.spec import Spec
 
 COUNT = 36
 ROWS, ODD = np.arange(COUNT), np.arange(COUNT) % 2

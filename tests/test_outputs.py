@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 
 from allsorts import InputError
-from allsorts.outputs import as_csv, write_whole
-from allsorts.printable import printable
+from allsorts.core.outputs import as_csv, write_whole
+from allsorts.core.printable import printable
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 from threadpoolctl import threadpool_info
 
 from allsorts import InputError
-from allsorts.runner import blocks, run_each, running, tiles
+from allsorts.core.runner import blocks, run_each, running, tiles
 
 
 def test_answers_come_in_order_and_progress_counts_them():

@@ -17,8 +17,8 @@ from allsorts import InputError
 from allsorts.kinds import KINDS, Batch
 from allsorts.kinds.number import Number
 from allsorts.methods import METHODS
-from allsorts.storage import archive, classes
-from allsorts.storage.codec import Encoder, decoded
+from allsorts.model.storage import archive, classes
+from allsorts.model.storage.codec import Encoder, decoded
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ __version__ = "0.1.0"
 
 _PUBLIC = {
     "allsorts.api": ["cluster", "compare", "distances", "load", "read"],
-    "allsorts.errors": ["InputError"],
+    "allsorts.core.errors": ["InputError"],
     "allsorts.estimators": [
         "AutoClustering",
         "Functional",
@@ -24,11 +24,11 @@ _PUBLIC = {
     ],
     "allsorts.estimators.transformers": ["Discretizer", "Embedder", "Imputer"],
     "allsorts.kinds": ["Batch", "Composite", "Scalar", "register_kind"],
-    "allsorts.model": ["Model"],
-    "allsorts.objects": ["Objects"],
-    "allsorts.placement": ["Assignment"],
+    "allsorts.model.model": ["Model"],
+    "allsorts.core.objects": ["Objects"],
+    "allsorts.model.placement": ["Assignment"],
     "allsorts.preparation.api": ["discretize", "embed", "impute", "rank", "sample"],
-    "allsorts.result": ["Result"],
+    "allsorts.pipeline.result": ["Result"],
     "allsorts.standalone": ["dtw", "gower"],
 }
 _MODULE_OF = {name: module for module, names in _PUBLIC.items() for name in names}
@@ -40,7 +40,8 @@ if TYPE_CHECKING:
     from allsorts.api import distances as distances
     from allsorts.api import load as load
     from allsorts.api import read as read
-    from allsorts.errors import InputError as InputError
+    from allsorts.core.errors import InputError as InputError
+    from allsorts.core.objects import Objects as Objects
     from allsorts.estimators import AutoClustering as AutoClustering
     from allsorts.estimators import Functional as Functional
     from allsorts.estimators import HkMedoids as HkMedoids
@@ -57,15 +58,14 @@ if TYPE_CHECKING:
     from allsorts.kinds import Composite as Composite
     from allsorts.kinds import Scalar as Scalar
     from allsorts.kinds import register_kind as register_kind
-    from allsorts.model import Model as Model
-    from allsorts.objects import Objects as Objects
-    from allsorts.placement import Assignment as Assignment
+    from allsorts.model.model import Model as Model
+    from allsorts.model.placement import Assignment as Assignment
+    from allsorts.pipeline.result import Result as Result
     from allsorts.preparation.api import discretize as discretize
     from allsorts.preparation.api import embed as embed
     from allsorts.preparation.api import impute as impute
     from allsorts.preparation.api import rank as rank
     from allsorts.preparation.api import sample as sample
-    from allsorts.result import Result as Result
     from allsorts.standalone.dtw import dtw as dtw
     from allsorts.standalone.gower import gower as gower
 

@@ -4,15 +4,20 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from allsorts.errors import InputError, unknown
-from allsorts.fitting import fit
-from allsorts.inputs import (
+from allsorts.core.errors import InputError, unknown
+from allsorts.core.objects import Objects
+from allsorts.core.outputs import FilePath, folder_of_parts
+from allsorts.core.runner import running, scheduled
+from allsorts.core.spec import Spec
+from allsorts.inputs.arguments import (
     READING_OPTIONS,
+    ClusterCount,
     Data,
+    RandomState,
     as_objects,
     as_sources,
     as_spec,
@@ -20,27 +25,23 @@ from allsorts.inputs import (
     pandas_index,
     read_with,
     reparsed,
+    run_options,
     spec_for,
 )
+from allsorts.inputs.dataset import Dataset
 from allsorts.kernels.pairwise import empty_matrices
 from allsorts.kinds import KINDS, Scalar
-from allsorts.model import Model
-from allsorts.objects import Objects
-from allsorts.outputs import FilePath, folder_of_parts
-from allsorts.partitioned import clustering as partitioned
-from allsorts.partitioned.dataset import Dataset
-from allsorts.partitioned.matrices import spread_distances
-from allsorts.result import Result
-from allsorts.runner import running, scheduled
+from allsorts.model.model import Model
+from allsorts.pipeline import partitioned
+from allsorts.pipeline.fitting import fit
+from allsorts.pipeline.matrices import spread_distances
+from allsorts.pipeline.result import Result
 from allsorts.space import fit_space
 from allsorts.space.matrices import Distances, all_distances
-from allsorts.spec import Spec
 
 if TYPE_CHECKING:
-    from allsorts.comparing import Comparison
+    from allsorts.pipeline.comparing import Comparison
 
-ClusterCount: TypeAlias = int | tuple[int, int] | range | None
-RandomState: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 
 _PYTHON_NAMES = {  # of the command line's options
     "k": "n_clusters",
@@ -214,7 +215,7 @@ def clustering(
 def _in_memory(objects: Objects, earlier: Model | None) -> Result:
     if earlier is None:
         return fit(objects, objects.spec)
-    from allsorts.refitting import carried_over  # SciPy's optimisers are slow to import
+    from allsorts.pipeline.refitting import carried_over  # SciPy's optimisers are slow to import
 
     before = earlier.assign(objects)
     return carried_over(fit(objects, objects.spec), before, earlier.given_names)
@@ -288,7 +289,7 @@ def compare(
 
     The arguments are those of `cluster`. The answer has ``describe()`` and ``to_frame()``.
     """
-    from allsorts import comparing
+    from allsorts.pipeline import comparing
 
     _refuse_slips(n_clusters, options)
     run = run_options(n_clusters, random_state, n_jobs)
@@ -301,17 +302,6 @@ def _reading_only(options: dict[str, Any]) -> dict[str, Any]:
     for name in options.keys() - READING_OPTIONS:
         raise unknown("option", name, READING_OPTIONS)
     return options
-
-
-def run_options(count: ClusterCount, seed: RandomState, jobs: int | None) -> dict[str, Any]:
-    """The arguments of a run, as fields of a spec."""
-    if isinstance(count, range):
-        if not count or (count.step != 1 and len(count) > 1):
-            raise InputError(f"A range of clusters must rise in steps of 1; got {count!r}.")
-        count = count[0], count[-1]
-    if isinstance(seed, np.random.Generator | np.random.RandomState):
-        seed = int.from_bytes(seed.bytes(4))
-    return {"n_clusters": count, "seed": seed, "jobs": jobs}
 
 
 def _count_parts(objects: Objects) -> int:

@@ -15,8 +15,8 @@ from PIL import Image, ImageDraw
 
 import allsorts
 from allsorts import InputError
+from allsorts.core.values import Pictures, Texts
 from allsorts.kinds.encoders import EncodedPicture, EncodedText, networks
-from allsorts.values import Pictures, Texts
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("ALLSORTS_TEST_ENCODERS"), reason="run make test-encoders"

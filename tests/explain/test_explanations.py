@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import mannwhitneyu
 
 import allsorts
-from allsorts.errors import InputError
+from allsorts.core.errors import InputError
 from allsorts.explain import sample
 from allsorts.explain.map import flat_view
 from allsorts.explain.wording import figure, percent

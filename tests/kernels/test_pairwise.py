@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from allsorts.errors import InputError
+from allsorts.core.errors import InputError
+from allsorts.core.runner import running
 from allsorts.kernels.pairwise import empty_matrices, fill_pairs
-from allsorts.runner import running
 
 
 @pytest.mark.parametrize("threads", [1, 3])

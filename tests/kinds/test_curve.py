@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from allsorts.errors import InputError
+from allsorts.core.errors import InputError
+from allsorts.core.values import Wide
 from allsorts.kinds.curve import Curve
-from allsorts.values import Wide
 
 T = np.linspace(0, 1, 100)
 

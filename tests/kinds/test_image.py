@@ -3,9 +3,9 @@ import pytest
 from PIL import Image
 
 import allsorts
+from allsorts.core.values import Pictures
 from allsorts.kinds import thumbnails
 from allsorts.kinds.image import Picture
-from allsorts.values import Pictures
 
 
 def drawing(side=64, colour=(200, 0, 0)):

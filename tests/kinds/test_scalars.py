@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import allsorts
+from allsorts.core.values import Labels, Numbers
 from allsorts.kinds.category import Category
 from allsorts.kinds.number import Number
-from allsorts.values import Labels, Numbers
 
 RNG = np.random.default_rng(0)
 SHAPES = {

@@ -11,13 +11,13 @@ from sklearn.datasets import load_wine
 from sklearn.metrics import adjusted_rand_score as agreement
 
 import allsorts
-from allsorts.errors import InputError
-from allsorts.fitting import DEFAULT_COUNTS
+from allsorts.core.errors import InputError
 from allsorts.kernels.decomposition import decompose
 from allsorts.methods.graph import transitions
 from allsorts.methods.markov import markov
 from allsorts.methods.markov.affinities import Cosine, Gaussian, parzen_errors
 from allsorts.methods.markov.held_out import doubt
+from allsorts.pipeline.fitting import DEFAULT_COUNTS
 from allsorts.space import fit_space
 
 X = np.c_[[0.0, 1, 4, 5]]

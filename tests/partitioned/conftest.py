@@ -2,8 +2,9 @@ import numpy as np
 import polars as pl
 import pytest
 
-from allsorts import fitting
-from allsorts.partitioned import dataset, sources
+from allsorts.inputs import dataset
+from allsorts.inputs import partitions as sources
+from allsorts.pipeline import fitting
 
 N = 1500
 

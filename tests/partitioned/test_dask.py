@@ -9,9 +9,9 @@ from PIL import Image
 from polars.testing import assert_frame_equal
 
 import allsorts
-from allsorts import workers
-from allsorts.errors import InputError
-from allsorts.runner import running
+from allsorts.core import workers
+from allsorts.core.errors import InputError
+from allsorts.core.runner import running
 
 distributed = pytest.importorskip("distributed")
 QUICK = {"n_clusters": 3, "method": "kmeans"}
@@ -43,7 +43,7 @@ def test_workers_read_side_files_and_pictures(table, labs, client):
 
 
 def test_distances_are_the_local_ones(table, client, monkeypatch):
-    monkeypatch.setattr("allsorts.partitioned.matrices._BLOCKS_A_TASK", 1)
+    monkeypatch.setattr("allsorts.pipeline.matrices._BLOCKS_A_TASK", 1)
     local, spread = allsorts.distances(table), allsorts.distances(table, scheduler=client)
     for name in ("fused", "missing", "disagreement"):
         assert np.array_equal(getattr(spread, name), getattr(local, name))

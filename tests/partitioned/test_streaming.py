@@ -8,10 +8,10 @@ from polars.testing import assert_frame_equal
 
 import allsorts
 from allsorts.cli import main
-from allsorts.errors import InputError
-from allsorts.partitioned import sources
-from allsorts.partitioned.clustering import PartitionedResult
-from allsorts.spec import Spec
+from allsorts.core.errors import InputError
+from allsorts.core.spec import Spec
+from allsorts.inputs import partitions as sources
+from allsorts.pipeline.partitioned import PartitionedResult
 
 QUICK = {"n_clusters": 3, "method": "kmeans"}
 

@@ -12,8 +12,8 @@ from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.metrics import mutual_info_score
 
 import allsorts
+from allsorts.core import cuts as single
 from allsorts.preparation import association, components, itemsets
-from allsorts.preparation import discretization as single
 
 PAIR = np.array([[1, 2, 3, 4, 10, 12], [12, 10, 16, 14, 30, 38]], float).T
 METHODS = ["correlation", "frequency", "width"]

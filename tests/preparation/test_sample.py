@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import allsorts
-from allsorts.partitioned import sources
+from allsorts.inputs import partitions as sources
 from allsorts.preparation.reservoirs import BiasedReservoir, Reservoir, allotted
 
 TABLE = "id,kind,x\n" + "".join(f"{n:03},{'ab'[n > 89]},{n}.50\n" for n in range(100))

@@ -2,9 +2,9 @@
 
 import math
 
+from allsorts.core.spec import Spec
+from allsorts.core.values import Labels, Long, Pictures, Texts, name_key
 from allsorts.reading import gather, load_sheets
-from allsorts.spec import Spec
-from allsorts.values import Labels, Long, Pictures, Texts, name_key
 
 FORMS = {
     "number": "numbers",

@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 from reading.readers import cells, noted, read
 
-from allsorts.errors import InputError
+from allsorts.core.errors import InputError
 
 
 def day(*parts):

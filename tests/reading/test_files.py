@@ -3,7 +3,7 @@ import pytest
 import xlsxwriter
 from reading.readers import cells, contents, noted, read
 
-from allsorts.errors import InputError
+from allsorts.core.errors import InputError
 
 CLEAN = "id,x,c\n007,1.5,a\n7,2.5,b\n8,4,\n"
 

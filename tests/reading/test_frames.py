@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 from reading.readers import cells, contents, read
 
-from allsorts.errors import InputError
+from allsorts.core.errors import InputError
 
 
 @pytest.mark.parametrize("gap", [None, float("nan"), pd.NA, ""])
@@ -54,7 +54,7 @@ def test_pandas_is_not_imported_and_pyarrow_is_not_needed():
 import sys
 sys.modules["pyarrow"] = None
 from allsorts.reading import load_sheets
-from allsorts.spec import Spec
+from allsorts.core.spec import Spec
 load_sheets([{"x": [1, 2]}], {}, Spec())
 assert "pandas" not in sys.modules
 import pandas as pd

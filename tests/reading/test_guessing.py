@@ -3,7 +3,7 @@ import tomllib
 import pytest
 from reading.readers import noted, read
 
-from allsorts.errors import InputError
+from allsorts.core.errors import InputError
 
 SIX_TEXTS = ["red apple", "green apple", "ripe apple", "fast car", "slow car", "old car"]
 

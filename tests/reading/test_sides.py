@@ -1,7 +1,7 @@
 import pytest
 from reading.readers import cells, contents, noted, read
 
-from allsorts.errors import InputError
+from allsorts.core.errors import InputError
 
 TABLE = {"id": ["a", "b", "c"], "age": [30, 40, 55]}
 LABS = [[(1, [2, None]), (5, [7, 140])], [], [(3, [None, 135])]]

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 from reading.readers import contents, read
 
-from allsorts.errors import InputError
+from allsorts.core.errors import InputError
+from allsorts.core.spec import Spec
 from allsorts.reading import read_spec, spec_text
-from allsorts.spec import Spec
 
 TABLE = {
     "id": ["a", "b", "c"],

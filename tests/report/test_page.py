@@ -9,7 +9,7 @@ import pytest
 
 import allsorts
 from allsorts.cli import main
-from allsorts.errors import InputError
+from allsorts.core.errors import InputError
 
 
 def text_of(markup):

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from twins import slow_warping_cost
 
 from allsorts import InputError, dtw
-from allsorts.runner import running
+from allsorts.core.runner import running
 
 
 def slow_dtw(series, others, window):

@@ -13,7 +13,7 @@ import typer
 from allsorts import __version__
 from allsorts.cli import assign, cluster, compare, demo, distances, inspect, prepare, sample
 from allsorts.cli.terminal import console, warn
-from allsorts.errors import InputError
+from allsorts.core.errors import InputError
 
 COMMANDS = [
     cluster.cluster,

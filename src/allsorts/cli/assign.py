@@ -7,7 +7,7 @@ import typer
 
 from allsorts.cli.options import Files, Partitioned, Run, Scheduler, opening, option, taking
 from allsorts.cli.terminal import drafting, say, show_notes, working, write
-from allsorts.errors import count_of
+from allsorts.core.errors import count_of
 
 
 @taking(opening)
@@ -20,8 +20,8 @@ def assign(
     partitioned: Partitioned = False,
 ) -> None:
     """Put new objects in the clusters of a saved model."""
-    from allsorts.model import Model
-    from allsorts.outputs import check_targets
+    from allsorts.core.outputs import check_targets
+    from allsorts.model.model import Model
 
     if not partitioned:
         check_targets([output], [model, *files])

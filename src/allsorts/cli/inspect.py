@@ -8,11 +8,11 @@ import typer
 
 from allsorts.cli.options import Files, Run, comparing, opening, option, taking
 from allsorts.cli.terminal import say, show_notes, warn, write
-from allsorts.errors import count_of
-from allsorts.printable import aligned
+from allsorts.core.errors import count_of
+from allsorts.core.printable import aligned
 
 if TYPE_CHECKING:
-    from allsorts.objects import Objects
+    from allsorts.core.objects import Objects
 
 
 @taking(comparing, opening)
@@ -25,7 +25,7 @@ def inspect(
     ] = None,
 ) -> None:
     """Show how each column and file would be read, and why."""
-    from allsorts.outputs import files_of
+    from allsorts.core.outputs import files_of
     from allsorts.reading import spec_text
 
     with run.reading(files) as objects:

@@ -17,11 +17,11 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 import typer
 
 from allsorts.cli.terminal import working
-from allsorts.errors import InputError
+from allsorts.core.errors import InputError
 
 if TYPE_CHECKING:
-    from allsorts.objects import Objects
-    from allsorts.spec import Spec
+    from allsorts.core.objects import Objects
+    from allsorts.core.spec import Spec
 
 Options: TypeAlias = dict[str, Any]
 Files: TypeAlias = Annotated[
@@ -156,7 +156,7 @@ class Run:
     @contextmanager
     def reading(self, files: list[str], **more: Any) -> Iterator["Objects"]:
         """The objects in the files, with threads and progress set for the work on them."""
-        from allsorts.inputs import read_with
+        from allsorts.inputs.arguments import read_with
 
         spec = self.spec(**more)
         with working(spec.jobs):
@@ -164,7 +164,7 @@ class Run:
 
     def spec(self, **more: Any) -> "Spec":
         """The options, and any more, laid over those of the spec file."""
-        from allsorts.inputs import as_spec, overlaid
+        from allsorts.inputs.arguments import as_spec, overlaid
 
         options = self.options | more
         spec = as_spec(options.pop("spec", None))

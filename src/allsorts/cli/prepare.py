@@ -9,13 +9,13 @@ import typer
 
 from allsorts.cli.options import Files, Options, Run, comparing, opening, option, taking
 from allsorts.cli.terminal import say, show_notes, write
-from allsorts.errors import InputError, count_of
-from allsorts.printable import aligned
+from allsorts.core.errors import InputError, count_of
+from allsorts.core.printable import aligned
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from allsorts.objects import Objects
+    from allsorts.core.objects import Objects
 
 _FORMATS = ".csv, .tsv or .parquet"
 Output: TypeAlias = Annotated[
@@ -49,9 +49,9 @@ def discretize(
     evaluate: Annotated[bool, typer.Option("--evaluate", help="Compare the methods.")] = False,
 ) -> None:
     """Cut the table's numbers into bins that keep their associations."""
+    from allsorts.core.cuts import interval_labels
     from allsorts.preparation import api
     from allsorts.preparation.bins import Bins, compared
-    from allsorts.preparation.discretization import interval_labels
     from allsorts.preparation.tables import changed
 
     with _reading(run, files, output) as objects:
@@ -161,7 +161,7 @@ def check_format(output: Path) -> None:
 @contextmanager
 def _reading(run: Run, files: list[str], output: Path | None) -> Iterator["Objects"]:
     """The objects, once the output is known to be safe. Their notes follow the results."""
-    from allsorts.outputs import check_targets, files_of
+    from allsorts.core.outputs import check_targets, files_of
 
     with run.reading(files) as objects:
         if output:

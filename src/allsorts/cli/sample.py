@@ -7,7 +7,7 @@ import typer
 from allsorts.cli.options import Files, Run, opening, option, taking
 from allsorts.cli.prepare import Output, check_format, seeding
 from allsorts.cli.terminal import say, show_notes, write
-from allsorts.errors import count_of
+from allsorts.core.errors import count_of
 
 
 @taking(seeding, opening)
@@ -26,12 +26,12 @@ def sample(
     ] = None,
 ) -> None:
     """Draw rows from a table of any size, and their rows from the side files."""
-    from allsorts.inputs import overlaid
-    from allsorts.outputs import check_targets
+    from allsorts.core.outputs import check_targets
+    from allsorts.core.spec import Spec
+    from allsorts.inputs.arguments import overlaid
     from allsorts.preparation.sampling import draw
     from allsorts.preparation.tables import table_file
     from allsorts.reading.layout import distinct_names
-    from allsorts.spec import Spec
 
     check_format(output)
     check_targets([output], files)

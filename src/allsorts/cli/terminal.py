@@ -11,10 +11,10 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from allsorts.printable import printable
+from allsorts.core.printable import printable
 
 if TYPE_CHECKING:
-    from allsorts.outputs import Contents, FilePath
+    from allsorts.core.outputs import Contents, FilePath
 
 _INTERRUPTED = 130
 _MOST_NOTES = 12
@@ -46,7 +46,7 @@ def show_notes(notes: Iterable[str], kept_in: object = None) -> None:
 
 def write(files: Mapping[Path, "Contents"], inputs: Iterable["FilePath"] = ()) -> None:
     """Write files whole."""
-    from allsorts.outputs import write_whole
+    from allsorts.core.outputs import write_whole
 
     with drafting():
         write_whole(files, inputs)
@@ -60,7 +60,7 @@ def drafting(has_drafts: bool = True) -> AbstractContextManager[None]:
 @contextmanager
 def working(jobs: int | None) -> Iterator[None]:
     """Run on so many threads, with progress if a terminal is watching."""
-    from allsorts.runner import running
+    from allsorts.core.runner import running
 
     with running(jobs, _progress_bar() if _is_watched() else None):
         yield

@@ -9,11 +9,12 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from allsorts.api import ClusterCount, RandomState, cluster
-from allsorts.arrays import Floats, Ints
+from allsorts.api import cluster
+from allsorts.core.arrays import Floats, Ints
+from allsorts.core.objects import Objects
+from allsorts.core.runner import blocks, run_each, running
+from allsorts.inputs.arguments import ClusterCount, RandomState
 from allsorts.methods.base import one_hot
-from allsorts.objects import Objects
-from allsorts.runner import blocks, run_each, running
 from allsorts.space import Space
 
 _LEAST_ROWS = 256  # in a block

@@ -8,9 +8,11 @@ import numpy as np
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from allsorts.api import run_options
-from allsorts.arrays import Floats, Ints, sample_rows
-from allsorts.errors import InputError, count_of
+from allsorts.core.arrays import Floats, Ints, sample_rows
+from allsorts.core.errors import InputError, count_of
+from allsorts.core.objects import Objects
+from allsorts.core.runner import run_each, running
+from allsorts.core.settings import Count, Natural, checked_value
 from allsorts.estimators.base import Clusterer
 from allsorts.estimators.metrics import (
     Metric,
@@ -19,12 +21,10 @@ from allsorts.estimators.metrics import (
     check_square,
     vector_distances,
 )
-from allsorts.fitting import SAMPLE_SIZE, counts_of
+from allsorts.inputs.arguments import run_options
 from allsorts.methods.kmedoids import best_medoids, candidate_matrix
 from allsorts.methods.silhouette import JUDGED_OBJECTS, silhouettes
-from allsorts.objects import Objects
-from allsorts.runner import run_each, running
-from allsorts.settings import Count, Natural, checked_value
+from allsorts.pipeline.fitting import SAMPLE_SIZE, counts_of
 from allsorts.space import Space
 from allsorts.standalone.gower import gower_matrix
 from allsorts.standalone.scales import Scales, as_table

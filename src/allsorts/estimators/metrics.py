@@ -6,10 +6,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from allsorts.arrays import Floats, Ints
-from allsorts.errors import InputError, unknown
+from allsorts.core.arrays import Floats, Ints
+from allsorts.core.errors import InputError, unknown
+from allsorts.core.runner import blocks, run_each
 from allsorts.kernels.pairwise import empty_matrices, fill_pairs
-from allsorts.runner import blocks, run_each
 
 Metric: TypeAlias = str | Callable[[Floats, Floats], float]
 

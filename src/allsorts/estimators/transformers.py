@@ -8,16 +8,16 @@ import polars as pl
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from allsorts.api import RandomState
-from allsorts.arrays import Array, Floats
+from allsorts.core.arrays import Array, Floats
+from allsorts.core.objects import Objects
+from allsorts.core.runner import running
 from allsorts.estimators.base import as_array
-from allsorts.objects import Objects
+from allsorts.inputs.arguments import RandomState
+from allsorts.model.recipe import Recipe
 from allsorts.preparation import bins, embedding, imputation
 from allsorts.preparation.api import objects_of, run
 from allsorts.preparation.components import WayBack
 from allsorts.preparation.tables import changed, read_like
-from allsorts.reuse.recipe import Recipe
-from allsorts.runner import running
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

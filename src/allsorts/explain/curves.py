@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from allsorts.arrays import Floats, Mask
+from allsorts.core.arrays import Floats, Mask
+from allsorts.core.values import Long, Wide
 from allsorts.explain.wording import figure
-from allsorts.values import Long, Wide
 
 _SERIES_POINTS, _CURVE_POINTS = 49, 100
 _LEAST_CURVES = 5  # at a point, or the band there would be one or two objects

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from allsorts.errors import count_of
+from allsorts.core.errors import count_of
+from allsorts.core.printable import aligned, printable
 from allsorts.explain.wording import YES, clipped, figure, percent
-from allsorts.printable import aligned, printable
 
 _VERDICTS = {
     "clusters": "{objects} fall into {count} real groups.",

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from allsorts.arrays import Ints
+from allsorts.core.arrays import Ints
+from allsorts.core.objects import Field, Objects
+from allsorts.core.values import Texts
 from allsorts.explain.curves import Curves
 from allsorts.explain.geometry import Geometry, space_of
 from allsorts.explain.measures import Measure, measures_of
@@ -18,10 +20,8 @@ from allsorts.explain.sample import Sample
 from allsorts.explain.traits import Trait, traits_of
 from allsorts.explain.wording import cells
 from allsorts.explain.words import word_traits
-from allsorts.model import Model
-from allsorts.objects import Field, Objects
-from allsorts.placement import Placement
-from allsorts.values import Texts
+from allsorts.model.model import Model
+from allsorts.model.placement import Placement
 
 _MOST_FIELDS = 60  # by influence
 _MOST_TRAITS, _MOST_CURVES, _RULE_MEASURES = 8, 4, 16

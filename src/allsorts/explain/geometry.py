@@ -6,12 +6,12 @@ from typing import Self
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints, sample_rows
+from allsorts.core.arrays import Floats, Ints, sample_rows
+from allsorts.core.objects import Field
 from allsorts.explain.sample import Groups
 from allsorts.methods.base import one_hot
 from allsorts.methods.relevance import by_column, relevance, split_columns
-from allsorts.model import Model
-from allsorts.objects import Field
+from allsorts.model.model import Model
 from allsorts.space import Space
 
 _WEIGHED = 1000  # objects from which the weights are learned

@@ -6,7 +6,7 @@ chosen among a few principal components only: with many, some view would separat
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints
 from allsorts.kernels.linalg import leading_directions, with_fixed_signs
 from allsorts.methods.base import one_hot
 

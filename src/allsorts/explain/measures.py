@@ -6,12 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from allsorts.arrays import Array, Floats
+from allsorts.core.arrays import Array, Floats
+from allsorts.core.objects import Field
+from allsorts.core.values import Labels, Long, Numbers, Pictures, Wide
 from allsorts.explain.curves import Curves, curve_of, series_of
 from allsorts.explain.sample import Groups, Sample
 from allsorts.explain.wording import clipped
-from allsorts.objects import Field
-from allsorts.values import Labels, Long, Numbers, Pictures, Wide
 
 _MOST_COLUMNS = 12  # of a vector, or variables of a series: those that differ most by cluster
 _POINTS, _BUMPS = 5, 12  # places along a curve at which its height and its shape are read

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from allsorts.arrays import Ints
+from allsorts.core.arrays import Ints
+from allsorts.core.objects import Field
+from allsorts.core.values import Labels, Numbers
 from allsorts.explain.wording import figure
-from allsorts.objects import Field
-from allsorts.values import Labels, Numbers
 
 _MOST_LEVELS = 20
 

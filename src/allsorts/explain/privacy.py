@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from allsorts.errors import count_of
+from allsorts.core.errors import count_of
 
 LEAST_GROUP = 5  # a figure about fewer objects than this is close to a record
 

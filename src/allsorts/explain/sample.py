@@ -7,11 +7,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from allsorts.arrays import Array, Floats, Ints, sample_rows
+from allsorts.core.arrays import Array, Floats, Ints, sample_rows
+from allsorts.core.objects import Field
+from allsorts.core.runner import run_each
+from allsorts.core.values import Pictures
 from allsorts.kinds.thumbnails import thumbnail_or_none
-from allsorts.objects import Field
-from allsorts.runner import run_each
-from allsorts.values import Pictures
 
 PICTURE_SIDE = 56
 _SAMPLED, _SAMPLED_WITH_PICTURES = 3000, 500

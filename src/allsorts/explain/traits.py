@@ -10,11 +10,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from allsorts.arrays import Floats
+from allsorts.core.arrays import Floats
+from allsorts.core.values import Labels, Numbers
 from allsorts.explain.measures import Measure
 from allsorts.explain.sample import Groups, Sample
 from allsorts.explain.wording import NO, YES, clipped, figure, percent, spread_of
-from allsorts.values import Labels, Numbers
 
 Trait: TypeAlias = dict[str, Any]
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from allsorts.errors import InputError
+from allsorts.core.errors import InputError
+from allsorts.core.objects import Field
+from allsorts.core.printable import aligned, printable
+from allsorts.core.values import Labels, Numbers
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.geometry import space_of
 from allsorts.explain.wording import cells, clipped, figure, percent, spread_of
-from allsorts.objects import Field
-from allsorts.printable import aligned, printable
-from allsorts.values import Labels, Numbers
 
 _MOST_REASONS = 6
 

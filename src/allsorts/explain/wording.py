@@ -5,9 +5,9 @@ import math
 import numpy as np
 import polars as pl
 
-from allsorts.arrays import Ints
-from allsorts.objects import Field
-from allsorts.values import Labels, Numbers, Texts
+from allsorts.core.arrays import Ints
+from allsorts.core.objects import Field
+from allsorts.core.values import Labels, Numbers, Texts
 
 YES, NO = {"yes", "y", "true", "t", "1", "present"}, {"no", "n", "false", "f", "0", "absent"}
 _DAYS = -719_162, 2_932_896  # the years 1 to 9999

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from allsorts.arrays import Ints, Mask
+from allsorts.core.arrays import Ints, Mask
+from allsorts.core.values import Labels, Texts
 from allsorts.explain.measures import Measure
 from allsorts.explain.sample import Groups, Sample
 from allsorts.explain.traits import Trait
 from allsorts.explain.wording import clipped, percent
 from allsorts.kinds.text import words_of
-from allsorts.values import Labels, Texts
 
 _LISTED, _IN_A_NAME = 6, 3
 _MOST_TERMS, _LONGEST_READ = 5000, 5000  # terms; characters of a text

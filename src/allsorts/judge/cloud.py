@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 from scipy.special import ndtri
 
-from allsorts.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints
 from allsorts.kernels.linalg import leading_directions
 from allsorts.methods.relevance import split_columns
 from allsorts.space import Group

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints
 from allsorts.methods.base import one_hot
 from allsorts.methods.relevance import Relevance, by_column, split_columns
 from allsorts.space import Space

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from allsorts.arrays import Ints, sample_rows
+from allsorts.core.arrays import Ints, sample_rows
 from allsorts.judge.cloud import Cloud
 from allsorts.judge.influence import influences, warnings_on
 from allsorts.judge.stability import Recluster, space_of, stabilities

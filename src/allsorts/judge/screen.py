@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints, Mask, sample_rows
+from allsorts.core.arrays import Floats, Ints, Mask, sample_rows
+from allsorts.core.runner import blocks, run_each
 from allsorts.kernels.nearest import nearest
-from allsorts.runner import blocks, run_each
 from allsorts.space import Space
 from allsorts.space.table import Table
 

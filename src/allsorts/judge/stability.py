@@ -6,11 +6,11 @@ from typing import ClassVar, TypeAlias
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints, sample_rows
+from allsorts.core.arrays import Floats, Ints, sample_rows
+from allsorts.core.runner import run_each
 from allsorts.kernels.euclidean import euclidean
 from allsorts.kinds import Batch, Composite
 from allsorts.methods.scores import contingency
-from allsorts.runner import run_each
 from allsorts.space import Group, Space
 from allsorts.space.part import Part
 from allsorts.space.scaling import RankScaling

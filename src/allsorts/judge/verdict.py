@@ -5,7 +5,8 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints
+from allsorts.core.runner import run_each
 from allsorts.judge.cloud import Cloud
 from allsorts.kernels.humps import valley_depth
 from allsorts.kernels.linalg import leading_directions
@@ -15,7 +16,6 @@ from allsorts.methods.auto.winding import is_winding
 from allsorts.methods.base import one_hot
 from allsorts.methods.latent_classes import Estimate, Layout, Observations, refine
 from allsorts.methods.relevance import Relevance, split_columns
-from allsorts.runner import run_each
 from allsorts.space import Group
 from allsorts.space.projection import column_means
 from allsorts.space.table import TABLE

@@ -6,7 +6,7 @@ unit. One series is therefore warped against `LANES` others at once, stored step
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints
 from allsorts.kernels.jit import kernel
 
 LANES = 64

@@ -6,7 +6,7 @@ depends on the shape of the batch, and the rounding removes the trace of that.
 
 import numpy as np
 
-from allsorts.arrays import Floats
+from allsorts.core.arrays import Floats
 
 _CANCELLATION = 1e-13  # a squared distance below this share of the squared norms is rounding error
 

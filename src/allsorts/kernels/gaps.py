@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints, Mask
+from allsorts.core.arrays import Floats, Ints, Mask
 from allsorts.kernels.jit import summing_kernel
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints, Mask
+from allsorts.core.arrays import Floats, Ints, Mask
 from allsorts.kernels.jit import kernel
 
 _TILE = 8192  # columns laid out at a time; long loops gain more than the first-level cache would

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from allsorts.arrays import Floats
+from allsorts.core.arrays import Floats
 
 _WINDOWS = (0.2, 0.4, 0.7)  # in standard deviations: narrow for many humps, wide for few objects
 _POSITIONS = 64

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import linalg, sparse
 
-from allsorts.arrays import Floats
+from allsorts.core.arrays import Floats
 
 _MOST_EXACT = 600  # an exact solve of this size takes about as long as the iterative one
 _SPARE_DIRECTIONS, _POWER_STEPS = 16, 5

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints
 from allsorts.kernels.jit import summing_kernel
 
 _MOST_STEPS = 100

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints
 from allsorts.kernels.jit import kernel
 
 _MOST_INSERTED = 32  # entries; for more, a partial sort is quicker than insertion

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from allsorts.arrays import Floats
-from allsorts.errors import InputError
-from allsorts.runner import run_each, tiles
+from allsorts.core.arrays import Floats
+from allsorts.core.errors import InputError
+from allsorts.core.runner import run_each, tiles
 
 MOST_CELLS = 2_500_000_000  # 10 GB: one matrix for 50,000 objects
 

@@ -7,9 +7,9 @@ the served objects themselves.
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints
+from allsorts.core.runner import blocks
 from allsorts.kernels.jit import summing_kernel
-from allsorts.runner import blocks
 
 _LEAST_GAIN = 1e-6  # of the loss; smaller gains may be float32 rounding, and could cycle
 _MOST_MASKED_SUMS = 24  # past this many medoids one scattered pass is faster than a pass for each

@@ -4,7 +4,8 @@ from dataclasses import is_dataclass
 from inspect import isabstract
 from typing import get_args
 
-from allsorts.errors import InputError, unknown
+from allsorts.core.errors import InputError, unknown
+from allsorts.core.values import Form, name_key
 from allsorts.kinds.base import Batch, Composite, Kind, Scalar
 from allsorts.kinds.category import Category, Ordinal
 from allsorts.kinds.curve import Curve
@@ -17,7 +18,6 @@ from allsorts.kinds.series import Series
 from allsorts.kinds.tags import Tags
 from allsorts.kinds.text import Text
 from allsorts.kinds.vector import Vector
-from allsorts.values import Form, name_key
 
 __all__ = ["KINDS", "Batch", "Composite", "Kind", "Scalar", "register_kind"]
 

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from allsorts.arrays import Floats, Mask, Rows
-from allsorts.values import Form
+from allsorts.core.arrays import Floats, Mask, Rows
+from allsorts.core.values import Form
 
 
 @dataclass(frozen=True)

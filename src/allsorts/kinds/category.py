@@ -6,10 +6,10 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from allsorts.arrays import Floats
+from allsorts.core.arrays import Floats
+from allsorts.core.values import Form, Labels, name_key
 from allsorts.kinds.base import Scalar
 from allsorts.kinds.robust import tamed
-from allsorts.values import Form, Labels, name_key
 
 _MOST_COLUMNS = 32  # rarer levels each hold under 3% of the objects, so they share one column
 

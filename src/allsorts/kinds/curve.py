@@ -5,14 +5,14 @@ from typing import ClassVar, Literal, Self
 
 import numpy as np
 
-from allsorts.arrays import Floats
-from allsorts.errors import InputError
+from allsorts.core.arrays import Floats
+from allsorts.core.errors import InputError
+from allsorts.core.settings import Count, Natural, Positive
+from allsorts.core.values import Form, Wide
 from allsorts.kernels.euclidean import euclidean, project
 from allsorts.kinds import semimetrics
 from allsorts.kinds.base import Batch, Composite
 from allsorts.kinds.vector import in_fitted_order
-from allsorts.settings import Count, Natural, Positive
-from allsorts.values import Form, Wide
 
 _KNOTS = 20  # the authors' choice for their spectra; fewer where the grid is short
 _MOST_TERMS, _COMPONENTS = 21, 5

@@ -5,11 +5,11 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints
-from allsorts.errors import InputError
+from allsorts.core.arrays import Floats, Ints
+from allsorts.core.errors import InputError
+from allsorts.core.values import Form, Links
 from allsorts.kinds.base import Batch, Composite
 from allsorts.kinds.roster import Roster
-from allsorts.values import Form, Links
 
 _ROUNDING = 1e-3  # of a distance: more than a file's few digits or float32 can explain
 _WAY_OUT = "Give the matrix a row for each new object, and a column for each fitted one."

@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints, Mask
+from allsorts.core.arrays import Floats, Ints, Mask
 
 _LAGS = (1, 2, 4, 8, 16, 32)
 _ORDERS = 3  # differences for slope, bend and wiggle

@@ -6,13 +6,13 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy import sparse
 
-from allsorts.arrays import Floats
+from allsorts.core.arrays import Floats
+from allsorts.core.settings import Count
+from allsorts.core.values import Form, Links
 from allsorts.kernels.euclidean import cosine, unit_rows
 from allsorts.kernels.linalg import top_eigenpairs
 from allsorts.kinds.base import Batch, Composite
 from allsorts.kinds.roster import Roster
-from allsorts.settings import Count
-from allsorts.values import Form, Links
 
 _MOST_EXACT, _MOST_FINE = 1000, 20_000  # nodes
 _FLOOR = 0.99  # of the weakest eigenvalue. Below 1, so that equal ones keep some weight.

@@ -5,13 +5,13 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints
+from allsorts.core.settings import Share
+from allsorts.core.values import Form, Pictures
 from allsorts.kernels.euclidean import euclidean, unit_rows
 from allsorts.kinds.base import Batch, Composite
 from allsorts.kinds.encoders import EncodedPicture
 from allsorts.kinds.thumbnails import thumbnail_or_none
-from allsorts.settings import Share
-from allsorts.values import Form, Pictures
 
 _SIDE = 32  # every picture is reduced to a square of this many pixels
 _CELLS, _COLOUR_CELLS = 8, 4  # along each side: the grids on which edges and colours are summed

@@ -5,10 +5,10 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from allsorts.arrays import Floats
+from allsorts.core.arrays import Floats
+from allsorts.core.values import Form, Wide
 from allsorts.kernels.euclidean import euclidean
 from allsorts.kinds.base import Batch, Composite
-from allsorts.values import Form, Wide
 
 _RADIUS = 6371.0088  # the Earth's mean, in kilometres
 

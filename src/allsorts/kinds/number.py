@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
-from allsorts.arrays import Floats
+from allsorts.core.arrays import Floats
+from allsorts.core.values import Form, Numbers
 from allsorts.kinds.base import Scalar
 from allsorts.kinds.robust import RobustScale, tamed
-from allsorts.values import Form, Numbers
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from allsorts.arrays import Floats
+from allsorts.core.arrays import Floats
 from allsorts.kernels.humps import valley_depth
 
 _BULK = 3.0  # standard deviations within which scores are left as they are

@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from allsorts.arrays import Ints
-from allsorts.errors import InputError
-from allsorts.values import Links
+from allsorts.core.arrays import Ints
+from allsorts.core.errors import InputError
+from allsorts.core.values import Links
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ the Euclidean distance between the features.
 
 import numpy as np
 
-from allsorts.arrays import Floats
-from allsorts.errors import InputError
+from allsorts.core.arrays import Floats
+from allsorts.core.errors import InputError
 from allsorts.kernels.euclidean import squared_distances
 from allsorts.kernels.linalg import leading_directions
 

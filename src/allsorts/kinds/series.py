@@ -6,16 +6,16 @@ from typing import ClassVar, Literal, Self
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints, sample_rows
-from allsorts.errors import InputError
+from allsorts.core.arrays import Floats, Ints, sample_rows
+from allsorts.core.errors import InputError
+from allsorts.core.runner import blocks, run_each
+from allsorts.core.settings import Count, Share
+from allsorts.core.values import Form, Long, name_key
 from allsorts.kernels.dtw import warping_costs
 from allsorts.kernels.gridding import on_steps
 from allsorts.kinds.base import Batch, Composite
 from allsorts.kinds.dynamics import Dynamics, mean, moments
 from allsorts.kinds.robust import RobustScale, tamed
-from allsorts.runner import blocks, run_each
-from allsorts.settings import Count, Share
-from allsorts.values import Form, Long, name_key
 
 MOST_STEPS = 4096
 _DEFAULT_STEPS = 128  # a finer grid costs quadratically more, and readings are averaged, not lost

@@ -4,8 +4,8 @@ from typing import ClassVar
 
 import polars as pl
 
+from allsorts.core.values import Form
 from allsorts.kinds.terms import BagOfTerms
-from allsorts.values import Form
 
 
 class Tags(BagOfTerms):

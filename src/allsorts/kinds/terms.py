@@ -9,12 +9,12 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from allsorts.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints
+from allsorts.core.settings import Count
+from allsorts.core.values import Texts
 from allsorts.kernels.euclidean import cosine, unit_rows
 from allsorts.kernels.linalg import leading_directions
 from allsorts.kinds.base import Batch, Composite
-from allsorts.settings import Count
-from allsorts.values import Texts
 
 DIMENSIONS = 24
 _MOST_TERMS = 20_000

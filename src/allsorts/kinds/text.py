@@ -4,10 +4,10 @@ from typing import Any, ClassVar, Literal
 
 import polars as pl
 
+from allsorts.core.settings import Count
+from allsorts.core.values import Form, Texts
 from allsorts.kinds.encoders import EncodedText
 from allsorts.kinds.terms import DIMENSIONS, BagOfTerms
-from allsorts.settings import Count
-from allsorts.values import Form, Texts
 
 # Scripts that put no spaces between words, or (Hangul) join particles to them.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageOps
 
-from allsorts.arrays import Array
-from allsorts.errors import InputError
+from allsorts.core.arrays import Array
+from allsorts.core.errors import InputError
 
 MOST_PIXELS = 80_000_000
 _WHITES = (1, 2**8 - 1, 2**12 - 1, 2**16 - 1)  # shares, and the usual bit depths

@@ -6,12 +6,12 @@ from typing import ClassVar, Literal, Self
 
 import numpy as np
 
-from allsorts.arrays import Floats
-from allsorts.errors import InputError
+from allsorts.core.arrays import Floats
+from allsorts.core.errors import InputError
+from allsorts.core.values import Form, Wide, name_key
 from allsorts.kernels.euclidean import cosine, euclidean, unit_rows
 from allsorts.kinds.base import Batch, Composite
 from allsorts.kinds.robust import RobustScale, tamed
-from allsorts.values import Form, Wide, name_key
 
 
 @dataclass(frozen=True)

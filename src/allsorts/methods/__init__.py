@@ -2,7 +2,7 @@
 
 from pkgutil import resolve_name
 
-from allsorts.errors import unknown
+from allsorts.core.errors import unknown
 from allsorts.methods.base import Counts, Fit, Method, Placer
 
 __all__ = ["METHODS", "Counts", "Fit", "Method", "Placer", "method_named"]

@@ -12,7 +12,7 @@ from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints
 from allsorts.space import Space
 
 

@@ -9,11 +9,11 @@ an object with no label at all, and at most ``count`` clusters, numbered from 0 
 import numpy as np
 from scipy import sparse
 
-from allsorts.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints
+from allsorts.core.runner import blocks
 from allsorts.kernels.euclidean import unit_rows
 from allsorts.kernels.linalg import leading_directions
 from allsorts.kernels.lloyd import lloyd
-from allsorts.runner import blocks
 
 _MOST_LINKED = 1000  # distinct patterns of labels; rarer ones join the nearest cluster afterwards
 _MOST_REALIGNMENTS = 20

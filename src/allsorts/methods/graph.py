@@ -12,7 +12,7 @@ from scipy import linalg, sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import LinearOperator, eigsh
 
-from allsorts.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints
 from allsorts.kernels.linalg import with_fixed_signs
 
 Graph: TypeAlias = Any  # a SciPy CSR array of weights

@@ -8,11 +8,11 @@ from typing import Literal
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints, Mask, sample_rows
+from allsorts.core.arrays import Floats, Ints, Mask, sample_rows
+from allsorts.core.settings import Share
 from allsorts.methods.base import Counts, Fit, by_closeness, one_hot
 from allsorts.methods.kmedoids import NearestMedoid, best_medoids
 from allsorts.methods.silhouette import best_by_silhouette
-from allsorts.settings import Share
 from allsorts.space import Space
 from allsorts.space.matrices import all_distances
 

@@ -5,12 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from allsorts.arrays import Floats
+from allsorts.core.arrays import Floats
+from allsorts.core.settings import Count
 from allsorts.kernels.euclidean import squared_distances
 from allsorts.kernels.lloyd import lloyd
 from allsorts.methods.base import Counts, Fit, by_closeness
 from allsorts.methods.silhouette import best_by_silhouette
-from allsorts.settings import Count
 from allsorts.space import Space
 
 _MOST_COLUMNS = 256  # of the fused matrix: its rows are so correlated that more add nothing

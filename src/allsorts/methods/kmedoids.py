@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints, sample_rows
+from allsorts.core.arrays import Floats, Ints, sample_rows
+from allsorts.core.settings import Count
 from allsorts.kernels.pam import seed_medoids, swap_medoids
 from allsorts.methods.base import Counts, Fit, by_closeness
 from allsorts.methods.silhouette import best_by_silhouette
-from allsorts.settings import Count
 from allsorts.space import Space
 
 MOST_EXACT = 4000  # objects; their matrix takes 64 MB

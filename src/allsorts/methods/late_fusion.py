@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints
 from allsorts.kernels.euclidean import squared_distances
 from allsorts.methods import consensus
 from allsorts.methods.base import Counts, Fit, Method, Placer, by_closeness, one_hot

@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.linalg import lapack
 
-from allsorts.arrays import Floats, Ints, Mask
+from allsorts.core.arrays import Floats, Ints, Mask
 from allsorts.kernels.gaps import gap_corrections, rows_by_pattern
 from allsorts.methods.relevance import Relevance, by_column
 from allsorts.space import Group

@@ -5,7 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from allsorts.arrays import Floats, sample_rows
+from allsorts.core.arrays import Floats, sample_rows
+from allsorts.core.runner import run_each
+from allsorts.core.settings import Count
 from allsorts.kernels.linalg import by_flatness
 from allsorts.kernels.lloyd import lloyd
 from allsorts.methods.base import Counts, Fit, Placer, one_hot
@@ -19,8 +21,6 @@ from allsorts.methods.latent_classes import (
     refine,
 )
 from allsorts.methods.relevance import relevance
-from allsorts.runner import run_each
-from allsorts.settings import Count
 from allsorts.space import Space
 
 _SEARCHED, _SEARCHED_PER_CLUSTER = 2000, 50  # objects on which starts and counts are compared

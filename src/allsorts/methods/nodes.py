@@ -11,14 +11,14 @@ from typing import Annotated, Self, TypeAlias
 import msgspec
 import numpy as np
 
-from allsorts.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints
+from allsorts.core.runner import blocks, run_each
 from allsorts.kernels.euclidean import unit_rows
 from allsorts.kernels.lloyd import Partition, lloyd
 from allsorts.kernels.nearest import nearest
 from allsorts.methods import graph
 from allsorts.methods.base import Counts, one_hot
 from allsorts.methods.graph import Graph, Spectrum
-from allsorts.runner import blocks, run_each
 from allsorts.space import Space
 
 NodeCount: TypeAlias = Annotated[int, msgspec.Meta(ge=2, le=10_000)]  # their distances: 400 MB

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from allsorts.arrays import Array, Floats
+from allsorts.core.arrays import Array, Floats
 from allsorts.kernels.humps import valley_depth
 from allsorts.space import Group
 from allsorts.space.table import TABLE

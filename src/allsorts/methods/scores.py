@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from allsorts.arrays import Array, Floats, Ints
+from allsorts.core.arrays import Array, Floats, Ints
+from allsorts.core.runner import blocks
 from allsorts.methods.consensus import distinct_columns
-from allsorts.runner import blocks
 
 
 class Scores(NamedTuple):

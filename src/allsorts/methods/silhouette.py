@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints
+from allsorts.core.runner import run_each
 from allsorts.methods.base import Counts, Fit, one_hot
-from allsorts.runner import run_each
 from allsorts.space import Space
 
 JUDGED_OBJECTS = 2000  # the mean silhouette of this many is within about 0.01

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints
+from allsorts.core.settings import Count
 from allsorts.kernels.euclidean import squared_distances, unit_rows
 from allsorts.methods import graph
 from allsorts.methods.base import Counts, Fit, by_closeness
@@ -20,7 +21,6 @@ from allsorts.methods.nodes import (
     jumps,
     placed,
 )
-from allsorts.settings import Count
 from allsorts.space import Space
 
 # A lesser eigenvalue is as good as 0. On the narrow graph the floor is over the number of nodes,

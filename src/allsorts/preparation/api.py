@@ -5,18 +5,26 @@ from typing import Any
 
 import polars as pl
 
-from allsorts.api import RandomState, run_options
-from allsorts.errors import InputError, unknown
-from allsorts.inputs import READING_OPTIONS, Data, as_objects, as_sources, overlaid, pandas_index
-from allsorts.objects import Objects
-from allsorts.outputs import as_pandas
+from allsorts.core.errors import InputError, unknown
+from allsorts.core.objects import Objects
+from allsorts.core.outputs import as_pandas
+from allsorts.core.runner import running
+from allsorts.core.settings import checked
+from allsorts.core.spec import Spec
+from allsorts.inputs.arguments import (
+    READING_OPTIONS,
+    Data,
+    RandomState,
+    as_objects,
+    as_sources,
+    overlaid,
+    pandas_index,
+    run_options,
+)
 from allsorts.preparation import bins, embedding, imputation, ranking
 from allsorts.preparation.components import WayBack
 from allsorts.preparation.sampling import draw
 from allsorts.preparation.tables import changed, like_input
-from allsorts.runner import running
-from allsorts.settings import checked
-from allsorts.spec import Spec
 
 
 def discretize(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from allsorts.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints
 
 _LEAST_SHARED = 3  # rows, for a correlation; and pairs, for a score
 _MOST_KENDALL_ROWS = 2000

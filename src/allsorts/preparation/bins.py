@@ -8,16 +8,16 @@ import msgspec
 import numpy as np
 import polars as pl
 
-from allsorts.arrays import Floats, Ints
-from allsorts.errors import InputError
-from allsorts.objects import Objects
-from allsorts.preparation import discretization as single
+from allsorts.core import cuts as single
+from allsorts.core.arrays import Floats, Ints
+from allsorts.core.errors import InputError
+from allsorts.core.objects import Objects
+from allsorts.core.runner import run_each
+from allsorts.core.values import Labels, Numbers
 from allsorts.preparation.association import evaluation
 from allsorts.preparation.components import WayBack, component_cuts, without_small_bins
 from allsorts.preparation.refining import MOST_BINS, refined
 from allsorts.preparation.tables import headers_of, learning_rows
-from allsorts.runner import run_each
-from allsorts.values import Labels, Numbers
 
 Method: TypeAlias = Literal["correlation", "frequency", "width"]
 BinCount: TypeAlias = Annotated[int, msgspec.Meta(ge=2, le=50)]

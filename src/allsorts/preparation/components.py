@@ -9,10 +9,10 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints, Mask
+from allsorts.core.arrays import Floats, Ints, Mask
+from allsorts.core.cuts import known_in_order
 from allsorts.kernels.linalg import top_eigenpairs
 from allsorts.preparation.association import correlations, standardised
-from allsorts.preparation.discretization import known_in_order
 from allsorts.preparation.itemsets import frequent_itemsets, merged_cuts
 
 WayBack: TypeAlias = Literal["neighbours", "direct"]

@@ -8,19 +8,19 @@ import msgspec
 import numpy as np
 import polars as pl
 
-from allsorts.arrays import Floats, Ints
-from allsorts.errors import InputError, count_of
+from allsorts.core.arrays import Floats, Ints
+from allsorts.core.errors import InputError, count_of
+from allsorts.core.objects import Objects
+from allsorts.core.runner import blocks, run_each
+from allsorts.core.values import Texts
 from allsorts.kernels.euclidean import project, unit_rows
 from allsorts.kernels.linalg import leading_directions
 from allsorts.kernels.nearest import nearest
 from allsorts.methods import graph
-from allsorts.objects import Objects
 from allsorts.preparation.tables import learning_rows
 from allsorts.preparation.waveforms import Waveforms
-from allsorts.runner import blocks, run_each
 from allsorts.space import Space, fit_space
 from allsorts.space.projection import Projection
-from allsorts.values import Texts
 
 Method: TypeAlias = Literal["spectral", "mds", "pca", "lsa", "haar", "sax"]
 Dimensions: TypeAlias = Annotated[int, msgspec.Meta(ge=1, le=256)]

@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints
-from allsorts.runner import blocks
+from allsorts.core.arrays import Floats, Ints
+from allsorts.core.runner import blocks
 from allsorts.space.projection import column_means
 
 _STEPS = 6  # of EM; more hardly move a fill

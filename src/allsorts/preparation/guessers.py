@@ -6,11 +6,11 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints, Mask
+from allsorts.core.arrays import Floats, Ints, Mask
+from allsorts.core.runner import blocks, run_each
 from allsorts.kernels.nearest import nearest
 from allsorts.preparation.gaussian import Gaussian
 from allsorts.preparation.targets import Target
-from allsorts.runner import blocks, run_each
 from allsorts.space import Space
 
 Cells: TypeAlias = Mapping[str, Floats]  # the plain values of each field

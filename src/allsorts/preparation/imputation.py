@@ -7,15 +7,15 @@ from typing import Any, Literal, NamedTuple, Self, TypeAlias
 import numpy as np
 import polars as pl
 
-from allsorts.arrays import Floats, Ints, Mask
-from allsorts.errors import InputError
+from allsorts.core.arrays import Floats, Ints, Mask
+from allsorts.core.errors import InputError
+from allsorts.core.objects import Field, Objects
+from allsorts.core.runner import run_each
 from allsorts.kinds import KINDS, Scalar
-from allsorts.objects import Field, Objects
 from allsorts.preparation.guessers import Cells, Guessers, holding, part_columns
 from allsorts.preparation.tables import Patch, generator, headers_of, learning_rows
 from allsorts.preparation.targets import Target
 from allsorts.reading.columns import as_strings, is_gap
-from allsorts.runner import run_each
 from allsorts.space import Space, fit_space
 from allsorts.space.table import Table
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints, Mask
+from allsorts.core.arrays import Floats, Ints, Mask
 
 _MOST_ITEMS, _MOST_ITEMSETS = 3, 500
 _ALIKE = 0.8

@@ -5,12 +5,12 @@ from typing import Literal, TypeAlias
 import numpy as np
 import polars as pl
 
-from allsorts.arrays import Floats, sample_rows
+from allsorts.core.arrays import Floats, sample_rows
+from allsorts.core.objects import Objects
 from allsorts.kernels.euclidean import euclidean
 from allsorts.kernels.nearest import nearest
 from allsorts.methods import graph
 from allsorts.methods.relevance import by_column, relevance, split_columns
-from allsorts.objects import Objects
 from allsorts.preparation.tables import generator, learning_rows
 from allsorts.space import Space, fit_space
 from allsorts.space.table import TABLE

@@ -10,8 +10,9 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints, Mask
-from allsorts.preparation import discretization as single
+from allsorts.core import cuts as single
+from allsorts.core.arrays import Floats, Ints, Mask
+from allsorts.core.runner import run_each
 from allsorts.preparation.association import (
     binned_association,
     correlations,
@@ -21,7 +22,6 @@ from allsorts.preparation.association import (
     table_association,
 )
 from allsorts.preparation.components import k_means_cuts
-from allsorts.runner import run_each
 
 Cuts: TypeAlias = list[Floats]  # of each column
 

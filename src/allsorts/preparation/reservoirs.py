@@ -8,8 +8,8 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from allsorts.arrays import Ints
-from allsorts.errors import InputError, count_of
+from allsorts.core.arrays import Ints
+from allsorts.core.errors import InputError, count_of
 
 Item = TypeVar("Item")
 

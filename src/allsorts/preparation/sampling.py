@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from allsorts.errors import InputError, count_of, unknown
-from allsorts.objects import Sheet
+from allsorts.core.errors import InputError, count_of, unknown
+from allsorts.core.objects import Sheet
+from allsorts.core.settings import Count, Natural, checked, checked_value
+from allsorts.core.spec import Spec
 from allsorts.preparation.reservoirs import BiasedReservoir, Reservoir, stratified
 from allsorts.preparation.streams import Row, Stream, opened
 from allsorts.reading.columns import GAPS, as_strings
@@ -18,8 +20,6 @@ from allsorts.reading.ids import find_id
 from allsorts.reading.joining import id_columns
 from allsorts.reading.labels import label_key
 from allsorts.reading.naming import find_name
-from allsorts.settings import Count, Natural, checked, checked_value
-from allsorts.spec import Spec
 
 
 @dataclass(frozen=True)

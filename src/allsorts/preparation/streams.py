@@ -7,13 +7,13 @@ from typing import Any, TypeAlias
 
 import polars as pl
 
-from allsorts.objects import Sheet
-from allsorts.partitioned import sources as cutting
-from allsorts.partitioned.sources import Held, Partition
+from allsorts.core.objects import Sheet
+from allsorts.core.spec import Spec
+from allsorts.inputs import partitions as cutting
+from allsorts.inputs.partitions import Held, Partition
 from allsorts.reading import load_sheets
 from allsorts.reading.columns import as_strings
 from allsorts.reading.layout import distinct_names
-from allsorts.spec import Spec
 
 Row: TypeAlias = tuple[int, Sequence[Any]]  # its place, and its cells
 

@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from allsorts.arrays import Ints, sample_rows
-from allsorts.inputs import Data, as_sources, has_rows, pandas_index
-from allsorts.objects import Objects
-from allsorts.outputs import Contents, as_csv, as_pandas
+from allsorts.core.arrays import Ints, sample_rows
+from allsorts.core.objects import Objects
+from allsorts.core.outputs import Contents, as_csv, as_pandas
+from allsorts.core.settings import Natural, checked_value
+from allsorts.inputs.arguments import Data, as_sources, has_rows, pandas_index
+from allsorts.model.recipe import Recipe
 from allsorts.reading import load_sheets
 from allsorts.reading.columns import as_strings
 from allsorts.reading.naming import find_name
-from allsorts.reuse.recipe import Recipe
-from allsorts.settings import Natural, checked_value
 
 
 class Patch(NamedTuple):

@@ -6,12 +6,12 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from allsorts.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints
+from allsorts.core.objects import Field
+from allsorts.core.values import Labels, Numbers
 from allsorts.kinds.category import Category
-from allsorts.objects import Field
 from allsorts.preparation.association import standardised
 from allsorts.reading.columns import as_strings
-from allsorts.values import Labels, Numbers
 
 _MOST_INDICATORS = 16  # only neighbours can vote for a rarer level
 _WILD = 6  # robust standard scores; a value further out would drag every fill towards it

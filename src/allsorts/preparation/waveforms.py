@@ -8,12 +8,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints
-from allsorts.errors import InputError
-from allsorts.objects import Objects
+from allsorts.core.arrays import Floats, Ints
+from allsorts.core.errors import InputError
+from allsorts.core.objects import Objects
+from allsorts.core.values import Long, Wide
 from allsorts.reading.naming import find_name
 from allsorts.space.projection import column_means
-from allsorts.values import Long, Wide
 
 _MOST_STEPS = 1024
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from allsorts.arrays import Ints, Mask
-from allsorts.objects import Sheet
-from allsorts.spec import Spec
+from allsorts.core.arrays import Ints, Mask
+from allsorts.core.objects import Sheet
+from allsorts.core.spec import Spec
 
 # "None" is not here: it is an answer to "pain?" or "allergies?".
 GAPS = frozenset({

@@ -5,11 +5,11 @@ import re
 import numpy as np
 import polars as pl
 
-from allsorts.arrays import Floats
-from allsorts.errors import InputError
+from allsorts.core.arrays import Floats
+from allsorts.core.errors import InputError
+from allsorts.core.values import Numbers
 from allsorts.reading.columns import Column, is_gap
 from allsorts.reading.numbers import plain_numbers, report_strays
-from allsorts.values import Numbers
 
 _MONTHS = {
     name: f"{number:02}"

@@ -11,8 +11,8 @@ from itertools import islice
 import chardet
 import polars as pl
 
-from allsorts.errors import InputError, count_of
-from allsorts.objects import Sheet
+from allsorts.core.errors import InputError, count_of
+from allsorts.core.objects import Sheet
 from allsorts.reading.layout import TOP_ROWS, find_header, frame_table
 from allsorts.reading.numbers import NUMBER
 

@@ -6,17 +6,17 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from allsorts.arrays import Floats
-from allsorts.errors import InputError, count_of
-from allsorts.objects import Sheet
+from allsorts.core.arrays import Floats
+from allsorts.core.errors import InputError, count_of
+from allsorts.core.objects import Sheet
+from allsorts.core.spec import Spec
+from allsorts.core.values import Links
 from allsorts.reading.columns import Column, words_of
 from allsorts.reading.guessing import ID_WORDS, holds_numbers
 from allsorts.reading.joining import as_ids, match_ids
 from allsorts.reading.naming import find_name
 from allsorts.reading.numbers import parse_numbers
 from allsorts.reading.series import find_time
-from allsorts.spec import Spec
-from allsorts.values import Links
 
 _ENDS = [
     ("source", "target"), ("from", "to"), ("src", "dst"), ("sender", "receiver"),

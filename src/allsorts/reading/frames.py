@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from allsorts.errors import InputError, count_of
-from allsorts.objects import Sheet
+from allsorts.core.errors import InputError, count_of
+from allsorts.core.objects import Sheet
 from allsorts.reading.layout import distinct_names
 
 _SEQUENCES = (list, tuple, set, frozenset, np.ndarray)

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
-from allsorts.arrays import Ints
-from allsorts.errors import InputError
-from allsorts.objects import Field, Objects, Sheet
+from allsorts.core.arrays import Ints
+from allsorts.core.errors import InputError
+from allsorts.core.objects import Field, Objects, Sheet
+from allsorts.core.spec import Spec
+from allsorts.core.values import Form, Labels, Numbers, Texts, Values
 from allsorts.reading import joining
 from allsorts.reading.columns import Column
 from allsorts.reading.contents import parse_pictures, parse_tags, parse_texts
@@ -22,8 +24,6 @@ from allsorts.reading.numbers import parse_numbers
 from allsorts.reading.places import parse_places, with_places
 from allsorts.reading.series import is_series, parse_long, parse_long_cells
 from allsorts.reading.wide import guess_wide, parse_wide, parse_wide_cells
-from allsorts.spec import Spec
-from allsorts.values import Form, Labels, Numbers, Texts, Values
 
 _PARSERS: dict[Form, Callable[[Column], Values]] = {
     "numbers": parse_numbers,

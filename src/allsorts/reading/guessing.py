@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from allsorts.arrays import Floats
+from allsorts.core.arrays import Floats
 from allsorts.reading.columns import Column
 from allsorts.reading.contents import URL, tag_separator
 from allsorts.reading.dates import DATE

@@ -8,11 +8,11 @@ from collections.abc import Collection
 import numpy as np
 import polars as pl
 
-from allsorts.errors import InputError
+from allsorts.core.errors import InputError
+from allsorts.core.values import Labels, name_key
 from allsorts.reading.columns import GAPS, Column
 from allsorts.reading.numbers import report_strays
 from allsorts.reading.scales import numeric_order, scale_order
-from allsorts.values import Labels, name_key
 
 _YES_NO = dict.fromkeys(["yes", "y", "true", "t", "1", "ja", "oui", "sí", "wahr", "vrai"], "yes")
 _YES_NO |= dict.fromkeys(["no", "n", "false", "f", "0", "nein", "non", "falsch", "faux"], "no")

@@ -8,8 +8,8 @@ from statistics import median_low
 
 import polars as pl
 
-from allsorts.errors import count_of
-from allsorts.objects import Sheet
+from allsorts.core.errors import count_of
+from allsorts.core.objects import Sheet
 from allsorts.reading.columns import GAPS
 
 TOP_ROWS = 60  # the header is looked for among these

@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from allsorts.errors import InputError
-from allsorts.objects import Sheet
+from allsorts.core.errors import InputError
+from allsorts.core.objects import Sheet
+from allsorts.core.spec import Spec
+from allsorts.core.values import Form, Links, name_key
 from allsorts.reading.columns import Column
 from allsorts.reading.edges import is_edges, nodes_of, parse_edges
 from allsorts.reading.guessing import Guess
 from allsorts.reading.matrices import is_matrix, parse_matrix, row_labels
 from allsorts.reading.naming import find_name, lone_name
-from allsorts.spec import Spec
-from allsorts.values import Form, Links, name_key
 
 LINK_FORMS = ("edges", "matrix")
 

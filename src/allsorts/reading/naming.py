@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from allsorts.errors import InputError, unknown
-from allsorts.objects import Sheet
+from allsorts.core.errors import InputError, unknown
+from allsorts.core.objects import Sheet
+from allsorts.core.spec import Spec
+from allsorts.core.values import name_key
 from allsorts.reading.labels import SPELLINGS
-from allsorts.spec import Spec
-from allsorts.values import name_key
 
 READING_SETTINGS = (
     *("order", "separator", "spelling", "time", "variable", "value", "latitude", "longitude"),

@@ -5,10 +5,10 @@ import re
 import numpy as np
 import polars as pl
 
-from allsorts.arrays import Floats, Mask
-from allsorts.errors import InputError
+from allsorts.core.arrays import Floats, Mask
+from allsorts.core.errors import InputError
+from allsorts.core.values import Numbers
 from allsorts.reading.columns import GAPS, Column, is_gap
-from allsorts.values import Numbers
 
 _CURRENCY = r"(?:[A-Z]{1,2}\$|[$€£¥₹₩₽₺₪]|(?:USD|EUR|GBP|CHF|JPY|kr\.?) ?)"
 _UNIT = r"(?: ?[%$€£¥₹₩₽₺₪]| ?°[CF]?| [^\W\d][\w/.]{0,9}|[kmμ]?g|[kcm]?m|ml|lbs?|min)"

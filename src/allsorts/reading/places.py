@@ -7,14 +7,14 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from allsorts.arrays import Mask
-from allsorts.errors import InputError, unknown
-from allsorts.objects import Sheet
+from allsorts.core.arrays import Mask
+from allsorts.core.errors import InputError, unknown
+from allsorts.core.objects import Sheet
+from allsorts.core.spec import Spec
+from allsorts.core.values import Wide, name_key
 from allsorts.reading.columns import Column, is_gap, words_of
 from allsorts.reading.naming import find_name
 from allsorts.reading.numbers import number_values, parse_numbers, report_strays
-from allsorts.spec import Spec
-from allsorts.values import Wide, name_key
 
 AXES = ("latitude", "longitude")
 _WORDS = ({"lat", "latitude"}, {"lon", "lng", "long", "longitude"})

@@ -7,17 +7,17 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
-from allsorts.arrays import Floats, Ints, Mask
-from allsorts.errors import InputError, count_of, unknown
-from allsorts.objects import Sheet
+from allsorts.core.arrays import Floats, Ints, Mask
+from allsorts.core.errors import InputError, count_of, unknown
+from allsorts.core.objects import Sheet
+from allsorts.core.spec import Spec
+from allsorts.core.values import Long, name_key
 from allsorts.reading.columns import Column, words_of
 from allsorts.reading.dates import DATE, parse_dates
 from allsorts.reading.guessing import guess_kind, holds_numbers, is_code
 from allsorts.reading.labels import parse_labels
 from allsorts.reading.naming import find_name
 from allsorts.reading.numbers import parse_numbers, plain_numbers
-from allsorts.spec import Spec
-from allsorts.values import Long, name_key
 
 # In order of preference, where a file has several.
 _TIME_WORDS = [

@@ -10,14 +10,14 @@ from typing import Any
 
 import polars as pl
 
-from allsorts.errors import InputError, count_of
-from allsorts.objects import Sheet
+from allsorts.core.errors import InputError, count_of
+from allsorts.core.objects import Sheet
+from allsorts.core.spec import Spec
 from allsorts.reading.delimited import read_delimited, to_utf8
 from allsorts.reading.frames import from_memory, from_records
 from allsorts.reading.guessing import PICTURE_SUFFIXES
 from allsorts.reading.layout import distinct_names
 from allsorts.reading.workbooks import read_workbook
-from allsorts.spec import Spec
 
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _TEXTS = {".txt", ".md", ".rst", ".text"}

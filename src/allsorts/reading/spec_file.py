@@ -10,12 +10,12 @@ from typing import Any
 import msgspec
 import tomli_w
 
-from allsorts.errors import InputError, unknown
-from allsorts.objects import Field, Objects
+from allsorts.core.errors import InputError, unknown
+from allsorts.core.objects import Field, Objects
+from allsorts.core.spec import Spec
+from allsorts.core.values import Labels
 from allsorts.reading.delimited import to_utf8
 from allsorts.reading.labels import guess_spelling
-from allsorts.spec import Spec
-from allsorts.values import Labels
 
 VERSION = 1
 # What to show, commented out, for an option that is not set.

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
-from allsorts.arrays import Floats, Ints
-from allsorts.errors import InputError, count_of
+from allsorts.core.arrays import Floats, Ints
+from allsorts.core.errors import InputError, count_of
+from allsorts.core.values import Wide
 from allsorts.reading.columns import Column
 from allsorts.reading.guessing import Guess, holds_numbers
 from allsorts.reading.numbers import parse_numbers
-from allsorts.values import Wide
 
 _POINT = re.compile(r"(-?\d+(?:[.,]\d+)?(?:e[-+]?\d+)?) ?[^\W\d]{0,3}", re.IGNORECASE)
 

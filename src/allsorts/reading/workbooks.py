@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from allsorts.errors import InputError, unknown
-from allsorts.objects import Sheet
+from allsorts.core.errors import InputError, unknown
+from allsorts.core.objects import Sheet
+from allsorts.core.values import name_key
 from allsorts.reading.layout import TOP_ROWS, find_header, frame_table
-from allsorts.values import name_key
 
 
 def read_workbook(data: bytes, sheet: Sheet, wanted: str | None, is_table: bool) -> Sheet:

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 import jinja2
 
-from allsorts.errors import InputError, count_of, unknown
+from allsorts.core.errors import InputError, count_of, unknown
 from allsorts.explain import description
 from allsorts.explain.wording import clipped, figure, percent
 from allsorts.report import charts
 from allsorts.report.view import View
 
 if TYPE_CHECKING:
-    from allsorts.result import Result
+    from allsorts.pipeline.result import Result
 
 _FOLDER = Path(__file__).parent
 _HEIGHTS = {"map": 620, "counts": 460, "stability": 420, "influence": 480, "distances": 480}

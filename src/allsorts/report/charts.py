@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from allsorts.arrays import Array, Floats
+from allsorts.core.arrays import Array, Floats
 from allsorts.explain.wording import figure
 
 # Okabe and Ito's colours, then three of Tol's. Numbers and shapes always go with them.

@@ -5,9 +5,9 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from allsorts.inputs import READING_OPTIONS
-from allsorts.objects import Objects, Sheet
-from allsorts.spec import Spec
+from allsorts.core.objects import Objects, Sheet
+from allsorts.core.spec import Spec
+from allsorts.inputs.arguments import READING_OPTIONS
 
 _TYPED_AS_IS = "separator", "time", "variable", "value"
 

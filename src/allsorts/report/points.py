@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from allsorts.arrays import Array, Floats, Ints
+from allsorts.core.arrays import Array, Floats, Ints
+from allsorts.core.values import Labels, Numbers, Pictures
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.map import flat_view
 from allsorts.explain.measures import Measure
@@ -12,7 +13,6 @@ from allsorts.explain.privacy import LEAST_GROUP
 from allsorts.explain.sample import PICTURE_SIDE
 from allsorts.explain.wording import cells, clipped, figure, spread_of
 from allsorts.report.charts import PALETTE, data_address
-from allsorts.values import Labels, Numbers, Pictures
 
 _SIDE = 2000  # places are whole numbers up to this
 _CELLS = 16  # along each side of the map without records

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from allsorts.core.values import Pictures
 from allsorts.explain.privacy import without_ignored
+from allsorts.explain.summary import summarise
 from allsorts.explain.wording import clipped, figure
 from allsorts.report.charts import data_address
 from allsorts.report.command import ignored_columns, repeating
 from allsorts.report.heat import heat_maps
 from allsorts.report.points import map_data
-from allsorts.summary import summarise
-from allsorts.values import Pictures
 
 if TYPE_CHECKING:
-    from allsorts.result import Result
+    from allsorts.pipeline.result import Result
 
 _MOST_CARDS, _MOST_ROWS, _MOST_BARS, _PICTURES = 40, 200, 15, 8
 # For each column of a method's evidence: its heading, and what it means.

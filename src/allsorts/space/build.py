@@ -9,18 +9,18 @@ from typing import Any, Literal
 import numpy as np
 from scipy import sparse
 
-from allsorts.arrays import Ints, sample_rows
-from allsorts.errors import InputError
+from allsorts.core.arrays import Ints, sample_rows
+from allsorts.core.errors import InputError
+from allsorts.core.objects import Field, Objects
+from allsorts.core.runner import blocks, run_each
+from allsorts.core.settings import checked, checked_value
+from allsorts.core.spec import Spec
+from allsorts.core.values import Pictures, Values
 from allsorts.kinds import KINDS, Batch, Composite, Scalar
-from allsorts.objects import Field, Objects
-from allsorts.runner import blocks, run_each
-from allsorts.settings import checked, checked_value
 from allsorts.space.follow_up import CarriedAxes
 from allsorts.space.part import Part
 from allsorts.space.space import Space
 from allsorts.space.table import TABLE, Table
-from allsorts.spec import Spec
-from allsorts.values import Pictures, Values
 
 _AVERAGED_OBJECTS = 128
 

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from allsorts.arrays import Floats, sample_rows
+from allsorts.core.arrays import Floats, sample_rows
 from allsorts.kinds import Batch, Composite
 from allsorts.kinds.robust import tamed
 from allsorts.space.projection import Projection, column_means

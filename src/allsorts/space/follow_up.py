@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from allsorts.arrays import Floats, sample_rows
+from allsorts.core.arrays import Floats, sample_rows
 from allsorts.kernels.euclidean import project
 from allsorts.kinds import Batch, Composite
 from allsorts.space.coordinates import CompositeAxes

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from allsorts.arrays import Floats
+from allsorts.core.arrays import Floats
 from allsorts.kernels.pairwise import empty_matrices, fill_pairs
 from allsorts.space.space import Space
 

@@ -6,10 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from allsorts.arrays import Floats, sample_rows
+from allsorts.core.arrays import Floats, sample_rows
+from allsorts.core.runner import run_each, tiles
 from allsorts.kernels.pairwise import empty_matrices, fill_pairs
 from allsorts.kinds import Batch, Composite
-from allsorts.runner import run_each, tiles
 from allsorts.space.coordinates import CompositeAxes, Group, TableAxes
 from allsorts.space.scaling import MaxScaling, RankScaling
 from allsorts.space.table import Table

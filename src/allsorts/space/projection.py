@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from allsorts.arrays import Floats
+from allsorts.core.arrays import Floats
 from allsorts.kernels.euclidean import project
 from allsorts.kernels.linalg import leading_directions, top_eigenpairs
 

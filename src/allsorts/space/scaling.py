@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from allsorts.arrays import Floats
+from allsorts.core.arrays import Floats
 from allsorts.kernels.fusion import look_up
 
 _CELLS = 4096  # the table stays in the first-level cache

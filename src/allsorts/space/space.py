@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints, Mask, Rows, sample_rows
+from allsorts.core.arrays import Floats, Ints, Mask, Rows, sample_rows
+from allsorts.core.runner import blocks, run_each
 from allsorts.kernels.fusion import uncertainties, weighted_mean
 from allsorts.kernels.nearest import nearest
 from allsorts.kernels.pairwise import empty_matrices, fill_pairs
 from allsorts.kinds import Batch
-from allsorts.runner import blocks, run_each
 from allsorts.space.coordinates import Group
 from allsorts.space.part import Part
 from allsorts.space.table import Table

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from allsorts.arrays import Floats
+from allsorts.core.arrays import Floats
 from allsorts.kernels.gower import GowerFields
 from allsorts.kinds import Batch, Composite, Scalar
 from allsorts.kinds.robust import tamed

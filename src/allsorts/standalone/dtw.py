@@ -5,12 +5,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints, spans
-from allsorts.errors import InputError, count_of
+from allsorts.core.arrays import Floats, Ints, spans
+from allsorts.core.errors import InputError, count_of
+from allsorts.core.runner import blocks, run_each, running
+from allsorts.core.settings import Natural, checked_value
 from allsorts.kernels.dtw import LANES, warping_costs
 from allsorts.kernels.pairwise import empty_matrices
-from allsorts.runner import blocks, run_each, running
-from allsorts.settings import Natural, checked_value
 
 MOST_STEPS = 100_000
 MOST_PAIR_CELLS = 100_000_000  # one series against a set of lanes then takes about a second

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from allsorts.arrays import Floats
+from allsorts.core.arrays import Floats
+from allsorts.core.runner import blocks, run_each, running
 from allsorts.kernels.gower import GowerFields
 from allsorts.kernels.pairwise import empty_matrices, fill_pairs
-from allsorts.runner import blocks, run_each, running
 from allsorts.standalone.scales import Key, Kind, Scales, as_table
 
 _MOST_FIELDS_TWICE = 30  # up to this many, measuring a pair again is quicker than copying it

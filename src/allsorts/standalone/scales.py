@@ -13,12 +13,12 @@ import msgspec
 import numpy as np
 import polars as pl
 
-from allsorts.arrays import Floats
-from allsorts.errors import InputError, unknown
+from allsorts.core.arrays import Floats
+from allsorts.core.errors import InputError, unknown
+from allsorts.core.settings import checked_value
 from allsorts.kernels.gower import GowerFields
 from allsorts.reading.frames import from_memory
 from allsorts.reading.layout import distinct_names
-from allsorts.settings import checked_value
 
 Key: TypeAlias = str | int  # a column's name or position
 Kind: TypeAlias = Literal["number", "category", "ordinal"]

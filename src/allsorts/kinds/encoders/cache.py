@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from allsorts.arrays import Floats
+from allsorts.core.arrays import Floats
 
 _VERSION = 1  # raise it with any change in how content becomes a vector
 

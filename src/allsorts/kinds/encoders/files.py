@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Self
 
-from allsorts.errors import InputError
+from allsorts.core.errors import InputError
 from allsorts.kinds.encoders.cache import cache_folder
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")

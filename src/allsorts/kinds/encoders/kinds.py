@@ -6,14 +6,14 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from allsorts.arrays import Floats
+from allsorts.core.arrays import Floats
+from allsorts.core.values import Form, Pictures, Texts
 from allsorts.kernels.euclidean import cosine, unit_rows
 from allsorts.kinds.base import Batch, Composite
 from allsorts.kinds.encoders.cache import VectorCache
 from allsorts.kinds.encoders.files import Encoder
 from allsorts.kinds.encoders.networks import PictureNetwork, TextNetwork, network_in
 from allsorts.kinds.thumbnails import thumbnail_or_none
-from allsorts.values import Form, Pictures, Texts
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from allsorts.arrays import Floats
-from allsorts.errors import InputError
+from allsorts.core.arrays import Floats
+from allsorts.core.errors import InputError
 
 _SAFELY = {"local_files_only": True, "trust_remote_code": False}
 _MOST_TOKENS = 512  # where the encoder states no limit of its own

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints, sample_rows
+from allsorts.core.arrays import Floats, Ints, sample_rows
 from allsorts.methods.auto.committee import Committee, Proposal
 from allsorts.methods.auto.counting import search
 from allsorts.methods.auto.repair import repaired

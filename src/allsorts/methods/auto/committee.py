@@ -8,7 +8,8 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, ward
 from scipy.spatial.distance import squareform
 
-from allsorts.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints
+from allsorts.core.runner import run_each
 from allsorts.kernels.euclidean import euclidean, unit_rows
 from allsorts.kernels.linalg import by_flatness, leading_directions
 from allsorts.kernels.lloyd import lloyd
@@ -19,7 +20,6 @@ from allsorts.methods.base import one_hot
 from allsorts.methods.latent_classes import Estimate, Layout, Observations, posterior, refine
 from allsorts.methods.relevance import by_column, relevance
 from allsorts.methods.scores import adjusted_rand
-from allsorts.runner import run_each
 from allsorts.space import Group
 
 _WIDE, _NARROW = 1 / 6, 1 / 25  # of the objects are neighbours: half a cluster at k = 3 and k = 12

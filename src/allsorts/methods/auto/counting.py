@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from allsorts.arrays import Floats
+from allsorts.core.arrays import Floats
+from allsorts.core.runner import run_each
 from allsorts.methods.auto.committee import Committee, Proposal
 from allsorts.methods.base import Counts
 from allsorts.methods.latent_classes import refine
-from allsorts.runner import run_each
 from allsorts.space import Group
 
 _LEAST_MEMBERS = 3  # on average, in a cluster that we chose to make

@@ -6,7 +6,7 @@ groups are clearly apart there is no doubt which partition is right, and no vote
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints
 from allsorts.kernels.lloyd import lloyd
 from allsorts.methods.base import one_hot
 from allsorts.methods.latent_classes import Estimate, Observations, refine

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints
 from allsorts.kernels.euclidean import euclidean
 from allsorts.kernels.nearest import nearest
 from allsorts.methods import graph

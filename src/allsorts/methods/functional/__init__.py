@@ -4,12 +4,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from allsorts.arrays import sample_rows
-from allsorts.errors import count_of
+from allsorts.core.arrays import sample_rows
+from allsorts.core.errors import count_of
+from allsorts.core.settings import Natural, Positive, Share
 from allsorts.methods.base import Counts, Fit
 from allsorts.methods.functional.growing import Grower, Rules
 from allsorts.methods.functional.view import views_of
-from allsorts.settings import Natural, Positive, Share
 from allsorts.space import Space
 
 __all__ = ["functional"]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints
 
 _BANDWIDTHS = 100
 _DENSITY_POINTS = 512

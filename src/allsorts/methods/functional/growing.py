@@ -6,13 +6,13 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints
+from allsorts.core.runner import blocks, run_each
 from allsorts.methods.base import Counts
 from allsorts.methods.functional import crowding, position
 from allsorts.methods.functional.heterogeneity import Heterogeneity, splitting_score
 from allsorts.methods.functional.tree import Split, Tree
 from allsorts.methods.functional.view import View
-from allsorts.runner import blocks, run_each
 from allsorts.space import Space
 from allsorts.space.projection import column_means
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints
 from allsorts.methods.functional.view import View
 
 _FUSED_SUBSAMPLES = 50

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from allsorts.arrays import Floats, Mask, sample_rows
+from allsorts.core.arrays import Floats, Mask, sample_rows
 from allsorts.kernels.euclidean import project
 from allsorts.kernels.linalg import leading_directions
 from allsorts.kernels.lloyd import lloyd

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from allsorts.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints
 from allsorts.methods.functional.crowding import neighbour_counts
 from allsorts.methods.functional.position import Axis
 from allsorts.methods.functional.view import View

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from allsorts.arrays import Floats
+from allsorts.core.arrays import Floats
 from allsorts.kinds.curve import Curve
 from allsorts.space import Space
 

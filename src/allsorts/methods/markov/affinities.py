@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from allsorts.arrays import Floats
+from allsorts.core.arrays import Floats
 from allsorts.kernels.euclidean import project, squared_distances, unit_rows
 from allsorts.methods.graph import Graph
 

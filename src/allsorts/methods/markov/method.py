@@ -6,8 +6,9 @@ from typing import Any, Literal
 import numpy as np
 from scipy import sparse
 
-from allsorts.arrays import Floats, Ints
-from allsorts.errors import InputError
+from allsorts.core.arrays import Floats, Ints
+from allsorts.core.errors import InputError
+from allsorts.core.settings import Count, Positive
 from allsorts.methods import graph
 from allsorts.methods.base import Counts, Fit
 from allsorts.methods.graph import Graph
@@ -23,7 +24,6 @@ from allsorts.methods.nodes import (
     jumps,
     placed,
 )
-from allsorts.settings import Count, Positive
 from allsorts.space import Space
 
 _MOST_STEPS = 500

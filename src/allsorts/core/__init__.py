@@ -1,0 +1,1 @@
+"""What every layer shares: forms of data, options, errors, the block runner and safe writing."""

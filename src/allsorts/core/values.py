@@ -1,0 +1,185 @@
+"""The forms in which parsed data is held: what reading makes and what a kind takes.
+
+Every form has one entry for each object, in the table's order, and can say which objects have a
+value (``present``) and give a subset of them (``take``).
+"""
+
+import unicodedata
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from allsorts.core.arrays import Array, Floats, Ints, Mask, spans
+
+# The parser that a kind asks for. Dates are held as Numbers, ordered labels as Labels, places as
+# Wide (degrees north and east), and edges or a matrix as Links.
+Form: TypeAlias = Literal[
+    "numbers", "dates", "labels", "ordered labels", "texts", "tags", "pictures", "long", "wide",
+    "places", "edges", "matrix",
+]  # fmt: skip
+
+
+def name_key(name: str) -> str:
+    """What two spellings of one header or label share, whatever their case and spacing."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Finite float64 values, NaN for a gap. Dates are days since 1970-01-01."""
+
+    values: Floats
+
+    @property
+    def present(self) -> Mask:
+        """Which objects have a value."""
+        return ~np.isnan(self.values)
+
+    def take(self, rows: Ints) -> Self:
+        """The values of some objects."""
+        return replace(self, values=self.values[rows])
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Indices into ``levels``, -1 for a gap.
+
+    Levels differ in their `name_key`. Ordered labels run from lowest to highest; others are sorted
+    by that key, so that neither depends on the order of the rows.
+    """
+
+    codes: Ints
+    levels: tuple[str, ...]
+
+    @property
+    def present(self) -> Mask:
+        """Which objects have a label."""
+        return self.codes >= 0
+
+    def take(self, rows: Ints) -> Self:
+        """The labels of some objects."""
+        return replace(self, codes=self.codes[rows])
+
+
+@dataclass(frozen=True)
+class Texts:
+    """A string (a text) or a list of distinct strings (tags) for each object, null for a gap."""
+
+    values: pl.Series
+
+    @property
+    def present(self) -> Mask:
+        """Which objects have an entry."""
+        return self.values.is_not_null().to_numpy()
+
+    def take(self, rows: Ints) -> Self:
+        """The entries of some objects."""
+        return replace(self, values=self.values.gather(rows))
+
+
+@dataclass(frozen=True)
+class Pictures:
+    """An object array of unopened paths, pixel arrays or Pillow images; None for a gap."""
+
+    sources: Array
+
+    @property
+    def present(self) -> Mask:
+        """Which objects name a picture."""
+        return np.array([source is not None for source in self.sources], dtype=bool)
+
+    def take(self, rows: Ints) -> Self:
+        """The pictures of some objects."""
+        return replace(self, sources=self.sources[rows])
+
+
+@dataclass(frozen=True)
+class Long:
+    """Timed readings of several variables.
+
+    Object ``i`` owns rows ``offsets[i]:offsets[i + 1]``, whose times strictly increase. ``values``
+    has a float64 column for each variable, NaN where it was not read, and no row that is all NaN.
+    When ``dated``, times are days since 1970-01-01.
+    """
+
+    offsets: Ints
+    times: Floats
+    values: Floats
+    variables: tuple[str, ...]
+    dated: bool = False
+
+    @property
+    def present(self) -> Mask:
+        """Which objects have a reading."""
+        return np.diff(self.offsets) > 0
+
+    def take(self, rows: Ints) -> Self:
+        """The readings of some objects."""
+        lengths = self.offsets[rows + 1] - self.offsets[rows]
+        kept = spans(self.offsets[rows], lengths)
+        offsets = np.concatenate([[0], np.cumsum(lengths)])
+        values = self.values.take(kept, axis=0)
+        return replace(self, offsets=offsets, times=self.times[kept], values=values)
+
+    def cut(self, rows: slice) -> Self:
+        """The readings of consecutive objects, without a copy."""
+        offsets = self.offsets[rows.start : rows.stop + 1]
+        kept = slice(offsets[0], offsets[-1])
+        return replace(
+            self, offsets=offsets - offsets[0], times=self.times[kept], values=self.values[kept]
+        )
+
+
+@dataclass(frozen=True)
+class Wide:
+    """A row of numbers for each object, NaN for a gap; all NaN where the object is absent.
+
+    ``grid`` holds the headers as increasing numbers where they are numbers, as a curve's are.
+    """
+
+    values: Floats
+    columns: tuple[str, ...]
+    grid: Floats | None = None
+
+    @property
+    def present(self) -> Mask:
+        """Which objects have a number."""
+        return ~np.isnan(self.values).all(axis=1)
+
+    def take(self, rows: Ints) -> Self:
+        """The rows of some objects."""
+        return replace(self, values=self.values[rows])
+
+
+@dataclass(frozen=True)
+class Links:
+    """Numbers for pairs: a graph's sparse weights, or dense distances with NaN for a gap.
+
+    The matrix stays whole in every subset, since an object is described by its links to all others.
+    """
+
+    matrix: Any
+    ids: pl.Series  # of the matrix's columns, as text
+    is_in_table: Mask  # for each column
+    rows: Ints  # each object's row in the matrix, -1 for none
+    columns: Ints  # and its column
+    memo: dict[Any, Any] = field(default_factory=dict)  # work that the subsets share
+
+    @classmethod
+    def of(cls, matrix: Any, ids: pl.Series, rows: Ints, columns: Ints) -> Self:
+        """The links of all the objects in a table."""
+        return cls(matrix, ids, np.isin(np.arange(len(ids)), columns), rows, columns)
+
+    @property
+    def present(self) -> Mask:
+        """Which objects have a row."""
+        return self.rows >= 0
+
+    def take(self, rows: Ints) -> Self:
+        """The links of some objects."""
+        return replace(self, rows=self.rows[rows], columns=self.columns[rows])
+
+
+Values: TypeAlias = Numbers | Labels | Texts | Pictures | Long | Wide | Links

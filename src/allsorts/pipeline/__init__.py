@@ -1,0 +1,1 @@
+"""Whole jobs, which run the layers below in order, and the result that they give."""

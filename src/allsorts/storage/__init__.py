@@ -1,5 +1,0 @@
-"""Model files: fitted dataclasses as versioned JSON and plain arrays, in a zip."""
-
-from allsorts.storage.archive import damaged, packed, unpacked
-
-__all__ = ["damaged", "packed", "unpacked"]
