@@ -3,7 +3,10 @@ PYTHON ?= python3
 ENV ?= .venv-make
 BIN := $(ENV)/bin
 
-.PHONY: demo test test-encoders lint clean
+BENCHMARKS ?= standalone default spectral mixture fusion assign preparation startup million \
+	large_kinds dask_workers sweep quality
+
+.PHONY: demo test test-encoders lint bench clean
 
 demo: $(ENV)/has-allsorts
 	$(BIN)/allsorts demo -o demo-output
@@ -21,6 +24,12 @@ lint: $(ENV)/has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Half an hour on a quiet machine. Some need ALLSORTS_DATA: see docs/benchmarks.md.
+bench: $(ENV)/has-peers
+	set -e; for name in $(BENCHMARKS); do $(BIN)/python benchmarks/$$name.py $$(case $$name in \
+		(fusion) echo --snf-python $(ENV)/snf/bin/python;; (million) echo --tenfold;; \
+		(quality) echo --seeds 3;; esac); done
+
 clean:
 	rm -rf $(ENV) demo-output
 
@@ -31,4 +40,12 @@ $(ENV)/has-allsorts: pyproject.toml constraints.txt
 
 $(ENV)/has-test $(ENV)/has-lint $(ENV)/has-encoders: $(ENV)/has-%: $(ENV)/has-allsorts
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e ".[$*]"
+	touch $@
+
+# aeon pins an older Numba than it needs, and snfpy needs an older scikit-learn than we run on.
+$(ENV)/has-peers: $(ENV)/has-test benchmarks/requirements.txt
+	$(BIN)/python -m pip install --quiet -c constraints.txt -r benchmarks/requirements.txt
+	$(BIN)/python -m pip install --quiet --no-deps aeon==1.6.0
+	$(PYTHON) -m venv $(ENV)/snf
+	$(ENV)/snf/bin/python -m pip install --quiet snfpy==0.2.2 "scikit-learn==1.5.*"
 	touch $@

@@ -180,10 +180,11 @@ def inert(cells: pl.Series) -> pl.Series:
 
 def as_pandas(frame: pl.DataFrame) -> Any:
     """A polars frame in pandas, for a caller who gave pandas. It needs no pyarrow."""
-    return sys.modules["pandas"].DataFrame({cells.name: _for_pandas(cells) for cells in frame})
+    return sys.modules["pandas"].DataFrame({cells.name: pandas_column(cells) for cells in frame})
 
 
-def _for_pandas(cells: pl.Series) -> Any:
+def pandas_column(cells: pl.Series) -> Any:
+    """One column of `as_pandas`."""
     if isinstance(cells.dtype, pl.Enum):
         codes = cells.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
         levels = list(cells.dtype.categories)

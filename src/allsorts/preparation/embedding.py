@@ -57,14 +57,14 @@ class Spectral:
         np.fill_diagonal(distances, np.inf)
         n_neighbours = min(_NEIGHBOURS, max(len(nodes) // 3, 1))
         while True:
-            indices, nearest = nearest(distances, n_neighbours)
-            links = graph.neighbour_graph(indices, nearest)
+            indices, near = nearest(distances, n_neighbours)
+            links = graph.neighbour_graph(indices, near)
             if graph.components_of(links).max() < count:
                 break
             n_neighbours = min(2 * n_neighbours, len(nodes) - 1)
         found = graph.spectrum(links, count + 1)
         found = replace(found, vectors=found.vectors * links.sum() ** 0.5)  # unit variance
-        return cls(nodes, graph.local_scales(nearest), n_neighbours, found)
+        return cls(nodes, graph.local_scales(near), n_neighbours, found)
 
     def place(self, space: Space) -> Floats:
         """The coordinates. An object that is the same as just one node has that node's."""

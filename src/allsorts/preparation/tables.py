@@ -11,7 +11,7 @@ import polars as pl
 
 from allsorts.core.arrays import Ints, sample_rows
 from allsorts.core.objects import Objects
-from allsorts.core.outputs import Contents, as_csv, as_pandas
+from allsorts.core.outputs import Contents, as_csv, as_pandas, pandas_column
 from allsorts.core.settings import Natural, checked_value
 from allsorts.inputs.arguments import Data, as_sources, has_rows, pandas_index
 from allsorts.model.recipe import Recipe
@@ -72,7 +72,7 @@ def changed(objects: Objects, changes: Changes, data: Data = None) -> Any:
         if isinstance(change := changes.get(header), Patch):
             frame.isetitem(place, _patched_pandas(frame.iloc[:, place], change))
         elif change is not None:
-            frame.isetitem(place, _for_pandas(change))
+            frame.isetitem(place, pandas_column(change))
     return frame
 
 
