@@ -76,8 +76,7 @@ def test_a_loaded_model_gives_the_fits_own_answers_and_holds_no_secrets(objects,
 
 def test_frozen_models_of_every_version_still_give_their_answers():
     folders = sorted(FROZEN.glob("version-*"))
-    if not folders:
-        pytest.skip("no format has been released")
+    assert folders
     for folder in folders:
         for method, answers in json.loads((folder / "answers.json").read_text()).items():
             model = allsorts.load(folder / f"{method}.allsorts")

@@ -25,7 +25,7 @@ from allsorts.reading.layout import distinct_names
 from allsorts.reading.links import guess_links
 from allsorts.reading.naming import find_name
 
-STREAMED_BYTES = 1 << 27  # a larger table is never held whole
+STREAMED_BYTES = 110_000_000  # holding a larger table whole would take about a gigabyte
 _HELD_ROWS = 4096  # in a partition of a table that is in memory
 _MOST_READS = 8  # of a side input, on average, before one machine does better to hold it
 
