@@ -3,6 +3,7 @@ from datetime import date
 import pytest
 from reading.readers import cells, noted, read
 
+import allsorts
 from allsorts.core.errors import InputError
 
 
@@ -164,3 +165,8 @@ def test_a_row_alone_reads_as_it_did_in_its_batch():
         alone = read(single, kinds=whole.kinds, settings=whole.spec.settings, guess=False)
         assert alone.kinds == whole.kinds
         assert [cells(alone, name) for name in table] == [[cells(whole, n)[row]] for n in table]
+
+
+def test_a_full_stop_after_a_label_makes_no_new_level():
+    colours = allsorts.read({"colour": ["Red", "Blue", "Red.", "Red", "Blue"]}).fields["colour"]
+    assert colours.values.levels == ("Blue", "Red")

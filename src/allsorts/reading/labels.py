@@ -29,8 +29,10 @@ _NUMERAL = re.compile(r"(-?\d+)(?:\.0+|,00?|,(\d\d?))")
 
 
 def label_key(label: str) -> str:
-    """What the spellings of one label share. 1 and 1.0 are one label."""
+    """What the spellings of one label share. 1 and 1.0 are one, and so are "red" and "red."."""
     key = name_key(label)
+    if key.endswith(".") and key[-3:-1].isalpha() and len(key) > 2:
+        key = key[:-1]
     numeral = _NUMERAL.fullmatch(key)
     return ".".join(filter(None, numeral.groups())) if numeral else key
 
