@@ -18,17 +18,8 @@ CLUSTER = "cluster t.csv -o out -k 2 --method kmedoids"
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
+def run(run):
     Path("t.csv").write_text(TABLE)
-
-    def run(command, code=0):
-        with pytest.raises(SystemExit) as stopped:
-            main(command.split())
-        printed = capsys.readouterr()
-        assert stopped.value.code == code, printed.err
-        return printed
-
     return run
 
 

@@ -1,27 +1,6 @@
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
-
-from allsorts.cli import main
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """Write some files in an empty folder, and run a command there."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(command, code=0, **files):
-        for stem, text in files.items():
-            Path(f"{stem}.csv").write_text(text)
-        with pytest.raises(SystemExit) as stopped:
-            main(command.split())
-        printed = capsys.readouterr()
-        assert stopped.value.code == code, printed.err
-        return printed
-
-    return run
 
 
 @pytest.fixture

@@ -18,9 +18,8 @@ from allsorts.kinds import KINDS
 from allsorts.reading import gather, load_sheets, read_spec
 from allsorts.reading.guessing import PICTURE_SUFFIXES
 
-Data: TypeAlias = (
-    Any  # objects, a frame, a path, or a list of paths and frames with the table first
-)
+# Objects, a frame, a path, or a list of paths and frames with the table first.
+Data: TypeAlias = Any
 ClusterCount: TypeAlias = int | tuple[int, int] | range | None
 RandomState: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 

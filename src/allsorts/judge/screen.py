@@ -9,6 +9,7 @@ from allsorts.core.arrays import Floats, Ints, Mask, sample_rows
 from allsorts.core.runner import blocks, run_each
 from allsorts.kernels.nearest import nearest
 from allsorts.space import Space
+from allsorts.space.space import can_disagree
 from allsorts.space.table import Table
 
 _REFERENCES = 64
@@ -55,9 +56,7 @@ class Screen:
         distances = space.part_distances(self.references)
         outlier |= self._far_in_a_part(distances)
         block = space.fuse(distances)
-        n_compared = (block.missing < 1 - 1.5 / len(space.parts)).sum(
-            axis=1
-        )  # on two parts or more
+        n_compared = can_disagree(block.missing, len(space.parts)).sum(axis=1)
         return outlier, block.disagreement.sum(axis=1, dtype=np.float64) / np.maximum(n_compared, 1)
 
     def far_fields(self, space: Space) -> Mask:

@@ -58,3 +58,13 @@ def by_closeness(squared_distances: Floats) -> Floats:
 def one_hot(labels: Ints, count: int) -> Floats:
     """A float32 indicator row for each label; zeros for -1."""
     return (labels[:, None] == np.arange(count)).astype(np.float32)
+
+
+def leaders_of(distances: Floats) -> Ints:
+    """For each object, the first that it equals and that has not joined an earlier one."""
+    equal, leaders = distances == 0, np.arange(len(distances))
+    is_leader = np.ones(len(distances), bool)
+    for row in np.flatnonzero(equal.argmax(axis=1) < leaders):
+        leaders[row] = (equal[row] & is_leader).argmax()
+        is_leader[row] = leaders[row] == row
+    return leaders

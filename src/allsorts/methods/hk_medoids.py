@@ -15,6 +15,7 @@ from allsorts.methods.kmedoids import NearestMedoid, best_medoids
 from allsorts.methods.silhouette import best_by_silhouette
 from allsorts.space import Space
 from allsorts.space.matrices import all_distances
+from allsorts.space.space import can_disagree
 
 _MOST_OBJECTS = 2500  # three matrices of this size take 75 MB
 _MOST_REFERENCES = 100  # for each cluster: their mean distance is within about 0.02 of all members'
@@ -94,7 +95,7 @@ def uncertain_shares(
     """For each object, the share of its pairs that are uncertain."""
     pairs = ~np.eye(len(ufm), dtype=bool)
     if disagreement is None:
-        comparable = dfm[pairs & (ufm < 1 - 1.5 / n_parts)]  # at least two parts are shared
+        comparable = dfm[pairs & can_disagree(ufm, n_parts)]
         disagreement = float(np.quantile(comparable, 0.9)) if len(comparable) else 0
     uncertain = (ufm >= missing) | (dfm >= (disagreement or np.inf))
     return (uncertain & pairs).sum(axis=1) / max(len(ufm) - 1, 1)

@@ -17,7 +17,7 @@ from allsorts.kernels.euclidean import unit_rows
 from allsorts.kernels.lloyd import Partition, lloyd
 from allsorts.kernels.nearest import nearest
 from allsorts.methods import graph
-from allsorts.methods.base import Counts, one_hot
+from allsorts.methods.base import Counts, leaders_of, one_hot
 from allsorts.methods.graph import Graph, Spectrum
 from allsorts.space import Space
 
@@ -57,7 +57,7 @@ class Nodes:
             # An object with gaps may equal two that differ, so the fullest lead.
             drawn = drawn[np.argsort(-space.take(drawn).completeness, kind="stable")]
             distances = _distances(space.take(drawn))
-            leaders, masses = np.unique(_leaders(distances), return_counts=True)
+            leaders, masses = np.unique(leaders_of(distances), return_counts=True)
             nodes = space.take(drawn[leaders])
             if len(leaders) >= counts.most or not len(rest):
                 break
@@ -195,13 +195,3 @@ def _distances(space: Space, nodes: Space | None = None) -> Floats:
         shared = space.present.astype(np.float32) @ other.present.T.astype(np.float32)
         distances /= np.sqrt(np.maximum(shared, 1))
     return distances
-
-
-def _leaders(distances: Floats) -> Ints:
-    """For each object, the first that it equals and that has not joined an earlier one."""
-    equal, leaders = distances == 0, np.arange(len(distances))
-    is_leader = np.ones(len(distances), bool)
-    for row in np.flatnonzero(equal.argmax(axis=1) < leaders):
-        leaders[row] = (equal[row] & is_leader).argmax()
-        is_leader[row] = leaders[row] == row
-    return leaders

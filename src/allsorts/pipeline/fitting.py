@@ -13,6 +13,7 @@ from allsorts.core.spec import Spec
 from allsorts.judge.judgement import judge
 from allsorts.judge.screen import Screen
 from allsorts.methods import Counts, Method, method_named
+from allsorts.methods.base import leaders_of
 from allsorts.model.model import Model
 from allsorts.model.recipe import Recipe
 from allsorts.pipeline.result import Result
@@ -89,17 +90,11 @@ def count_distinct(space: Space, enough: int) -> int:
     remaining, count = np.argsort(-space.completeness, kind="stable"), 0
     while len(remaining) and count < enough:
         head = space.take(remaining[: 2 * enough])
-        distances = head.distances()
-        leaders: list[int] = []
-        for row in range(len(head)):
-            if distances[row].take(leaders).all():
-                leaders.append(row)
+        leaders = np.unique(leaders_of(head.distances()))
         count += len(leaders)
         remaining = remaining[len(head) :]
         if len(remaining) and count < enough:
-            remaining = remaining[
-                space.take(remaining).distances(head.take(np.array(leaders))).all(axis=1)
-            ]
+            remaining = remaining[space.take(remaining).distances(head.take(leaders)).all(axis=1)]
     return min(count, enough)
 
 

@@ -18,9 +18,8 @@ from allsorts.space.table import TABLE
 Method: TypeAlias = Literal["laplacian", "entropy", "hopkins"]
 
 _MOST_ROWS = 2000
-_NEIGHBOUR_SHARE = (
-    0.05  # of the objects: near enough to share a cluster, too many to match on noise
-)
+# Of the objects: near enough to share a cluster, too many to match on noise.
+_NEIGHBOUR_SHARE = 0.05
 _PART_COLUMNS = 3  # the leading coordinates of a part, in which its groups would show
 _PAIRS, _DISTANCE_BINS = 50_000, 20
 _HOPKINS_DRAWS = 5

@@ -17,7 +17,6 @@ from allsorts.core.settings import checked, checked_value
 from allsorts.core.spec import Spec
 from allsorts.core.values import Pictures, Values
 from allsorts.kinds import KINDS, Batch, Composite, Scalar
-from allsorts.space.follow_up import CarriedAxes
 from allsorts.space.part import Part
 from allsorts.space.space import Space
 from allsorts.space.table import TABLE, Table
@@ -44,8 +43,7 @@ def fit_space(objects: Objects, rows: Ints, spec: Spec) -> tuple[Space, list[str
             )
         if _varies(present):
             part = Part.fit(name, kind, present, spec.weights.get(name, 1), scaling, spec.seed)
-            axes = CarriedAxes.fit(part.axes, kind, present, np.random.default_rng(spec.seed))
-            parts.append(replace(part, axes=axes))
+            parts.append(part)
             batches.append(batch)
         else:
             notes.append(f"Left out {name!r}: it is the same for every object that has it.")

@@ -11,6 +11,7 @@ from allsorts.core.runner import run_each, tiles
 from allsorts.kernels.pairwise import empty_matrices, fill_pairs
 from allsorts.kinds import Batch, Composite
 from allsorts.space.coordinates import CompositeAxes, Group, TableAxes
+from allsorts.space.follow_up import CarriedAxes
 from allsorts.space.scaling import MaxScaling, RankScaling
 from allsorts.space.table import Table
 
@@ -25,7 +26,7 @@ class Part:
     kind: Composite
     weight: float
     scaling: RankScaling | MaxScaling
-    axes: Any  # TableAxes or CompositeAxes, to match the kind
+    axes: Any  # TableAxes, CompositeAxes or CarriedAxes, to match the kind
 
     @classmethod
     def fit(
@@ -36,7 +37,9 @@ class Part:
         fitted = _by_max(kind, batch) if scaling == "max" else _by_rank(kind, batch, rng)
         if isinstance(kind, Table):
             return cls(name, kind, weight, fitted, TableAxes.fit(kind, batch, rng))
-        return cls(name, kind, weight, fitted, CompositeAxes.fit(kind, batch, rng))
+        axes = CompositeAxes.fit(kind, batch, rng)
+        carried = CarriedAxes.fit(axes, kind, batch, np.random.default_rng(seed))
+        return cls(name, kind, weight, fitted, carried)
 
     @property
     def field_kinds(self) -> Mapping[str, Any]:

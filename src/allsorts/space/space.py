@@ -31,6 +31,11 @@ class Block(NamedTuple):
     disagreement: Floats  # DFM: the standard deviation of the shared parts' scaled distances
 
 
+def can_disagree(missing: Floats, n_parts: int) -> Mask:
+    """Which pairs share at least two parts, from their UFM. The half allows for rounding."""
+    return missing < 1 - 1.5 / n_parts
+
+
 @dataclass(frozen=True)
 class Space:
     """Some objects, prepared by fitted parts.

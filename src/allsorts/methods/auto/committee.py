@@ -30,9 +30,8 @@ _RARE_LEVEL = 0.1  # rarer levels count no more than this, or each would be a cl
 _LEVEL_DAMPING = 1.5
 _POLISH_STEPS = 5  # enough to move a boundary, too few to leave the member's idea
 _STARTS = 3
-_FIRST_VOTE = (
-    0.5  # the weight of a vote before polishing, which keeps the mixture from ruling alone
-)
+# The weight of a vote before polishing, which keeps the mixture from ruling alone.
+_FIRST_VOTE = 0.5
 _WITHHELD = 6  # categories, those that differ most between the clusters
 _MARGIN = 0.005  # of modularity: less is a few objects at a boundary
 

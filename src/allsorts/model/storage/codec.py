@@ -29,9 +29,8 @@ class Encoder:
     def __init__(self) -> None:
         self.records: list[dict[str, Any]] = []
         self.arrays: list[Array] = []
-        self._seen: dict[
-            int, tuple[Any, Any]
-        ] = {}  # holds each object, so that its id stays its own
+        # Holds each object, so that its id stays its own.
+        self._seen: dict[int, tuple[Any, Any]] = {}
 
     def encode(self, value: Any) -> Any:
         """The JSON value that stands for a value."""
