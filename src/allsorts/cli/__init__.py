@@ -4,6 +4,9 @@ A command imports the library inside its function, so that ``--help`` stays quic
 known before any thread pool starts.
 """
 
+import atexit
+import gc
+import os
 import sys
 from collections.abc import Sequence
 from typing import Annotated
@@ -28,10 +31,13 @@ COMMANDS = [
     prepare.rank,
     demo.demo,
 ]
+_OBJECTS_A_COLLECTION = 500_000  # the imports alone make nearly as many, and none is garbage
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, and exit: with 0, with 2 for bad input, or with 130 after Ctrl-C."""
+    if arguments is None:
+        _own_the_process()
     app = typer.Typer(
         add_completion=False,
         no_args_is_help=True,
@@ -51,6 +57,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except MemoryError:
         warn("Error: there is not enough memory for this. Use fewer objects, or free some.")
         sys.exit(1)
+
+
+def _own_the_process() -> None:
+    """Settings that save a third of a small run, but that a library must leave to its host."""
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the block runner never uses its pool, which spins
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    atexit.register(gc.freeze)  # or leaving would search all that was imported for cycles
 
 
 def _show_version(is_asked: bool) -> None:

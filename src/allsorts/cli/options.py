@@ -187,7 +187,7 @@ def _jobs_in(spec_file: str | None) -> object:
 def _limit_native_threads(jobs: object) -> None:
     """These libraries size their pools from the environment, when they are imported."""
     if type(jobs) is int and 0 < jobs < (os.cpu_count() or 1):
-        for name in ("POLARS_MAX_THREADS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+        for name in ("POLARS_MAX_THREADS", "OMP_NUM_THREADS"):
             os.environ[name] = str(jobs)
 
 

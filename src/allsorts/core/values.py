@@ -117,6 +117,8 @@ class Long:
 
     def take(self, rows: Ints) -> Self:
         """The readings of some objects."""
+        if len(rows) and (np.diff(rows) == 1).all():
+            return self.cut(slice(rows[0], rows[-1] + 1))
         lengths = self.offsets[rows + 1] - self.offsets[rows]
         kept = spans(self.offsets[rows], lengths)
         offsets = np.concatenate([[0], np.cumsum(lengths)])

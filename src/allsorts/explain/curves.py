@@ -8,6 +8,7 @@ import numpy as np
 from allsorts.core.arrays import Floats, Mask
 from allsorts.core.values import Long, Wide
 from allsorts.explain.wording import figure
+from allsorts.kernels.readings import Trends, interpolated
 
 _SERIES_POINTS, _CURVE_POINTS = 49, 100
 _LEAST_CURVES = 5  # at a point, or the band there would be one or two objects
@@ -58,19 +59,16 @@ def curve_of(name: str, values: Wide, grid: Floats) -> Curves:
     return Curves(name, name, grid[kept], values.values[:, kept])
 
 
-def series_of(name: str, subject: str, values: Long, variable: int) -> Curves | None:
+def series_of(name: str, subject: str, values: Long, variable: int, lines: Trends) -> Curves | None:
     """One variable, joined by straight lines between each object's first reading and its last."""
-    count, known = len(values.offsets) - 1, ~np.isnan(values.values[:, variable])
-    owners = np.repeat(np.arange(count), np.diff(values.offsets))[known]
-    times, readings = values.times[known], values.values[known, variable]
-    who, firsts, lengths = np.unique(owners, return_index=True, return_counts=True)
-    starts, ends = times[firsts], times[firsts + lengths - 1]
+    is_read = ~np.isnan(lines.start)
+    starts, ends, origins = lines.start[is_read], lines.end[is_read], np.zeros(len(is_read))
     if not (ends > starts).any():
         return None
     axis, dated = "date" if values.dated else "time", values.dated
     whole = np.quantile(ends, 0.9) - np.quantile(starts, 0.1)
     if np.quantile(ends - starts, 0.75) < _LEAST_OVERLAP * whole:
-        times, starts, ends = times - np.repeat(starts, lengths), starts * 0, ends - starts
+        origins, starts, ends = lines.start, starts * 0, ends - starts
         axis, dated = f"{'days' if dated else 'time'} since the first reading", False
     lasting = ends > starts
     first, last = (
@@ -78,13 +76,8 @@ def series_of(name: str, subject: str, values: Long, variable: int) -> Curves | 
         np.quantile(ends[lasting], 0.8, method="higher"),
     )
     grid = np.linspace(first, last, _SERIES_POINTS)
-    # With the objects laid end to end in time, one interpolation serves them all.
-    origin, stride = times.min(), 2 * np.ptp(times)
-    joined = np.interp(
-        who[:, None] * stride + (grid - origin), owners * stride + (times - origin), readings
-    )
-    gridded = np.full((count, len(grid)), np.nan)
-    gridded[who] = np.where((grid >= starts[:, None]) & (grid <= ends[:, None]), joined, np.nan)
+    wanted = origins[:, None] + grid
+    gridded = interpolated(values.offsets, values.times, values.values, variable, wanted)
     return Curves(name, subject, grid, gridded, axis, dated)
 
 

@@ -12,6 +12,7 @@ from allsorts.core.values import Labels, Long, Numbers, Pictures, Wide
 from allsorts.explain.curves import Curves, curve_of, series_of
 from allsorts.explain.sample import Groups, Sample
 from allsorts.explain.wording import clipped
+from allsorts.kernels.readings import trends
 
 _MOST_COLUMNS = 12  # of a vector, or variables of a series: those that differ most by cluster
 _POINTS, _BUMPS = 5, 12  # places along a curve at which its height and its shape are read
@@ -61,7 +62,9 @@ def measures_of(field: Field, sample: Sample) -> tuple[list[Measure], list[Curve
 
 
 def _of_series(name: str, values: Long, groups: Groups) -> tuple[list[Measure], list[Curves]]:
-    summaries = np.array([_summaries(values, at) for at in range(len(values.variables))])
+    readings = values.offsets, values.times, values.values
+    lines = [trends(*readings, at) for at in range(len(values.variables))]
+    summaries = [(each.level, each.rise, each.swing) for each in lines]
     strengths = [max(_spread_between(row, groups) for row in each) for each in summaries]
     measures, curves = [], []
     for at in np.argsort(strengths)[::-1][:_MOST_COLUMNS]:
@@ -79,28 +82,11 @@ def _of_series(name: str, values: Long, groups: Groups) -> tuple[list[Measure], 
                 is_obscure=True,
             ),
         ]
-        if found := series_of(name, subject, values, int(at)):
+        if found := series_of(name, subject, values, int(at), lines[at]):
             curves.append(found)
             # A moment that few objects reach says more about who lasts than about the variable.
             measures += [m for m in _heights(found) if m.values.present.mean() > 0.9]
     return measures, curves
-
-
-def _summaries(values: Long, variable: int) -> list[Floats]:
-    """Each object's mean, the rise of its straight line over its time, and its swing about that."""
-    count, known = len(values.offsets) - 1, ~np.isnan(values.values[:, variable])
-    owners = np.repeat(np.arange(count), np.diff(values.offsets))[known]
-    times, readings = values.times[known], values.values[known, variable]
-    sizes = np.bincount(owners, minlength=count)
-
-    def mean(each: Floats, least: int = 1) -> Floats:
-        return np.bincount(owners, each, count) / np.where(sizes >= least, sizes, np.nan)
-
-    level, spans, ends = mean(readings), np.zeros(count), np.cumsum(sizes)[sizes > 0]
-    spans[sizes > 0] = times[ends - 1] - times[ends - sizes[sizes > 0]]
-    times, readings = times - mean(times)[owners], readings - level[owners]
-    slopes = mean(times * readings) / mean(times**2, 2)
-    return [level, slopes * spans, np.sqrt(mean((readings - slopes[owners] * times) ** 2, 3))]
 
 
 def _heights(curves: Curves) -> Iterator[Measure]:

@@ -4,12 +4,15 @@ One cell of the warping table depends on its neighbours, so a single pair cannot
 unit. One series is therefore warped against `LANES` others at once, stored step by step.
 """
 
+from typing import Any
+
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
 from allsorts.kernels.jit import kernel
 
 LANES = 64
+_LINE = 64  # bytes
 
 
 def warping_costs(
@@ -39,12 +42,29 @@ def warping_costs(
         members = by_length[start : start + LANES]
         lane_lengths = np.zeros(LANES, np.int64)
         lane_lengths[: len(members)] = other_lengths[members]
-        steps = lane_lengths.max()
-        lanes: Floats = np.zeros((steps, others.shape[2], LANES), dtype)
-        lanes[:, :, : len(members)] = others[members, :steps].transpose(1, 2, 0)
-        _warp(series, lengths, lanes, lane_lengths, int(window), shared_span, found)
+        steps, channels = lane_lengths.max(), others.shape[2]
+        lanes = _aligned(channels, steps * LANES, dtype)
+        by_step = lanes.reshape(channels, steps, LANES)
+        by_step[:, :, : len(members)] = others[members, :steps].T
+        longest = max(steps, lengths.max(initial=0))
+        scratch = _aligned(3, (2 * longest + 3) * LANES, dtype)
+        reach = int(min(window, longest))
+        _warp(series, lengths, lanes, lane_lengths, reach, shared_span, *scratch, found)
         costs[:, members] = found[:, : len(members)]
     return costs
+
+
+def _aligned(n_rows: int, n_columns: int, dtype: type) -> Floats:
+    """Zeros that start on a cache line. A vector that straddles two is loaded at half the speed."""
+    room: Floats = np.zeros(n_rows * n_columns + _LINE, dtype)
+    skipped = -room.ctypes.data % _LINE // room.itemsize
+    return room[skipped : skipped + n_rows * n_columns].reshape(n_rows, n_columns)
+
+
+@kernel
+def _square(value: Any, other: Any) -> Any:
+    square = (value - other) * (value - other)
+    return square if square > 0 else type(square)(0)
 
 
 @kernel
@@ -55,53 +75,59 @@ def _warp(
     lane_lengths: Ints,
     window: int,
     shared_span: bool,
+    cells: Floats,
+    walls: Floats,
+    rest: Floats,
     out: Floats,
 ) -> None:
-    steps, channels, _ = lanes.shape
+    """One row of the table is kept, by its cells' distance from the diagonal, and renewed in place.
+
+    A cell's place then holds its diagonal neighbour, with the left one before it and the upper one
+    after it, and a whole row of all lanes is a single loop. Indices are unsigned, so that none is
+    checked for being negative.
+    """
+    channels, steps, width = len(lanes), lanes.shape[1] // LANES, np.uint64(LANES)
     zero, never = lanes.dtype.type(0), lanes.dtype.type(np.inf)
-    table = np.empty((2, steps + 2, LANES), lanes.dtype)  # two rows; cell j is stored at j + 1
-    rest = np.zeros(LANES, lanes.dtype)  # the cost of the channels after the first
-    bands = np.empty(LANES, np.int64)
+    bands = np.full(LANES, window)
+    added = rest if channels > 2 else walls  # infinite outside a lane's own band
     for row in range(len(series)):
-        length = min(lengths[row], steps) if shared_span else lengths[row]
-        band = window
+        length, band = min(lengths[row], steps) if shared_span else lengths[row], window
         for lane in range(LANES):
             out[row, lane] = np.nan
-            stretched = not shared_span and lane_lengths[lane] > 0
-            bands[lane] = max(window, abs(length - lane_lengths[lane])) if stretched else window
-            band = max(band, bands[lane])
-        for j in range(min(steps, band + 1) + 1):
-            for lane in range(LANES):
-                table[1, j, lane] = never if j else zero
+            if not shared_span and lane_lengths[lane]:
+                bands[lane] = max(window, abs(length - lane_lengths[lane]))
+                band = max(band, bands[lane])
+        for place in range(2 * band + 3):
+            for lane in range(width):
+                at = np.uint64(place) * width + lane
+                cells[at] = zero if place == band + 1 else never
+                walls[at] = never if abs(place - band) > bands[lane] else zero
 
-        for i in range(length):
-            now, before = i & 1, 1 - (i & 1)
+        for i in range(length if steps else 0):
             first, stop = max(0, i - band), min(steps, i + band + 1)
-            for lane in range(LANES):
-                table[now, min(first, steps), lane] = never
-                table[now, stop + 1, lane] = never
-            for j in range(first, stop):
-                for channel in range(1, channels):
-                    value, others = series[row, i, channel], lanes[j, channel]
-                    for lane in range(LANES):
-                        square = (value - others[lane]) * (value - others[lane])
-                        so_far = rest[lane] if channel > 1 else zero
-                        rest[lane] = so_far + (square if square > 0 else zero)
-                value, others = series[row, i, 0], lanes[j, 0]
-                diagonal, above = table[before, j], table[before, j + 1]
-                left, cell = table[now, j], table[now, j + 1]
-                for lane in range(LANES):
-                    square = (value - others[lane]) * (value - others[lane])
-                    best = diagonal[lane] if diagonal[lane] < above[lane] else above[lane]
-                    best = best if best < left[lane] else left[lane]
-                    cell[lane] = best + (rest[lane] + (square if square > 0 else zero))
-                if abs(i - j) > window:
-                    for lane in range(LANES):
-                        cell[lane] = never if abs(i - j) > bands[lane] else cell[lane]
+            source, size = np.uint64(first * LANES), np.uint64((stop - first) * LANES)
+            left = np.uint64((first - i + band) * LANES)
+            if channels > 2:
+                for at in range(size):
+                    rest[left + at] = walls[left + at]
+            for channel in range(2, channels):
+                value = series[row, i, channel]
+                for at in range(size):
+                    rest[left + at] += _square(value, lanes[channel, source + at])
+            value, second = series[row, i, 0], series[row, i, min(1, channels - 1)]
+            for at in range(size):
+                cost = added[left + at] + _square(value, lanes[0, source + at])
+                if channels > 1:
+                    cost += _square(second, lanes[1, source + at])
+                here = left + at + width
+                best = cells[here] if cells[here] < cells[here + width] else cells[here + width]
+                cells[here] = cost + (best if best < cells[left + at] else cells[left + at])
 
-            if shared_span or i == length - 1:
-                for lane in range(LANES):
-                    if shared_span and i < lane_lengths[lane]:
-                        out[row, lane] = table[now, i + 1, lane]
-                    elif not shared_span and lane_lengths[lane]:
-                        out[row, lane] = table[now, lane_lengths[lane], lane]
+            if shared_span:
+                diagonal = np.uint64((band + 1) * LANES)
+                for lane in range(width):
+                    is_inside = i < lane_lengths[lane]
+                    out[row, lane] = cells[diagonal + lane] if is_inside else out[row, lane]
+        for lane in range(LANES if length and not shared_span else 0):
+            if lane_lengths[lane]:
+                out[row, lane] = cells[(lane_lengths[lane] - length + band + 1) * LANES + lane]

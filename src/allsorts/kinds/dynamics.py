@@ -10,7 +10,8 @@ from typing import Self
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints, Mask
+from allsorts.core.arrays import Floats
+from allsorts.kernels.changes import rises_and_falls, shares_above
 
 _LAGS = (1, 2, 4, 8, 16, 32)
 _ORDERS = 3  # differences for slope, bend and wiggle
@@ -51,7 +52,8 @@ class Dynamics:
 def mean(values: Floats, axis: int) -> Floats:
     """The mean of the values that are there; NaN, and no warning, where none is."""
     known = values == values
-    counts, totals = _count(known, axis), np.where(known, values, 0).sum(axis, np.float64)
+    counts = known.sum(axis, np.min_scalar_type(known.shape[axis]))
+    totals = np.where(known, values, 0).sum(axis, np.float64)
     return (totals / np.where(counts, counts, np.nan)).astype(np.float32)
 
 
@@ -62,22 +64,15 @@ def moments(values: Floats, axis: int) -> tuple[Floats, Floats]:
 
 
 def _by_step(gridded: Floats) -> Floats:
-    """As steps x variables x objects, in which NumPy sums over time ten times as fast."""
-    return np.ascontiguousarray(gridded.transpose(1, 2, 0))
-
-
-def _count(marks: Mask, axis: int = 0) -> Ints:
-    return marks.sum(axis, np.min_scalar_type(marks.shape[axis]))
+    """As steps x variables x objects, so that sums over time vectorise across objects."""
+    return np.ascontiguousarray(gridded.transpose(1, 2, 0), np.float32)
 
 
 def _sizes(by_step: Floats, deviations: Floats) -> Floats:
     features = [mean(deviations, 0)]
     for lag in _LAGS:
         if lag == 1 or 3 * lag < len(by_step):
-            change = by_step[lag:] - by_step[:-lag]
-            features += [
-                np.sqrt(mean(side(change, 0) ** 2, 0)) for side in (np.maximum, np.minimum)
-            ]
+            features.extend(rises_and_falls(by_step[lag:] - by_step[:-lag]))
     return np.vstack(features).T.copy()
 
 
@@ -99,7 +94,5 @@ def _quantiles(change: Floats) -> Floats:
 def _shares(by_step: Floats, thresholds: Floats) -> Floats:
     features: list[Floats] = [np.empty((0, by_step.shape[2]), np.float32)]
     for change, levels in zip(_differences(by_step), thresholds, strict=True):
-        counts = _count(change == change).astype(np.float32)
-        counts[counts == 0] = np.nan
-        features += [_count(change > level[:, None]) / counts for level in levels]
+        features.extend(shares_above(change, np.ascontiguousarray(levels, np.float32)))
     return np.vstack(features).T.copy()

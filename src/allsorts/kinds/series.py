@@ -140,12 +140,12 @@ class Series(Composite):
     @property
     def pair_work(self) -> float:
         """The cells in the band."""
-        return 10 + self.n_steps * (2 * self.band + 1) * (1 + len(self.variables)) / 16
+        return 10 + self.n_steps * (2 * self.band + 1) * (1 + len(self.variables)) / 40
 
     @property
     def object_work(self) -> float:
         """A few dozen passes over the grid."""
-        return 100 * self.n_steps * len(self.variables)
+        return 30 * self.n_steps * len(self.variables)
 
     def _deviations(self, gridded: Floats) -> Floats:
         return (gridded - self.course) / np.sqrt(self.variances)[:, None]

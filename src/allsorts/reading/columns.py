@@ -19,6 +19,7 @@ GAPS = frozenset({
     "?", ".", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}",
     "#n/a", "#na", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!",
 })  # fmt: skip
+CELL_WORK = 20  # nanoseconds to parse one
 _SAMPLE_SIZE = 1000
 _FEW_CELLS = 500
 

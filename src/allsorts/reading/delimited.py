@@ -24,10 +24,12 @@ _DECIMAL_COMMA = re.compile(r"\W*\d[\d.\s]*,\d\d?\W*")
 
 def to_utf8(data: bytes, origin: str) -> tuple[bytes, tuple[str, ...]]:
     """The text of a file in UTF-8 with Unix line ends, and a note if its encoding was a guess."""
-    guess = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
+    telling = chardet.DEFAULT_MAX_BYTES if data.isascii() else len(data)  # an accent may come late
+    guess = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=telling)
     encoding = guess["encoding"] or "utf-8"  # it names none where there are control characters
     try:
-        data = data.decode(encoding).lstrip("\ufeff").encode()
+        if guess["encoding"] != "ascii":  # which is UTF-8 already
+            data = data.decode(encoding).lstrip("\ufeff").encode()
     except UnicodeError:
         raise InputError(
             f"{origin} is not text. Save it as UTF-8 CSV, Excel, Parquet or JSON Lines."

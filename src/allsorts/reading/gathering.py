@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import TypeAlias
 
 import numpy as np
 import polars as pl
@@ -9,10 +11,11 @@ import polars as pl
 from allsorts.core.arrays import Ints
 from allsorts.core.errors import InputError
 from allsorts.core.objects import Field, Objects, Sheet
+from allsorts.core.runner import blocks, run_each
 from allsorts.core.spec import Spec
 from allsorts.core.values import Form, Labels, Numbers, Texts, Values
 from allsorts.reading import joining
-from allsorts.reading.columns import Column
+from allsorts.reading.columns import CELL_WORK, Column
 from allsorts.reading.contents import parse_pictures, parse_tags, parse_texts
 from allsorts.reading.dates import parse_dates
 from allsorts.reading.guessing import Guess, guess_kind, holds_numbers, is_counter
@@ -38,6 +41,8 @@ _PARSERS: dict[Form, Callable[[Column], Values]] = {
     "places": parse_places,
 }
 _GIVEN = "as given"
+# Of reading a column: its field, or why it is left out, or None if it is not wanted.
+_Outcome: TypeAlias = tuple[Guess, Values, Column] | str | None
 
 
 def gather(
@@ -109,7 +114,10 @@ def _has_a_row_each(given: Input) -> bool:
     """Whether an input's columns could be fields: a track of positions is a series."""
     if given.links or given.sheet.folder_of:
         return False
-    return not (given.is_side and given.key and given.sheet.frame[given.key].is_duplicated().any())
+    if not (given.is_side and given.key):
+        return True
+    ids = given.sheet.frame[given.key]
+    return all(some.n_unique() == len(some) for some in (ids.head(1000), ids))
 
 
 @dataclass
@@ -127,11 +135,19 @@ class _Gathering:
 
     def add_columns(self, names: Mapping[str, str], sheet: Sheet) -> None:
         """Add a field for each of some columns of a sheet whose rows are the objects."""
-        for header, name in names.items():
+        headers = list(names)
+
+        def read(some: slice) -> list[_Outcome]:
+            return [self._read_column(sheet, header, names[header]) for header in headers[some]]
+
+        pieces = run_each(read, blocks(len(headers), CELL_WORK * sheet.frame.height))
+        for name, outcome in zip(names.values(), chain(*pieces), strict=True):
             if self._is_ignored(name):
                 self.left_out[name] = "ignored"
-            elif self.guess or self._is_named(name):
-                self._add_column(name, self._column(sheet, header, name))
+            elif isinstance(outcome, str):
+                self._leave_out(name, outcome)
+            elif outcome:
+                self._keep(name, *outcome)
 
     def add_side(self, side: Input, table: Sheet) -> None:
         """Add a side input: as one part if it is long or wide, or else as further columns."""
@@ -193,23 +209,23 @@ class _Gathering:
         settings = dict(self.spec.settings.get(name, {}))
         return Column(sheet.frame.get_column(header), sheet, self.spec, [], settings)
 
-    def _add_column(self, name: str, column: Column) -> None:
-        given = self.spec.kinds.get(name)
+    def _read_column(self, sheet: Sheet, header: str, name: str) -> _Outcome:
+        """Changes nothing, so that columns can be read side by side."""
+        if self._is_ignored(name) or not (self.guess or self._is_named(name)):
+            return None
+        column, given = self._column(sheet, header, name), self.spec.kinds.get(name)
         kind, reason = Guess(given, _GIVEN) if given else guess_kind(column)
         if kind is None and name in self.spec.outcomes:
             kind, reason = "number" if holds_numbers(column) else "category", "an outcome"
         if kind is None:
-            self._leave_out(name, reason)
-            return
+            return reason
         if self.forms[kind] not in _PARSERS:
             raise InputError(
                 f"{column.title} cannot be of the kind {kind!r}. Give that as a file of its own."
             )
         values = _PARSERS[self.forms[kind]](column)
-        if not self._is_named(name) and (flaw := _flaw(values)):
-            self._leave_out(name, flaw)
-        else:
-            self._keep(name, Guess(kind, reason), values, column)
+        flaw = None if self._is_named(name) else _flaw(values)
+        return flaw or (Guess(kind, reason), values, replace(column, memo={}))
 
     def _keep(self, name: str, guess: Guess, values: Values, column: Column) -> None:
         rest = {key: value for key, value in column.settings.items() if key not in READING_SETTINGS}
@@ -231,7 +247,7 @@ class _Gathering:
         if kind := self.spec.kinds.get(side.part):
             return Guess(kind, _GIVEN) if self.forms[kind] in ("long", "wide") else None
         has_fields = any(name in self.spec.kinds for name in side.names.values())
-        repeats = np.bincount(owners[owners >= 0]).max() > 1
+        repeats = joining.has_repeats(owners, len(self.ids))
         if side.key and (repeats or not has_fields) and is_series(columns, whole, repeats):
             return Guess("series", "timed rows for each id")
         is_bare_column = side.sheet.path is None and list(side.names) == [side.sheet.name]

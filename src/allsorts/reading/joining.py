@@ -102,7 +102,7 @@ def match_ids(ids: pl.Series, theirs: pl.Series, are_files: bool) -> Ints:
         owners = np.where((owners < 0) & is_free, found, owners)
         if owners.min() >= 0:
             break
-    return np.repeat(owners, lengths.to_numpy())
+    return np.repeat(owners.astype(np.int32), lengths.to_numpy())
 
 
 def refuse_repeats(sheet: Sheet, ids: pl.Series, way_out: str) -> None:
@@ -115,13 +115,18 @@ def refuse_repeats(sheet: Sheet, ids: pl.Series, way_out: str) -> None:
     )
 
 
+def has_repeats(owners: Ints, count: int) -> bool:
+    """Whether any of so many objects owns several rows."""
+    is_owned = owners >= 0
+    return bool(np.count_nonzero(is_owned) > count or np.bincount(owners[is_owned]).max() > 1)
+
+
 def find_rows(side: Sheet, owners: Ints, ids: pl.Series) -> Ints:
     """The row of each object in a side input that has one at most, -1 where it has none."""
-    known = np.flatnonzero(owners >= 0)
-    if np.bincount(owners[known]).max() > 1:
+    if has_repeats(owners, len(ids)):
         way_out = "Keep one row for each object or, if it is a series, give it a 'time' column."
         refuse_repeats(side, ids.gather(_positions(owners)), way_out)
-    rows = np.full(len(ids), -1)
+    rows, known = np.full(len(ids), -1), np.flatnonzero(owners >= 0)
     rows[owners[known]] = known
     return rows
 

@@ -122,21 +122,36 @@ def frame_table(sheet: Sheet, header: Header, body: pl.DataFrame) -> Sheet:
     ]
     frame = pl.DataFrame([cells for _, cells in kept])
     frame.columns = distinct_names([name for name, _ in kept])
-    rows = pl.int_range(header.first_row + 1, header.first_row + 1 + frame.height, eager=True)
-    # With one column, a quoted empty cell is the only way to write a gap.
-    blank = frame[:, 0].is_null() if frame.width == 1 else _blank(frame[:, 0])
-    for cells in frame.get_columns()[1:]:
-        if not blank.any():
-            break
-        blank &= _blank(cells)
-    if blank.any():
-        frame, rows = frame.filter(~blank), rows.filter(~blank)
+    first = header.first_row + 1
+    rows = pl.int_range(first, first + frame.height, dtype=pl.UInt32, eager=True)
+    if len(blank := _blank_rows(frame)):
+        is_kept = pl.repeat(True, frame.height, eager=True).scatter(blank, False)
+        frame, rows = frame.filter(is_kept), rows.filter(is_kept)
     end = _end_of_data(frame, rows)
     notes = header.notes.copy()
     if end < frame.height:
         notes.append(f"skipped the totals or footnotes from row {rows[end]} on")
     said = (*sheet.notes, *(f"{sheet.origin}: {note}." for note in notes))
     return replace(sheet, frame=frame.head(end), rows=rows.head(end), notes=said)
+
+
+def _blank_rows(frame: pl.DataFrame) -> pl.Series:
+    """The places of the rows with nothing in them."""
+    first = frame.to_series()
+    if frame.width == 1:  # a quoted empty cell is then the only way to write a gap
+        return first.is_null().arg_true()
+    # Comparing is much quicker than stripping, and no white space sorts between these two.
+    is_filled = (
+        first.is_between(pl.lit("!"), pl.lit("~"))
+        if first.dtype == pl.String
+        else first.is_not_null()
+    )
+    rows = (~is_filled.fill_null(False)).arg_true()
+    for cells in frame:
+        if not len(rows):
+            break
+        rows = rows.filter(_blank(cells.gather(rows)))
+    return rows
 
 
 def _blank(cells: pl.Series) -> pl.Series:

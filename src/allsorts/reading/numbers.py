@@ -7,8 +7,9 @@ import polars as pl
 
 from allsorts.core.arrays import Floats, Mask
 from allsorts.core.errors import InputError
+from allsorts.core.runner import blocks, run_each
 from allsorts.core.values import Numbers
-from allsorts.reading.columns import GAPS, Column, is_gap
+from allsorts.reading.columns import CELL_WORK, GAPS, Column, is_gap
 
 _CURRENCY = r"(?:[A-Z]{1,2}\$|[$€£¥₹₩₽₺₪]|(?:USD|EUR|GBP|CHF|JPY|kr\.?) ?)"
 _UNIT = r"(?: ?[%$€£¥₹₩₽₺₪]| ?°[CF]?| [^\W\d][\w/.]{0,9}|[kmμ]?g|[kcm]?m|ml|lbs?|min)"
@@ -64,12 +65,18 @@ def _points_may_group(column: Column) -> bool:
 
 
 def _cast(cells: pl.Series) -> Floats | None:
-    values = cells.cast(pl.Float64, strict=False)
-    if values.null_count() > cells.null_count():
-        others = cells.filter(values.is_null()).drop_nulls()
-        if others[0].strip().lower() not in GAPS or not is_gap(others.str.strip_chars()).all():
-            return None
-    return values.to_numpy()
+    values = np.empty(len(cells))
+
+    def cast(rows: slice) -> bool:
+        some = cells.slice(rows.start, rows.stop - rows.start)
+        numbers = some.cast(pl.Float64, strict=False)
+        values[rows] = numbers.to_numpy()
+        if numbers.null_count() == some.null_count():
+            return True
+        others = some.filter(numbers.is_null()).drop_nulls()
+        return others[0].strip().lower() in GAPS and is_gap(others.str.strip_chars()).all()
+
+    return values if all(run_each(cast, blocks(len(cells), CELL_WORK))) else None
 
 
 def number_values(column: Column) -> Floats:

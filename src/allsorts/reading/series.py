@@ -7,11 +7,12 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
-from allsorts.core.arrays import Floats, Ints, Mask
+from allsorts.core.arrays import Floats, Ints
 from allsorts.core.errors import InputError, count_of, unknown
 from allsorts.core.objects import Sheet
 from allsorts.core.spec import Spec
 from allsorts.core.values import Long, name_key
+from allsorts.kernels.readings import arranged
 from allsorts.reading.columns import Column, words_of
 from allsorts.reading.dates import DATE, parse_dates
 from allsorts.reading.guessing import guess_kind, holds_numbers, is_code
@@ -124,7 +125,7 @@ def parse_long(
         if not names:
             raise InputError(f"{origin} has no column of readings. Add one, or leave the file out.")
         values = np.column_stack([parse_numbers(rest[name]).values for name in names])
-    return Long(*_arrange(owners, times, values, count), tuple(names), dated), [time, *used]
+    return Long(*arranged(owners, times, values, count), tuple(names), dated), [time, *used]
 
 
 def _chosen(role: str, key: Column, columns: Mapping[str, Column]) -> str | None:
@@ -185,31 +186,6 @@ def _parse_times(column: Column) -> tuple[Floats, bool]:
     return parse_numbers(column).values, False
 
 
-def _arrange(
-    owners: Ints, times: Floats, values: Floats, count: int
-) -> tuple[Ints, Floats, Floats]:
-    """Sort readings by object and time, and average those that share both."""
-    is_kept = (owners >= 0) & ~np.isnan(times) & np.any([each == each for each in values.T], axis=0)
-    if not is_kept.all():
-        owners, times, values = owners[is_kept], times[is_kept], values[is_kept]
-    if _rises(owners[::-1], times[::-1]).any():
-        keys = pl.DataFrame({"owner": owners, "time": times})
-        rows = keys.select(pl.arg_sort_by("owner", "time")).to_series().to_numpy()
-        owners, times, values = owners[rows], times[rows], values.take(rows, axis=0)
-    if not (is_new := _rises(owners, times)).all():
-        starts, read = np.flatnonzero(np.append(True, is_new)), ~np.isnan(values)
-        sums = np.add.reduceat(np.where(read, values, 0), starts)
-        counts = np.add.reduceat(read, starts, dtype=np.int32)
-        values = np.divide(sums, counts, out=np.full_like(sums, np.nan), where=counts > 0)
-        owners, times = owners[starts], times[starts]
-    return np.searchsorted(owners, np.arange(count + 1)), times, values
-
-
-def _rises(owners: Ints, times: Floats) -> Mask:
-    """Whether each reading but the first comes after the one above it, by object and then time."""
-    return (owners[1:] > owners[:-1]) | ((owners[1:] == owners[:-1]) & (times[1:] > times[:-1]))
-
-
 def parse_long_cells(column: Column) -> Long:
     """Read a column whose cells are lists of readings, one step apart."""
     cells = column.cells.to_list()
@@ -226,4 +202,4 @@ def parse_long_cells(column: Column) -> Long:
     times = np.concatenate([np.arange(len(step), dtype=float) for step in steps])
     values = np.where(np.isinf(values), np.nan, values)
     names = ("value",) if width == 1 else tuple(f"x{place}" for place in range(width))
-    return Long(*_arrange(owners, times, values, len(steps)), names)
+    return Long(*arranged(owners, times, values, len(steps)), names)
