@@ -32,8 +32,7 @@ from allsorts.inputs.dataset import Dataset
 from allsorts.kernels.pairwise import empty_matrices
 from allsorts.kinds import KINDS, Scalar
 from allsorts.model.model import Model
-from allsorts.pipeline import partitioned
-from allsorts.pipeline.fitting import fit
+from allsorts.pipeline import fitting, partitioned
 from allsorts.pipeline.matrices import spread_distances
 from allsorts.pipeline.result import Result
 from allsorts.space import fit_space
@@ -200,7 +199,8 @@ def clustering(
     earlier = model if isinstance(model, Model | None) else load(model)
     sources = data.sheets if isinstance(data, Objects) else data
     with running(spec.jobs), scheduled(scheduler), folder_of_parts(parts, sources) as draft:
-        if not (dataset := Dataset.of(sources, {}, spec, is_forced=parts is not None)):
+        dataset = Dataset.of(sources, {}, spec, parts is not None, n_held=fitting.SAMPLE_SIZE)
+        if not dataset:
             objects = (
                 reparsed(data, spec) if isinstance(data, Objects) else read_with(data, {}, spec)
             )
@@ -214,11 +214,11 @@ def clustering(
 
 def _in_memory(objects: Objects, earlier: Model | None) -> Result:
     if earlier is None:
-        return fit(objects, objects.spec)
+        return fitting.fit(objects, objects.spec)
     from allsorts.pipeline.refitting import carried_over  # SciPy's optimisers are slow to import
 
     before = earlier.assign(objects)
-    return carried_over(fit(objects, objects.spec), before, earlier.given_names)
+    return carried_over(fitting.fit(objects, objects.spec), before, earlier.given_names)
 
 
 def load(path: FilePath) -> Model:

@@ -11,6 +11,8 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_] | Any  # NumPy's stubs let a reduction by axis be a scalar
 Rows: TypeAlias = Ints | slice
 
+_GOLDEN = 0.6180339887
+
 
 def spans(starts: Ints, lengths: Ints) -> Ints:
     """The ranges ``start, ..., start + length - 1``, one after another."""
@@ -21,3 +23,23 @@ def spans(starts: Ints, lengths: Ints) -> Ints:
 def sample_rows(n_rows: int, most: int, rng: np.random.Generator) -> Ints:
     """Up to ``most`` distinct rows at random, in their order."""
     return np.arange(n_rows) if n_rows <= most else np.sort(rng.choice(n_rows, most, replace=False))
+
+
+def evenly_spread(n_rows: int, most: int) -> Rows:
+    """Up to ``most`` rows. Steps of the golden ratio cannot fall in with a pattern that repeats."""
+    return slice(None) if n_rows <= most else (np.arange(most) * _GOLDEN % 1 * n_rows).astype(int)
+
+
+def zero_filled(values: Floats) -> Floats:
+    """A copy with 0 for each gap."""
+    return np.where(values == values, values, 0)
+
+
+def rows_where(mask: Mask) -> Rows:
+    """The rows that are marked. If all are, taking them copies nothing."""
+    return slice(None) if mask.all() else np.flatnonzero(mask)
+
+
+def joined(pieces: list[Array], axis: int = 0) -> Array:
+    """The pieces as one array. A lone piece is not copied."""
+    return pieces[0] if len(pieces) == 1 else np.concatenate(pieces, axis)

@@ -62,7 +62,7 @@ def curve_of(name: str, values: Wide, grid: Floats) -> Curves:
 def series_of(name: str, subject: str, values: Long, variable: int, lines: Trends) -> Curves | None:
     """One variable, joined by straight lines between each object's first reading and its last."""
     is_read = ~np.isnan(lines.start)
-    starts, ends, origins = lines.start[is_read], lines.end[is_read], np.zeros(len(is_read))
+    starts, ends, origins = lines.start[is_read], lines.end[is_read], 0 * lines.start
     if not (ends > starts).any():
         return None
     axis, dated = "date" if values.dated else "time", values.dated

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints, sample_rows
+from allsorts.core.arrays import Floats, Ints, sample_rows, zero_filled
 from allsorts.core.objects import Field
 from allsorts.explain.sample import Groups
 from allsorts.methods.base import one_hot
@@ -37,9 +37,9 @@ class Geometry:
         """Weigh the fields, and find the centres."""
         some = sample_rows(len(space), _WEIGHED, np.random.default_rng(0))
         weights = relevance(space.coordinates[some], space.groups).weights
-        scales = np.sqrt(by_column(weights, space.groups))
+        scales = np.sqrt(by_column(weights, space.groups)).astype(np.float32)
         points, members = space.coordinates * scales, one_hot(groups.places, groups.count).T
-        centres = members @ np.nan_to_num(points) / np.maximum(members @ ~np.isnan(points), 1)
+        centres = members @ zero_filled(points) / np.maximum(members @ ~np.isnan(points), 1)
         return cls(model, space, scales, centres)
 
     @property
@@ -49,7 +49,7 @@ class Geometry:
 
     def remoteness(self, places: Ints) -> Floats:
         """Each object's squared distance from its centre. A gap counts as the overall mean."""
-        return np.square(np.nan_to_num(self.points) - self.centres[places]).sum(axis=1)
+        return np.square(zero_filled(self.points) - self.centres[places]).sum(axis=1)
 
     def memberships(self, space: Space) -> Floats:
         """Objects by clusters, in the order of the clusters' numbers."""
@@ -58,7 +58,7 @@ class Geometry:
 
     def runners_up(self, space: Space, places: Ints) -> Ints:
         """The place of each object's next most likely cluster; of equals, the nearest."""
-        points = np.nan_to_num(space.coordinates * self.scales)
+        points = zero_filled(space.coordinates * self.scales)
         nearness = 2 * points @ self.centres.T - np.square(self.centres).sum(axis=1)
         likelihood = self.memberships(space)
         likelihood[np.arange(len(space)), places] = -1
@@ -71,6 +71,6 @@ class Geometry:
         """
         points = space.coordinates * self.scales
         gains = (points - self.centres[others]) ** 2 - (points - self.centres[places]) ** 2
-        pieces = split_columns(np.nan_to_num(gains), space.groups)
+        pieces = split_columns(zero_filled(gains), space.groups)
         pulls = np.stack([piece.sum(axis=1) for piece in pieces], axis=1)
         return pulls / np.maximum(np.abs(pulls).sum(axis=1, keepdims=True), 1e-30)

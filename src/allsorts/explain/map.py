@@ -6,7 +6,7 @@ chosen among a few principal components only: with many, some view would separat
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints, zero_filled
 from allsorts.kernels.linalg import leading_directions, with_fixed_signs
 from allsorts.methods.base import one_hot
 
@@ -47,7 +47,7 @@ def _filled(points: Floats) -> Floats:
 
     Left at the mean, all who lack a part would form an island beside their cluster.
     """
-    gaps, filled = np.isnan(points), np.nan_to_num(points).astype(np.float64)
+    gaps, filled = np.isnan(points), zero_filled(points).astype(np.float64)
     filled -= ~gaps * filled.sum(axis=0) / (~gaps).sum(axis=0).clip(1)
     patterns = [row.tobytes() for row in np.packbits(gaps, axis=1)]
     if gaps.any() and filled.any() and filled.shape[1] <= _MOST_REGRESSED:

@@ -112,12 +112,17 @@ class Dataset:
         spec: Spec,
         is_forced: bool = False,
         fitted_id: str | None = None,
+        n_held: int = 0,
     ) -> Self | None:
-        """The inputs in partitions, or None where they are better read whole."""
+        """The inputs in partitions, or None where they are better read whole.
+
+        The caller will hold ``n_held`` objects anyway, so a table with few more is not cut up.
+        """
         every = [*sources, *named.values()]
         sizes = list(map(size_of, every))
         is_forced = is_forced or has_scheduler() or any(map(cutting.is_folder, every))
-        if not (is_forced or (sizes and sizes[0] > STREAMED_BYTES)):
+        is_large = sizes and sizes[0] > STREAMED_BYTES and cutting.rows_in(every[0]) > 2 * n_held
+        if not (is_forced or is_large):
             return None
         share = min(1, 8 * (sizes[0] or sum(sizes)) / max(sum(sizes), 1))  # bounds the side rows
         inputs = cutting.partitions_of(sources, named, spec, int(cutting.PARTITION_BYTES * share))

@@ -161,6 +161,18 @@ def size_of(source: Any) -> int:
     )
 
 
+def rows_in(source: Any) -> int:
+    """About how many rows an input has that can be read in pieces, from its first bytes."""
+    total = 0
+    for file in files_in(source):
+        sheet = Sheet(file.stem, str(file), pl.DataFrame(), file)
+        if file.suffix.lower() in _PARQUET:
+            total += _shape(sheet)[0]
+        elif head := _bytes_of(sheet, 0, PARTITION_BYTES):
+            total += _size(sheet) * head.count(b"\n") // len(head)
+    return total
+
+
 def _size(sheet: Sheet) -> int:
     path = Path(str(sheet.path))
     is_parquet = path.suffix.lower() in _PARQUET

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.linalg import solve_triangular
 from scipy.special import ndtri
 
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints, zero_filled
 from allsorts.kernels.linalg import leading_directions
 from allsorts.methods.relevance import split_columns
 from allsorts.space import Group
@@ -35,7 +36,7 @@ class Cloud:
     @classmethod
     def fit(cls, coordinates: Floats, groups: Sequence[Group]) -> Self:
         """Learn the values and the hidden correlations."""
-        filled = np.nan_to_num(coordinates)
+        filled = zero_filled(coordinates)
         main_axis = (filled @ leading_directions(filled, 1)[0]).sum(axis=1)
         rows: list[Ints] = []
         values, scores = [], []
@@ -60,7 +61,7 @@ class Cloud:
         if self.n_objects > 2 * len(noise):
             # The fitted correlations hold the sample's chance already; a draw must not add more.
             noise -= noise.mean(axis=1, keepdims=True)
-            noise = np.linalg.inv(np.linalg.cholesky(noise @ noise.T)) @ noise
+            noise = solve_triangular(np.linalg.cholesky(noise @ noise.T), noise, lower=True)
         hidden = self.root.T @ noise
         columns = []
         for normal, values, rows in zip(hidden, self.values, self.rows, strict=True):

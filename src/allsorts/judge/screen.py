@@ -1,19 +1,20 @@
 """What needs no clustering: whether an object is an outlier, and whether its parts disagree."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints, Mask, sample_rows
+from allsorts.core.arrays import Array, Floats, Ints, Mask, sample_rows
 from allsorts.core.runner import blocks, run_each
 from allsorts.kernels.nearest import nearest
 from allsorts.space import Space
 from allsorts.space.space import can_disagree
-from allsorts.space.table import Table
 
 _REFERENCES = 64
-_EVERY = 6  # one reference in so many is met first
+_ROUNDS = 16, 4  # one reference in so many is met, before all of them are
+_LEAST_ROWS = 1024  # in a block
 _CALIBRATED = 1000  # objects whose distances to the references set the thresholds
 _LEAST_OBJECTS = 20  # among fewer, nothing is unusual
 _LEAST_GROUP = 5  # this many alike are a small group, not outliers
@@ -21,7 +22,7 @@ _FAR_IN_A_FIELD = 4.0  # standard deviations beyond the last value that has comp
 _FAR_IN_A_PART = 3.0  # times the distance within which 95% of objects have two references
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Screen:
     """Compares objects with a few references, which are drawn from those that were fitted.
 
@@ -43,21 +44,25 @@ class Screen:
         calibrated = space.sample(_CALIBRATED, rng).part_distances(screen.references)
         screen = replace(screen, reach=np.array([_reach(distances) for distances in calibrated]))
         # A group too small to have drawn references gets its own.
-        suspects = np.flatnonzero(screen._far_from_references(space))
+        suspects = np.flatnonzero(_by_block(screen._far_from_references, space))
         accompanied = screen._with_company(space, suspects[:_CALIBRATED])
         extra = accompanied[sample_rows(len(accompanied), _REFERENCES, rng)]
         return replace(screen, references=space.take(np.union1d(chosen, extra)))
 
     def apply(self, space: Space) -> tuple[Mask, Floats]:
         """Which objects are outliers, and each one's mean DFM with the references."""
-        outlier = self.far_fields(space).any(axis=1)
+        found = space.remembered(self, lambda: _by_block(self._screened, space))
+        return found[:, 0] > 0, found[:, 1]
+
+    def _screened(self, space: Space) -> Floats:
+        outlier, disagreement = self.far_fields(space).any(axis=1), np.zeros(len(space))
         if len(space.parts) == 1:
-            return outlier | self._far_from_references(space), np.zeros(len(space))
+            return np.column_stack([outlier | self._far_from_references(space), disagreement])
         distances = space.part_distances(self.references)
-        outlier |= self._far_in_a_part(distances)
         block = space.fuse(distances)
         n_compared = can_disagree(block.missing, len(space.parts)).sum(axis=1)
-        return outlier, block.disagreement.sum(axis=1, dtype=np.float64) / np.maximum(n_compared, 1)
+        disagreement = block.disagreement.sum(axis=1, dtype=np.float64) / np.maximum(n_compared, 1)
+        return np.column_stack([outlier | self._far_in_a_part(distances), disagreement])
 
     def far_fields(self, space: Space) -> Mask:
         """Objects by fields of the table: which values are far outside what was fitted."""
@@ -66,20 +71,18 @@ class Screen:
 
     def _far_from_references(self, space: Space) -> Mask:
         """Most objects are near two of the first few that they meet, and need meet no more."""
-        few = self.references.take(slice(None, None, _EVERY))
-
-        def far_in(rows: slice) -> Mask:
-            block = space.take(rows)
-            pairs = zip(block.part_distances(few), self.reach, strict=True)
-            far = np.any([(distances <= reach).sum(axis=1) < 2 for distances, reach in pairs], 0)
-            if far.any():
-                doubtful = block.take(np.flatnonzero(far))
-                far[far] = self._far_in_a_part(doubtful.part_distances(self.references))
-            return far
-
-        return np.concatenate(
-            run_each(far_in, blocks(len(space), _REFERENCES * space.pair_work, 1024))
-        )
+        far, rows = np.zeros(len(space), bool), np.arange(len(space))
+        for every in _ROUNDS:
+            few = self.references.take(slice(None, None, every))
+            pairs = zip(space.part_distances(few), self.reach, strict=True)
+            is_open = np.any(
+                [(distances <= reach).sum(axis=1) < 2 for distances, reach in pairs], 0
+            )
+            if not is_open.any():
+                return far
+            space, rows = space.take(np.flatnonzero(is_open)), rows[is_open]
+        far[rows] = self._far_in_a_part(space.part_distances(self.references))
+        return far
 
     def _far_in_a_part(self, part_distances: list[Floats], rank: int = 2) -> Mask:
         far = np.zeros(len(part_distances[0]), bool)
@@ -96,17 +99,22 @@ class Screen:
         return suspects[~self._far_in_a_part(distances, _LEAST_GROUP)]
 
 
+def _by_block(measure: Callable[[Space], Array], space: Space) -> Array:
+    pieces = blocks(len(space), _REFERENCES * space.pair_work, _LEAST_ROWS)
+    return np.concatenate(run_each(lambda rows: measure(space.take(rows)), pieces))
+
+
 def _table(space: Space) -> Floats:
-    has_table = isinstance(space.parts[0].kind, Table)
-    return space.batches[0].values if has_table else np.empty((len(space), 0))
+    return space.batches[0].values if space.parts[0].is_table else np.empty((len(space), 0))
 
 
 def _fences(space: Space) -> tuple[Floats, Floats]:
     scores = _table(space)
     lowest, highest = np.full((2, scores.shape[1]), [[-np.inf], [np.inf]])
     for at, kind in enumerate(list(space.parts[0].field_kinds.values())[: scores.shape[1]]):
-        ordered = np.sort(scores[~np.isnan(scores[:, at]), at])
-        if not kind.is_categorical and len(ordered) and ordered[0] < ordered[-1]:
+        ordered = np.empty(0) if kind.is_categorical else np.sort(scores[:, at])
+        ordered = ordered[: ordered.searchsorted(np.nan)]
+        if len(ordered) and ordered[0] < ordered[-1]:
             lonely = min(
                 _LEAST_GROUP - 1, max(len(ordered) // _LEAST_OBJECTS, int(len(ordered) > 4))
             )

@@ -5,7 +5,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints, zero_filled
 from allsorts.core.runner import run_each
 from allsorts.judge.cloud import Cloud
 from allsorts.kernels.humps import valley_depth
@@ -14,8 +14,9 @@ from allsorts.kernels.lloyd import lloyd
 from allsorts.methods.auto.repair import is_clear
 from allsorts.methods.auto.winding import is_winding
 from allsorts.methods.base import one_hot
+from allsorts.methods.condensing import Condenser
 from allsorts.methods.latent_classes import Estimate, Layout, Observations, refine
-from allsorts.methods.relevance import Relevance, split_columns
+from allsorts.methods.relevance import Relevance, relevance, split_columns
 from allsorts.space import Group
 from allsorts.space.projection import column_means
 from allsorts.space.table import TABLE
@@ -46,7 +47,7 @@ def verdict_on(
 ) -> tuple[Verdict, dict[str, Any]]:
     """The verdict, and the evidence for it, with the ``reason`` as a sentence."""
     layout = Layout.fit(coordinates, groups, found)
-    against_cloud = _against_cloud(coordinates, layout, int(labels.max()) + 1, cloud, rng)
+    against_cloud = _against_cloud(coordinates, groups, found, int(labels.max()) + 1, cloud, rng)
     evidence = {
         "against_one_cloud": against_cloud,
         "valley_in_a_field": float(found.humps.max()),
@@ -79,16 +80,26 @@ def verdict_on(
 
 
 def _against_cloud(
-    coordinates: Floats, layout: Layout, count: int, cloud: Cloud, rng: np.random.Generator
+    coordinates: Floats,
+    groups: Sequence[Group],
+    found: Relevance,
+    count: int,
+    cloud: Cloud,
+    rng: np.random.Generator,
 ) -> list[dict[str, Any]]:
     """For several counts: how much classes improve the fit, here and in data that has none."""
     counts = [k for k in sorted({*_COUNTS, count}) if 1 < k <= len(coordinates) // 3]
     if not counts:
         return []
+    if condenser := Condenser.fit(coordinates, groups, found):
+        coordinates, groups = condenser.apply(coordinates), condenser.groups(groups)
+        found = relevance(coordinates, groups)
+    layout = Layout.fit(coordinates, groups, found)
 
     def measure(task: tuple[int, np.random.Generator]) -> list[tuple[float, float]]:
         is_null, own_rng = task
         rows = cloud.draw(own_rng) if is_null else coordinates
+        rows = condenser.apply(rows) if condenser and is_null else rows
         data, weighted = layout.split(rows), rows * layout.scales
         alone = refine(data, np.ones((len(rows), 1)), 1).log_likelihood
         fits = [
@@ -114,7 +125,7 @@ def _as_classes(coordinates: Floats, layout: Layout, labels: Ints) -> tuple[Obse
 
 def _main_axis_valley(weighted: Floats, groups: Sequence[Group]) -> float:
     """Yes/no fields hide how far out an object is, so a cloud can mimic even two firm camps."""
-    filled = np.nan_to_num(weighted)
+    filled = zero_filled(weighted)
     axis = leading_directions(filled, 1)[0].sum(axis=1)
     for group, loadings in zip(groups, split_columns(axis, groups), strict=True):
         if group.is_categorical and loadings @ loadings > _MOST_AXIS_SHARE:

@@ -8,7 +8,7 @@ from allsorts.kernels.jit import kernel
 
 @kernel
 def rises_and_falls(changes: Floats) -> Floats:
-    """The root mean squares of the positive parts and of the negative parts; NaN if all are gaps."""
+    """The root mean squares of the rises and of the falls; NaN where all are gaps."""
     _, n_variables, n_objects = changes.shape
     out = np.empty((2, n_variables, n_objects), np.float32)
     for variable in range(n_variables):
@@ -27,7 +27,7 @@ def rises_and_falls(changes: Floats) -> Floats:
 
 @kernel
 def shares_above(changes: Floats, levels: Floats) -> Floats:
-    """The share of the known steps above each row of ``levels``, which has one for each variable."""
+    """The share of the known steps above each of the ``levels``, which are rows by variable."""
     _, n_variables, n_objects = changes.shape
     out = np.zeros((len(levels), n_variables, n_objects), np.float32)
     zero, one = np.float32(0), np.float32(1)

@@ -47,9 +47,9 @@ def warping_costs(
         by_step = lanes.reshape(channels, steps, LANES)
         by_step[:, :, : len(members)] = others[members, :steps].T
         longest = max(steps, lengths.max(initial=0))
-        scratch = _aligned(3, (2 * longest + 3) * LANES, dtype)
+        cells, walls, rest = _aligned(3, (2 * longest + 3) * LANES, dtype)
         reach = int(min(window, longest))
-        _warp(series, lengths, lanes, lane_lengths, reach, shared_span, *scratch, found)
+        _warp(series, lengths, lanes, lane_lengths, reach, shared_span, cells, walls, rest, found)
         costs[:, members] = found[:, : len(members)]
     return costs
 
@@ -99,9 +99,9 @@ def _warp(
                 band = max(band, bands[lane])
         for place in range(2 * band + 3):
             for lane in range(width):
-                at = np.uint64(place) * width + lane
-                cells[at] = zero if place == band + 1 else never
-                walls[at] = never if abs(place - band) > bands[lane] else zero
+                here = np.uint64(place) * width + lane
+                cells[here] = zero if place == band + 1 else never
+                walls[here] = never if abs(place - band) > bands[lane] else zero
 
         for i in range(length if steps else 0):
             first, stop = max(0, i - band), min(steps, i + band + 1)

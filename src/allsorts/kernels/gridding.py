@@ -52,3 +52,33 @@ def _fill(offsets: Ints, positions: Floats, values: Floats, out: Floats) -> None
                         step += 1
             for rest in range(step, length):
                 out[row, rest, channel] = value
+
+
+@kernel
+def lengths_of(gridded: Floats) -> Ints:
+    """How many steps each series has before its padding."""
+    lengths = np.zeros(len(gridded), np.int64)
+    for row in range(len(gridded)):
+        for step in range(gridded.shape[1], 0, -1):
+            for value in gridded[row, step - 1]:
+                lengths[row] = step if value == value else lengths[row]
+            if lengths[row]:
+                break
+    return lengths
+
+
+@kernel
+def pooled(gridded: Floats, stride: int) -> Floats:
+    """The series with every ``stride`` steps as one: the mean of those that are known."""
+    n_objects, n_steps, channels = gridded.shape
+    out = np.empty((n_objects, -(-n_steps // stride), channels), np.float32)
+    for row in range(n_objects):
+        for pool in range(out.shape[1]):
+            for channel in range(channels):
+                total = count = np.float32(0)
+                for step in range(pool * stride, min((pool + 1) * stride, n_steps)):
+                    value = gridded[row, step, channel]
+                    if value == value:
+                        total, count = total + value, count + np.float32(1)
+                out[row, pool, channel] = total / count
+    return out

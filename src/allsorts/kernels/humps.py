@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from allsorts.core.arrays import Floats
+from allsorts.core.arrays import Floats, Ints
+from allsorts.kernels.jit import kernel
 
 _WINDOWS = (0.2, 0.4, 0.7)  # in standard deviations: narrow for many humps, wide for few objects
 _POSITIONS = 64
@@ -12,35 +13,122 @@ _LEAST_HUMP = 0.04  # of the objects, in one window; fewer are a lump in a tail
 _LEAST_DEPTH = 0.4  # two equal normal humps have such a valley when 3.2 deviations apart
 
 
+def valley_depths(columns: Floats, *, widest_only: bool = False) -> Floats:
+    """How far each column's density falls between two humps: 1 for a gap, 0 for no sure valley."""
+    ordered = np.array(columns.T, np.result_type(columns, np.float32), order="C")
+    ordered.sort()
+    depths, first = np.zeros(len(ordered)), len(_WINDOWS) - 1 if widest_only else 0
+    _measure(ordered.astype(np.float64, copy=False), first, depths)
+    return np.where(depths >= _LEAST_DEPTH, depths, 0)
+
+
 def valley_depth(values: Floats, *, widest_only: bool = False) -> float:
-    """How far the density falls between two humps: 1 for a gap, 0 for no valley beyond chance."""
-    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    rare = np.flatnonzero(counts < max(_COMMON * counts.sum(), 2))
-    if len(rare) < 4:
-        return 0.0
-    kept = slice(rare[0], rare[-1] + 1)
-    distinct, counts = distinct[kept].astype(np.float64), counts[kept]
-    # Rounded values are spread over the step that they stand for, or every step would be a valley.
-    steps = np.diff(distinct)
-    padded = np.concatenate([steps[:1], steps, steps[-1:]])
-    sides = np.array([padded[:-1], padded[1:]])
-    before, after = np.minimum(sides / 2, sides.min(axis=0))
-    edges = np.column_stack([distinct - before, distinct + after]).ravel()
-    below = np.repeat(np.cumsum(np.append(0, counts)), 2)[1:-1]
-    spread = np.repeat(distinct, counts).std(ddof=1)
-    # Nor may people's liking for round numbers make valleys: a window spans two favourites.
-    favourites = distinct[counts >= np.median(np.repeat(counts, counts))]
-    spacing = np.median(np.diff(favourites) if len(favourites) > 3 else steps)
-    reaches = np.maximum(np.array(_WINDOWS[-widest_only:]) * spread / 2, spacing)[:, None]
-    centres = np.linspace(distinct[0], distinct[-1], _POSITIONS)
-    inside = np.interp(centres + reaches, edges, below) - np.interp(centres - reaches, edges, below)
-    left = np.maximum.accumulate(inside, axis=1)
-    lower_peak = np.minimum(left, np.maximum.accumulate(inside[:, ::-1], axis=1)[:, ::-1])
-    # The root of a count has a standard error of a half.
-    is_real = (
-        np.sqrt(2) * (np.sqrt(lower_peak + 0.375) - np.sqrt(inside + 0.375))
-        > np.array(_CHANCE[-widest_only:])[:, None]
-    )
-    is_real &= lower_peak > _LEAST_HUMP * len(values)
-    depth = float((1 - inside[is_real] / lower_peak[is_real]).max(initial=0))
-    return depth if depth >= _LEAST_DEPTH else 0.0
+    """`valley_depths` of one column."""
+    return float(valley_depths(values[:, None], widest_only=widest_only)[0])
+
+
+@kernel
+def _measure(ordered: Floats, first_window: int, depths: Floats) -> None:
+    size = ordered.shape[1]
+    room, tallies = np.empty(size), np.empty(size, np.int64)
+    inside, peaks = np.empty(_POSITIONS), np.empty(_POSITIONS)
+    for column in range(len(ordered)):
+        first, stop = _tally(ordered[column], room, tallies)
+        if first == stop:
+            continue
+        distinct, counts = room[first:stop], tallies[first:stop]
+        spread = _deviation(distinct, counts)
+        spacing = _spacing(distinct, counts, _WINDOWS[0] * spread / 2)
+        for window in range(first_window, len(_WINDOWS)):
+            reach = max(_WINDOWS[window] * spread / 2, spacing)
+            inside[:] = 0
+            _add_below(distinct, counts, reach, 1.0, inside)
+            _add_below(distinct, counts, -reach, -1.0, inside)
+            peak = 0.0
+            for at in range(_POSITIONS):
+                peaks[at] = peak = max(peak, inside[at])
+            peak = 0.0
+            for at in range(_POSITIONS - 1, -1, -1):
+                peak = max(peak, inside[at])
+                lower = min(peak, peaks[at])
+                # The root of a count has a standard error of a half.
+                errors = np.sqrt(2 * lower + 0.75) - np.sqrt(2 * inside[at] + 0.75)
+                if errors > _CHANCE[window] and lower > _LEAST_HUMP * size:
+                    depths[column] = max(depths[column], 1 - inside[at] / lower)
+
+
+@kernel
+def _tally(ordered: Floats, distinct: Floats, counts: Ints) -> tuple[int, int]:
+    """Count each value, and give the span from the first rare one to the last, if four are rare."""
+    last, total = -1, 0
+    for value in ordered:
+        if value != value:
+            break
+        if last < 0 or value != distinct[last]:
+            last += 1
+            distinct[last], counts[last] = value, 0
+        counts[last] += 1
+        total += 1
+    first = stop = n_rare = 0
+    for at in range(last + 1):
+        if counts[at] < max(_COMMON * total, 2):
+            first, stop, n_rare = first if n_rare else at, at + 1, n_rare + 1
+    return (first, stop) if n_rare >= 4 else (0, 0)
+
+
+@kernel
+def _deviation(distinct: Floats, counts: Ints) -> float:
+    total = mean = squares = 0.0
+    for at in range(len(counts)):
+        total, mean = total + counts[at], mean + counts[at] * distinct[at]
+    for at in range(len(counts)):
+        squares += counts[at] * (distinct[at] - mean / total) ** 2
+    return np.sqrt(squares / (total - 1))
+
+
+@kernel
+def _spacing(distinct: Floats, counts: Ints, least: float) -> float:
+    """The median step between favourite values, or ``least`` if that is more.
+
+    People's liking for round numbers must not make valleys, so a window spans two favourites. These
+    are the values that are at least as common as the median object's.
+    """
+    total, usual, so_far = counts.sum(), 0, 0
+    while 2 * so_far <= total:
+        usual, so_far, n_favourites = usual + 1, 0, 0
+        for count in counts:
+            so_far += count if count <= usual else 0
+            n_favourites += count >= usual
+    steps, n_steps, n_wide, before = np.empty(len(counts)), 0, 0, np.nan
+    for at in range(len(counts)):
+        if counts[at] >= usual or n_favourites <= 3:
+            step, before = distinct[at] - before, distinct[at]
+            n_steps += step == step
+            if step > least:  # only these need be in order, and they are few
+                slot, n_wide = n_wide, n_wide + 1
+                while slot and steps[slot - 1] < step:
+                    steps[slot], slot = steps[slot - 1], slot - 1
+                steps[slot] = step
+    steps[n_wide:] = least
+    return (steps[(n_steps - 1) // 2] + steps[n_steps // 2]) / 2
+
+
+@kernel
+def _add_below(distinct: Floats, counts: Ints, shift: float, sign: float, out: Floats) -> None:
+    """Add the number of values below each of some even positions, once they are shifted.
+
+    A rounded value is spread over the step that it stands for, or every step would be a valley.
+    """
+    last, at, passed = len(distinct) - 1, 0, 0.0
+    for place in range(len(out)):
+        position = distinct[0] + (distinct[last] - distinct[0]) * place / (len(out) - 1) + shift
+        share = 0.0
+        while at <= last:
+            behind = distinct[max(at, 1)] - distinct[max(at, 1) - 1]
+            ahead = distinct[min(at + 1, last)] - distinct[min(at + 1, last) - 1]
+            before, after = min(behind / 2, ahead), min(ahead / 2, behind)
+            if position < distinct[at] + after:
+                share = counts[at] * max(position - distinct[at] + before, 0) / (before + after)
+                break
+            at, passed = at + 1, passed + counts[at]
+        out[place] += sign * (passed + share)

@@ -7,23 +7,23 @@ from scipy import linalg, sparse
 
 from allsorts.core.arrays import Floats
 
-_MOST_EXACT = 600  # an exact solve of this size takes about as long as the iterative one
-_SPARE_DIRECTIONS, _POWER_STEPS = 16, 5
+_MOST_EXACT = 600  # where an exact solve takes as long as iterating for many directions
+_SPARE_DIRECTIONS = 16
 _FLAT_DIRECTIONS = 10  # fourth moments are too noisy for more
 _LEAST_VARIANCE = 1e-10  # of the leading direction's; less is rounding error
 
 
-def leading_directions(matrix: Any, count: int) -> tuple[Floats, Floats]:
+def leading_directions(matrix: Any, count: int, n_steps: int = 5) -> tuple[Floats, Floats]:
     """Up to ``count`` right singular vectors (as columns) and their squared singular values.
 
     The matrix is dense or sparse, and is not centred here. A large one is first cut down to its
-    leading row space by subspace iteration (Halko, Martinsson and Tropp, 2011).
+    leading row space by ``n_steps`` of subspace iteration (Halko, Martinsson and Tropp, 2011).
     """
     matrix = matrix.astype(np.float64, copy=False)
-    if min(matrix.shape) > max(_MOST_EXACT, count):
+    if min(matrix.shape) > max(min(_MOST_EXACT, 200 + 6 * count), count):
         shape = matrix.shape[1], count + _SPARE_DIRECTIONS
         sketch = matrix @ np.random.default_rng(0).standard_normal(shape)
-        for _ in range(_POWER_STEPS):
+        for _ in range(n_steps):
             sketch = matrix @ (matrix.T @ linalg.lu(sketch, permute_l=True)[0])
         matrix = (matrix.T @ linalg.qr(sketch, mode="economic")[0]).T
     is_wide = matrix.shape[0] < matrix.shape[1]

@@ -70,6 +70,10 @@ class Composite(Kind):
     def distances(self, batch: Batch, other: Batch) -> Floats:
         """A float32 for each pair. Pairs with an absent object are discarded, whatever they get."""
 
+    def rough_distances(self, batch: Batch, other: Batch) -> Floats:
+        """The distances to landmarks, which may leave out what `Batch.features` hold."""
+        return self.distances(batch, other)
+
     def observed_lengths(self, batch: Batch) -> Floats | None:
         """How long each object was observed, NaN if absent, for kinds in which that varies."""
         return None

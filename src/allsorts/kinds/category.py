@@ -8,8 +8,8 @@ import numpy as np
 
 from allsorts.core.arrays import Floats
 from allsorts.core.values import Form, Labels, name_key
+from allsorts.kernels.taming import tamed
 from allsorts.kinds.base import Scalar
-from allsorts.kinds.robust import tamed
 
 _MOST_COLUMNS = 32  # rarer levels each hold under 3% of the objects, so they share one column
 
@@ -51,8 +51,8 @@ class Category(_Labelled):
     def coordinates(self, column: Floats) -> Floats:
         """One indicator for each common level, and one for all the rest."""
         width = min(len(self.levels), _MOST_COLUMNS) or 1
-        indicators = np.minimum(column, width - 1)[:, None] == np.arange(width, dtype=np.float32)
-        return np.where(np.isnan(column)[:, None], np.float32(np.nan), indicators)
+        indicators = np.minimum(column, width - 1) == np.arange(width, dtype=np.float32)[:, None]
+        return (indicators + 0 * column).T  # a gap stays one
 
 
 @dataclass(frozen=True)

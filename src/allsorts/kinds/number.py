@@ -5,8 +5,9 @@ from typing import ClassVar, Self
 
 from allsorts.core.arrays import Floats
 from allsorts.core.values import Form, Numbers
+from allsorts.kernels.taming import tamed
 from allsorts.kinds.base import Scalar
-from allsorts.kinds.robust import RobustScale, tamed
+from allsorts.kinds.robust import RobustScale
 
 
 @dataclass(frozen=True)

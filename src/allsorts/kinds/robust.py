@@ -5,14 +5,13 @@ from typing import Self
 
 import numpy as np
 
-from allsorts.core.arrays import Floats
+from allsorts.core.arrays import Floats, evenly_spread
 from allsorts.kernels.humps import valley_depth
 
-_BULK = 3.0  # standard deviations within which scores are left as they are
-_TAIL = 2.0  # how far beyond that the most extreme value may reach
 _MILD_SKEW = 1.0  # the usual line between moderate and strong skew
 _ABRUPT = 0.7  # of the short side's inner to outer width: 0.5 if normal, 1.3 if log-normal
 _BENDS = 4.0 ** -np.arange(-1, 5)  # where the curve turns logarithmic, in spreads: mildest first
+_MOST_SORTED = 100_000
 _MOST_VALUES = 4096  # evenly spaced order statistics, which stand for any number of values
 
 
@@ -32,22 +31,25 @@ class RobustScale:
     @classmethod
     def fit(cls, columns: Floats) -> Self:
         """Learn each column's scale from its values that are not NaN."""
-        learned = [_learn(np.sort(column[~np.isnan(column)])) for column in columns.T]
+        learned = [_learn(_in_order(column)) for column in columns.T]
         return cls(*np.array(learned, dtype=np.float64).reshape(-1, 4).T)
 
     def scores(self, columns: Floats) -> Floats:
         """Float32 standard scores. They are not bounded: see `tamed`."""
-        straight = columns - self.origin
-        bent = np.flatnonzero(self.bend)
-        straight[:, bent] = np.arcsinh(straight[:, bent] / self.bend[bent])
-        return np.clip((straight - self.mean) / self.deviation, -1e30, 1e30).astype(np.float32)
+        scores = columns - self.origin
+        if len(bent := np.flatnonzero(self.bend)):
+            scores[:, bent] = np.arcsinh(scores[:, bent] / self.bend[bent])
+        scores -= self.mean
+        scores /= self.deviation
+        return scores.clip(-1e30, 1e30, out=scores).astype(np.float32)
 
 
-def tamed(scores: Floats) -> Floats:
-    """The scores with their tails squeezed into a bounded range, in the same order."""
-    bulk = np.clip(scores, -_BULK, _BULK)
-    excess = scores - bulk
-    return bulk + _TAIL * excess / (_TAIL + np.abs(excess))
+def _in_order(column: Floats) -> Floats:
+    """The values that are not NaN, or a fair sample of very many, from the lowest."""
+    some = column[evenly_spread(len(column), _MOST_SORTED)]
+    is_sparse = np.count_nonzero(np.isnan(some)) > len(some) / 2
+    ordered = np.sort(column[~np.isnan(column)] if is_sparse else some)
+    return ordered[: ordered.searchsorted(np.nan)]
 
 
 def _learn(ordered: Floats) -> tuple[float, float, float, float]:

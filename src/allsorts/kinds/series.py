@@ -6,20 +6,22 @@ from typing import ClassVar, Literal, Self
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints, sample_rows
+from allsorts.core.arrays import Floats, sample_rows
 from allsorts.core.errors import InputError
 from allsorts.core.runner import blocks, run_each
 from allsorts.core.settings import Count, Share
 from allsorts.core.values import Form, Long, name_key
 from allsorts.kernels.dtw import warping_costs
-from allsorts.kernels.gridding import on_steps
+from allsorts.kernels.gridding import lengths_of, on_steps, pooled
+from allsorts.kernels.taming import tamed
 from allsorts.kinds.base import Batch, Composite
 from allsorts.kinds.dynamics import Dynamics, mean, moments
-from allsorts.kinds.robust import RobustScale, tamed
+from allsorts.kinds.robust import RobustScale
 
 MOST_STEPS = 4096
 _DEFAULT_STEPS = 128  # a finer grid costs quadratically more, and readings are averaged, not lost
 _DEFAULT_CELLS = 1024  # steps times variables
+_ROUGH_STEPS = 32  # for coordinates; more gave no better clusters on ten public sets
 _HORIZON = 0.95  # the quantile of follow-up beyond which almost no pair has both objects
 _TRIED_LENGTHS, _TRIED_OBJECTS = 10, 32
 _READING_WORK = 30
@@ -50,6 +52,7 @@ class Series(Composite):
     variances: Floats  # at each step, around the course
     usual_costs: Floats  # of a typical pair, for each variable, by the number of steps shared
     dynamics: Dynamics
+    stride: int = 1  # steps that count as one in `rough_distances`
 
     @classmethod
     def fit(
@@ -84,11 +87,11 @@ class Series(Composite):
         times = _aligned(values, align)
         start, end = bounds or _usual_span(values, times)
         n_steps = steps or _usual_steps(values, times, end - start)
-        inside = (times >= start) & (times <= end) if window else slice(None)
+        readings = values.values[(times >= start) & (times <= end)] if window else values.values
         draft = cls(
             variables=values.variables,
             dated=values.dated,
-            scale=RobustScale.fit(values.values[inside]),
+            scale=RobustScale.fit(readings),
             align=align,
             start=start,
             end=end if window else np.inf,
@@ -99,8 +102,9 @@ class Series(Composite):
             variances=np.empty(0),
             usual_costs=np.empty(0),
             dynamics=Dynamics(np.empty(0), (1, 1)),
+            stride=1 if steps else -(-n_steps // _ROUGH_STEPS),
         )
-        gridded = draft._gridded(values)  # the last four fields are learned on the grid
+        gridded = draft._gridded(values)  # the empty fields are learned on the grid
         course, variances = moments(gridded, axis=0)
         variances = np.fmax(mean(variances, axis=1), np.float32(_LEAST_VARIANCE))
         draft = replace(draft, course=np.nan_to_num(course), variances=variances)
@@ -121,21 +125,31 @@ class Series(Composite):
 
     def _batch(self, gridded: Floats) -> Batch:
         features = self.dynamics.features(gridded, self._deviations(gridded))
-        return Batch(gridded, _lengths(gridded) > 0, features)
+        return Batch(gridded, lengths_of(gridded) > 0, features)
 
     def distances(self, batch: Batch, other: Batch) -> Floats:
         """The root of the warping cost for each shared variable, relative to a typical pair."""
-        lengths, other_lengths = _lengths(batch.values), _lengths(other.values)
-        costs = warping_costs(
-            batch.values, lengths, other.values, other_lengths, self.band, shared_span=True
-        )
-        read, other_read = (np.float32(1) - np.isnan(side.values[:, 0]) for side in (batch, other))
-        usual = (read @ other_read.T) * self.usual_costs[np.minimum.outer(lengths, other_lengths)]
+        return self._warped(batch.values, other.values, 1)
+
+    def rough_distances(self, batch: Batch, other: Batch) -> Floats:
+        """The same on a coarser grid. It keeps the course, and the features have the texture."""
+        return self._warped(batch.values, other.values, self.stride)
+
+    def _warped(self, series: Floats, others: Floats, stride: int) -> Floats:
+        read, other_read = (np.float32(1) - np.isnan(side[:, 0]) for side in (series, others))
+        steps = np.arange(self.n_steps + 1)
+        usual_costs = self.usual_costs * (-(-steps // stride) / steps.clip(1)).astype(np.float32)
+        usual = usual_costs[np.minimum.outer(lengths_of(series), lengths_of(others))]
+        usual *= read @ other_read.T
+        if stride > 1:
+            series, others = pooled(series, stride), pooled(others, stride)
+        sides = series, lengths_of(series), others, lengths_of(others)
+        costs = warping_costs(*sides, -(-self.band // stride), shared_span=True)
         return np.sqrt(costs / np.where(usual > 0, usual, np.float32(np.nan)))
 
     def observed_lengths(self, batch: Batch) -> Floats:
         """In steps of the grid."""
-        return np.where(batch.present, _lengths(batch.values), np.nan)
+        return np.where(batch.present, lengths_of(batch.values), np.nan)
 
     @property
     def pair_work(self) -> float:
@@ -227,7 +241,7 @@ def _left_by_warping(gridded: Floats, band: int) -> Floats:
 
     Longer series have more room to warp, so they would otherwise seem more alike.
     """
-    lengths, n_steps = _lengths(gridded), gridded.shape[1]
+    lengths, n_steps = lengths_of(gridded), gridded.shape[1]
     tried, shares = [], []
     for length in np.unique(np.rint(np.geomspace(1, n_steps, _TRIED_LENGTHS))).astype(int):
         rows = np.flatnonzero(lengths >= length)
@@ -244,8 +258,3 @@ def _left_by_warping(gridded: Floats, band: int) -> Floats:
     if not tried:
         return np.ones(n_steps + 1, np.float32)
     return (np.interp(np.arange(n_steps + 1), tried, shares) / shares[-1]).astype(np.float32)
-
-
-def _lengths(gridded: Floats) -> Ints:
-    is_known = np.ascontiguousarray(np.moveaxis(gridded == gridded, 2, 0))
-    return is_known.any(axis=0).sum(axis=1)

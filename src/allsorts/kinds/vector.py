@@ -10,8 +10,9 @@ from allsorts.core.arrays import Floats
 from allsorts.core.errors import InputError
 from allsorts.core.values import Form, Wide, name_key
 from allsorts.kernels.euclidean import cosine, euclidean, unit_rows
+from allsorts.kernels.taming import tamed
 from allsorts.kinds.base import Batch, Composite
-from allsorts.kinds.robust import RobustScale, tamed
+from allsorts.kinds.robust import RobustScale
 
 
 @dataclass(frozen=True)

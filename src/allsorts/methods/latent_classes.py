@@ -42,7 +42,7 @@ class Layout:
     @classmethod
     def fit(cls, coordinates: Floats, groups: Sequence[Group], found: Relevance) -> Self:
         """From the relevance of each group."""
-        weights, copies = found.weights, found.copies.sum(axis=1)
+        weights, copies = found.weights, found.copies
         is_level = by_column(np.array([group.is_categorical for group in groups]), groups)
         scales, given = by_column(np.sqrt(weights), groups), np.array([g.weight for g in groups])
         variances = column_means((coordinates * scales) ** 2)

@@ -11,6 +11,7 @@ from allsorts.core.settings import Count
 from allsorts.kernels.linalg import by_flatness
 from allsorts.kernels.lloyd import lloyd
 from allsorts.methods.base import Counts, Fit, Placer, one_hot
+from allsorts.methods.condensing import Condenser
 from allsorts.methods.kmeans import NearestCentre
 from allsorts.methods.latent_classes import (
     Estimate,
@@ -34,10 +35,12 @@ class LikeliestClass:
     layout: Layout
     classes: LatentClasses
     temperature: float = 1.0
+    condenser: Condenser | None = None
 
     def memberships(self, space: Space) -> Floats:
         """The posterior probabilities."""
-        log_odds = self.classes.log_odds(self.layout.split(space.coordinates))
+        coordinates = self.condenser.coordinates(space) if self.condenser else space.coordinates
+        log_odds = self.classes.log_odds(self.layout.split(coordinates))
         return posterior(log_odds / self.temperature)[0].astype(np.float32)
 
 
@@ -100,9 +103,10 @@ def placer_of(
     estimate: Estimate,
     rng: np.random.Generator,
     temperature: float = 1.0,
+    condenser: Condenser | None = None,
 ) -> Placer:
     """The model, unless it leaves a class empty, as it may with a few objects to a cluster."""
     if estimate.is_full:
-        return LikeliestClass(layout, estimate.classes, temperature)
+        return LikeliestClass(layout, estimate.classes, temperature, condenser)
     count = estimate.memberships.shape[1]
     return NearestCentre(lloyd(space.coordinates, count, rng).centres, None)

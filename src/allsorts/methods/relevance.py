@@ -5,13 +5,13 @@ purpose, and fields that repeat each other are one piece of evidence.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
-from scipy import sparse
 
-from allsorts.core.arrays import Array, Floats
-from allsorts.kernels.humps import valley_depth
+from allsorts.core.arrays import Array, Floats, Mask
+from allsorts.kernels.humps import valley_depths
+from allsorts.methods.association import Associations
 from allsorts.space import Group
 from allsorts.space.table import TABLE
 
@@ -20,7 +20,6 @@ _HUMP_SUPPORT = 0.25  # for a clean gap: what a correlation of 0.5 with another 
 _HUMP_COLUMNS = 3  # the leading coordinates of a part, in which its groups would show
 _SUPPORTERS = 3  # a field's support is the mean of its strongest few associations, not one pair's
 _COPY_SUPPORT = 0.02  # categories can agree exactly without being one column twice; numbers cannot
-_ALIKE, _COPY = 4, 32  # powers of an association; they pass a half at 0.84 and at 0.98
 
 
 @dataclass(frozen=True)
@@ -28,38 +27,67 @@ class Relevance:
     """One entry for each group of the coordinates."""
 
     weights: Floats  # on its variance
-    copies: Floats  # a row for each: how far every group, itself included, is a copy of it
+    copies: Floats  # how many copies of it there are, itself included
     association: Floats  # its strongest with another group, beyond chance
     humps: Floats  # the depth of its deepest valley
+
+    def take(self, kept: Mask) -> "Relevance":
+        """That of some of the groups."""
+        return Relevance(*(values[kept] for values in astuple(self)))
 
 
 def relevance(coordinates: Floats, groups: Sequence[Group]) -> Relevance:
     """Weigh each group by the root of its support, shared among the groups that it resembles."""
-    variances, observed, pairs = _associations(coordinates, groups)
-    is_copy = observed**_COPY
-    humps = np.array(
-        [
-            0
-            if group.is_categorical or group.is_chance
-            else max(map(valley_depth, columns.T[:_HUMP_COLUMNS]), default=0)
-            for group, columns in zip(groups, split_columns(coordinates, groups), strict=True)
-        ]
-    )
-    from_a_copy = _COPY_SUPPORT * np.array([[group.is_categorical] for group in groups])
-    backing = np.sort(pairs * (1 - is_copy + from_a_copy * is_copy), axis=1)[:, -_SUPPORTERS:]
-    support = np.maximum(backing.mean(axis=1), _HUMP_SUPPORT * humps) + _LEAST_SUPPORT
+    associations, humps = Associations(coordinates, groups), _humps(coordinates, groups)
+    from_a_copy = np.float32(_COPY_SUPPORT) * np.array([[group.is_categorical] for group in groups])
+
+    def summed_up(rows: slice, observed: Floats, chance: Floats) -> Floats:
+        is_alike, is_copy = _likeness(observed)
+        pairs = (observed - chance).clip(0)
+        backing = pairs * (1 - is_copy + from_a_copy[rows] * is_copy)
+        backing.partition(-min(_SUPPORTERS, len(groups)))
+        sums = backing[:, -_SUPPORTERS:].mean(axis=1), is_alike.sum(axis=1), is_copy.sum(axis=1)
+        return np.array([*sums, pairs.max(axis=1)], np.float64)
+
+    backing, n_alike, n_copies, strongest = np.hstack(associations.map(summed_up))
+    support = np.maximum(backing, _HUMP_SUPPORT * humps) + _LEAST_SUPPORT
     # A weight that the user raised is not ours to take away.
     given = np.array([group.weight for group in groups])
     support[given > max(given.min(), 1)] = support.max()
 
-    weights = np.sqrt(support) / (1 + (observed**_ALIKE).sum(axis=1))
+    weights, variances = np.sqrt(support) / (1 + n_alike), associations.variances
     # The table counts as one part with its fields' usual support, so noise does not dilute it.
     in_table = np.array([group.part == TABLE for group in groups])
     if in_table.any():
         weighted = (weights * variances)[in_table]
         usual = np.average(support[in_table], weights=weighted)
         weights[in_table] *= np.sqrt(usual) * variances[in_table].sum() / weighted.sum()
-    return Relevance(weights, is_copy + np.eye(len(groups)), pairs.max(axis=1), humps)
+    return Relevance(weights, 1 + n_copies, strongest, humps)
+
+
+def copies_among(coordinates: Floats, groups: Sequence[Group]) -> Floats:
+    """A row for each group: how far every group, itself included, is a copy of it."""
+    rows = Associations(coordinates, groups).map(lambda _, observed, __: _likeness(observed)[1])
+    return np.vstack(rows) + np.eye(len(groups))
+
+
+def _likeness(association: Floats) -> tuple[Floats, Floats]:
+    """How far groups are alike, and copies: powers that pass a half at 0.84 and at 0.98."""
+    fourth = np.square(np.square(association))
+    return fourth, np.square(np.square(np.square(fourth)))
+
+
+def _humps(coordinates: Floats, groups: Sequence[Group]) -> Floats:
+    """The deepest valley in each group's leading columns."""
+    owners = by_column(np.arange(len(groups)), groups)
+    may_have = np.array([not (group.is_categorical or group.is_chance) for group in groups])
+    places = np.arange(len(owners)) - np.searchsorted(owners, owners)
+    columns, humps = (
+        np.flatnonzero(may_have[owners] & (places < _HUMP_COLUMNS)),
+        np.zeros(len(groups)),
+    )
+    np.maximum.at(humps, owners[columns], valley_depths(coordinates[:, columns]))
+    return humps
 
 
 def split_columns(columns: Floats, groups: Sequence[Group]) -> list[Floats]:
@@ -70,24 +98,3 @@ def split_columns(columns: Floats, groups: Sequence[Group]) -> list[Floats]:
 def by_column(values: Array, groups: Sequence[Group]) -> Array:
     """Each group's value, repeated for each of its columns."""
     return np.repeat(values, [group.width for group in groups], axis=-1)
-
-
-def _associations(coordinates: Floats, groups: Sequence[Group]) -> tuple[Floats, Floats, Floats]:
-    """Each group's variance, each pair's RV coefficient, and that less what chance could give.
-
-    For two numbers RV is the squared correlation (Robert and Escoufier, 1976).
-    """
-    n_objects, known = len(coordinates), ~np.isnan(coordinates)
-    centred = np.where(known, coordinates, 0)
-    centred -= known * (centred.sum(axis=0) / np.maximum(known.sum(axis=0), 1)).astype(np.float32)
-    covariance = (centred.T @ centred).astype(np.float64) / n_objects
-    places = by_column(np.arange(len(groups)), groups), np.arange(len(covariance))
-    owners = sparse.csr_array((np.ones(len(covariance)), places), (len(groups), len(covariance)))
-    variances = owners @ covariance.diagonal() + 1e-20
-    squares = owners @ (owners @ covariance**2).T
-    norms = np.sqrt(squares.diagonal()) + 1e-20
-    np.fill_diagonal(squares, 0)
-    observed, spreads = squares / np.outer(norms, norms), variances / norms
-    # The mean under independence, and about the largest of this many chi-squares beyond it.
-    chance = (np.outer(spreads, spreads) + 2 * (np.log(len(groups)) + 1)) / n_objects
-    return variances, observed.clip(0, 1), (observed - chance).clip(0, 1)

@@ -6,12 +6,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from allsorts.core.arrays import Floats
+from allsorts.core.arrays import Floats, Mask
 from allsorts.core.errors import count_of
 from allsorts.core.values import Long, name_key
 from allsorts.judge.screen import Screen
 from allsorts.space import Space
-from allsorts.space.table import Table
 
 Tally: TypeAlias = Counter[tuple[str, str]]  # by what was found, and in which field
 
@@ -20,13 +19,13 @@ _MOVED = 2.0
 _LEAST_VALUES = 10  # fewer may all come from one end by chance
 
 
-def unusable(space: Space, given: Mapping[str, Any]) -> Tally:
+def unusable(space: Space, given: Mapping[str, Mask]) -> Tally:
     """For each field, how many objects gave a value that preparing turned into a gap."""
     tally: Tally = Counter()
     for part, batch in zip(space.parts, space.batches, strict=True):
-        usable = ~np.isnan(batch.values.T) if isinstance(part.kind, Table) else [batch.present]
+        usable = ~np.isnan(batch.values.T) if part.is_table else [batch.present]
         for name, is_usable in zip(part.field_kinds, usable, strict=True):
-            tally["unusable", name] = int(np.count_nonzero(given[name].present & ~is_usable))
+            tally["unusable", name] = int(np.count_nonzero(given[name] & ~is_usable))
     return tally
 
 
@@ -45,7 +44,7 @@ def _scores(space: Space, given: Mapping[str, Any]) -> Iterator[tuple[str, Float
     """The standard scores of each number in the table, and of each variable of a series."""
     for part, batch in zip(space.parts, space.batches, strict=True):
         kind: Any = part.kind
-        if isinstance(kind, Table):
+        if part.is_table:
             for (name, field), column in zip(kind.fields.items(), batch.values.T, strict=True):
                 if not field.is_categorical:
                     yield repr(name), column

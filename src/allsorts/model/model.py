@@ -1,7 +1,6 @@
 """A fitted model, and the one path by which any object gets its cluster."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -154,8 +153,8 @@ class Model:
         comparable = space.present.any(axis=1)
         labels, confidence = np.full(len(space), -1), np.zeros(len(space))
         if comparable.any():
-            placed = space if comparable.all() else space.take(np.flatnonzero(comparable))
-            memberships = np.where(self.numbers >= 0, self.placer.memberships(placed), -1)
+            memberships = self.placer.memberships(space.comparable())
+            memberships = np.where(self.numbers >= 0, memberships, -1)
             labels[comparable] = self.numbers[memberships.argmax(axis=1)]
             confidence[comparable] = memberships.max(axis=1).astype(np.float32)
         outlier, disagreement = self.screen.apply(space)
@@ -186,24 +185,28 @@ class Model:
         other_rows = np.delete(np.arange(n_objects), known_rows)
         work = sum(part.kind.object_work for part in template.parts) + 32 * template.pair_work
 
-        def place(task: tuple[Ints, slice]) -> tuple[Placement, Tally]:
-            rows, block = task
-            given = {name: values[name].take(rows[block]) for name in field_kinds}
-            space = known_space.take(block) if rows is known_rows else template.prepare(given)
-            tally = unusable(space, given)
+        def place_known(block: slice) -> Placement:
+            return self.place(known_space.take(block))
+
+        def place_other(block: slice) -> tuple[Placement, Tally]:
+            given = {name: values[name].take(other_rows[block]) for name in field_kinds}
+            space = template.prepare(given)
+            tally = unusable(space, {name: own.present for name, own in given.items()})
             if is_new:
                 tally.update(drift(space, given, self.screen))
             return self.place(space), tally
 
-        tasks = [
-            (rows, block)
-            for rows in (known_rows, other_rows)
-            if len(rows)
-            for block in blocks(len(rows), work / 2, _LEAST_ROWS)
-        ]
-        pieces, tallies = zip(*run_each(place, tasks, "Placing objects"), strict=True)
-        placement = Placement.joined(list(pieces), np.concatenate([known_rows, other_rows]))
-        return placement, sum(tallies, Counter())
+        def each(task: Callable[[slice], Any], rows: Ints) -> list[Any]:
+            pieces = blocks(len(rows), work / 2, max(_LEAST_ROWS, template.least_rows))
+            return run_each(task, pieces, "Placing objects") if len(rows) else []
+
+        pieces, total = each(place_known, known_rows), Tally()
+        if known:
+            total = unusable(known_space, {n: values[n].present[known_rows] for n in field_kinds})
+        for piece, tally in each(place_other, other_rows):
+            pieces.append(piece)
+            total.update(tally)
+        return Placement.joined(pieces, np.concatenate([known_rows, other_rows])), +total
 
     # Its file.
 

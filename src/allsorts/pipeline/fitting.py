@@ -36,7 +36,7 @@ def fit(objects: Objects, spec: Spec, drawn_from: int | None = None) -> Result:
     rows, rng = sampled(drawn_from or len(objects), spec)
     rows = np.arange(len(objects)) if drawn_from else rows
     space, space_notes = fit_space(objects, rows, spec)
-    screen = Screen.fit(space.take(np.flatnonzero(space.present.any(axis=1))), rng)
+    screen = Screen.fit(space.comparable(), rng)
     core, counts = core_of(space, screen, counts)
     learned = method(core, counts, rng)
 
@@ -47,10 +47,9 @@ def fit(objects: Objects, spec: Spec, drawn_from: int | None = None) -> Result:
     placement, placing_notes = model.place_all(values, len(objects), (rows, space))
     numbers = _largest_first(placement.labels, n_columns)
     labels = np.append(numbers, -1)[placement.labels]
-    judged = np.flatnonzero((labels[rows] >= 0) & ~placement.outlier[rows])
     count = int(labels.max()) + 1
     recluster = partial(_recluster, method, count)
-    judgement = judge(space.take(judged), labels[rows][judged], count, recluster, rng)
+    judgement = judge(space, np.where(placement.outlier, -1, labels)[rows], count, recluster, rng)
     notes = [*objects.notes, *space_notes, *placing_notes, *learned.notes, *judgement.notes]
     if count < counts.least and counts.is_given:
         notes.append(f"{spec.method} found only {count_of(count, 'cluster')} here.")

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints, zero_filled
 from allsorts.core.runner import blocks
 from allsorts.space.projection import column_means
 
@@ -27,7 +27,7 @@ class Gaussian:
         gaps = np.isnan(rows).sum(axis=1)
         rows = rows[: max(np.searchsorted(np.cumsum(gaps**3), _EM_WORK), 200)]
         mean, width = column_means(rows), rows.shape[1]
-        centred = np.nan_to_num(rows - mean)
+        centred = zero_filled(rows - mean)
         roots = np.sqrt(np.maximum((~np.isnan(rows)).sum(axis=0), 1))
         model = cls(mean, centred.T @ centred / np.outer(roots, roots))
         groups = list(_by_gap_count(rows))
@@ -52,7 +52,7 @@ class Gaussian:
 
     def _expected(self, rows: Floats, groups: list[tuple[Ints, Ints]], ridge: float) -> Floats:
         # Through the precision, each row needs a system only as large as its own gaps.
-        precision, centred = self._precision(ridge), np.nan_to_num(rows - self.mean)
+        precision, centred = self._precision(ridge), zero_filled(rows - self.mean)
         pulls = centred @ precision
         for members, columns in groups:
             within = precision[columns[:, :, None], columns[:, None]]

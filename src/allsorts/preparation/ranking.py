@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 import polars as pl
 
-from allsorts.core.arrays import Floats, sample_rows
+from allsorts.core.arrays import Floats, sample_rows, zero_filled
 from allsorts.core.objects import Objects
 from allsorts.kernels.euclidean import euclidean
 from allsorts.kernels.nearest import nearest
@@ -29,7 +29,7 @@ def ranked(objects: Objects, *, method: Method = "laplacian") -> pl.DataFrame:
     """A row for each field or part, best first. `allsorts.rank` describes the scores."""
     space = fit_space(objects, learning_rows(objects, _MOST_ROWS), objects.spec)[0]
     space = space.take(np.flatnonzero(space.present.any(axis=1)))
-    rng, points = generator(objects.spec.seed), np.nan_to_num(space.coordinates)
+    rng, points = generator(objects.spec.seed), zero_filled(space.coordinates)
     if method == "hopkins":
         return pl.DataFrame({"name": ["all"], "score": [hopkins(points, rng)]})
     scores = _laplacian_scores(space) if method == "laplacian" else _entropy_rises(space, rng)
@@ -47,7 +47,7 @@ def laplacian_score(weights: graph.Graph, columns: Floats) -> float:
     """
     known = ~np.isnan(columns).any(axis=1)
     degrees = weights @ known.astype(float) * known
-    centred = np.nan_to_num(columns - degrees @ np.nan_to_num(columns) / (degrees.sum() or 1))
+    centred = zero_filled(columns - degrees @ zero_filled(columns) / (degrees.sum() or 1))
     centred[~known] = 0
     spread = (degrees @ centred**2).sum()
     is_constant = spread <= 1e-12 * degrees.sum()
@@ -61,7 +61,7 @@ def _laplacian_scores(space: Space) -> Floats:
     """
     coordinates, groups = space.coordinates, space.groups
     weights = relevance(coordinates, groups).weights
-    points = np.nan_to_num(coordinates) * by_column(weights, groups)
+    points = zero_filled(coordinates) * by_column(weights, groups)
     distances = euclidean(points, points)
     np.fill_diagonal(distances, np.inf)
     count = min(max(int(_NEIGHBOUR_SHARE * len(points)), 10), max(len(points) // 3, 1))
@@ -82,7 +82,7 @@ def _entropy_rises(space: Space, rng: np.random.Generator) -> Floats:
     """How much the entropy rises when each group is left out."""
     first, second = rng.integers(len(space), size=(2, _PAIRS))
     first, second = first[first != second], second[first != second]
-    columns = split_columns(np.nan_to_num(space.coordinates), space.groups)
+    columns = split_columns(zero_filled(space.coordinates), space.groups)
     total = sum(np.square(c[first] - c[second]).sum(axis=1) for c in columns)
     rests = (total - np.square(c[first] - c[second]).sum(axis=1) for c in columns)
     return np.array([entropy(np.sqrt(np.abs(rest))) for rest in rests]) - entropy(np.sqrt(total))

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from allsorts.core.arrays import Ints, Mask
+from allsorts.core.arrays import Ints, Mask, evenly_spread
 from allsorts.core.objects import Sheet
 from allsorts.core.spec import Spec
 
@@ -65,11 +65,7 @@ class Column:
     def sample(self) -> Counter[str]:
         """How often each entry occurs in a bounded, evenly spread sample, gaps aside."""
         cells = self.cells.drop_nulls()
-        if len(cells) > _SAMPLE_SIZE:
-            # Steps of the golden ratio cannot fall in with a pattern that repeats down the rows.
-            cells = cells.gather(
-                (np.arange(_SAMPLE_SIZE) * 0.6180339887 % 1 * len(cells)).astype(int)
-            )
+        cells = cells[evenly_spread(len(cells), _SAMPLE_SIZE)]
         counts = Counter(map(str.strip, as_strings(cells).drop_nulls().to_list()))
         return Counter({cell: n for cell, n in counts.items() if cell.lower() not in GAPS})
 

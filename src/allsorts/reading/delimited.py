@@ -9,10 +9,12 @@ from dataclasses import replace
 from itertools import islice
 
 import chardet
+import numpy as np
 import polars as pl
 
 from allsorts.core.errors import InputError, count_of
 from allsorts.core.objects import Sheet
+from allsorts.core.runner import blocks
 from allsorts.reading.layout import TOP_ROWS, find_header, frame_table
 from allsorts.reading.numbers import NUMBER
 
@@ -92,13 +94,19 @@ def parse_regular(data: bytes, separator: str) -> pl.DataFrame | None:
     except pl.exceptions.PolarsError:
         return None
     if cells[:, -1].has_nulls():  # polars pads a short row without a word
-        spare = data.count(separator.encode()) - (cells.width - 1) * cells.height
+        spare = _count(data, separator) - (cells.width - 1) * cells.height
         if spare > 0 or b'"' in data:
             quoted = cells.select(pl.all().str.count_matches(separator, literal=True).sum())
             spare -= sum(quoted.row(0))
         if spare:
             return None
     return cells
+
+
+def _count(data: bytes, mark: str) -> int:
+    """As `bytes.count`, which is ten times slower for a mark that is common."""
+    codes = np.frombuffer(data, np.uint8)
+    return sum(int(np.count_nonzero(codes[some] == ord(mark))) for some in blocks(len(codes), 16))
 
 
 def made_regular(data: bytes, origin: str, separator: str, start: int, width: int) -> bytes:

@@ -289,9 +289,9 @@ def _flaw(values: Values) -> str | None:
     if not present.any():
         return "it is empty"
     if isinstance(values, Numbers | Labels):
-        seen = (values.values if isinstance(values, Numbers) else values.codes)[present]
-        is_constant = seen.min() == seen.max()
+        entries = values.values if isinstance(values, Numbers) else values.codes
+        is_constant = not ((entries != entries[present.argmax()]) & present).any()
     else:
-        entries = values.values.drop_nulls() if isinstance(values, Texts) else None
-        is_constant = entries is not None and entries.head(99).n_unique() == 1 == entries.n_unique()
+        texts = values.values.drop_nulls() if isinstance(values, Texts) else None
+        is_constant = texts is not None and texts.head(99).n_unique() == 1 == texts.n_unique()
     return "it has only one value" if is_constant else None

@@ -56,7 +56,7 @@ def guess_kind(column: Column) -> Guess:
         if not _is_numeric(column):
             return _from_words(column)
         values = number_values(column)
-    return _from_numbers(column, values[np.isfinite(values)])
+    return _from_numbers(column, values)
 
 
 def holds_numbers(column: Column) -> bool:
@@ -134,7 +134,8 @@ def _is_numeric(column: Column) -> bool:
 
 
 def _from_numbers(column: Column, values: Floats) -> Guess:
-    if not len(values) or (values != np.floor(values)).any():
+    has_fractions = any((some > np.floor(some)).any() for some in (values[:100], values))
+    if has_fractions or not len(values := values[np.isfinite(values)]):
         return Guess("number", "numbers")
     low, high, words = values.min(), values.max(), column.header_words
     if low >= 0 and high <= 1:

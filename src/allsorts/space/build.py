@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from scipy import sparse
 
-from allsorts.core.arrays import Ints, sample_rows
+from allsorts.core.arrays import Ints, rows_where, sample_rows
 from allsorts.core.errors import InputError
 from allsorts.core.objects import Field, Objects
 from allsorts.core.runner import blocks, run_each
@@ -28,14 +28,15 @@ def fit_space(objects: Objects, rows: Ints, spec: Spec) -> tuple[Space, list[str
     """The space of the given rows, with every scale learned from them, and notes on it."""
     scaling = checked_value(spec.scaling, Literal["rank", "max"], "scaling")
     fields = {name: f for name, f in objects.fields.items() if spec.weights.get(name, 1) > 0}
-    values = {name: field.values.take(rows) for name, field in fields.items()}
+    is_everyone = np.array_equal(rows, np.arange(len(objects)))
+    values = {name: f.values if is_everyone else f.values.take(rows) for name, f in fields.items()}
     names = list(fields)
     fitted = run_each(lambda name: _fit_kind(fields[name], values[name]), names, "Learning scales")
 
     parts, batches, notes = [], [], []
     for name, kind in _composites(dict(zip(names, fitted, strict=True)), spec.weights).items():
         batch = _prepared(name, kind, values, len(rows))
-        present = batch.take(np.flatnonzero(batch.present))
+        present = batch.take(rows_where(batch.present))
         if not len(present.present) and name in values and values[name].present.any():
             raise InputError(
                 f"No object can be compared on {name!r}, because {kind.why_unusable}. "
@@ -100,7 +101,8 @@ def _varies(batch: Batch) -> bool:
         return False
     if sparse.issparse(batch.values):
         return (batch.values.max(axis=0) - batch.values.min(axis=0)).count_nonzero() > 0
-    return bool((np.fmax.reduce(batch.values) > np.fmin.reduce(batch.values)).any())
+    tried = batch.values[:_AVERAGED_OBJECTS], batch.values
+    return any((np.fmax.reduce(rows) > np.fmin.reduce(rows)).any() for rows in tried)
 
 
 def _mean_distance(space: Space, seed: int) -> float:

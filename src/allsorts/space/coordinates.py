@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from allsorts.core.arrays import Floats, sample_rows
+from allsorts.kernels.taming import tamed
 from allsorts.kinds import Batch, Composite
-from allsorts.kinds.robust import tamed
 from allsorts.space.projection import Projection, column_means
 from allsorts.space.table import Table
 
@@ -46,7 +46,7 @@ class TableAxes:
         """Learn the centre and the scale."""
         fields = table.coordinates(batch.take(sample_rows(len(batch.present), _MOST_FITTED, rng)))
         widths = tuple(field.shape[1] for field in fields)
-        columns, weights = np.hstack(fields), np.repeat(table.weights, widths)
+        columns, weights = _side_by_side(fields), np.repeat(table.weights, widths)
         centre = column_means(columns)
         variance = column_means((columns - centre) ** 2) @ weights
         # Just under 1, so that the indicator of a level that every object has stays positive.
@@ -58,7 +58,10 @@ class TableAxes:
 
     def apply(self, table: Table, batch: Batch) -> Floats:
         """The coordinates of a batch."""
-        return (np.hstack(table.coordinates(batch)) - self.centre) * self.scale
+        columns = _side_by_side(table.coordinates(batch))
+        columns -= self.centre
+        columns *= self.scale
+        return columns
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,7 @@ class CompositeAxes:
             of_features = Projection.principal(batch.features, _MOST_COMPONENTS)
         if kind.needs_landmarks or batch.features is None:
             landmarks = batch.take(sample_rows(len(batch.present), _LANDMARKS, rng))
-            squared = kind.distances(landmarks, landmarks).astype(np.float64) ** 2
+            squared = kind.rough_distances(landmarks, landmarks).astype(np.float64) ** 2
             of_landmarks = Projection.classical(squared, _MOST_COMPONENTS // 2)
         return cls(of_features, landmarks, of_landmarks)
 
@@ -99,13 +102,18 @@ class CompositeAxes:
         if self.of_features and batch.features is not None:
             sources.append(_standardised(self.of_features, batch.features))
         if self.of_landmarks and self.landmarks:
-            squared = kind.distances(batch, self.landmarks).astype(np.float64) ** 2
+            squared = kind.rough_distances(batch, self.landmarks).astype(np.float64) ** 2
             sources.append(_standardised(self.of_landmarks, squared))
         coordinates = np.hstack(sources)
         if len(self.widths) == 2:
             coordinates *= np.sqrt(np.repeat([1 - _LANDMARK_SHARE, _LANDMARK_SHARE], self.widths))
         coordinates[~batch.present] = np.nan
         return coordinates
+
+
+def _side_by_side(fields: list[Floats]) -> Floats:
+    """With contiguous columns, so that a field is copied in one piece."""
+    return np.concatenate([field.T for field in fields], dtype=np.float32).T
 
 
 def _standardised(projection: Projection, rows: Floats) -> Floats:

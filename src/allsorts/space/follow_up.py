@@ -77,8 +77,9 @@ class CarriedAxes:
         lengths = np.asarray(kind.observed_lengths(batch))
         unseen = np.clip((self.stages[1:, None] - lengths) / np.diff(self.stages)[:, None], 0, 1)
         for share, slope, shift in zip(unseen, self.slopes, self.shifts, strict=True):
-            step = project(project(coordinates, self.directions), slope) + shift
-            coordinates += share[:, None] * step
+            if len(rows := np.flatnonzero(share > 0)):
+                step = project(project(coordinates[rows], self.directions), slope) + shift
+                coordinates[rows] += share[rows, None] * step
         return ((coordinates - self.centre) / self.scale).astype(np.float32)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -42,11 +43,16 @@ class Part:
         return cls(name, kind, weight, fitted, carried)
 
     @property
+    def is_table(self) -> bool:
+        """Whether it is the part of the scalar fields, whose batch has a column for each."""
+        return isinstance(self.kind, Table)
+
+    @property
     def field_kinds(self) -> Mapping[str, Any]:
         """The fitted kind of each field in the part."""
         return self.kind.fields if isinstance(self.kind, Table) else {self.name: self.kind}
 
-    @property
+    @cached_property
     def groups(self) -> list[Group]:
         """What the columns of the coordinates stand for."""
         if not isinstance(self.kind, Table):
@@ -75,7 +81,8 @@ class Part:
 
     def coordinates(self, batch: Batch) -> Floats:
         """Coordinates whose total variance is the part's weight; NaN for gaps."""
-        return self.axes.apply(self.kind, batch) * np.float32(self.weight**0.5)
+        coordinates = self.axes.apply(self.kind, batch)
+        return coordinates if self.weight == 1 else coordinates * np.float32(self.weight**0.5)
 
 
 def _by_rank(kind: Composite, batch: Batch, rng: np.random.Generator) -> RankScaling:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from allsorts.core.arrays import Floats
+from allsorts.core.arrays import Floats, zero_filled
 from allsorts.kernels.euclidean import project
 from allsorts.kernels.linalg import leading_directions, top_eigenpairs
 
@@ -22,7 +22,7 @@ class Projection:
     def principal(cls, features: Floats, count: int) -> Self:
         """Principal components of the rows."""
         centre = column_means(features)
-        directions, squares = leading_directions(np.nan_to_num(features - centre), count)
+        directions, squares = leading_directions(zero_filled(features - centre), count)
         return cls(centre, directions, squares / max(len(features), 1))
 
     @classmethod
@@ -32,17 +32,17 @@ class Projection:
         The map takes any object's squared distances to the landmarks.
         """
         centre = column_means(squared)
-        inner = np.nan_to_num(squared - centre)
+        inner = zero_filled(squared - centre)
         inner -= inner.mean(axis=1, keepdims=True)
         values, vectors = top_eigenpairs(-(inner + inner.T) / 4, count)
         return cls(centre, -vectors / (2 * np.sqrt(values)), values / len(squared))
 
     def apply(self, rows: Floats) -> Floats:
         """The coordinates of the rows."""
-        return project(np.nan_to_num(rows - self.centre, copy=False), self.directions)
+        return project(zero_filled(rows - self.centre), self.directions)
 
 
 def column_means(rows: Floats) -> Floats:
     """The float64 mean of each column's values; 0 for a column of gaps."""
     counts = np.count_nonzero(~np.isnan(rows), axis=0)
-    return np.nansum(rows, axis=0, dtype=np.float64) / np.maximum(counts, 1)
+    return zero_filled(rows).sum(axis=0, dtype=np.float64) / np.maximum(counts, 1)

@@ -4,13 +4,13 @@ The fusion is Similarity Matrix Fusion (Mojahed and de la Iglesia, 2014). The de
 formulas are our reconstruction of it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints, Mask, Rows, sample_rows
+from allsorts.core.arrays import Array, Floats, Ints, Mask, Rows, joined, rows_where, sample_rows
 from allsorts.core.runner import blocks, run_each
 from allsorts.kernels.fusion import uncertainties, weighted_mean
 from allsorts.kernels.nearest import nearest
@@ -18,9 +18,9 @@ from allsorts.kernels.pairwise import empty_matrices, fill_pairs
 from allsorts.kinds import Batch
 from allsorts.space.coordinates import Group
 from allsorts.space.part import Part
-from allsorts.space.table import Table
 
 _LEAST_ROWS = 64  # in a block: kernels lay out their columns once for each call
+_MANY_FIELDS, _ROWS_A_FIELD = 100, 2048
 
 
 class Block(NamedTuple):
@@ -47,7 +47,7 @@ class Space:
     parts: tuple[Part, ...]
     batches: tuple[Batch, ...]
     unknown_distance: float = 0.5  # for a pair that shares no part
-    _cache: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+    _cache: dict[Any, Array] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def __len__(self) -> int:
         return len(self.batches[0].present)
@@ -57,16 +57,22 @@ class Space:
     def prepare(self, values: Mapping[str, Any]) -> "Space":
         """The space of other objects, from each field's parsed values."""
         batches = tuple(
-            part.kind.prepare(values if isinstance(part.kind, Table) else values[part.name])
-            for part in self.parts
+            part.kind.prepare(values if part.is_table else values[part.name]) for part in self.parts
         )
         return replace(self, batches=batches)
 
     def take(self, rows: Rows) -> "Space":
         """The space of some of the objects."""
         taken = replace(self, batches=tuple(batch.take(rows) for batch in self.batches))
-        taken._cache.update({name: cached[rows] for name, cached in self._cache.items()})
+        known = self._cache.copy()  # another thread may be adding to it
+        taken._cache.update({name: cached[rows] for name, cached in known.items()})
         return taken
+
+    def remembered(self, key: Hashable, work: Callable[[], Array]) -> Array:
+        """An array with a row for each object, worked out once. What is `take`n inherits it."""
+        if key not in self._cache:
+            self._cache[key] = work()
+        return self._cache[key]
 
     def sample(self, most: int, rng: np.random.Generator) -> "Space":
         """The space of up to ``most`` of the objects, drawn at random."""
@@ -75,6 +81,15 @@ class Space:
     def only(self, part: int) -> "Space":
         """The same objects, seen through one part."""
         return replace(self, parts=(self.parts[part],), batches=(self.batches[part],))
+
+    def comparable(self) -> "Space":
+        """The space of the objects that have at least one part."""
+        return self.take(rows_where(self.present.any(axis=1)))
+
+    @property
+    def least_rows(self) -> int:
+        """How many objects a block needs, if the fixed cost of each field is not to dominate."""
+        return _ROWS_A_FIELD if len(self.parts[0].field_kinds) > _MANY_FIELDS else 1
 
     # What each object has.
 
@@ -87,9 +102,7 @@ class Space:
     def completeness(self) -> Floats:
         """The share of the parts that each object has. The table counts by its fields."""
         shares = [
-            1 - np.isnan(batch.values).mean(axis=1)
-            if isinstance(part.kind, Table)
-            else batch.present
+            1 - np.isnan(batch.values).mean(axis=1) if part.is_table else batch.present
             for part, batch in zip(self.parts, self.batches, strict=True)
         ]
         return np.mean(shares, axis=0)
@@ -175,11 +188,9 @@ class Space:
 
         def locate(rows: slice) -> Floats:
             pairs = zip(self.parts, self.batches, strict=True)
-            return np.hstack([part.coordinates(batch.take(rows)) for part, batch in pairs])
+            return joined([part.coordinates(batch.take(rows)) for part, batch in pairs], axis=1)
 
-        if "coordinates" not in self._cache:
-            row_blocks = blocks(len(self), 32 * self.pair_work, _LEAST_ROWS)
-            self._cache["coordinates"] = np.vstack(
-                run_each(locate, row_blocks, "Finding coordinates")
-            )
-        return self._cache["coordinates"]
+        row_blocks = blocks(len(self), 32 * self.pair_work, max(_LEAST_ROWS, self.least_rows))
+        return self.remembered(
+            "coordinates", lambda: joined(run_each(locate, row_blocks, "Finding coordinates"))
+        )

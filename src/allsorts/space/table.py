@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from allsorts.core.arrays import Floats
 from allsorts.kernels.gower import GowerFields
+from allsorts.kernels.taming import tamed
 from allsorts.kinds import Batch, Composite, Scalar
-from allsorts.kinds.robust import tamed
 
 TABLE = "table"
 # Two standard scores differ by 1.13 on average and a balanced yes/no field by 0.5, so this makes a
@@ -20,14 +21,17 @@ _SCORE_TO_DISTANCE = 0.5
 
 @dataclass(frozen=True)
 class Table(Composite):
-    """Scalar fields side by side. A batch has a standard score or a code in each column."""
+    """Scalar fields side by side. A batch has a standard score or a code in each column.
+
+    Its columns are contiguous, since nearly all work on it goes field by field.
+    """
 
     fields: Mapping[str, Scalar]
     weights: Floats
 
     def prepare(self, values: Mapping[str, Any]) -> Batch:
         """The fields' prepared columns. An object with a gap in every field is absent."""
-        rows = np.stack([kind.prepare(values[name]) for name, kind in self.fields.items()], axis=1)
+        rows = np.array([kind.prepare(values[name]) for name, kind in self.fields.items()]).T
         return Batch(rows, ~np.isnan(rows).all(axis=1))
 
     def distances(self, batch: Batch, other: Batch) -> Floats:
@@ -38,10 +42,10 @@ class Table(Composite):
 
     def coordinates(self, batch: Batch) -> list[Floats]:
         """The columns of each field."""
-        columns = zip(self.fields.values(), batch.values.T, strict=True)
+        columns = zip(self.fields.values(), np.ascontiguousarray(batch.values.T), strict=True)
         return [kind.coordinates(column) for kind, column in columns]
 
-    @property
+    @cached_property
     def is_categorical(self) -> np.ndarray:
         """Which columns hold codes."""
         return np.array([kind.is_categorical for kind in self.fields.values()])
@@ -57,4 +61,7 @@ class Table(Composite):
         return 10 * len(self.fields)
 
     def _comparable(self, batch: Batch) -> Floats:
-        return np.where(self.is_categorical, batch.values, _SCORE_TO_DISTANCE * tamed(batch.values))
+        rows = tamed(batch.values)
+        rows *= _SCORE_TO_DISTANCE
+        rows[:, self.is_categorical] = batch.values[:, self.is_categorical]
+        return rows

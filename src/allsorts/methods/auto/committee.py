@@ -8,7 +8,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, ward
 from scipy.spatial.distance import squareform
 
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints, zero_filled
 from allsorts.core.runner import run_each
 from allsorts.kernels.euclidean import euclidean, unit_rows
 from allsorts.kernels.linalg import by_flatness, leading_directions
@@ -18,7 +18,7 @@ from allsorts.methods import graph
 from allsorts.methods.auto.repair import is_clear, repaired
 from allsorts.methods.base import one_hot
 from allsorts.methods.latent_classes import Estimate, Layout, Observations, posterior, refine
-from allsorts.methods.relevance import by_column, relevance
+from allsorts.methods.relevance import by_column, copies_among, relevance
 from allsorts.methods.scores import adjusted_rand
 from allsorts.space import Group
 
@@ -77,7 +77,7 @@ class Committee:
         found = relevance(coordinates, groups)
         layout = Layout.fit(coordinates, groups, found)
         weighted = (coordinates * layout.scales).astype(np.float32)
-        filled, size = np.nan_to_num(weighted), len(weighted)
+        filled, size = zero_filled(weighted), len(weighted)
         views = weighted, unit_rows(filled), _whitened(filled, rng), _by_rarity(weighted, layout)
 
         distances, least = euclidean(filled, filled), max(min(_LEAST_NEIGHBOURS, size // 4), 1)
@@ -87,11 +87,7 @@ class Committee:
         spectra = run_each(lambda each: graph.spectrum(each, most), graphs)
         tree = ward(squareform(distances, checks=False))
         data = layout.split(coordinates)
-        flattened, copies = (
-            by_flatness(data.numbers),
-            found.copies[[g.is_categorical for g in groups]],
-        )
-        categories = by_column(copies, groups)[:, layout.is_level]
+        flattened, categories = by_flatness(data.numbers), _categories(coordinates, groups, layout)
         return cls(data, views, tuple(graphs), tuple(spectra), tree, flattened, categories)
 
     def propose(self, count: int, rng: np.random.Generator) -> Proposal:
@@ -149,6 +145,13 @@ def modularity(links: graph.Graph, labels: Ints) -> float:
     between = members.T @ (links @ members)
     between /= between.sum()
     return float(between.trace() - (between.sum(axis=0) ** 2).sum())
+
+
+def _categories(coordinates: Floats, groups: Sequence[Group], layout: Layout) -> Floats:
+    categories = [group for group in groups if group.is_categorical]
+    if not categories:
+        return np.empty((0, 0))
+    return by_column(copies_among(coordinates[:, layout.is_level], categories), categories)
 
 
 def _whitened(rows: Floats, rng: np.random.Generator) -> Floats:

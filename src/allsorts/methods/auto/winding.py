@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints, zero_filled
 from allsorts.kernels.euclidean import euclidean
 from allsorts.kernels.nearest import nearest
 from allsorts.methods import graph
@@ -54,6 +54,6 @@ def is_winding(coordinates: Floats, layout: Layout, labels: Ints) -> bool:
     redrawn = refine(layout.split(coordinates), one_hot(labels, labels.max() + 1), 8).labels
     if adjusted_rand(labels, redrawn) > _REDRAWN:
         return False
-    filled = np.nan_to_num(coordinates)
+    filled = zero_filled(coordinates)
     near = nearest(euclidean(filled, filled), _NEIGHBOURS + 1)
     return graph.leak(graph.neighbour_graph(*near), labels) < _CLEAN

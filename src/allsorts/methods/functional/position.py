@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Mask, sample_rows
+from allsorts.core.arrays import Floats, Mask, sample_rows, zero_filled
 from allsorts.kernels.euclidean import project
 from allsorts.kernels.linalg import leading_directions
 from allsorts.kernels.lloyd import lloyd
@@ -37,7 +37,7 @@ class Axis:
     def positions(self, rows: Floats) -> Floats:
         """Where each row lies along it, judged by the columns that the row has."""
         shares = project(~np.isnan(rows), self.direction**2).clip(_LEAST_SHARE)
-        return (project(np.nan_to_num(rows - self.origin), self.direction) / shares).astype(float)
+        return (project(zero_filled(rows - self.origin), self.direction) / shares).astype(float)
 
 
 class Halving(NamedTuple):
@@ -104,7 +104,7 @@ def _axes(rows: Floats, rng: np.random.Generator) -> list[Axis]:
     so more means each give a line from the rest to itself.
     """
     origin = column_means(rows)
-    centred = np.nan_to_num(rows - origin)
+    centred = zero_filled(rows - origin)
     count = int(np.clip(len(rows) // _OBJECTS_PER_DIRECTION, 2, _MOST_DIRECTIONS))
     directions = leading_directions(centred, count)[0]
     axes = [Axis(origin, direction) for direction in directions.T]
