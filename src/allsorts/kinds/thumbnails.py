@@ -26,7 +26,7 @@ def thumbnail_or_none(source: Any, side: int) -> Image.Image | None:
 def thumbnail(source: Any, side: int) -> Image.Image:
     """A path, pixel array or Pillow image as an upright RGB square, on white where it is clear."""
     if isinstance(source, Image.Image):
-        return _reduced(source, side)
+        return _reduced(source.copy(), side)
     if not isinstance(source, str | Path):
         return _reduced(Image.fromarray(_as_bytes(np.asarray(source))), side)
     too_large = f"The picture {source} has over {MOST_PIXELS:,} pixels. Save a smaller copy."
@@ -42,13 +42,15 @@ def thumbnail(source: Any, side: int) -> Image.Image:
 
 
 def _reduced(picture: Image.Image, side: int) -> Image.Image:
-    picture = ImageOps.exif_transpose(picture)
+    """The picture is used up."""
+    ImageOps.exif_transpose(picture, in_place=True)
     if picture.mode.startswith(("I", "F")):  # Pillow would clip these deep greys at 255
         picture = Image.fromarray(_as_bytes(np.asarray(picture)))
     if picture.has_transparency_data:
         white = Image.new("RGBA", picture.size, "white")
         picture = Image.alpha_composite(white, picture.convert("RGBA"))
-    return picture.convert("RGB").resize((side, side), Image.Resampling.BILINEAR, reducing_gap=3)
+    picture = picture if picture.mode == "RGB" else picture.convert("RGB")
+    return picture.resize((side, side), Image.Resampling.BILINEAR, reducing_gap=3)
 
 
 def _as_bytes(pixels: Array) -> Array:
