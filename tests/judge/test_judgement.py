@@ -39,7 +39,7 @@ def test_the_null_keeps_values_gaps_and_correlations():
     objects = allsorts.read(one_factor(replace(RECIPE, n_objects=2000, categorical=0.6), seed=0))
     space, _ = fit_space(objects, np.arange(2000), objects.spec)
     real = space.coordinates
-    null = Cloud.fit(real, space.groups).draw(np.random.default_rng(0))
+    null = Cloud.fit(real, space.groups, np.ones(len(space.groups))).draw(np.random.default_rng(0))
     assert np.array_equal(np.sort(null, axis=0), np.sort(real, axis=0), equal_nan=True)
     assert (np.isnan(null) == np.isnan(real)).all()
     null_ranks, real_ranks = (spearmanr(np.nan_to_num(rows)).statistic for rows in (null, real))

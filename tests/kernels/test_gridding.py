@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from twins import with_gaps
 
-from allsorts.kernels.gridding import on_steps
+from allsorts.kernels.gridding import lengths_of, on_steps, pooled
 
 
 def slow_on_steps(positions, values, n_steps):
@@ -30,3 +30,10 @@ def test_constant_readings_and_no_objects():
     found = on_steps(np.array([0, 2]), np.array([1.2, 2.9]), np.full((2, 1), 7), 5)
     assert_array_equal(found.ravel(), [7, 7, 7, 7, np.nan])
     assert on_steps(np.array([0]), np.empty(0), np.empty((0, 2)), 5).shape == (0, 5, 2)
+
+
+def test_lengths_and_pools_stop_at_the_padding():
+    gridded = np.full((3, 5, 2), np.nan, np.float32)
+    gridded[0, :, 0], gridded[1, :3, 1] = [1, 3, 5, 7, 9], [2, 4, 8]
+    assert lengths_of(gridded).tolist() == [5, 3, 0]
+    assert_allclose(pooled(gridded, 2)[[0, 1], :, [0, 1]], [[2, 6, 9], [3, 8, np.nan]])

@@ -92,3 +92,22 @@ def test_confidence_foretells_mistakes():
     is_right = contingency(result.labels, truth).argmax(axis=1)[result.labels] == truth
     assert roc_auc_score(is_right, result.confidence) > 0.75
     assert result.confidence.mean() == pytest.approx(is_right.mean(), abs=0.1)
+
+
+@pytest.mark.parametrize(("n_numbers", "n_categories"), [(6, 8), (0, 14)])
+def test_a_rare_group_that_differs_in_categories_is_found(n_numbers, n_categories):
+    rng = np.random.default_rng(3)
+    truth = np.repeat(range(4), [9000, 6000, 4960, 40])
+    columns = {f"x{at}": rng.normal(rng.normal(0, 1.5, 4)[truth]) for at in range(n_numbers)}
+    for at in range(n_categories):
+        levels = np.where(rng.random(len(truth)) < 0.8, truth, rng.integers(4, size=len(truth)))
+        columns[f"c{at}"] = rng.permutation(list("pqrs"))[levels]
+    both = contingency(truth, allsorts.cluster(columns, 4).labels)
+    assert both[3, 3] / (both[3].sum() + both[:3, 3].sum()) > 0.8
+
+
+def test_a_rare_group_does_not_take_the_place_of_two_that_overlap():
+    rng, truth = np.random.default_rng(0), np.repeat(range(4), [4000, 4000, 3970, 30])
+    centres = np.array([[0, 0, 0, 0], [1.5, 1.5, 1.5, 1.5], [8, -6, 8, -6], [-4, 5, 4, -4]])
+    labels = allsorts.cluster(table(rng.normal(centres[truth])), 3).labels
+    assert np.bincount(labels).min() > 3500

@@ -72,6 +72,12 @@ def test_an_untidy_file_without_ids_is_read_as_in_memory(table, streamed):
     assert set(whole.notes) <= set(pieces.notes)
 
 
+def test_a_large_file_with_few_rows_is_read_whole(table, streamed):
+    table.head(350).write_csv("few.csv")
+    assert len(streamed(allsorts.cluster, "few.csv").objects) == 350
+    assert len(streamed(allsorts.cluster, "t.csv").objects) == 300
+
+
 def test_a_stray_quotation_mark_does_not_stop_the_cutting(table, streamed):
     text = table.drop("colour").write_csv().replace(",no\n", ',5" disk\n', 1)
     Path("t.csv").write_text(text)

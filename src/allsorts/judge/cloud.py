@@ -6,36 +6,45 @@ and every pair of columns its real correlation: a Gaussian copula.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Self
 
 import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.special import ndtri
 
-from allsorts.core.arrays import Floats, Ints, zero_filled
+from allsorts.core.arrays import Floats, Ints, Mask, zero_filled
 from allsorts.kernels.linalg import leading_directions
-from allsorts.methods.relevance import split_columns
+from allsorts.methods.relevance import by_column, split_columns
 from allsorts.space import Group
+from allsorts.space.table import TABLE
 
 _TERMS = 12  # of the Hermite series; enough for yes/no fields correlated up to about 0.95
 _BISECTIONS = 12
+_MOST_COLUMNS = 600  # of the table; a cloud costs the cube of their number
 
 
 @dataclass(frozen=True)
 class Cloud:
     """A source of null data sets with as many objects as the real one.
 
-    Each variable is a column, or all the columns of a category.
+    Each variable is a column, or all the columns of a category. Of a very wide table, only the
+    fields with most weight are kept.
     """
 
+    is_kept: Mask  # for each group of the real coordinates
+    groups: list[Group]  # those that are
     values: list[Floats]  # each variable's rows that are not gaps, from the lowest
     rows: list[Ints]  # the objects that have it
     root: Floats  # of the correlation matrix of the hidden normal variables
     n_objects: int
 
     @classmethod
-    def fit(cls, coordinates: Floats, groups: Sequence[Group]) -> Self:
+    def fit(cls, coordinates: Floats, groups: Sequence[Group], weights: Floats) -> Self:
         """Learn the values and the hidden correlations."""
+        is_kept = _weightiest(groups, weights)
+        coordinates = coordinates[:, by_column(is_kept, groups)]
+        groups = list(compress(groups, is_kept))
         filled = zero_filled(coordinates)
         main_axis = (filled @ leading_directions(filled, 1)[0]).sum(axis=1)
         rows: list[Ints] = []
@@ -53,7 +62,8 @@ class Cloud:
                 scores.append(_normal_scores(keys, order))
         correlations = _hidden_correlations(scores, rows, len(coordinates))
         variances, axes = np.linalg.eigh(correlations)
-        return cls(values, rows, (axes * np.sqrt(variances.clip(0))).T, len(coordinates))
+        root = (axes * np.sqrt(variances.clip(0))).T
+        return cls(is_kept, groups, values, rows, root, len(coordinates))
 
     def draw(self, rng: np.random.Generator) -> Floats:
         """Coordinates like the real ones."""
@@ -69,6 +79,14 @@ class Cloud:
             variable[rows[np.argsort(normal[rows])]] = values
             columns.append(variable)
         return np.hstack(columns)
+
+
+def _weightiest(groups: Sequence[Group], weights: Floats) -> Mask:
+    order = np.argsort(-weights, kind="stable")
+    widths = np.array([group.width * (group.part == TABLE) for group in groups])
+    is_kept = widths == 0
+    is_kept[order[np.cumsum(widths[order]) <= _MOST_COLUMNS]] = True
+    return is_kept
 
 
 def _means_by(codes: Ints, values: Floats) -> Floats:

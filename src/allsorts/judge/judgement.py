@@ -2,24 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from itertools import compress
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints, sample_rows
+from allsorts.core.arrays import Ints, sample_rows
 from allsorts.judge.cloud import Cloud
 from allsorts.judge.influence import influences, warnings_on
 from allsorts.judge.stability import Recluster, space_of, stabilities
 from allsorts.judge.verdict import NOISE, Verdict, verdict_on
-from allsorts.methods.relevance import Relevance, by_column, relevance
-from allsorts.space import Group, Space
-from allsorts.space.table import TABLE
+from allsorts.methods.relevance import Relevance, relevance
+from allsorts.space import Space
 
 __all__ = ["Judgement", "Verdict", "judge"]
 
 _JUDGED = 1000  # objects; the tests ask for a size of effect, so more would change little
-_MOST_TESTED = 600  # coordinates of the table; a cloud costs the cube of their number
 _LEAST_MEMBERS = 5  # of every cluster, however small, among those whose stability is measured
 
 
@@ -45,38 +42,18 @@ def judge(
         rows = np.union1d(rows, np.flatnonzero(labels == cluster)[:_LEAST_MEMBERS])
     space, labels = space.take(rows), labels[rows]
     found = relevance(space.coordinates, space.groups)
-    tested = _Tested.of(space, found)
+    cloud = Cloud.fit(space.coordinates, space.groups, found.weights)
 
-    verdict, evidence = _verdict(space, labels, tested, rng)
-    null = space_of(tested.cloud.draw(rng), tested.groups)
+    verdict, evidence = _verdict(space, labels, found, cloud, rng)
+    null = space_of(cloud.draw(rng), cloud.groups)
     stability, null_stability = stabilities(space, labels, null, count, recluster, rng)
     influence = influences(space, labels, found)
     notes = tuple(warnings_on(space, labels, influence))
     return Judgement(verdict, evidence, influence, tuple(stability.tolist()), null_stability, notes)
 
 
-class _Tested(NamedTuple):
-    """What is set against a cloud: everything but the weaker fields of a very wide table."""
-
-    coordinates: Floats
-    groups: list[Group]
-    found: Relevance
-    cloud: Cloud
-
-    @classmethod
-    def of(cls, space: Space, found: Relevance) -> Self:
-        groups = space.groups
-        order = np.argsort(-found.weights, kind="stable")
-        widths = np.array([group.width * (group.part == TABLE) for group in groups])
-        is_kept = widths == 0
-        is_kept[order[np.cumsum(widths[order]) <= _MOST_TESTED]] = True
-        coordinates = space.coordinates[:, by_column(is_kept, groups)]
-        kept = list(compress(groups, is_kept))
-        return cls(coordinates, kept, found.take(is_kept), Cloud.fit(coordinates, kept))
-
-
 def _verdict(
-    space: Space, labels: Ints, tested: _Tested, rng: np.random.Generator
+    space: Space, labels: Ints, found: Relevance, cloud: Cloud, rng: np.random.Generator
 ) -> tuple[Verdict, dict[str, Any]]:
     """The verdict on the parts that are not known to be noise."""
     pairs = [
@@ -87,5 +64,6 @@ def _verdict(
     if len(pairs) < len(space.parts):
         parts, batches = zip(*pairs, strict=True)
         space = replace(space, parts=parts, batches=batches)
-        tested = _Tested.of(space, relevance(space.coordinates, space.groups))
-    return verdict_on(tested.coordinates, tested.groups, labels, tested.found, tested.cloud, rng)
+        found = relevance(space.coordinates, space.groups)
+        cloud = Cloud.fit(space.coordinates, space.groups, found.weights)
+    return verdict_on(space.coordinates, space.groups, labels, found, cloud, rng)

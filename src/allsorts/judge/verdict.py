@@ -8,6 +8,7 @@ import numpy as np
 from allsorts.core.arrays import Floats, Ints, zero_filled
 from allsorts.core.runner import run_each
 from allsorts.judge.cloud import Cloud
+from allsorts.kernels.euclidean import unit_rows
 from allsorts.kernels.humps import valley_depth
 from allsorts.kernels.linalg import leading_directions
 from allsorts.kernels.lloyd import lloyd
@@ -16,7 +17,7 @@ from allsorts.methods.auto.winding import is_winding
 from allsorts.methods.base import one_hot
 from allsorts.methods.condensing import Condenser
 from allsorts.methods.latent_classes import Estimate, Layout, Observations, refine
-from allsorts.methods.relevance import Relevance, relevance, split_columns
+from allsorts.methods.relevance import Relevance, by_column, relevance, split_columns
 from allsorts.space import Group
 from allsorts.space.projection import column_means
 from allsorts.space.table import TABLE
@@ -32,9 +33,9 @@ _LEAST_DEVIATIONS = 3
 _SHARPER = 0.5  # an even continuum also beats a normal cloud, but its slices are as blurred
 _NO_DOUBT = 0.015
 _MOST_AXIS_SHARE = 0.2  # a category with more of the main axis could make a valley by itself
-_RELATED = 10  # objects times association: chance stays below it among any number of fields
+_RELATED, _FEW_FIELDS = 10, 16  # objects times association, which chance stays below in so few
 _LEAST_REPEATS = 5
-_ELONGATED = 1.5  # times the ratio of the first variance to the median that noise would give
+_ELONGATED = 1.5  # times the largest variance that noise would give
 
 
 def verdict_on(
@@ -54,7 +55,8 @@ def verdict_on(
         "valley_on_main_axis": _main_axis_valley(coordinates * layout.scales, groups),
         "strongest_association": float(found.association.max()),
     }
-    are_related = found.association.max() > _RELATED / len(labels)
+    by_chance = _RELATED + 2 * np.log(max(len(groups) / _FEW_FIELDS, 1))
+    are_related = found.association.max() > by_chance / len(labels)
     verdict: Verdict = "clusters"
     if any(row["is_beyond"] for row in against_cloud):
         reason = "The groups are more separate than one cloud with the same correlations gives."
@@ -70,7 +72,11 @@ def verdict_on(
         reason = "The groups wind around each other with empty space between them."
     elif (are_related or groups[0].part != TABLE) and _are_points(coordinates, labels):
         reason = "The members of each group are identical."
-    elif are_related or _has_elongated_part(coordinates, groups):
+    elif (
+        are_related
+        or _has_elongated_part(coordinates, groups)
+        or _share_a_factor(coordinates, groups)
+    ):
         verdict = "gradient"
         reason = "The fields are related, but form a continuum: the segments are slices of it."
     else:
@@ -91,6 +97,8 @@ def _against_cloud(
     counts = [k for k in sorted({*_COUNTS, count}) if 1 < k <= len(coordinates) // 3]
     if not counts:
         return []
+    coordinates = coordinates[:, by_column(cloud.is_kept, groups)]
+    groups, found = cloud.groups, found.take(cloud.is_kept)
     if condenser := Condenser.fit(coordinates, groups, found):
         coordinates, groups = condenser.apply(coordinates), condenser.groups(groups)
         found = relevance(coordinates, groups)
@@ -147,7 +155,20 @@ def _has_elongated_part(coordinates: Floats, groups: Sequence[Group]) -> bool:
     for group, columns in zip(groups, split_columns(coordinates, groups), strict=True):
         if group.part != TABLE and group.width > 1:
             variances = column_means(columns**2)
-            by_chance = (1 + np.sqrt(group.width / len(columns))) ** 2  # Marchenko and Pastur
-            if variances.max() > _ELONGATED * by_chance * np.median(variances):
+            if variances.max() > _long_axis(columns) * np.median(variances):
                 return True
     return False
+
+
+def _share_a_factor(coordinates: Floats, groups: Sequence[Group]) -> bool:
+    """Among few objects, many numbers can have a long axis though no two are surely related."""
+    is_number = np.array([group.part == TABLE and not group.is_categorical for group in groups])
+    numbers = coordinates[:, by_column(is_number, groups)]
+    centred = zero_filled(numbers - column_means(numbers))
+    squares = leading_directions(unit_rows(centred.T).T, 1)[1]
+    return bool(squares.sum() > _long_axis(numbers))
+
+
+def _long_axis(columns: Floats) -> float:
+    """A variance well beyond the largest that unit noise gives (Marchenko and Pastur, 1967)."""
+    return _ELONGATED * (1 + np.sqrt(columns.shape[1] / len(columns))) ** 2

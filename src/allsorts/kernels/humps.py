@@ -9,6 +9,7 @@ _WINDOWS = (0.2, 0.4, 0.7)  # in standard deviations: narrow for many humps, wid
 _POSITIONS = 64
 _COMMON = 0.15  # an end value with this share is a level, such as "none", and not a hump
 _CHANCE = (4.2, 3.9, 3.5)  # standard errors that flat noise seldom reaches; narrow windows are more
+_FEW_COLUMNS = 16  # among more, chance reaches further in one of them
 _LEAST_HUMP = 0.04  # of the objects, in one window; fewer are a lump in a tail
 _LEAST_DEPTH = 0.4  # two equal normal humps have such a valley when 3.2 deviations apart
 
@@ -18,7 +19,8 @@ def valley_depths(columns: Floats, *, widest_only: bool = False) -> Floats:
     ordered = np.array(columns.T, np.result_type(columns, np.float32), order="C")
     ordered.sort()
     depths, first = np.zeros(len(ordered)), len(_WINDOWS) - 1 if widest_only else 0
-    _measure(ordered.astype(np.float64, copy=False), first, depths)
+    chances = np.sqrt(np.square(_CHANCE) + 2 * np.log(max(len(ordered) / _FEW_COLUMNS, 1)))
+    _measure(ordered.astype(np.float64, copy=False), first, chances, depths)
     return np.where(depths >= _LEAST_DEPTH, depths, 0)
 
 
@@ -28,7 +30,7 @@ def valley_depth(values: Floats, *, widest_only: bool = False) -> float:
 
 
 @kernel
-def _measure(ordered: Floats, first_window: int, depths: Floats) -> None:
+def _measure(ordered: Floats, first_window: int, chances: Floats, depths: Floats) -> None:
     size = ordered.shape[1]
     room, tallies = np.empty(size), np.empty(size, np.int64)
     inside, peaks = np.empty(_POSITIONS), np.empty(_POSITIONS)
@@ -53,7 +55,7 @@ def _measure(ordered: Floats, first_window: int, depths: Floats) -> None:
                 lower = min(peak, peaks[at])
                 # The root of a count has a standard error of a half.
                 errors = np.sqrt(2 * lower + 0.75) - np.sqrt(2 * inside[at] + 0.75)
-                if errors > _CHANCE[window] and lower > _LEAST_HUMP * size:
+                if errors > chances[window] and lower > _LEAST_HUMP * size:
                     depths[column] = max(depths[column], 1 - inside[at] / lower)
 
 

@@ -88,6 +88,11 @@ class Observations:
         self.gappy_gaps = self.gaps[self.gappy_rows]
         self._gram: Floats | None = None
 
+    def take(self, rows: Ints) -> "Observations":
+        """Those of some of the objects."""
+        gaps, levels = self.gaps[rows], (self.hits[rows], self.asked[rows])
+        return Observations(self.layout, self.numbers[rows], gaps, rows_by_pattern(gaps), *levels)
+
     @property
     def gram(self) -> Floats:
         """The sums of products of the columns. Placing objects does not need them."""

@@ -23,20 +23,25 @@ def separations(data: Observations, estimate: Estimate) -> Floats:
     Only the numbers count, and no tighter than their grain: any split on a level or on a repeated
     value would look perfectly clear. So would one on a stock phrase, so a side part does not count.
     With many columns some slanted direction separates anything, so the measure is then taken along
-    the line between the centres.
+    the line between the centres, less what the members' own noise adds to its length.
     """
     labels, centres, precision = estimate.labels, estimate.classes.means, estimate.classes.precision
-    axes = centres if precision is None or len(precision) > _FEW_COLUMNS else centres @ precision
-    axes = axes * ~data.layout.is_side
+    precision = precision if centres.shape[1] <= _FEW_COLUMNS else None
+    axes = (centres if precision is None else centres @ precision) * ~data.layout.is_side
     members = one_hot(labels, len(centres)).astype(np.float64)
     sizes = members.sum(axis=0)
-    along = np.where(data.gaps, 0, data.numbers - centres[labels]) @ axes.T
+    residuals = np.where(data.gaps | data.layout.is_side, 0, data.numbers - centres[labels])
+    along = residuals @ axes.T
     along -= along[np.arange(len(labels)), labels, None]  # towards each other centre
     squares, directions = members.T @ along**2, axes[:, None] - axes
     pooled = (squares + squares.T) / np.maximum(sizes + sizes[:, None], 1)
     variances = np.maximum(squares / np.maximum(sizes, 1)[:, None], pooled)
     deviations = np.sqrt(variances + directions**2 @ data.layout.grains + 1e-30)
-    apart = 2 * np.vecdot(directions, centres[:, None] - centres) / (deviations + deviations.T)
+    lengths = np.vecdot(directions, centres[:, None] - centres)
+    if precision is None:
+        noise = members.T @ np.vecdot(residuals, residuals) / np.maximum(sizes * (sizes - 1), 1)
+        lengths -= noise + noise[:, None]
+    apart = 2 * lengths / (deviations + deviations.T)
     apart[sizes < _LEAST_MEMBERS] = apart[:, sizes < _LEAST_MEMBERS] = 0
     np.fill_diagonal(apart, np.inf)
     return apart

@@ -1,0 +1,36 @@
+"""The committee on a very wide table, which it sees through a `Condenser`."""
+
+import numpy as np
+
+from allsorts.methods.condensing import COMPONENTS, Condenser, is_wide
+from allsorts.methods.latent_classes import Estimate, Layout, posterior, refine
+from allsorts.methods.relevance import relevance
+from allsorts.space import Space
+
+_LEARNED = 1500  # objects from which the components are learned
+_AIMINGS, _STEPS = 3, 3
+
+
+def condenser_for(space: Space, rng: np.random.Generator) -> Condenser | None:
+    """The table's components, if it has enough numbers to be better seen through them."""
+    if not is_wide(groups := space.groups):
+        return None
+    coordinates = space.sample(_LEARNED, rng).coordinates
+    return Condenser.fit(coordinates, groups, relevance(coordinates, groups))
+
+
+def aimed(
+    space: Space, leading: Condenser, layout: Layout, estimate: Estimate
+) -> tuple[Condenser, Layout, Estimate]:
+    """In turn, add the directions that part the clusters, and fit the clusters again."""
+    condenser, data = leading, layout.split(leading.coordinates(space))
+    memberships = posterior(estimate.classes.log_odds(data))[0]
+    for _ in range(_AIMINGS if memberships.shape[1] <= COMPONENTS else 0):
+        turned = leading.aimed(space.coordinates, memberships)
+        coordinates, groups = turned.coordinates(space), turned.groups(space.groups)
+        own = Layout.fit(coordinates, groups, relevance(coordinates, groups))
+        trial = refine(own.split(coordinates), memberships, _STEPS)
+        if not trial.is_full:
+            break
+        condenser, layout, estimate, memberships = turned, own, trial, trial.memberships
+    return condenser, layout, estimate
