@@ -1,5 +1,4 @@
 import shutil
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -228,6 +227,6 @@ def test_stability_follows_the_numbers():
 
     data = {"x": [10, 9, 2, 1, 11]}
     result = cluster(data, 2)
-    result = replace(result, judgement=replace(result.judgement, stability=(0.9, 0.1)))
+    result.judgement.refits.overlaps = np.array([0.9, 0.1]), 0.5
     before = cluster({"x": [1, 2, 9, 10]}, 2).assign(data)
     assert carried_over(result, before, ()).judgement.stability == (0.1, 0.9)

@@ -113,6 +113,11 @@ def scheduled(scheduler: Any) -> Iterator[None]:
             _settings.reset(token)
 
 
+def threads_allowed() -> int:
+    """How many threads work may use here, for `running` to give to work that is put off."""
+    return (_settings.get() or _Settings(_cores())).threads
+
+
 def has_scheduler() -> bool:
     """Whether `spread` would send its work to Dask."""
     return (settings := _settings.get()) is not None and settings.client is not None

@@ -1,15 +1,15 @@
 """All that is known about how far to trust a clustering."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
 from allsorts.core.arrays import Ints, sample_rows
 from allsorts.judge.cloud import Cloud
 from allsorts.judge.influence import influences, warnings_on
-from allsorts.judge.stability import Recluster, space_of, stabilities
+from allsorts.judge.stability import Recluster, Refits
 from allsorts.judge.verdict import NOISE, Verdict, verdict_on
 from allsorts.methods.relevance import Relevance, relevance
 from allsorts.space import Space
@@ -22,14 +22,28 @@ _LEAST_MEMBERS = 5  # of every cluster, however small, among those whose stabili
 
 @dataclass(frozen=True)
 class Judgement:
-    """The verdict and what it rests on, in values that JSON can hold."""
+    """The verdict and what it rests on."""
 
     verdict: Verdict
     evidence: Mapping[str, Any]  # with the ``reason`` for the verdict as a sentence
     influence: Mapping[str, float]  # each field's and part's share in telling the clusters apart
-    stability: tuple[float, ...]  # for each cluster: its overlap with itself in resampled data
-    null_stability: float  # the same for a cluster of data that has none
-    notes: tuple[str, ...] = ()
+    notes: tuple[str, ...]
+    refits: Refits = field(repr=False, compare=False)
+    order: tuple[int, ...]  # the label that each cluster had when it was judged
+
+    @property
+    def stability(self) -> tuple[float, ...]:
+        """For each cluster: its overlap with itself in resampled data."""
+        return tuple(self.refits.overlaps[0][list(self.order)].tolist())
+
+    @property
+    def null_stability(self) -> float:
+        """The same for a cluster of data that has none."""
+        return self.refits.overlaps[1]
+
+    def reordered(self, places: Iterable[int]) -> Self:
+        """A copy whose clusters are those at the given places in this one."""
+        return replace(self, order=tuple(self.order[place] for place in places))
 
 
 def judge(
@@ -45,11 +59,10 @@ def judge(
     cloud = Cloud.fit(space.coordinates, space.groups, found.weights)
 
     verdict, evidence = _verdict(space, labels, found, cloud, rng)
-    null = space_of(cloud.draw(rng), cloud.groups)
-    stability, null_stability = stabilities(space, labels, null, count, recluster, rng)
+    refits = Refits(space, labels, cloud, count, recluster, int(rng.integers(2**32)))
     influence = influences(space, labels, found)
     notes = tuple(warnings_on(space, labels, influence))
-    return Judgement(verdict, evidence, influence, tuple(stability.tolist()), null_stability, notes)
+    return Judgement(verdict, evidence, influence, notes, refits, tuple(range(count)))
 
 
 def _verdict(

@@ -1,13 +1,15 @@
 """How well each cluster comes back when the method sees other objects (Hennig, 2007)."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import ClassVar, TypeAlias
 
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints, sample_rows
-from allsorts.core.runner import run_each
+from allsorts.core.runner import run_each, running, threads_allowed
+from allsorts.judge.cloud import Cloud
 from allsorts.kernels.euclidean import euclidean
 from allsorts.kinds import Batch, Composite
 from allsorts.methods.scores import contingency
@@ -24,7 +26,28 @@ _REFITTED, _REFITTED_PER_CLUSTER = 300, 25
 _RANKED = 100
 
 
-def stabilities(
+@dataclass(eq=False)
+class Refits:
+    """The method on subsamples. They take longer than the fit, so they wait until they are read."""
+
+    space: Space
+    labels: Ints
+    cloud: Cloud
+    count: int
+    recluster: Recluster
+    seed: int
+    threads: int = field(default_factory=threads_allowed)
+
+    @cached_property
+    def overlaps(self) -> tuple[Floats, float]:
+        """Each cluster's mean Jaccard overlap with its best match, and that for null data."""
+        rng = np.random.default_rng(self.seed)
+        null = _space_of(self.cloud.draw(rng), self.cloud.groups)
+        with running(self.threads):
+            return _stabilities(self.space, self.labels, null, self.count, self.recluster, rng)
+
+
+def _stabilities(
     space: Space,
     labels: Ints,
     null: Space,
@@ -32,7 +55,6 @@ def stabilities(
     recluster: Recluster,
     rng: np.random.Generator,
 ) -> tuple[Floats, float]:
-    """Each cluster's mean Jaccard overlap with its best match in refits, and that for null data."""
     most = max(_REFITTED, _REFITTED_PER_CLUSTER * count)
 
     def refit(task: tuple[Space, float, np.random.Generator]) -> Ints | None:
@@ -85,7 +107,7 @@ class _NullPart(Part):
         return batch.values
 
 
-def space_of(coordinates: Floats, groups: Sequence[Group]) -> Space:
+def _space_of(coordinates: Floats, groups: Sequence[Group]) -> Space:
     """A space around made-up coordinates, so that any method can cluster them."""
     kind, ranked = _Points(), coordinates[:_RANKED]
     pairs = euclidean(ranked, ranked)[np.triu_indices(len(ranked), 1)]

@@ -35,6 +35,13 @@ def lloyd(rows: Floats, count: int, rng: np.random.Generator, n_init: int = 10) 
     return min(runs, key=lambda run: run.inertia)
 
 
+def settled(rows: Floats, centres: Floats) -> Partition:
+    """One run from the given centres."""
+    centres, labels = np.array(centres, np.float32), np.full(len(rows), -1, np.int32)
+    inertia = _settle(np.ascontiguousarray(rows.T, np.float32), centres, labels)
+    return Partition(labels, centres, inertia)
+
+
 @summing_kernel
 def _squares(by_column: Floats, centre: Floats, out: Floats) -> None:
     zero = np.float32(0)

@@ -5,14 +5,15 @@ from typing import Literal
 
 import numpy as np
 
-from allsorts.core.arrays import Floats
+from allsorts.core.arrays import Floats, sample_rows
 from allsorts.core.settings import Count
 from allsorts.kernels.euclidean import squared_distances
-from allsorts.kernels.lloyd import lloyd
+from allsorts.kernels.lloyd import lloyd, settled
 from allsorts.methods.base import Counts, Fit, by_closeness
 from allsorts.methods.silhouette import best_by_silhouette
 from allsorts.space import Space
 
+_TRIED, _TRIED_PER_CLUSTER = 3000, 200  # objects on which starts are compared
 _MOST_COLUMNS = 256  # of the fused matrix: its rows are so correlated that more add nothing
 
 
@@ -45,7 +46,11 @@ def kmeans(
     rows, seed = _rows(space, references), int(rng.integers(2**32))
 
     def fit(count: int) -> Fit:
-        partition = lloyd(rows, count, np.random.default_rng([seed, count]), n_init)
+        own_rng = np.random.default_rng([seed, count])
+        tried = sample_rows(len(rows), max(_TRIED, _TRIED_PER_CLUSTER * count), own_rng)
+        partition = lloyd(rows[tried], count, own_rng, n_init)
+        if len(tried) < len(rows):
+            partition = settled(rows, partition.centres)
         return Fit(NearestCentre(partition.centres, references))
 
     return best_by_silhouette(space, counts, fit, rng)

@@ -155,9 +155,7 @@ def cluster(
         result,
         model=replace(model, numbers=np.append(numbers, -1)[model.numbers]),
         placement=replace(result.placement, labels=np.append(numbers, -1)[result.labels]),
-        judgement=replace(
-            result.judgement, stability=tuple(result.judgement.stability[n] for n in by_size)
-        ),
+        judgement=result.judgement.reordered(by_size),
         notes=notes,
     )
     if earlier:

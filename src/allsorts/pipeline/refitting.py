@@ -31,12 +31,11 @@ def carried_over(result: Result, before: Assignment, given_names: tuple[str, ...
         *(f"The earlier cluster {n} is gone." for n in before.names if n not in numbers),
     ]
     given_names += ("",) * (n_taken - len(given_names))  # the length remembers lost numbers
-    stability = tuple(result.judgement.stability[at] for at in np.argsort(numbers))
     return replace(
         result,
         model=replace(model, numbers=renumber[model.numbers], given_names=given_names),
         placement=replace(result.placement, labels=labels),
-        judgement=replace(result.judgement, stability=stability),
+        judgement=result.judgement.reordered(np.argsort(numbers)),
         notes=(*result.notes, *notes),
         n_moved=n_moved,
     )
