@@ -4,7 +4,12 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from twins import with_gaps
 
-from allsorts.kernels.readings import arranged, interpolated, trends
+from allsorts.kernels.readings import interpolated, merged, order_of, trends
+
+
+def arranged(owners, times, values, count):
+    rows = order_of(owners, times)
+    return merged(owners[rows], times[rows].copy(), values[rows], count)
 
 
 def readings(seed, is_ordered=False):

@@ -5,25 +5,28 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints, Rows
 from allsorts.kernels.jit import kernel
 
 
-def arranged(
-    owners: Ints, times: Floats, values: Floats, count: int
-) -> tuple[Ints, Floats, Floats]:
-    """The offsets, times and values in order, with readings that share object and time averaged.
+def order_of(owners: Ints, times: Floats) -> Rows:
+    """The rows by object and then time. Most files are in that order, and need no sorting."""
+    if _are_in_order(
+        owners.astype(np.int32, copy=False), np.require(times, np.float64, ["C", "W"])
+    ):
+        return slice(None)
+    keys = pl.DataFrame({"owner": owners, "time": times})
+    return keys.select(pl.arg_sort_by("owner", "time")).to_series().to_numpy()
 
-    Rows with the owner -1, no time or no value are dropped. ``values`` is used up.
+
+def merged(owners: Ints, times: Floats, values: Floats, count: int) -> tuple[Ints, Floats, Floats]:
+    """The offsets, times and values of rows in order, with those that share both averaged.
+
+    Rows with the owner -1, no time or no value are dropped. ``times`` and ``values`` are used up.
     """
-    owners, times = owners.astype(np.int32, copy=False), np.array(times, np.float64)
-    values = np.require(values, np.float64, ["C", "W"])
-    if not _are_in_order(owners, times):
-        keys = pl.DataFrame({"owner": owners, "time": times})
-        rows = keys.select(pl.arg_sort_by("owner", "time")).to_series().to_numpy()
-        owners, times, values = owners[rows], times[rows], values.take(rows, axis=0)
+    times, values = (np.require(each, np.float64, ["C", "W"]) for each in (times, values))
     sizes = np.zeros(count + 1, np.int64)
-    n_kept = _merge(owners, times, values, sizes[1:])
+    n_kept = _merge(owners.astype(np.int32, copy=False), times, values, sizes[1:])
     return np.cumsum(sizes), times[:n_kept], values[:n_kept]
 
 

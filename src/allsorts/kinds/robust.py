@@ -47,7 +47,7 @@ class RobustScale:
 def _in_order(column: Floats) -> Floats:
     """The values that are not NaN, or a fair sample of very many, from the lowest."""
     some = column[evenly_spread(len(column), _MOST_SORTED)]
-    is_sparse = np.count_nonzero(np.isnan(some)) > len(some) / 2
+    is_sparse = len(some) < len(column) and np.count_nonzero(some == some) < _MOST_VALUES / 4
     ordered = np.sort(column[~np.isnan(column)] if is_sparse else some)
     return ordered[: ordered.searchsorted(np.nan)]
 

@@ -174,10 +174,9 @@ class Series(Composite):
             then, now = ("dates", "numbers") if self.dated else ("numbers", "dates")
             raise InputError(f"The times were {then} in the fit but are {now} now.")
         found = {name_key(variable): at for at, variable in enumerate(values.variables)}
-        readings = np.full((len(values.times), len(self.variables)), np.nan, order="F")
-        for column, variable in enumerate(self.variables):
-            if name_key(variable) in found:
-                readings[:, column] = values.values[:, found[name_key(variable)]]
+        columns = np.array([found.get(name_key(variable), -1) for variable in self.variables])
+        readings = values.values.T[columns].T
+        readings[:, columns < 0] = np.nan
         times = _aligned(values, self.align)
         if np.isfinite(self.end):
             readings[(times < self.start) | (times > self.end)] = np.nan

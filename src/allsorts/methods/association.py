@@ -8,10 +8,12 @@ from scipy import sparse
 
 from allsorts.core.arrays import Floats, zero_filled
 from allsorts.core.runner import blocks, run_each
+from allsorts.kernels.linalg import leading_directions
 from allsorts.space import Group
 
 Answer = TypeVar("Answer")
 
+_MOST_PAIRED, _WITNESSES, _AXES = 2000, 1000, 16
 _LEAST_GROUPS = 128  # in a block, which keeps the matrix product at full speed
 
 
@@ -22,6 +24,9 @@ class Associations:
     ----------
     variances : array
         The total variance of each group of the coordinates.
+    witnesses : array
+        The groups that each is set against: all, or of very many those with most share in the
+        leading axes, where the related ones are.
     """
 
     def __init__(self, coordinates: Floats, groups: Sequence[Group]) -> None:
@@ -41,9 +46,14 @@ class Associations:
             self._norms[at] = np.linalg.norm(own @ own.T) + 1e-20
         # At unit norm, float32 holds the squares of any weight's covariances.
         self._columns *= np.repeat(self._norms**-0.5, widths).astype(np.float32)[:, None]
+        self.witnesses = np.arange(len(groups))
+        if len(groups) > _MOST_PAIRED:
+            axes, squares = leading_directions(self._columns.T, _AXES)
+            shares = self._owners @ (axes**2 @ squares)
+            self.witnesses = np.sort(np.argsort(-shares, kind="stable")[:_WITNESSES])
 
     def map(self, reduce: Callable[[slice, Floats, Floats], Answer]) -> list[Answer]:
-        """Reduce each block of groups, from their coefficients with all, and those of chance.
+        """Reduce each block of groups, from their coefficients with the witnesses and by chance.
 
         A group's coefficient with itself is 0. Memory is linear in the number of groups.
         """
@@ -51,12 +61,15 @@ class Associations:
         spreads = (self.variances / self._norms / size**0.5).astype(np.float32)
         # Beyond the mean under independence: about the largest of this many chi-squares.
         beyond = np.float32(2 * (np.log(count) + 1) / size)
+        kept = self._owners[self.witnesses].indices
+        others, owners = self._columns[kept], self._owners[self.witnesses][:, kept]
 
         def block(rows: slice) -> Answer:
             columns = slice(self._starts[rows.start], self._starts[rows.stop])
-            squares = np.square(self._columns @ self._columns[columns].T)
-            observed = self._owners[rows, columns] @ (self._owners @ squares).T
-            np.fill_diagonal(observed[:, rows], 0)
-            return reduce(rows, observed.clip(0, 1), np.outer(spreads[rows], spreads) + beyond)
+            squares = np.square(others @ self._columns[columns].T)
+            observed = self._owners[rows, columns] @ (owners @ squares).T
+            observed[np.arange(count)[rows, None] == self.witnesses] = 0
+            chance = np.outer(spreads[rows], spreads[self.witnesses]) + beyond
+            return reduce(rows, observed.clip(0, 1), chance)
 
-        return run_each(block, blocks(count, self._columns.size / 16, _LEAST_GROUPS))
+        return run_each(block, blocks(count, others.size / 16, _LEAST_GROUPS))

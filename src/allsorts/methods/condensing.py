@@ -19,7 +19,7 @@ from allsorts.space import Group, Space
 from allsorts.space.table import TABLE
 
 COMPONENTS = 32
-_WIDE = 256  # coordinates of a table; up to here every field is modelled by itself
+_MOST_PLAIN, _MOST_NUMBERS = 256, 100  # coordinates; up to here each field is modelled by itself
 _MOST_COLUMNS = 2000  # those with most weight
 _LEAST_SHARED = 0.1  # of the objects; a covariance that rests on fewer is shrunk
 _LEAST_RIDGE = 1e-3
@@ -29,7 +29,8 @@ _LEAST_ROWS = 2048  # in a block, since each field costs a fixed time in each
 
 def is_wide(groups: Sequence[Group]) -> bool:
     """Whether the table has enough coordinates to be condensed."""
-    return _table_width(groups) > _WIDE
+    numbers = [group for group in groups if not group.is_categorical]
+    return _table_width(groups) > _MOST_PLAIN or _table_width(numbers) > _MOST_NUMBERS
 
 
 @dataclass(frozen=True, eq=False)

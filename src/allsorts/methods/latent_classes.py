@@ -38,6 +38,7 @@ class Layout:
     ridge: float  # added to the other columns' variances, so that no class can collapse
     grains: Floats  # each one's variance times the chance of a tie: how coarsely it is measured
     is_side: Mask  # which of them are of a text, picture or the like that is one part among several
+    widths: tuple[int, ...] = ()  # how many levels each category has
 
     @classmethod
     def fit(cls, coordinates: Floats, groups: Sequence[Group], found: Relevance) -> Self:
@@ -55,15 +56,15 @@ class Layout:
             trust * given / np.median(given) * np.minimum(_MOST_POWER / copies, 1), groups
         )
         is_side = by_column(np.array([g.part != TABLE and len(groups) > 1 for g in groups]), groups)
-        return cls(is_level, scales, powers[is_level], ridge, grains, is_side[~is_level])
+        widths = tuple(group.width for group in groups if group.is_categorical)
+        return cls(is_level, scales, powers[is_level], ridge, grains, is_side[~is_level], widths)
 
     def split(self, coordinates: Floats) -> "Observations":
         """The coordinates, arranged for the likelihood."""
         numbers = np.ascontiguousarray(coordinates[:, ~self.is_level] * self.scales[~self.is_level])
-        levels, gaps = coordinates[:, self.is_level], np.isnan(numbers)
+        gaps, hits = np.isnan(numbers), (coordinates > 0)[:, self.is_level].astype(np.float64)
         numbers[gaps] = 0
-        hits, asked = (levels > 0).astype(np.float64), 1.0 - np.isnan(levels)
-        return Observations(self, numbers, gaps, rows_by_pattern(gaps), hits, asked)
+        return Observations(self, numbers, gaps, rows_by_pattern(gaps), hits)
 
 
 def _chance_of_a_tie(column: Floats) -> float:
@@ -80,7 +81,6 @@ class Observations:
     gaps: Mask
     gappy_rows: Ints
     hits: Floats  # which level each object has
-    asked: Floats  # the levels of the categories that it has a value for
 
     def __post_init__(self) -> None:
         self.squares, self.known = self.numbers**2, 1.0 - self.gaps
@@ -90,8 +90,8 @@ class Observations:
 
     def take(self, rows: Ints) -> "Observations":
         """Those of some of the objects."""
-        gaps, levels = self.gaps[rows], (self.hits[rows], self.asked[rows])
-        return Observations(self.layout, self.numbers[rows], gaps, rows_by_pattern(gaps), *levels)
+        numbers, gaps = self.numbers[rows], self.gaps[rows]
+        return Observations(self.layout, numbers, gaps, rows_by_pattern(gaps), self.hits[rows])
 
     @property
     def gram(self) -> Floats:
@@ -116,7 +116,8 @@ class LatentClasses:
     def estimate(cls, data: Observations, memberships: Floats, *, correlated: bool) -> Self:
         """The M step. Each moment is taken over the objects that have its columns."""
         sizes = memberships.sum(axis=0)
-        hits, asked = memberships.T @ data.hits, memberships.T @ data.asked
+        hits, widths = memberships.T @ data.hits, np.array(data.layout.widths, int)
+        asked = np.add.reduceat(hits, widths.cumsum() - widths, axis=1).repeat(widths, axis=1)
         overall = (hits.sum(axis=0) + 0.1) / (asked.sum(axis=0) + 0.2)
         prior = min(_PRIOR_OBJECTS, len(memberships) / _PRIOR_OBJECTS)
         levels = (hits + prior * overall) / (asked + prior)

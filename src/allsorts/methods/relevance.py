@@ -6,8 +6,10 @@ purpose, and fields that repeat each other are one piece of evidence.
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from allsorts.core.arrays import Array, Floats, Mask
 from allsorts.kernels.humps import valley_depths
@@ -19,6 +21,7 @@ _LEAST_SUPPORT = 0.001  # so that fields count equally when none has support
 _HUMP_SUPPORT = 0.25  # for a clean gap: what a correlation of 0.5 with another field gives
 _HUMP_COLUMNS = 3  # the leading coordinates of a part, in which its groups would show
 _SUPPORTERS = 3  # a field's support is the mean of its strongest few associations, not one pair's
+_UNLIKE = 0.5  # an association whose 32nd power is as good as 0; far less would underflow, slowly
 _COPY_SUPPORT = 0.02  # categories can agree exactly without being one column twice; numbers cannot
 
 
@@ -65,16 +68,21 @@ def relevance(coordinates: Floats, groups: Sequence[Group]) -> Relevance:
     return Relevance(weights, 1 + n_copies, strongest, humps)
 
 
-def copies_among(coordinates: Floats, groups: Sequence[Group]) -> Floats:
-    """A row for each group: how far every group, itself included, is a copy of it."""
-    rows = Associations(coordinates, groups).map(lambda _, observed, __: _likeness(observed)[1])
-    return np.vstack(rows) + np.eye(len(groups))
+def copies_among(coordinates: Floats, groups: Sequence[Group]) -> Any:
+    """A sparse row for each group: how far every group, itself included, is a copy of it."""
+
+    def copies(_: slice, observed: Floats, __: Floats) -> Any:
+        return sparse.csr_array(_likeness(observed)[1] * (observed > _UNLIKE))
+
+    associations = Associations(coordinates, groups)
+    everyone = sparse.eye_array(len(groups), format="csr")
+    return sparse.vstack(associations.map(copies)) @ everyone[associations.witnesses] + everyone
 
 
 def _likeness(association: Floats) -> tuple[Floats, Floats]:
     """How far groups are alike, and copies: powers that pass a half at 0.84 and at 0.98."""
     fourth = np.square(np.square(association))
-    return fourth, np.square(np.square(np.square(fourth)))
+    return fourth, np.square(np.square(np.square(np.maximum(fourth, _UNLIKE**4))))
 
 
 def _humps(coordinates: Floats, groups: Sequence[Group]) -> Floats:

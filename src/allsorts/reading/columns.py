@@ -69,9 +69,14 @@ class Column:
         counts = Counter(map(str.strip, as_strings(cells).drop_nulls().to_list()))
         return Counter({cell: n for cell, n in counts.items() if cell.lower() not in GAPS})
 
-    @cached_property
+    @property
     def distinct(self) -> tuple[pl.Series, Ints]:
         """The distinct cells, stripped, and each row's index among them. A null is ""."""
+        if "distinct" not in self.memo:  # in Python 3.11, a cached property locks out other columns
+            self.memo["distinct"] = self._distinct()
+        return self.memo["distinct"]
+
+    def _distinct(self) -> tuple[pl.Series, Ints]:
         if len(self.cells) <= _FEW_CELLS:  # polars would take longer to start than to finish
             places: dict[str, int] = {}
             found = [places.setdefault(cell or "", len(places)) for cell in self.strings.to_list()]

@@ -67,7 +67,9 @@ def parse_labels(column: Column) -> Labels:
         names.setdefault(key, Counter())[" ".join(entry.split())] += count
     places: dict[str | None, int] = {key: place for place, key in enumerate(sorted(names))}
     levels = [min(seen, key=lambda n: (-seen[n], n)) for _, seen in sorted(names.items())]
-    return Labels(np.array([places.get(key, -1) for key in keys])[codes], tuple(levels))
+    return Labels(
+        np.array([places.get(key, -1) for key in keys], np.int32).take(codes), tuple(levels)
+    )
 
 
 def parse_ordered(column: Column) -> Labels:

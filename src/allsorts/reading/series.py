@@ -7,12 +7,12 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints, Rows
 from allsorts.core.errors import InputError, count_of, unknown
 from allsorts.core.objects import Sheet
 from allsorts.core.spec import Spec
 from allsorts.core.values import Long, name_key
-from allsorts.kernels.readings import arranged
+from allsorts.kernels.readings import merged, order_of
 from allsorts.reading.columns import Column, words_of
 from allsorts.reading.dates import DATE, parse_dates
 from allsorts.reading.guessing import guess_kind, holds_numbers, is_code
@@ -117,15 +117,17 @@ def parse_long(
     rest = {name: column for name, column in columns.items() if name != time}
     numeric = [n for n, c in rest.items() if holds_numbers(c) and not is_code(c.header_words)]
     variable, value = _find_pair(rest, numeric, key)
+    rows = order_of(owners, times)
     if variable and value:
         used = [variable, value]
-        names, values = _spread(rest[variable], rest[value])
+        names, values = _spread(rest[variable], rest[value], rows)
     else:
         names = used = [value] if value else sorted(numeric, key=name_key)
         if not names:
             raise InputError(f"{origin} has no column of readings. Add one, or leave the file out.")
-        values = np.column_stack([parse_numbers(rest[name]).values for name in names])
-    return Long(*arranged(owners, times, values, count), tuple(names), dated), [time, *used]
+        values = np.column_stack([parse_numbers(rest[name]).values[rows] for name in names])
+    readings = merged(owners[rows], times[rows].copy(), values, count)
+    return Long(*readings, tuple(names), dated), [time, *used]
 
 
 def _chosen(role: str, key: Column, columns: Mapping[str, Column]) -> str | None:
@@ -137,8 +139,8 @@ def _chosen(role: str, key: Column, columns: Mapping[str, Column]) -> str | None
     return name
 
 
-def _spread(variable: Column, value: Column) -> tuple[list[str], Floats]:
-    """The names of the variables, and a column of values for each."""
+def _spread(variable: Column, value: Column, rows: Rows) -> tuple[list[str], Floats]:
+    """The names of the variables, and a column for each, with the rows in the given order."""
     variable.settings["spelling"] = "codes"  # Na is sodium
     labels = parse_labels(variable)
     if len(labels.codes) * len(labels.levels) > _MOST_CELLS:
@@ -147,8 +149,9 @@ def _spread(variable: Column, value: Column) -> tuple[list[str], Floats]:
             f"rows. Their product may be {_MOST_CELLS:,} at most: keep the variables that matter."
         )
     values = np.full((len(labels.codes), len(labels.levels)), np.nan)
-    rows = np.flatnonzero(labels.present)
-    values[rows, labels.codes[rows]] = parse_numbers(value).values[rows]
+    codes, numbers = labels.codes[rows], parse_numbers(value).values[rows]
+    named = np.flatnonzero(codes >= 0)
+    values[named, codes[named]] = numbers[named]
     return list(labels.levels), values
 
 
@@ -202,4 +205,4 @@ def parse_long_cells(column: Column) -> Long:
     times = np.concatenate([np.arange(len(step), dtype=float) for step in steps])
     values = np.where(np.isinf(values), np.nan, values)
     names = ("value",) if width == 1 else tuple(f"x{place}" for place in range(width))
-    return Long(*arranged(owners, times, values, len(steps)), names)
+    return Long(*merged(owners, times, values, len(steps)), names)

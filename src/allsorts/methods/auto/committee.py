@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, ward
 from scipy.spatial.distance import squareform
 
@@ -67,7 +68,7 @@ class Committee:
     spectra: tuple[graph.Spectrum, ...]
     tree: Floats
     flattened: Floats
-    categories: Floats  # a row for each: which levels belong to it or to a copy of it
+    categories: Any  # a sparse row for each: which levels belong to it or to a copy of it
 
     @classmethod
     def convene(
@@ -125,7 +126,7 @@ class Committee:
         """
         log_odds, levels = estimate.classes.log_odds(self.data), estimate.classes.log_levels
         strengths = self.categories @ (np.exp(levels).var(axis=0) * self.data.layout.powers)
-        withheld = self.categories[np.argsort(-strengths)[:_WITHHELD]]
+        withheld = self.categories[np.argsort(-strengths)[:_WITHHELD]].toarray()
         guesses = [posterior(log_odds - self.data.hits @ (levels * each).T)[0] for each in withheld]
         own = estimate.memberships
         sureness = [np.vecdot(own.T, guess.T) / own.sum(axis=0) for guess in [own, *guesses]]
@@ -147,11 +148,12 @@ def modularity(links: graph.Graph, labels: Ints) -> float:
     return float(between.trace() - (between.sum(axis=0) ** 2).sum())
 
 
-def _categories(coordinates: Floats, groups: Sequence[Group], layout: Layout) -> Floats:
+def _categories(coordinates: Floats, groups: Sequence[Group], layout: Layout) -> Any:
     categories = [group for group in groups if group.is_categorical]
     if not categories:
-        return np.empty((0, 0))
-    return by_column(copies_among(coordinates[:, layout.is_level], categories), categories)
+        return sparse.csr_array((0, 0))
+    copies = copies_among(coordinates[:, layout.is_level], categories)
+    return copies[:, by_column(np.arange(len(categories)), categories)]
 
 
 def _whitened(rows: Floats, rng: np.random.Generator) -> Floats:

@@ -50,6 +50,8 @@ class Encoder:
 
     def _shared(self, value: Any) -> Any:
         if isinstance(value, np.ndarray) and value.dtype.kind in _PLAIN_DTYPES:
+            if value.shape == (1,):  # each field has several, and a file of its own is slow
+                return {"single": self.encode(value[0])}
             self.arrays.append(value)
             return {"array": len(self.arrays) - 1}
         if sparse.issparse(value):
@@ -79,6 +81,8 @@ def decoded(records: Sequence[Mapping[str, Any]], arrays: Sequence[Array]) -> An
                 return built[place]
             case {"array": int(place)}:
                 return arrays[place]
+            case {"single": {"scalar": _} as item}:
+                return np.array([decode(item)])
             case {"sparse": [*pieces, shape]}:
                 matrix = sparse.csr_array(decode(pieces), shape=decode(shape))
                 matrix.check_format(full_check=True)
