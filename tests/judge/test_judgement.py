@@ -9,6 +9,7 @@ from synthetic import Recipe, independent, one_factor, planted, two_humps
 import allsorts
 from allsorts.judge.cloud import Cloud
 from allsorts.kernels.humps import valley_depth
+from allsorts.methods.relevance import relevance
 from allsorts.space import fit_space
 
 RECIPE = Recipe(400, skewed=0.5, gaps=0.03)
@@ -39,7 +40,9 @@ def test_the_null_keeps_values_gaps_and_correlations():
     objects = allsorts.read(one_factor(replace(RECIPE, n_objects=2000, categorical=0.6), seed=0))
     space, _ = fit_space(objects, np.arange(2000), objects.spec)
     real = space.coordinates
-    null = Cloud.fit(real, space.groups, np.ones(len(space.groups))).draw(np.random.default_rng(0))
+    null = Cloud.fit(real, space.groups, relevance(real, space.groups)).draw(
+        np.random.default_rng(0)
+    )
     assert np.array_equal(np.sort(null, axis=0), np.sort(real, axis=0), equal_nan=True)
     assert (np.isnan(null) == np.isnan(real)).all()
     null_ranks, real_ranks = (spearmanr(np.nan_to_num(rows)).statistic for rows in (null, real))

@@ -26,6 +26,7 @@ from allsorts.reading.links import guess_links
 from allsorts.reading.naming import find_name
 
 STREAMED_BYTES = 110_000_000  # holding a larger table whole would take about a gigabyte
+_SIDE_DISCOUNT = 3  # joining in pieces is slow, so side inputs are held for longer
 _HELD_ROWS = 4096  # in a partition of a table that is in memory
 _MOST_READS = 8  # of a side input, on average, before one machine does better to hold it
 
@@ -121,7 +122,8 @@ class Dataset:
         every = [*sources, *named.values()]
         sizes = list(map(size_of, every))
         is_forced = is_forced or has_scheduler() or any(map(cutting.is_folder, every))
-        is_large = sizes and sizes[0] > STREAMED_BYTES and cutting.rows_in(every[0]) > 2 * n_held
+        is_large = sizes and max(sizes[0], sum(sizes) / _SIDE_DISCOUNT) > STREAMED_BYTES
+        is_large = is_large and cutting.rows_in(every[0]) > 2 * n_held
         if not (is_forced or is_large):
             return None
         share = min(1, 8 * (sizes[0] or sum(sizes)) / max(sum(sizes), 1))  # bounds the side rows

@@ -15,9 +15,9 @@ from scipy.special import ndtri
 
 from allsorts.core.arrays import Floats, Ints, Mask, zero_filled
 from allsorts.kernels.linalg import leading_directions
-from allsorts.methods.relevance import by_column, split_columns
+from allsorts.methods.condensing import telling
+from allsorts.methods.relevance import Relevance, by_column, split_columns
 from allsorts.space import Group
-from allsorts.space.table import TABLE
 
 _TERMS = 12  # of the Hermite series; enough for yes/no fields correlated up to about 0.95
 _BISECTIONS = 12
@@ -29,7 +29,7 @@ class Cloud:
     """A source of null data sets with as many objects as the real one.
 
     Each variable is a column, or all the columns of a category. Of a very wide table, only the
-    fields with most weight are kept.
+    `telling` fields are kept.
     """
 
     is_kept: Mask  # for each group of the real coordinates
@@ -40,9 +40,9 @@ class Cloud:
     n_objects: int
 
     @classmethod
-    def fit(cls, coordinates: Floats, groups: Sequence[Group], weights: Floats) -> Self:
+    def fit(cls, coordinates: Floats, groups: Sequence[Group], found: Relevance) -> Self:
         """Learn the values and the hidden correlations."""
-        is_kept = _weightiest(groups, weights)
+        is_kept = telling(groups, found, _MOST_COLUMNS)
         coordinates = coordinates[:, by_column(is_kept, groups)]
         groups = list(compress(groups, is_kept))
         filled = zero_filled(coordinates)
@@ -79,14 +79,6 @@ class Cloud:
             variable[rows[np.argsort(normal[rows])]] = values
             columns.append(variable)
         return np.hstack(columns)
-
-
-def _weightiest(groups: Sequence[Group], weights: Floats) -> Mask:
-    order = np.argsort(-weights, kind="stable")
-    widths = np.array([group.width * (group.part == TABLE) for group in groups])
-    is_kept = widths == 0
-    is_kept[order[np.cumsum(widths[order]) <= _MOST_COLUMNS]] = True
-    return is_kept
 
 
 def _means_by(codes: Ints, values: Floats) -> Floats:

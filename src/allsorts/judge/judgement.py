@@ -56,7 +56,7 @@ def judge(
         rows = np.union1d(rows, np.flatnonzero(labels == cluster)[:_LEAST_MEMBERS])
     space, labels = space.take(rows), labels[rows]
     found = relevance(space.coordinates, space.groups)
-    cloud = Cloud.fit(space.coordinates, space.groups, found.weights)
+    cloud = Cloud.fit(space.coordinates, space.groups, found)
 
     verdict, evidence = _verdict(space, labels, found, cloud, rng)
     refits = Refits(space, labels, cloud, count, recluster, int(rng.integers(2**32)))
@@ -78,5 +78,5 @@ def _verdict(
         parts, batches = zip(*pairs, strict=True)
         space = replace(space, parts=parts, batches=batches)
         found = relevance(space.coordinates, space.groups)
-        cloud = Cloud.fit(space.coordinates, space.groups, found.weights)
+        cloud = Cloud.fit(space.coordinates, space.groups, found)
     return verdict_on(space.coordinates, space.groups, labels, found, cloud, rng)

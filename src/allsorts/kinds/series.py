@@ -22,6 +22,7 @@ MOST_STEPS = 4096
 _DEFAULT_STEPS = 128  # a finer grid costs quadratically more, and readings are averaged, not lost
 _DEFAULT_CELLS = 1024  # steps times variables
 _ROUGH_STEPS = 32  # for coordinates; more gave no better clusters on ten public sets
+_MOST_AVERAGED = 4000  # objects; more would not move the typical course
 _HORIZON = 0.95  # the quantile of follow-up beyond which almost no pair has both objects
 _TRIED_LENGTHS, _TRIED_OBJECTS = 10, 32
 _READING_WORK = 30
@@ -104,7 +105,8 @@ class Series(Composite):
             dynamics=Dynamics(np.empty(0), (1, 1)),
             stride=1 if steps else -(-n_steps // _ROUGH_STEPS),
         )
-        gridded = draft._gridded(values)  # the empty fields are learned on the grid
+        some = sample_rows(len(values.present), _MOST_AVERAGED, np.random.default_rng(0))
+        gridded = draft._gridded(values.take(some))  # the empty fields are learned on the grid
         course, variances = moments(gridded, axis=0)
         variances = np.fmax(mean(variances, axis=1), np.float32(_LEAST_VARIANCE))
         draft = replace(draft, course=np.nan_to_num(course), variances=variances)

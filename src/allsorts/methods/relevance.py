@@ -30,6 +30,7 @@ class Relevance:
     """One entry for each group of the coordinates."""
 
     weights: Floats  # on its variance
+    support: Floats  # before it is shared among those alike
     copies: Floats  # how many copies of it there are, itself included
     association: Floats  # its strongest with another group, beyond chance
     humps: Floats  # the depth of its deepest valley
@@ -65,7 +66,7 @@ def relevance(coordinates: Floats, groups: Sequence[Group]) -> Relevance:
         weighted = (weights * variances)[in_table]
         usual = np.average(support[in_table], weights=weighted)
         weights[in_table] *= np.sqrt(usual) * variances[in_table].sum() / weighted.sum()
-    return Relevance(weights, 1 + n_copies, strongest, humps)
+    return Relevance(weights, support, 1 + n_copies, strongest, humps)
 
 
 def copies_among(coordinates: Floats, groups: Sequence[Group]) -> Any:

@@ -126,7 +126,7 @@ def parse_long(
         if not names:
             raise InputError(f"{origin} has no column of readings. Add one, or leave the file out.")
         values = np.column_stack([parse_numbers(rest[name]).values[rows] for name in names])
-    readings = merged(owners[rows], times[rows].copy(), values, count)
+    readings = merged(owners[rows], times[rows], values, count)
     return Long(*readings, tuple(names), dated), [time, *used]
 
 

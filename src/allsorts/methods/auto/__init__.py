@@ -14,7 +14,7 @@ from allsorts.methods.auto.winding import winding_fit
 from allsorts.methods.base import Counts, Fit, one_hot
 from allsorts.methods.latent_classes import carried_to, posterior
 from allsorts.methods.mixture import placer_of
-from allsorts.space import Space
+from allsorts.space import Group, Space
 
 _SAMPLED, _SAMPLED_PER_CLUSTER, _MOST_SAMPLED = 1500, 40, 4000  # objects that the committee sees
 _MOST_CELLS = 5_000_000  # coordinates in the final steps, which hold them several times over
@@ -25,11 +25,10 @@ _TEMPERATURES = 2 ** np.arange(0, 7, 0.5)
 def auto(space: Space, counts: Counts, rng: np.random.Generator) -> Fit:
     """Take the committee's best proposal, and carry it to all objects through the mixture."""
     size = min(max(_SAMPLED, _SAMPLED_PER_CLUSTER * counts.most), _MOST_SAMPLED)
-    if condenser := condenser_for(space, rng):
-        coordinates, groups = condenser.coordinates(space), condenser.groups(space.groups)
-    else:
-        space = _bounded(space, size, rng)
-        coordinates, groups = space.coordinates, space.groups
+    condenser = condenser_for(space, rng)
+    groups = condenser.groups(space.groups) if condenser else space.groups
+    space = _bounded(space, groups, size, rng)
+    coordinates = condenser.coordinates(space) if condenser else space.coordinates
     rows = sample_rows(len(space), size, rng)
     committee, best, table = search(coordinates[rows], groups, counts, rng)
     layout, estimate = committee.data.layout, best.estimate
@@ -41,16 +40,17 @@ def auto(space: Space, counts: Counts, rng: np.random.Generator) -> Fit:
         estimate = repaired(everyone, carried_to(everyone, estimate, _FINAL_STEPS), rng)
         if not is_clear(everyone, estimate):
             layout, estimate = with_rare_groups(everyone, estimate, rows, best.votes, rng)
-    if condenser and not best.is_clear:
-        condenser, layout, estimate = aimed(_bounded(space, size, rng), condenser, layout, estimate)
+    if condenser and condenser.components and not best.is_clear:
+        some = _bounded(space, space.groups, size, rng)
+        condenser, layout, estimate = aimed(some, condenser, layout, estimate)
     voted = condenser.coordinates(space.take(rows)) if condenser else coordinates[rows]
     temperature = _temperature(estimate.classes.log_odds(layout.split(voted)), best)
     placer = placer_of(space, layout, estimate, rng, temperature, condenser)
     return Fit(placer, {"counts": table})
 
 
-def _bounded(space: Space, least: int, rng: np.random.Generator) -> Space:
-    width = sum(group.width for group in space.groups)
+def _bounded(space: Space, groups: list[Group], least: int, rng: np.random.Generator) -> Space:
+    width = sum(group.width for group in groups)
     return space.sample(max(least, _MOST_CELLS // max(width, 1)), rng)
 
 

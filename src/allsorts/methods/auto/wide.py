@@ -12,7 +12,7 @@ _AIMINGS, _STEPS = 3, 3
 
 
 def condenser_for(space: Space, rng: np.random.Generator) -> Condenser | None:
-    """The table's components, if it has enough numbers to be better seen through them."""
+    """A narrower view of the table, if it is wide and there is one."""
     if not is_wide(groups := space.groups):
         return None
     coordinates = space.sample(_LEARNED, rng).coordinates
