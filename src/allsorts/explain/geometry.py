@@ -10,7 +10,8 @@ from allsorts.core.arrays import Floats, Ints, sample_rows, zero_filled
 from allsorts.core.objects import Field
 from allsorts.explain.sample import Groups
 from allsorts.methods.base import one_hot
-from allsorts.methods.relevance import by_column, relevance, split_columns
+from allsorts.methods.condensing import telling
+from allsorts.methods.relevance import by_column, relevance
 from allsorts.model.model import Model
 from allsorts.space import Space
 
@@ -29,23 +30,31 @@ class Geometry:
 
     model: Model
     space: Space
-    scales: Floats  # for each coordinate
+    owners: Ints  # for each coordinate that is used, the place of its field or part
+    columns: Ints  # and its own. Only a wide table has any that are not used
+    scales: Floats
     centres: Floats
 
     @classmethod
     def of(cls, model: Model, space: Space, groups: Groups) -> Self:
         """Weigh the fields, and find the centres."""
-        some = sample_rows(len(space), _WEIGHED, np.random.default_rng(0))
-        weights = relevance(space.coordinates[some], space.groups).weights
-        scales = np.sqrt(by_column(weights, space.groups)).astype(np.float32)
-        points, members = space.coordinates * scales, one_hot(groups.places, groups.count).T
+        some, fields = sample_rows(len(space), _WEIGHED, np.random.default_rng(0)), space.groups
+        found = relevance(space.coordinates[some], fields)
+        columns = np.flatnonzero(by_column(telling(fields, found), fields))
+        owners = by_column(np.arange(len(fields)), fields)[columns]
+        scales = np.sqrt(found.weights[owners])
+        points = space.coordinates[:, columns] * scales
+        members = one_hot(groups.places, groups.count).T
         centres = members @ zero_filled(points) / np.maximum(members @ ~np.isnan(points), 1)
-        return cls(model, space, scales, centres)
+        return cls(model, space, owners, columns, scales, centres)
 
     @property
     def points(self) -> Floats:
         """The weighted coordinates, NaN for gaps."""
-        return self.space.coordinates * self.scales
+        return self._points_of(self.space)
+
+    def _points_of(self, space: Space) -> Floats:
+        return space.coordinates[:, self.columns] * self.scales
 
     def remoteness(self, places: Ints) -> Floats:
         """Each object's squared distance from its centre. A gap counts as the overall mean."""
@@ -58,7 +67,7 @@ class Geometry:
 
     def runners_up(self, space: Space, places: Ints) -> Ints:
         """The place of each object's next most likely cluster; of equals, the nearest."""
-        points = zero_filled(space.coordinates * self.scales)
+        points = zero_filled(self._points_of(space))
         nearness = 2 * points @ self.centres.T - np.square(self.centres).sum(axis=1)
         likelihood = self.memberships(space)
         likelihood[np.arange(len(space)), places] = -1
@@ -69,8 +78,9 @@ class Geometry:
 
         It is negative for a field that draws the other way, and 0 for a gap.
         """
-        points = space.coordinates * self.scales
+        points = self._points_of(space)
         gains = (points - self.centres[others]) ** 2 - (points - self.centres[places]) ** 2
-        pieces = split_columns(zero_filled(gains), space.groups)
-        pulls = np.stack([piece.sum(axis=1) for piece in pieces], axis=1)
+        pulls = np.zeros((len(space), len(space.groups)), np.float32)
+        used, starts = np.unique(self.owners, return_index=True)
+        pulls[:, used] = np.add.reduceat(zero_filled(gains), starts, axis=1)
         return pulls / np.maximum(np.abs(pulls).sum(axis=1, keepdims=True), 1e-30)

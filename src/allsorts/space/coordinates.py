@@ -46,9 +46,9 @@ class TableAxes:
         """Learn the centre and the scale."""
         fields = table.coordinates(batch.take(sample_rows(len(batch.present), _MOST_FITTED, rng)))
         widths = tuple(field.shape[1] for field in fields)
-        columns, weights = _side_by_side(fields), np.repeat(table.weights, widths)
-        centre = column_means(columns)
-        variance = column_means((columns - centre) ** 2) @ weights
+        means, weights = list(map(column_means, fields)), np.repeat(table.weights, widths)
+        spreads = [column_means((own - mean) ** 2) for own, mean in zip(fields, means, strict=True)]
+        centre, variance = np.concatenate(means), np.concatenate(spreads) @ weights
         # Just under 1, so that the indicator of a level that every object has stays positive.
         centre = np.minimum(
             centre, np.where(np.repeat(table.is_categorical, widths), 0.9999, np.inf)
@@ -58,7 +58,8 @@ class TableAxes:
 
     def apply(self, table: Table, batch: Batch) -> Floats:
         """The coordinates of a batch."""
-        columns = _side_by_side(table.coordinates(batch))
+        # With contiguous columns, a field is copied in one piece.
+        columns = np.concatenate([own.T for own in table.coordinates(batch)], dtype=np.float32).T
         columns -= self.centre
         columns *= self.scale
         return columns
@@ -109,11 +110,6 @@ class CompositeAxes:
             coordinates *= np.sqrt(np.repeat([1 - _LANDMARK_SHARE, _LANDMARK_SHARE], self.widths))
         coordinates[~batch.present] = np.nan
         return coordinates
-
-
-def _side_by_side(fields: list[Floats]) -> Floats:
-    """With contiguous columns, so that a field is copied in one piece."""
-    return np.concatenate([field.T for field in fields], dtype=np.float32).T
 
 
 def _standardised(projection: Projection, rows: Floats) -> Floats:

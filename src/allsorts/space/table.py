@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from allsorts.core.arrays import Floats
+from allsorts.core.arrays import Floats, Mask
+from allsorts.core.runner import blocks, run_each
 from allsorts.kernels.gower import GowerFields
 from allsorts.kernels.taming import tamed
 from allsorts.kinds import Batch, Composite, Scalar
 
 TABLE = "table"
+_CELL_WORK = 5  # nanoseconds to prepare one
 # Two standard scores differ by 1.13 on average and a balanced yes/no field by 0.5, so this makes a
 # number count about as much as a category. Dividing by the range, as Gower does, makes it count
 # for a third of that, or for nothing when there is an outlier.
@@ -31,8 +33,16 @@ class Table(Composite):
 
     def prepare(self, values: Mapping[str, Any]) -> Batch:
         """The fields' prepared columns. An object with a gap in every field is absent."""
-        rows = np.array([kind.prepare(values[name]) for name, kind in self.fields.items()]).T
-        return Batch(rows, ~np.isnan(rows).all(axis=1))
+        names = list(self.fields)
+        by_field = np.empty((len(names), len(values[names[0]].present)), np.float32)
+
+        def fill(some: slice) -> Mask:
+            for name, column in zip(names[some], by_field[some], strict=True):
+                column[:] = self.fields[name].prepare(values[name])
+            return np.isnan(by_field[some]).all(axis=0)
+
+        gaps = run_each(fill, blocks(len(names), _CELL_WORK * by_field.shape[1]))
+        return Batch(by_field.T, ~np.all(gaps, axis=0))
 
     def distances(self, batch: Batch, other: Batch) -> Floats:
         """The weighted mean difference over the fields that a pair shares."""
