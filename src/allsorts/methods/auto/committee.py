@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from operator import call
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +12,7 @@ from scipy.cluster.hierarchy import fcluster, ward
 from scipy.spatial.distance import squareform
 
 from allsorts.core.arrays import Floats, Ints, zero_filled
-from allsorts.core.runner import run_each
+from allsorts.core.runner import blocks, run_each
 from allsorts.kernels.euclidean import euclidean, unit_rows
 from allsorts.kernels.linalg import by_flatness, leading_directions
 from allsorts.kernels.lloyd import lloyd
@@ -81,12 +83,12 @@ class Committee:
         filled, size = zero_filled(weighted), len(weighted)
         views = weighted, unit_rows(filled), _whitened(filled, rng), _by_rarity(weighted, layout)
 
-        distances, least = euclidean(filled, filled), max(min(_LEAST_NEIGHBOURS, size // 4), 1)
+        least = max(min(_LEAST_NEIGHBOURS, size // 4), 1)
         widths = [1 + max(int(share * size), least) for share in (_WIDE, _NARROW)]
-        indices, near = nearest(distances, widths[0])
+        distances, indices, near = _neighbourhoods(filled, widths[0])
         graphs = [graph.neighbour_graph(indices[:, :width], near[:, :width]) for width in widths]
-        spectra = run_each(lambda each: graph.spectrum(each, most), graphs)
-        tree = ward(squareform(distances, checks=False))
+        jobs = [partial(graph.spectrum, each, most) for each in graphs]
+        *spectra, tree = run_each(call, [*jobs, partial(ward, squareform(distances, checks=False))])
         data = layout.split(coordinates)
         flattened, categories = by_flatness(data.numbers), _categories(coordinates, groups, layout)
         return cls(data, views, tuple(graphs), tuple(spectra), tree, flattened, categories)
@@ -146,6 +148,18 @@ def modularity(links: graph.Graph, labels: Ints) -> float:
     between = members.T @ (links @ members)
     between /= between.sum()
     return float(between.trace() - (between.sum(axis=0) ** 2).sum())
+
+
+def _neighbourhoods(rows: Floats, count: int) -> tuple[Floats, Ints, Floats]:
+    """All distances, with each row's nearest and the distances to those."""
+    distances = np.empty((len(rows), len(rows)), np.float32)
+
+    def search(some: slice) -> tuple[Ints, Floats]:
+        distances[some] = euclidean(rows[some], rows)
+        return nearest(distances[some], count)
+
+    indices, near = zip(*run_each(search, blocks(len(rows), 16 * len(rows))), strict=True)
+    return distances, np.vstack(indices), np.vstack(near)
 
 
 def _categories(coordinates: Floats, groups: Sequence[Group], layout: Layout) -> Any:
