@@ -4,7 +4,7 @@ ENV ?= .venv-make
 BIN := $(ENV)/bin
 
 BENCHMARKS ?= standalone default spectral mixture fusion assign preparation startup million \
-	large_kinds dask_workers sweep quality
+	large_kinds sampling dask_workers sweep quality
 
 .PHONY: demo test test-encoders lint bench clean
 
@@ -24,7 +24,7 @@ lint: $(ENV)/has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Twenty minutes on a quiet machine. Some need ALLSORTS_DATA: see docs/benchmarks.md.
+# Half an hour on a quiet machine. Some need ALLSORTS_DATA: see docs/benchmarks.md.
 bench: $(ENV)/has-peers
 	set -e; for name in $(BENCHMARKS); do $(BIN)/python benchmarks/$$name.py $$(case $$name in \
 		(fusion) echo --snf-python $(ENV)/snf/bin/python;; (million) echo --tenfold;; \

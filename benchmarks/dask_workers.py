@@ -14,7 +14,8 @@ from pathlib import Path
 
 import polars as pl
 from distributed import Client, LocalCluster
-from million import agreement, cost_of, write_table
+from million import write_table
+from processes import agreement, cost_of
 from timing import hardware
 
 

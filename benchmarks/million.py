@@ -7,16 +7,12 @@ eight categories in five planted groups, with 3% gaps.
 """
 
 import argparse
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from sklearn.metrics import adjusted_rand_score
+from processes import Cost, agreement, cost_of
 from timing import hardware
 
 SWEEP = """
@@ -34,21 +30,8 @@ fits = (KMeans(k, random_state=0).fit_predict(X) for k in range(2, 13))
 best = max(fits, key=lambda labels: silhouette_score(X, labels, sample_size=5000, random_state=0))
 pd.DataFrame({"cluster": best}, index=table.index).to_csv(sys.argv[2])
 """
-# A child's peak memory starts from its parent's, so a small process stands in between.
-_MEASURE = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(used.ru_utime + used.ru_stime, used.ru_maxrss)
-"""
 _SHARES = [0.35, 0.25, 0.2, 0.12, 0.08]
 _BATCH = 250_000
-
-
-class Cost(NamedTuple):
-    seconds: float
-    processor_seconds: float
-    megabytes: float
 
 
 def write_table(path: Path, n_rows: int) -> np.ndarray:
@@ -70,20 +53,6 @@ def write_table(path: Path, n_rows: int) -> np.ndarray:
             frame = pl.DataFrame({"id": np.arange(start, start + n), **fields})
             frame.write_csv(file, include_header=not start, float_precision=3)
     return groups
-
-
-def cost_of(*arguments: object) -> Cost:
-    """Run Python with the arguments."""
-    start = time.perf_counter()
-    command = [sys.executable, "-c", _MEASURE, sys.executable, *map(str, arguments)]
-    output = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
-    busy, peak = map(float, output.split())
-    megabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e6
-    return Cost(time.perf_counter() - start, busy, megabytes)
-
-
-def agreement(groups: np.ndarray, labels: Path) -> float:
-    return adjusted_rand_score(groups, pl.read_csv(labels, columns=["cluster"])["cluster"])
 
 
 def show(work: str, n_rows: int, costs: list[Cost], index: float) -> float:

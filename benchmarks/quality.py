@@ -22,9 +22,9 @@ import allsorts
 MOST_ROWS = 3000
 
 
-def read_set(folder, scratch, **options):
+def read_set(folder, scratch, n_rows=MOST_ROWS, **options):
     """The objects, which have never seen their labels, and the labels."""
-    table = pl.read_csv(folder / "objects.csv", infer_schema=False).head(MOST_ROWS)
+    table = pl.read_csv(folder / "objects.csv", infer_schema=False).head(n_rows)
     table.drop("label").write_csv(scratch / "objects.csv")
     others = sorted(path for path in folder.iterdir() if path.name != "objects.csv")
     for pictures in filter(Path.is_dir, others):

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-from million import cost_of
+from processes import cost_of
 from synthetic import Recipe, planted
 from timing import Row, print_ratios
 

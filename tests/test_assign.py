@@ -2,6 +2,7 @@ import shutil
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from model_fixture import OPTIONS, write_every_kind
@@ -230,3 +231,10 @@ def test_stability_follows_the_numbers():
     result.judgement.refits.overlaps = np.array([0.9, 0.1]), 0.5
     before = cluster({"x": [1, 2, 9, 10]}, 2).assign(data)
     assert carried_over(result, before, ()).judgement.stability == (0.1, 0.9)
+
+
+def test_one_object_may_be_a_dict_of_values_or_a_pandas_row():
+    frame = pd.DataFrame({"x": [1, 2, 3, 50, 51], "colour": list("rrrbb")}, index=list("abcde"))
+    result = allsorts.cluster(frame, 2)
+    assert result.assign({"x": 49, "colour": None}).labels.tolist() == [1]
+    assert result.assign(frame.loc["d"]).to_frame()["cluster"].to_dict() == {"d": 1}

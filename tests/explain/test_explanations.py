@@ -200,3 +200,11 @@ def test_objects_with_a_gap_form_no_island_on_the_map():
     points[:20, :2] = np.nan
     across = flat_view(points, places)[places == 0, 0]
     assert abs(across[:10].mean() - across[10:].mean()) < 2 * across[10:].std()
+
+
+def test_an_outlier_does_not_move_the_means_that_describe_clusters():
+    rng = np.random.default_rng(0)
+    columns = {name: rng.normal(np.repeat([0, 10], 100)) for name in "xy"}
+    columns["x"][0] = 1e9
+    traits = [t for c in allsorts.cluster(columns, 2).summary()["clusters"] for t in c["traits"]]
+    assert {(round(t["inside"]), round(t["outside"])) for t in traits} == {(0, 10), (10, 0)}

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import polars as pl
 import pytest
@@ -6,6 +8,7 @@ from sklearn.metrics.pairwise import cosine_distances
 
 import allsorts
 from allsorts.kinds.text import Text
+from allsorts.methods.scores import adjusted_rand
 
 TEXT = {"kinds": {"t": "text"}}
 # Three about cats, then three about rain.
@@ -112,3 +115,12 @@ def test_a_new_text_of_unseen_words_is_a_gap_with_a_note():
     assigned = model.assign({"t": ["katze", "zebra"]})
     assert assigned.labels.tolist() == [0, -1]
     assert "no word" in assigned.notes[0]
+
+
+def test_common_words_that_go_with_nothing_do_not_crowd_out_the_topics():
+    rng, truth = np.random.default_rng(0), np.arange(900) % 3
+    words = np.array(["".join(letters) + "o" for letters in product("bdfgklmn", repeat=3)])
+    common = words[rng.integers(30, size=(900, 5))]
+    topical = words[30 + 150 * truth[:, None] + rng.integers(150, size=(900, 4))]
+    texts = [" ".join(row) for row in np.hstack([common, topical])]
+    assert adjusted_rand(truth, allsorts.cluster({"t": texts}, 3, **TEXT).labels) > 0.9

@@ -47,7 +47,7 @@ class Explanation:
     @cached_property
     def sample(self) -> Sample:
         """The objects that stand for all where counting all would be slow."""
-        return Sample.draw(self.placement.labels, self.model.clusters, self.objects.fields)
+        return Sample.draw(self.placement, self.model.clusters, self.objects.fields)
 
     @cached_property
     def geometry(self) -> Geometry:

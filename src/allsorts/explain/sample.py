@@ -7,11 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from allsorts.core.arrays import Array, Floats, Ints, sample_rows
+from allsorts.core.arrays import Array, Floats, Ints, Mask, sample_rows
 from allsorts.core.objects import Field
 from allsorts.core.runner import run_each
 from allsorts.core.values import Pictures
 from allsorts.kinds.thumbnails import thumbnail_or_none
+from allsorts.model.placement import Placement
 
 PICTURE_SIDE = 56
 _SAMPLED, _SAMPLED_WITH_PICTURES = 3000, 500
@@ -25,6 +26,16 @@ class Groups:
     places: Ints  # each object's cluster, as its place among the clusters; ``count`` for none
     count: int
     weights: Floats | None = None  # how many objects each stands for, in a sample
+    outlier: Mask | None = None
+
+    @cached_property
+    def usual(self) -> "Groups":
+        """The same without the outliers, of which one could move a mean anywhere."""
+        if self.outlier is None or not self.outlier.any():
+            return self
+        has_others = np.append(self.totals(~self.outlier) > 0, False)
+        places = np.where(self.outlier & has_others[self.places], self.count, self.places)
+        return Groups(places, self.count, self.weights)
 
     def totals(self, values: Array | None = None) -> Floats:
         """The sum of the values in each cluster, or else its size."""
@@ -61,11 +72,12 @@ class Sample:
     _pictures: dict[str, Any] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def draw(cls, labels: Ints, clusters: list[int], fields: Mapping[str, Field]) -> Self:
+    def draw(cls, placement: Placement, clusters: list[int], fields: Mapping[str, Field]) -> Self:
         """Draw from each cluster in proportion to its size."""
         place_of = np.full(max(clusters) + 2, len(clusters))
         place_of[clusters] = np.arange(len(clusters))
-        everyone, rng = Groups(place_of[labels], len(clusters)), np.random.default_rng(0)
+        everyone = Groups(place_of[placement.labels], len(clusters), None, placement.outlier)
+        rng = np.random.default_rng(0)
         has_pictures = any(isinstance(each.values, Pictures) for each in fields.values())
         most, sizes = _SAMPLED_WITH_PICTURES if has_pictures else _SAMPLED, everyone.totals()
         least = min(_LEAST_MEMBERS, 1 + most // len(clusters))
@@ -75,7 +87,7 @@ class Sample:
         rows = np.sort(np.concatenate(drawn))
         places = everyone.places[rows]
         weights = sizes[places] / np.bincount(places)[places]
-        return cls(rows, Groups(places, len(clusters), weights), everyone)
+        return cls(rows, Groups(places, len(clusters), weights, placement.outlier[rows]), everyone)
 
     @cached_property
     def is_whole(self) -> bool:

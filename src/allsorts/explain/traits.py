@@ -54,14 +54,14 @@ def _of_numbers(
     effects = 2 * np.subtract(*sampled.means(ranks))
     central = -2 * np.subtract(*sampled.means(_ranks(np.abs(ranks - 0.5), sampled)))
     edges, bins = _binned(column)
-    inside, outside = groups.means(values.values)
+    inside, outside = groups.usual.means(values.values)
     bars = sampled.shares(bins, len(edges) - 1)
 
     def spell(value: float) -> str:
         return figure(value, spread, dated=measure.kind == "date")
 
     ticks = [spell(edges[0]), spell(edges[-1])]
-    for at in np.flatnonzero(~np.isnan(effects)).tolist():
+    for at in np.flatnonzero(~np.isnan(effects + inside + outside)).tolist():
         effect, phrase = effects[at], measure.ends[int(effects[at] > 0)]
         if measure.aspect in ("change", "shape") and inside[at] * effect <= 0:
             phrase = "flatter {}" + phrase.partition("{}")[2]  # it goes the other way, but less

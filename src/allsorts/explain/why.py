@@ -92,7 +92,7 @@ def _usual(field: Field, explanation: Explanation, place: int) -> str:
     values, sample = field.values, explanation.sample
     if isinstance(values, Numbers):
         mean, spread = (
-            sample.everyone.means(values.values)[0],
+            sample.everyone.usual.means(values.values)[0],
             spread_of(values.values[sample.rows]),
         )
         return figure(mean[place], spread, dated=field.kind == "date")

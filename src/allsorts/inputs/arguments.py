@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -80,6 +80,17 @@ def as_sources(data: Data) -> Sequence[Any]:
     if isinstance(data, list | tuple) and data and _is_source(data[0]):
         return data
     return [data]
+
+
+def as_rows(data: Data, fields: Collection[str]) -> Data:
+    """One object, given as its values by field, as a table of one row. Anything else as it is."""
+    if isinstance(data, Mapping):
+        is_one = data and all(value is None or np.isscalar(value) for value in data.values())
+        return [data] if is_one else data
+    index = pandas_index(data)
+    if index is not None and data.ndim == 1 and index.isin(list(fields)).any():
+        return data.to_frame().T
+    return data
 
 
 def _is_source(item: Any) -> bool:

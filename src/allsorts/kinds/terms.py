@@ -13,10 +13,12 @@ from allsorts.core.arrays import Floats, Ints
 from allsorts.core.settings import Count
 from allsorts.core.values import Texts
 from allsorts.kernels.euclidean import cosine, unit_rows
-from allsorts.kernels.linalg import leading_directions
+from allsorts.kernels.linalg import leading_directions, with_fixed_signs
 from allsorts.kinds.base import Batch, Composite
 
 DIMENSIONS = 24
+_SPARE_TOPICS = 72
+_LEAST_SHARED = 0.01  # of a direction's strength, so that terms that never meet still differ
 _MOST_TERMS = 20_000
 _SMALL_CORPUS = 50  # with fewer objects, how many of them use a term says little about it
 _TESTED, _TESTED_TOPICS = 2000, 5  # objects and directions in the test against shuffled terms
@@ -63,7 +65,7 @@ class BagOfTerms(Composite):
         weights = np.log((n_objects + 1) / telling["objects"].to_numpy())
         bag = cls(tuple(telling["term"]), weights, np.empty((0, 0)), measure)
         rows = bag._weighted(occurrences, len(values.values))
-        topics, strengths = leading_directions(rows, dimensions)
+        topics, strengths = _topics(rows, dimensions)
         # Strong topics count for somewhat more, which softens the cut at the last direction.
         topics = topics * strengths**0.25
         # Terms that no topic touches get a faint direction of their own, or all would match.
@@ -103,6 +105,22 @@ class BagOfTerms(Composite):
         owners = np.repeat(np.arange(n_objects), np.diff(rows.indptr))
         rows.data /= np.sqrt(np.bincount(owners, rows.data**2))[owners]
         return rows.astype(np.float32)
+
+
+def _topics(rows: sparse.csr_array, count: int) -> tuple[Floats, Floats]:
+    """Among the leading directions, those in which different terms go together most, and how much.
+
+    In short texts a common word has a direction to itself, just because a text has it or does not.
+    So each term's product with itself is taken out (as in Zhang, Cai and Wu, 2022).
+    """
+    leading, squares = leading_directions(rows, count + _SPARE_TOPICS, n_steps=3)
+    if len(squares) <= count:
+        return leading, squares
+    own = np.bincount(rows.indices, np.square(rows.data), rows.shape[1])
+    shared, turns = np.linalg.eigh(np.diag(squares) - leading.T @ (own[:, None] * leading))
+    shared, turns = shared[::-1][:count], turns[:, ::-1][:, :count]
+    strengths = np.maximum(shared, _LEAST_SHARED * squares @ turns**2)
+    return with_fixed_signs(leading @ turns), strengths
 
 
 def _co_occur(rows: sparse.csr_array, weights: Floats) -> bool:

@@ -12,11 +12,11 @@ from allsorts.core.errors import InputError, count_of
 from allsorts.core.objects import Objects
 from allsorts.core.outputs import FilePath, folder_of_parts, write_whole
 from allsorts.core.runner import blocks, run_each, running, scheduled
-from allsorts.inputs.arguments import Data, as_sources, has_rows, pandas_index
+from allsorts.inputs.arguments import Data, as_rows, as_sources, has_rows, pandas_index
 from allsorts.inputs.dataset import Dataset
 from allsorts.judge.screen import Screen
 from allsorts.methods import Placer
-from allsorts.model import storage
+from allsorts.model import storage, streaming
 from allsorts.model.drift import Tally, drift, tally_notes, unusable
 from allsorts.model.placement import Assignment, Placement
 from allsorts.model.recipe import Recipe
@@ -101,7 +101,8 @@ class Model:
         ----------
         data : Objects, frame or path
             The table. It is read with the fitted kinds, whatever its own would be. Columns may
-            come in any order, and others are passed over.
+            come in any order, and others are passed over. One object may be a dict of its values
+            or a row of a pandas frame.
         *sides, **named_sides : frames or paths
             Side inputs. Each is matched to a fitted one by its name or its columns. Objects are
             placed without a part whose input is not given.
@@ -122,8 +123,7 @@ class Model:
                 raise InputError("These objects are read already. Give side inputs to `read`.")
             decimal, date_order = decimal or data.spec.decimal, date_order or data.spec.date_order
             id = id or self._own_id(data)
-        from allsorts.model import streaming as placing  # which builds on this module
-
+        data = as_rows(data, self.recipe.kinds)
         sources = data.sheets if isinstance(data, Objects) else [*as_sources(data), *sides]
         sources = [sources[0], *filter(has_rows, sources[1:])]
         named = {name: side for name, side in named_sides.items() if has_rows(side)}
@@ -132,7 +132,7 @@ class Model:
         with running(n_jobs), scheduled(scheduler), self._blaming_its_file():
             if dataset := Dataset.of(sources, named, spec, parts is not None, self.recipe.id):
                 with folder_of_parts(parts, [*sources, *named.values()]) as draft:
-                    assigned = placing.assign(self, dataset, spec, draft, index)
+                    assigned = streaming.assign(self, dataset, spec, draft, index)
                 assigned.population.move_to(parts)
                 return assigned
             sheets = sources if isinstance(data, Objects) else load_sheets(sources, named, spec)

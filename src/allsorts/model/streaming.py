@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -23,9 +23,11 @@ from allsorts.core.spec import Spec
 from allsorts.core.values import Labels, Numbers, name_key
 from allsorts.inputs.dataset import Batch, Dataset
 from allsorts.model.drift import Tally, tally_notes
-from allsorts.model.model import Model
 from allsorts.model.placement import DECIMALS, Assignment, Placed
 from allsorts.model.recipe import Recipe
+
+if TYPE_CHECKING:
+    from allsorts.model.model import Model
 
 COUNTED_NOTE = re.compile(r"(.*?) ([\d,]+) entr(?:y|ies) (.*?)(\(first: .*\))(.*)", re.DOTALL)
 
@@ -34,12 +36,12 @@ COUNTED_NOTE = re.compile(r"(.*?) ([\d,]+) entr(?:y|ies) (.*?)(\(first: .*\))(.*
 class Job:
     """All that a worker needs to place any batch."""
 
-    model: Model
+    model: "Model"
     recipe: Recipe  # which may read outcomes as well as the model's fields
     spec: Spec
     is_new: bool  # whether to look for drift
     folder: Path | None  # where workers leave the labels; without it they send them back
-    earlier: Model | None = None
+    earlier: "Model | None" = None
 
 
 @dataclass
@@ -238,7 +240,7 @@ class PartitionedAssignment(OnDisk, Assignment):
 
 
 def assign(
-    model: Model, dataset: Dataset, spec: Spec, folder: Path | None, index: Any
+    model: "Model", dataset: Dataset, spec: Spec, folder: Path | None, index: Any
 ) -> PartitionedAssignment:
     """Place new objects."""
     ids, sheets = dataset.take(np.arange(1))
