@@ -50,11 +50,11 @@ def rare_groups(n_rows, n_draws):
 
 
 def scores_on_first_rows(folder, n_rows):
-    """With the count given and chosen, over three seeds, from a fit of so many rows."""
+    """With the count given and chosen, over ten seeds, from a fit of so many rows."""
     with tempfile.TemporaryDirectory() as scratch:
         objects, classes = quality.read_set(folder, Path(scratch), n_rows)
     for count in classes.n_unique(), None:
-        runs = (allsorts.cluster(objects, count, random_state=seed) for seed in range(3))
+        runs = (allsorts.cluster(objects, count, random_state=seed) for seed in range(10))
         first = slice(quality.MOST_ROWS)
         yield np.mean([adjusted_rand_score(classes[first], run.labels[first]) for run in runs])
 

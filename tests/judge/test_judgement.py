@@ -110,3 +110,13 @@ def test_random_tags_are_no_clusters_and_take_none_from_real_ones():
 def test_topics_are_clusters_even_in_a_tiny_vocabulary():
     texts = ["cat dog vet", "dog vet cat", "tax bank loan", "loan tax bank"] * 20
     assert allsorts.cluster({"text": texts}, kinds={"text": "text"}).verdict == "clusters"
+
+
+@pytest.mark.parametrize("n_objects", [5, 60])
+def test_among_many_fields_most_objects_are_still_not_outliers(n_objects):
+    rows = np.random.default_rng(0).standard_t(2, (n_objects, 300))
+    assert 0 < allsorts.cluster(rows, 2).outlier.mean() <= 0.2
+
+
+def test_two_objects_may_be_one_cluster():
+    assert allsorts.cluster({"x": [1, 2]}, 1).judgement.stability == (1,)

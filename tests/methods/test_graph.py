@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy import linalg, sparse
@@ -101,3 +103,11 @@ def test_repeated_and_remote_points_keep_finite_links(values):
 
 def test_the_leak_is_that_of_the_worst_cluster():
     assert graph.leak(path(1, 0.1, 3), np.array([0, 0, 1, 1])) == pytest.approx(0.1 / 2.1)
+
+
+def test_the_spectrum_is_found_even_if_lanczos_gives_up(monkeypatch):
+    points = np.random.default_rng(0).normal(size=(300, 2))
+    links = graph.neighbour_graph(*neighbours(points, 12))
+    expected = graph.spectrum(links, 4).values
+    monkeypatch.setattr(graph, "eigsh", partial(graph.eigsh, maxiter=1))
+    assert graph.spectrum(links, 4).values == pytest.approx(expected, abs=1e-6)

@@ -19,6 +19,7 @@ _CALIBRATED = 1000  # objects whose distances to the references set the threshol
 _LEAST_OBJECTS = 20  # among fewer, nothing is unusual
 _LEAST_GROUP = 5  # this many alike are a small group, not outliers
 _FAR_IN_A_FIELD = 4.0  # standard deviations beyond the last value that has company
+_MOST_OUTLYING, _ROUNDED_UP = 0.1, 1.001  # of the fitted objects; the margin grows to keep to it
 _FAR_IN_A_PART = 3.0  # times the distance within which 95% of objects have two references
 
 
@@ -109,18 +110,22 @@ def _table(space: Space) -> Floats:
 
 
 def _fences(space: Space) -> tuple[Floats, Floats]:
-    scores = _table(space)
+    scores, excess = _table(space), np.zeros(len(space))
     lowest, highest = np.full((2, scores.shape[1]), [[-np.inf], [np.inf]])
     for at, kind in enumerate(list(space.parts[0].field_kinds.values())[: scores.shape[1]]):
-        ordered = np.empty(0) if kind.is_categorical else np.sort(scores[:, at])
+        column = scores[:, at]
+        ordered = np.empty(0) if kind.is_categorical else np.sort(column)
         ordered = ordered[: ordered.searchsorted(np.nan)]
         if len(ordered) and ordered[0] < ordered[-1]:
             lonely = min(
                 _LEAST_GROUP - 1, max(len(ordered) // _LEAST_OBJECTS, int(len(ordered) > 4))
             )
-            lowest[at] = ordered[lonely] - _FAR_IN_A_FIELD
-            highest[at] = ordered[-1 - lonely] + _FAR_IN_A_FIELD
-    return lowest, highest
+            lowest[at], highest[at] = ordered[lonely], ordered[-1 - lonely]
+            np.fmax(excess, np.fmax(lowest[at] - column, column - highest[at]), out=excess)
+    # Among very many fields, nearly every object is far out in one.
+    n_allowed = max(int(_MOST_OUTLYING * len(space)), min(len(space) // 4, _LEAST_GROUP))
+    margin = max(_FAR_IN_A_FIELD, _ROUNDED_UP * np.sort(excess)[-1 - n_allowed])
+    return lowest - margin, highest + margin
 
 
 def _reach(distances: Floats) -> float:

@@ -59,7 +59,7 @@ def _stabilities(
 
     def refit(task: tuple[Space, float, np.random.Generator]) -> Ints | None:
         whole, share, own_rng = task
-        size = min(max(int(share * len(whole)), count), most)
+        size = min(max(int(share * len(whole)), count, 2), most)
         return recluster(whole.take(sample_rows(len(whole), size, own_rng)), whole, own_rng)
 
     plans = [(null, 1.0)] + [(null, _SHARE)] * _NULL_REFITS + [(space, _SHARE)] * _REFITS

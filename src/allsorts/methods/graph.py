@@ -4,13 +4,14 @@ Everything here works on plain arrays. Neighbours are given as `Space.neighbours
 each object a row of indices and a row of distances, nearest first.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.csgraph import connected_components
-from scipy.sparse.linalg import LinearOperator, eigsh
+from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
 from allsorts.core.arrays import Floats, Ints
 from allsorts.kernels.linalg import with_fixed_signs
@@ -167,10 +168,11 @@ def _connected(graph: Graph, count: int) -> tuple[Floats, Floats]:
     """Solve through the symmetric ``A^-1/2 W A^-1/2``, whose eigenvalues are ``1 - λ``."""
     roots = np.sqrt(graph.sum(axis=1))
     symmetric = rescaled(graph, 1 / roots)
-    if len(roots) <= max(_MOST_DENSE, 8 * count):
-        values, vectors = linalg.eigh(symmetric.toarray(), driver="evd")
-    else:
-        values, vectors = _by_lanczos(symmetric, roots / np.linalg.norm(roots), count)
+    found = None
+    if len(roots) > max(_MOST_DENSE, 8 * count):
+        with suppress(ArpackError):  # very many all but equal eigenvalues can defeat it
+            found = _by_lanczos(symmetric, roots / np.linalg.norm(roots), count)
+    values, vectors = found or linalg.eigh(symmetric.toarray(), driver="evd")
     order = np.argsort(-values)[:count]
     return np.maximum(1 - values[order], 0), vectors[:, order] / roots[:, None]
 

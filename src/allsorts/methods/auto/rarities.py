@@ -21,7 +21,7 @@ _RARE = 0.01  # of the objects; the committee saw enough of a larger group to ha
 _CANDIDATES = 6
 _LEAST_MEMBERS = 10
 _LEAST_GAIN = 3  # nats for each parameter of a class; chance gives about one
-_SURE = 0.85  # the mean probability of a group's members. The tail of another group has less
+_SURE = 0.6  # the mean probability of a group's members. A slice of another group has less
 
 
 def with_rare_groups(
