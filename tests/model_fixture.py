@@ -26,6 +26,7 @@ INPUTS = (
     "friends.csv",
     "apart.csv",
 )
+LARGE = "wide.csv", "long.csv"
 BULKY = ("photo", "remarks", "likes", "spectra", "panel", "friends", "apart")
 OPTIONS = {
     "id": "person",
@@ -105,6 +106,29 @@ def freeze(folder):
             "confidence": result.confidence.round(4).tolist(),
         }
     (folder / "answers.json").write_text(json.dumps(answers))
+    freeze_large(folder / "large")
+
+
+def write_large(folder, n=24):
+    """A table wide enough to be condensed, and series long enough for a coarser grid."""
+    rng, odd = np.random.default_rng(0), np.arange(n) % 2
+    folder.mkdir()
+    columns = {f"x{at}": rng.normal(0.5 * odd + rng.normal(0, 0.1, n)) for at in range(110)}
+    table = pl.DataFrame({"id": np.arange(n)} | columns)
+    steps = table.select("id").join(pl.DataFrame({"time": np.arange(40)}), how="cross")
+    waves = np.sin(steps["time"] / (4 + steps["id"] % 2)) + rng.normal(0, 0.5, len(steps))
+    table.write_csv(folder / LARGE[0], float_precision=1)
+    steps.with_columns(value=waves).write_csv(folder / LARGE[1], float_precision=1)
+    return [folder / name for name in LARGE]
+
+
+def freeze_large(folder):
+    """The default's model of `write_large`, with its answers for objects that have gaps."""
+    table, series = write_large(folder)
+    model = allsorts.cluster([table, series], 3).model
+    model.save(folder / "auto.allsorts")
+    pl.read_csv(table).with_columns(x7=None).write_csv(table)
+    model.assign(table, series).to_polars().write_csv(folder / "answers.csv", float_precision=4)
 
 
 if __name__ == "__main__":

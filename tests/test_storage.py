@@ -6,10 +6,11 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from model_fixture import FROZEN, INPUTS, OPTIONS, write_every_kind
+from model_fixture import FROZEN, INPUTS, LARGE, OPTIONS, write_every_kind
 from scipy import sparse
 
 import allsorts
@@ -84,6 +85,16 @@ def test_frozen_models_of_every_version_still_give_their_answers():
             assert assigned.labels.tolist() == answers["labels"]
             np.testing.assert_allclose(assigned.confidence, answers["confidence"], atol=0.01)
             assert model.names[0] == "first"
+
+
+@pytest.mark.parametrize("folder", sorted(FROZEN.glob("version-*")), ids=lambda path: path.name)
+def test_frozen_models_of_wide_tables_and_long_series_still_give_their_answers(folder):
+    model = allsorts.load(folder / "large/auto.allsorts")
+    assert model.placer.condenser.components is not None
+    assigned = model.assign(*(folder / "large" / name for name in LARGE))
+    answers = pl.read_csv(folder / "large/answers.csv")
+    assert assigned.labels.tolist() == answers["cluster"].to_list()
+    np.testing.assert_allclose(assigned.confidence, answers["confidence"], atol=0.01)
 
 
 def test_shared_parts_are_stored_once_and_saving_again_changes_nothing(saved, tmp_path):
