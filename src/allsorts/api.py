@@ -34,6 +34,7 @@ from allsorts.kinds import KINDS, Scalar
 from allsorts.model.model import Model
 from allsorts.pipeline import fitting, partitioned
 from allsorts.pipeline.matrices import spread_distances
+from allsorts.pipeline.refitting import carried_over
 from allsorts.pipeline.result import Result
 from allsorts.space import fit_space
 from allsorts.space.matrices import Distances, all_distances
@@ -215,8 +216,6 @@ def clustering(
 def _in_memory(objects: Objects, earlier: Model | None) -> Result:
     if earlier is None:
         return fitting.fit(objects, objects.spec)
-    from allsorts.pipeline.refitting import carried_over  # SciPy's optimisers are slow to import
-
     before = earlier.assign(objects)
     return carried_over(fitting.fit(objects, objects.spec), before, earlier.given_names)
 

@@ -9,6 +9,7 @@ import typer
 from allsorts.cli.options import Files, Run, comparing, opening, option, taking
 from allsorts.cli.terminal import say, show_notes, warn, write
 from allsorts.core.errors import count_of
+from allsorts.core.notes import LeftOut
 from allsorts.core.printable import aligned
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def inspect(
     if write_spec:
         write({write_spec: spec_text(objects).encode()}, run.inputs(*files_of(objects)))
     say(json.dumps(found, indent=2) if as_json else _text(found))
-    show_notes(note for note in objects.notes if not as_json and " is left out: " not in note)
+    show_notes(note for note in objects.notes if not as_json and not isinstance(note, LeftOut))
     if write_spec:
         warn(f"Wrote {write_spec}. Edit it, then pass it with --spec.")
 

@@ -90,6 +90,9 @@ def _warp(
     zero, never = lanes.dtype.type(0), lanes.dtype.type(np.inf)
     bands = np.full(LANES, window)
     added = rest if channels > 2 else walls  # infinite outside a lane's own band
+    # Even a read that is never made must be in bounds, or it may seem to overlap `cells`, and
+    # the loop is then not vectorised.
+    second = min(1, channels - 1)
     for row in range(len(series)):
         length, band = min(lengths[row], steps) if shared_span else lengths[row], window
         for lane in range(LANES):
@@ -114,11 +117,11 @@ def _warp(
                 value = series[row, i, channel]
                 for at in range(size):
                     rest[left + at] += _square(value, lanes[channel, source + at])
-            value, second = series[row, i, 0], series[row, i, min(1, channels - 1)]
+            value, next_value = series[row, i, 0], series[row, i, second]
             for at in range(size):
                 cost = added[left + at] + _square(value, lanes[0, source + at])
                 if channels > 1:
-                    cost += _square(second, lanes[1, source + at])
+                    cost += _square(next_value, lanes[second, source + at])
                 here = left + at + width
                 best = cells[here] if cells[here] < cells[here + width] else cells[here + width]
                 cells[here] = cost + (best if best < cells[left + at] else cells[left + at])

@@ -7,7 +7,7 @@ from scipy import linalg, sparse
 
 from allsorts.core.arrays import Floats
 
-_MOST_EXACT = 600  # where an exact solve takes as long as iterating for many directions
+_LEAST_ITERATED, _MOST_EXACT = 200, 600  # iterating pays from here, for few and many directions
 _SPARE_DIRECTIONS = 16
 _FLAT_DIRECTIONS = 10  # fourth moments are too noisy for more
 _LEAST_VARIANCE = 1e-10  # of the leading direction's; less is rounding error
@@ -20,7 +20,7 @@ def leading_directions(matrix: Any, count: int, n_steps: int = 5) -> tuple[Float
     leading row space by ``n_steps`` of subspace iteration (Halko, Martinsson and Tropp, 2011).
     """
     matrix = matrix.astype(np.float64, copy=False)
-    if min(matrix.shape) > max(min(_MOST_EXACT, 200 + 6 * count), count):
+    if min(matrix.shape) > max(min(_MOST_EXACT, _LEAST_ITERATED + 6 * count), count):
         shape = matrix.shape[1], count + _SPARE_DIRECTIONS
         sketch = matrix @ np.random.default_rng(0).standard_normal(shape)
         for _ in range(n_steps):

@@ -13,7 +13,8 @@ from allsorts.space import Group
 
 Answer = TypeVar("Answer")
 
-_MOST_PAIRED, _WITNESSES, _AXES = 2000, 1000, 16
+_MOST_PAIRED = 2000  # groups; all pairs of more would take seconds
+_WITNESSES, _AXES = 1000, 16
 _LEAST_GROUPS = 128  # in a block, which keeps the matrix product at full speed
 
 
@@ -37,9 +38,8 @@ class Associations:
         self._starts, width = np.cumsum([0, *widths]), len(self._columns)
         members = np.ones(width, np.float32), np.arange(width), self._starts
         self._owners = sparse.csr_array(members, (len(groups), width))
-        self.variances = (
-            self._owners @ np.vecdot(self._columns, self._columns).astype(float) + 1e-20
-        )
+        squares = np.vecdot(self._columns, self._columns).astype(np.float64)
+        self.variances = self._owners @ squares + 1e-20
         self._norms = self.variances.copy()
         for at in np.flatnonzero(np.array(widths) > 1):
             own = self._columns[self._starts[at] : self._starts[at + 1]]

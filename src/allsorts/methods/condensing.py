@@ -21,13 +21,12 @@ from allsorts.space.table import TABLE
 
 COMPONENTS = 32
 _MOST_PLAIN, _MOST_NUMBERS = 256, 100  # coordinates; up to here each field is modelled by itself
-_MOST_COLUMNS = 2000
+_MOST_COLUMNS = 2000  # whose covariance is taken
 _MOST_OF, _NEARLY = 0.9, 0.25  # see `telling`
 _MOST_IN_LEVELS = 1 / 3  # of the weight. Latent classes do better on levels than components do
 _LEAST_SHARED = 0.1  # of the objects; a covariance that rests on fewer is shrunk
 _LEAST_RIDGE = 1e-3
 _LEAST_VARIANCE = 0.05  # of a typical column's, so that a nearly constant one is not magnified
-_LEAST_ROWS = 2048  # in a block, since each field costs a fixed time in each
 
 
 def is_wide(groups: Sequence[Group]) -> bool:
@@ -143,7 +142,7 @@ class Condenser:
         def condense(rows: slice) -> Floats:
             return self.apply(space.take(rows).coordinates)
 
-        pieces = blocks(len(space), len(self.is_kept), _LEAST_ROWS)
+        pieces = blocks(len(space), len(self.is_kept), space.least_rows)
         return space.remembered(self, lambda: np.vstack(run_each(condense, pieces)))
 
     def _kept(self, coordinates: Floats) -> Floats:

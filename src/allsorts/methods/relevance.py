@@ -91,10 +91,8 @@ def _humps(coordinates: Floats, groups: Sequence[Group]) -> Floats:
     owners = by_column(np.arange(len(groups)), groups)
     may_have = np.array([not (group.is_categorical or group.is_chance) for group in groups])
     places = np.arange(len(owners)) - np.searchsorted(owners, owners)
-    columns, humps = (
-        np.flatnonzero(may_have[owners] & (places < _HUMP_COLUMNS)),
-        np.zeros(len(groups)),
-    )
+    columns = np.flatnonzero(may_have[owners] & (places < _HUMP_COLUMNS))
+    humps = np.zeros(len(groups))
     np.maximum.at(humps, owners[columns], valley_depths(coordinates[:, columns]))
     return humps
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from allsorts.core.arrays import Floats, Mask
 from allsorts.core.errors import count_of
+from allsorts.core.notes import Unusable
 from allsorts.core.values import Long, name_key
 from allsorts.judge.screen import Screen
 from allsorts.space import Space
@@ -72,7 +73,8 @@ def tally_notes(tally: Tally, field_kinds: Mapping[str, Any]) -> list[str]:
         known = tally["known", name]
         if finding == "unusable":
             why = field_kinds[name].why_unusable
-            notes.append(f"{name!r} is a gap for {count_of(count, 'object')}, because {why}.")
+            objects = count_of(count, "object")
+            notes.append(Unusable(f"{name!r} is a gap for {objects}, because {why}."))
         elif finding == "far":
             notes.append(
                 f"{name} is far outside what was fitted for {count_of(count, 'object')}, marked "

@@ -10,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
+from allsorts.core.notes import Absent, Unused
 from allsorts.core.objects import Field, Objects, Sheet
 from allsorts.core.spec import Spec
 from allsorts.core.values import (
@@ -72,7 +73,7 @@ class Recipe:
             id_name = find_name(id_name, table.frame.columns)
         found = matched(self.sources[1:], sides)
         notes = [
-            f"{side.origin} is not used: it is like no file that was fitted."
+            Unused(f"{side.origin} is not used: it is like no file that was fitted.")
             for side in sides
             if not any(side is sheet for sheet in found.values())
         ]
@@ -85,7 +86,8 @@ class Recipe:
             else:
                 names = [*source.part_columns, *source.headers]
                 absent |= {name: source for name in names if name in self.kinds}
-                notes.append(f"No object has {source.name!r}, so they are placed without it.")
+                absence = f"No object has {source.name!r}, so they are placed without it."
+                notes.append(Absent(absence))
         objects = self._parsed([(first, table), *pairs], replace(spec, id=id_name), absent)
         gaps = {name: self._gaps(name, source, len(objects)) for name, source in absent.items()}
         notes = [*objects.notes, *notes, *self._unread_variables(objects)]

@@ -1,11 +1,10 @@
 """A model mapped over partitions. Labels go to the disk, and only their totals stay in memory."""
 
 import io
-import re
 import tempfile
 import weakref
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -16,6 +15,7 @@ import polars as pl
 
 from allsorts.core.arrays import Ints
 from allsorts.core.errors import count_of
+from allsorts.core.notes import Absent, summed
 from allsorts.core.objects import Field, Objects
 from allsorts.core.outputs import FilePath, as_csv, write_whole
 from allsorts.core.runner import spread
@@ -28,8 +28,6 @@ from allsorts.model.recipe import Recipe
 
 if TYPE_CHECKING:
     from allsorts.model.model import Model
-
-COUNTED_NOTE = re.compile(r"(.*?) ([\d,]+) entr(?:y|ies) (.*?)(\(first: .*\))(.*)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -77,7 +75,7 @@ class Population:
             notes += totals.notes
             order += totals.order
         self.order = list(dict.fromkeys(order))
-        self.notes = [*_summed(notes), *tally_notes(+tally, job.model.field_kinds)]
+        self.notes = [*summed(notes), *tally_notes(+tally, job.model.field_kinds)]
         for at, (origin, count) in enumerate(dataset.side_rows):
             if (strangers := count - side_rows[at]) > 0:
                 skipped = count_of(strangers, "row")
@@ -147,7 +145,7 @@ def _place(job: Job, batch: Batch) -> tuple[Totals, bytes]:
         before = job.earlier.tallied(values, len(ids), is_new=False)[0].labels
         for number in job.earlier.clusters:
             counts.update(_by_label(("earlier", number), labels[before == number]))
-    notes = [n for n in objects.notes if all(sheets) or not n.startswith("No object has")]
+    notes = [n for n in objects.notes if all(sheets) or not isinstance(n, Absent)]
     totals = Totals(
         counts, side_rows, tally, notes, pl.Series(labels).unique(maintain_order=True).to_list()
     )
@@ -178,23 +176,6 @@ def _outcome(outcome: Field, labels: Ints) -> Counter[Any]:
         for code, label, count in pairs.group_by("code", "label").len().iter_rows():
             counts[("level", name, name_key(values.levels[code])), label] = count
     return counts
-
-
-def _summed(notes: Iterable[str]) -> list[str]:
-    """Each note once. Those that count a column's entries are added up, with the first example."""
-    firsts: dict[Any, Any] = {}
-    counts: Counter[Any] = Counter()
-    for note in notes:
-        found = COUNTED_NOTE.fullmatch(note)
-        key = found.group(1, 3, 5) if found else note
-        firsts.setdefault(key, found)
-        counts[key] += int(found[2].replace(",", "")) if found else 0
-    return [
-        found.expand(rf"\1 {counts[key]:,} entr{'y' if counts[key] == 1 else 'ies'} \3\4\5")
-        if found
-        else key
-        for key, found in firsts.items()
-    ]
 
 
 class OnDisk(Placed):

@@ -1,6 +1,5 @@
 """Clustering a data set: fit on the sample that a run in memory would draw, then place them all."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
@@ -12,6 +11,7 @@ import numpy as np
 
 from allsorts.core.arrays import Ints
 from allsorts.core.errors import InputError, count_of
+from allsorts.core.notes import CountedCells, Moved, Unusable, Unused
 from allsorts.core.objects import Objects
 from allsorts.core.runner import running
 from allsorts.core.spec import Spec
@@ -23,8 +23,9 @@ from allsorts.inputs.arguments import parsed
 from allsorts.inputs.dataset import Dataset
 from allsorts.model.model import Model
 from allsorts.model.recipe import Recipe
-from allsorts.model.streaming import COUNTED_NOTE, Job, OnDisk, Population
+from allsorts.model.streaming import Job, OnDisk, Population
 from allsorts.pipeline import fitting
+from allsorts.pipeline.refitting import carried_over, moves_note
 from allsorts.pipeline.result import Result
 
 _MOST_LEVELS = 20
@@ -159,10 +160,6 @@ def cluster(
         notes=notes,
     )
     if earlier:
-        from allsorts.pipeline.refitting import (
-            carried_over,  # SciPy's optimisers are slow to import
-        )
-
         result = carried_over(result, earlier.assign(sample), earlier.given_names)
         used = model.numbers >= 0
         numbers[model.numbers[used]] = result.explanation.model.numbers[used]
@@ -174,13 +171,13 @@ def cluster(
 
 def _notes(result: Result, population: Population) -> tuple[str, ...]:
     """The sample's notes, except those on cells and objects, which were counted for everyone."""
-    own = [n for n in result.notes if not COUNTED_NOTE.fullmatch(n) and " is a gap for " not in n]
+    own = [n for n in result.notes if not isinstance(n, CountedCells | Unusable)]
     if len(result.objects) < population.n_objects:
         own.append(
             f"Kinds, traits, rules and medians come from {count_of(len(result.objects), 'object')} "
             "drawn at random. Labels, sizes and the outcomes' shares and means cover every object."
         )
-    counted = (n for n in population.notes if n not in own and " is not used: " not in n)
+    counted = (n for n in population.notes if n not in own and not isinstance(n, Unused))
     return *counted, *own
 
 
@@ -189,6 +186,5 @@ def _moves(result: Result, population: Population) -> dict[str, Any]:
     pairs = [(k[0][1], k[1], n) for k, n in population.counts.items() if k[0][0] == "earlier"]
     compared = sum(count for _, now, count in pairs if now >= 0)
     moved = sum(count for before, now, count in pairs if before != now >= 0)
-    counted = f"{moved:,} of {count_of(compared, 'object')}"
-    notes = (re.sub(r"^[\d,]+ of [\d,]+ objects?(?= moved)", counted, n) for n in result.notes)
+    notes = (moves_note(moved, compared) if isinstance(n, Moved) else n for n in result.notes)
     return {"n_moved": moved, "notes": tuple(notes)}

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from allsorts.core.arrays import Ints
 from allsorts.core.errors import count_of
+from allsorts.core.notes import Moved
 from allsorts.model.placement import Assignment
 from allsorts.pipeline.result import Result
 
@@ -25,8 +25,7 @@ def carried_over(result: Result, before: Assignment, given_names: tuple[str, ...
     compared = (labels >= 0) & (earlier >= 0)
     n_moved = int(np.count_nonzero(labels[compared] != earlier[compared]))
     notes = [
-        f"{n_moved:,} of {count_of(int(compared.sum()), 'object')} moved from the cluster that the "
-        "earlier model gives them.",
+        moves_note(n_moved, int(compared.sum())),
         *(f"Cluster {number} is new." for number in numbers if number not in before.names),
         *(f"The earlier cluster {n} is gone." for n in before.names if n not in numbers),
     ]
@@ -41,8 +40,18 @@ def carried_over(result: Result, before: Assignment, given_names: tuple[str, ...
     )
 
 
+def moves_note(n_moved: int, n_compared: int) -> Moved:
+    """The note on how many objects changed cluster."""
+    return Moved(
+        f"{n_moved:,} of {count_of(n_compared, 'object')} moved from the cluster that the earlier "
+        "model gives them."
+    )
+
+
 def _matching(labels: Ints, earlier: Ints, n_clusters: int, n_taken: int) -> Ints:
     """The number for each cluster: an earlier one's, or else the next that is not taken."""
+    from scipy.optimize import linear_sum_assignment  # slow to import, and seldom needed
+
     pairs = (labels * n_taken + earlier)[(labels >= 0) & (earlier >= 0)]
     shared = np.bincount(pairs, minlength=n_clusters * n_taken).reshape(n_clusters, n_taken)
     ours, theirs = linear_sum_assignment(shared, maximize=True)

@@ -74,12 +74,14 @@ class Bins:
 
     def labels(self, objects: Objects) -> dict[str, pl.Series]:
         """Each value's bin as an ordered label, by header; null for a gap."""
-        headers, columns = headers_of(objects), {}
-        for name, codes in self.codes(objects).items():
+        headers, columns = headers_of(objects), _numbers(objects)
+
+        def labelled(name: str) -> tuple[str, pl.Series]:
             labels = single.interval_labels(self.cuts[name])
             levels = pl.Series([*labels, None], dtype=pl.Enum(labels))
-            columns[headers[name]] = levels.gather(codes)
-        return columns
+            return headers[name], levels.gather(single.bin_codes(columns[name], self.cuts[name]))
+
+        return dict(run_each(labelled, list(self.cuts)))
 
 
 def compared(objects: Objects, fitted: Bins, method: str, n_bins: int) -> pl.DataFrame:

@@ -10,6 +10,7 @@ import polars as pl
 
 from allsorts.core.arrays import Ints
 from allsorts.core.errors import InputError
+from allsorts.core.notes import LeftOut
 from allsorts.core.objects import Field, Objects, Sheet
 from allsorts.core.runner import blocks, run_each
 from allsorts.core.spec import Spec
@@ -236,7 +237,7 @@ class _Gathering:
 
     def _leave_out(self, name: str, reason: str) -> None:
         self.left_out[name] = reason
-        self.notes.append(f"Column {name!r} is left out: {reason}.")
+        self.notes.append(LeftOut(f"Column {name!r} is left out: {reason}."))
 
     def _guess_side(
         self, side: Input, whole: Column, columns: dict[str, Column], owners: Ints

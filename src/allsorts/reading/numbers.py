@@ -7,6 +7,7 @@ import polars as pl
 
 from allsorts.core.arrays import Floats, Mask
 from allsorts.core.errors import InputError
+from allsorts.core.notes import CountedCells
 from allsorts.core.runner import blocks, run_each
 from allsorts.core.values import Numbers
 from allsorts.reading.columns import CELL_WORK, GAPS, Column, is_gap
@@ -94,10 +95,7 @@ def parse_numbers(column: Column) -> Numbers:
         _, strays, limits = column.memo["written"]
         report_strays(column, strays, values, "numbers")
         if limits.any():
-            column.notes.append(
-                f"{column.title} has {_entries(limits)} giving only a limit "
-                f"(first: {column.example(limits)}). The limit stands for the value."
-            )
+            _count(column, limits, "giving only a limit", ". The limit stands for the value.")
     if (infinite := np.isinf(values)).any():
         values = np.where(infinite, np.nan, values)
         report_strays(column, infinite, None, "finite numbers")
@@ -113,14 +111,12 @@ def report_strays(column: Column, strays: Mask, values: Floats | None, wanted: s
             f"{column.title} holds no {wanted} (first: {column.example(strays)}). "
             "Give it another kind, or ignore it."
         )
-    column.notes.append(
-        f"{column.title} has {_entries(strays)} other than {wanted} "
-        f"(first: {column.example(strays)}), read as missing."
-    )
+    _count(column, strays, f"other than {wanted}", ", read as missing.")
 
 
-def _entries(rows: Mask) -> str:
-    return "1 entry" if rows.sum() == 1 else f"{rows.sum():,} entries"
+def _count(column: Column, rows: Mask, flaw: str, ending: str) -> None:
+    subject = column.title, flaw, ending
+    column.notes.append(CountedCells.of(subject, int(rows.sum()), column.example(rows)))
 
 
 def _split(entries: pl.Series) -> pl.DataFrame:

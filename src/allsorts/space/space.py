@@ -20,7 +20,7 @@ from allsorts.space.coordinates import Group
 from allsorts.space.part import Part
 
 _LEAST_ROWS = 64  # in a block: kernels lay out their columns once for each call
-_MANY_FIELDS, _ROWS_A_FIELD = 100, 2048
+_MANY_FIELDS, _LEAST_WIDE_ROWS = 100, 2048
 
 
 class Block(NamedTuple):
@@ -89,7 +89,7 @@ class Space:
     @property
     def least_rows(self) -> int:
         """How many objects a block needs, if the fixed cost of each field is not to dominate."""
-        return _ROWS_A_FIELD if len(self.parts[0].field_kinds) > _MANY_FIELDS else 1
+        return _LEAST_WIDE_ROWS if len(self.parts[0].field_kinds) > _MANY_FIELDS else 1
 
     # What each object has.
 

@@ -14,7 +14,7 @@ from allsorts.kernels.pairwise import empty_matrices
 
 MOST_STEPS = 100_000
 MOST_PAIR_CELLS = 100_000_000  # one series against a set of lanes then takes about a second
-_CELL_WORK = 0.1
+_CELL_WORK = 0.05
 _FLOAT32_REACH = 1000  # values within this many of a series' range keep four digits of its shape
 
 
@@ -117,7 +117,7 @@ class _Series:
         """Some of the series as the kernel takes them, and their lengths."""
         lengths = self.lengths[rows]
         out = np.zeros((len(rows), lengths.max(), len(centre)))
-        values = self.values[spans(self.starts[rows], lengths)]
+        values = self.values.take(spans(self.starts[rows], lengths), axis=0)
         out[np.arange(lengths.max()) < lengths[:, None]] = (values - centre) / unit
         return out, lengths
 

@@ -90,10 +90,8 @@ def _with_newcomer(data: Observations, estimate: Estimate, rng: np.random.Genera
     classes, count = estimate.classes, estimate.memberships.shape[1]
     residuals = np.where(data.gaps, 0, data.numbers - classes.means[estimate.labels])
     spreads = np.sqrt(np.square(residuals).mean(axis=0) + data.layout.ridge)
-    scores = residuals / spreads
-    surprise = np.vecdot(scores, scores) / 2 - np.vecdot(
-        data.hits, classes.log_levels[estimate.labels]
-    )
+    surprise = np.square(residuals / spreads).sum(axis=1) / 2
+    surprise -= np.vecdot(data.hits, classes.log_levels[estimate.labels])
     misfits = np.argsort(-surprise)[: int(_RARE * len(surprise))]
     places = np.where(data.gaps[misfits], np.nan, data.numbers[misfits] / spreads)
     cells = lloyd(np.hstack([places, 2 * data.hits[misfits]]), _CANDIDATES, rng, 3).labels

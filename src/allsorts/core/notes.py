@@ -1,0 +1,55 @@
+"""Notes for the user that the program must also tell apart. Each is still a plain sentence."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Self
+
+
+class LeftOut(str):
+    """Says that a column takes no part in the fit."""
+
+
+class Unused(str):
+    """Says that a model has no use for an input."""
+
+
+class Absent(str):
+    """Says that no object of a batch has a part."""
+
+
+class Unusable(str):
+    """Counts the objects whose value became a gap when it was prepared."""
+
+
+class Moved(str):
+    """Counts the objects that an earlier model puts in another cluster."""
+
+
+class CountedCells(str):
+    """Counts a column's cells that have some flaw, and shows the first."""
+
+    subject: tuple[str, str, str]
+    n_cells: int
+    example: str
+
+    @classmethod
+    def of(cls, subject: tuple[str, str, str], n_cells: int, example: str) -> Self:
+        """From the column's title, the flaw and the sentence's end, which make the ``subject``."""
+        (title, flaw, ending), entries = subject, "entry" if n_cells == 1 else "entries"
+        note = cls(f"{title} has {n_cells:,} {entries} {flaw} (first: {example}){ending}")
+        note.subject, note.n_cells, note.example = subject, n_cells, example
+        return note
+
+
+def summed(notes: Iterable[str]) -> list[str]:
+    """Each note once. Those that count the same cells of several batches are added up."""
+    firsts: dict[object, str] = {}
+    totals: Counter[object] = Counter()
+    for note in notes:
+        key, count = (note.subject, note.n_cells) if isinstance(note, CountedCells) else (note, 0)
+        firsts.setdefault(key, note)
+        totals[key] += count
+    return [
+        note.of(note.subject, totals[key], note.example) if isinstance(note, CountedCells) else note
+        for key, note in firsts.items()
+    ]
