@@ -68,7 +68,7 @@ def _object_means(scores: Floats, series: Long) -> Floats:
 
 def tally_notes(tally: Tally, field_kinds: Mapping[str, Any]) -> list[str]:
     """A sentence for each finding."""
-    notes = []
+    notes: list[str] = []
     for (finding, name), count in tally.items():
         known = tally["known", name]
         if finding == "unusable":

@@ -72,7 +72,7 @@ class Recipe:
         if not spec.id and id_name and not table.folder_of:
             id_name = find_name(id_name, table.frame.columns)
         found = matched(self.sources[1:], sides)
-        notes = [
+        notes: list[str] = [
             Unused(f"{side.origin} is not used: it is like no file that was fitted.")
             for side in sides
             if not any(side is sheet for sheet in found.values())

@@ -67,11 +67,6 @@ class Bins:
         """The fields that new data must have."""
         return list(self.cuts)
 
-    def codes(self, objects: Objects) -> dict[str, Ints]:
-        """Each value's bin, from 0; -1 for a gap."""
-        columns = _numbers(objects)
-        return {name: single.bin_codes(columns[name], cuts) for name, cuts in self.cuts.items()}
-
     def labels(self, objects: Objects) -> dict[str, pl.Series]:
         """Each value's bin as an ordered label, by header; null for a gap."""
         headers, columns = headers_of(objects), _numbers(objects)
