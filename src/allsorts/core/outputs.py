@@ -173,7 +173,10 @@ def inert(cells: pl.Series) -> pl.Series:
         return cells
     if isinstance(cells.dtype, pl.Enum) and inert(levels := cells.dtype.categories).equals(levels):
         return cells  # checking each cell would double the time
-    text = cells.cast(pl.String).str.replace_all(_CONTROL, "\N{REPLACEMENT CHARACTER}")
+    text = cells.cast(pl.String)
+    if not text.str.contains(f"{_CONTROL}|{_FORMULA}").any():
+        return text
+    text = text.str.replace_all(_CONTROL, "\N{REPLACEMENT CHARACTER}")
     is_formula = (text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)).fill_null(False)
     return ("'" + text).zip_with(is_formula, text).alias(cells.name) if is_formula.any() else text
 
