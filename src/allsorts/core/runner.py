@@ -38,6 +38,10 @@ class _Settings:
     client: Any = None  # Dask's
 
 
+def _current() -> _Settings:
+    return _settings.get() or _Settings(_cores())
+
+
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -80,7 +84,7 @@ def running(n_jobs: int | None = None, progress: Progress | None = None) -> Iter
     None keeps the enclosing setting, which at first is every core. As in scikit-learn, -1 is every
     core and -2 all but one.
     """
-    settings = _settings.get() or _Settings(_cores())
+    settings = _current()
     if n_jobs is not None:
         if not isinstance(n_jobs, Integral) or n_jobs == 0:
             raise InputError(
@@ -106,7 +110,7 @@ def scheduled(scheduler: Any) -> Iterator[None]:
     from allsorts.core.workers import connected
 
     with connected(scheduler) as client:
-        token = _settings.set(replace(_settings.get() or _Settings(_cores()), client=client))
+        token = _settings.set(replace(_current(), client=client))
         try:
             yield
         finally:
@@ -115,7 +119,7 @@ def scheduled(scheduler: Any) -> Iterator[None]:
 
 def threads_allowed() -> int:
     """How many threads work may use here, for `running` to give to work that is put off."""
-    return (_settings.get() or _Settings(_cores())).threads
+    return _current().threads
 
 
 def has_scheduler() -> bool:
@@ -130,7 +134,7 @@ def spread(
 
     The task, its items and its answers must pickle, and running it twice must do no harm.
     """
-    settings = _settings.get() or _Settings(_cores())
+    settings = _current()
     if settings.client is None:
         answers = _on_threads(task, items, settings.threads)
     else:
@@ -144,7 +148,7 @@ def run_each(
     task: Callable[[Item], Answer], items: Sequence[Item], label: str = ""
 ) -> list[Answer]:
     """The task's answer for each item, in order. Work started by a task stays on its thread."""
-    settings = _settings.get() or _Settings(_cores())
+    settings = _current()
     answers = _on_threads(task, items, settings.threads)
     return list(_counted(answers, len(items), label, settings.progress))
 

@@ -35,7 +35,7 @@ class RobustScale:
         return cls(*np.array(learned, dtype=np.float64).reshape(-1, 4).T)
 
     def scores(self, columns: Floats) -> Floats:
-        """Float32 standard scores. They are not bounded: see `tamed`."""
+        """Float32 standard scores. They are not bounded: see `kernels.taming`."""
         scores = columns - self.origin
         if len(bent := np.flatnonzero(self.bend)):
             scores[:, bent] = np.arcsinh(scores[:, bent] / self.bend[bent])

@@ -187,7 +187,7 @@ def embedded(
     rows = learning_rows(objects, _MOST_ROWS)
     chosen = _texts_of(objects, n_components) if method == "lsa" else objects
     space, notes = fit_space(chosen, rows, objects.spec)
-    comparable = space.take(np.flatnonzero(space.present.any(axis=1)))
+    comparable = space.comparable()
     frame, template = _FRAMES[method](comparable, n_components), comparable.take(np.arange(1))
     width = frame.place(template).shape[1]
     if width < n_components:

@@ -28,7 +28,7 @@ _HOPKINS_DRAWS = 5
 def ranked(objects: Objects, *, method: Method = "laplacian") -> pl.DataFrame:
     """A row for each field or part, best first. `allsorts.rank` describes the scores."""
     space = fit_space(objects, learning_rows(objects, _MOST_ROWS), objects.spec)[0]
-    space = space.take(np.flatnonzero(space.present.any(axis=1)))
+    space = space.comparable()
     rng, points = generator(objects.spec.seed), zero_filled(space.coordinates)
     if method == "hopkins":
         return pl.DataFrame({"name": ["all"], "score": [hopkins(points, rng)]})

@@ -29,9 +29,9 @@ def with_rare_groups(
 ) -> tuple[Layout, Estimate]:
     """Undo each idle cut in favour of a rare group, for as long as there are both.
 
-    A cut is idle if it gains little, and the ``votes`` on the ``rows`` do not agree on it. Powers
-    above 1 would let a cut along one category seem to gain, and a rare class swallow its
-    neighbours' tails. So they are left out here, and from an answer that has a rare class.
+    A cut is idle if it gains little, and the ``votes`` on the ``rows`` do not agree on it. Gains
+    are in plain nats, so a power that the user's weights raised above 1 counts as 1, here and in
+    an answer that has a rare class.
     """
     size, count = estimate.memberships.shape
     if count < 2 or _RARE * size < 2 * _LEAST_MEMBERS:
