@@ -11,7 +11,7 @@ from synthetic import Recipe, independent, one_factor, planted, random_recipe, t
 from timing import Row, print_ratios, race
 
 import allsorts
-from allsorts.methods.scores import adjusted_rand, contingency
+from allsorts.algorithms.scores import adjusted_rand, contingency
 
 DRAWS = range(1000, 1020)  # seeds that played no part in tuning
 

@@ -15,7 +15,7 @@ import numpy as np
 import polars as pl
 
 import allsorts
-from allsorts.methods.scores import adjusted_rand
+from allsorts.algorithms.scores import adjusted_rand
 
 SETS = "newsgroups", "fashion", "emoji"
 ENCODED = {"none": (), "text": ("text",), "image": ("image",), "both": ("text", "image")}

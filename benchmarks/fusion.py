@@ -17,7 +17,7 @@ import polars as pl
 from timing import Row, print_ratios, race
 
 import allsorts
-from allsorts.methods.scores import adjusted_rand
+from allsorts.algorithms.scores import adjusted_rand
 
 PARTS = "first", "second", "third"
 COLUMNS = {

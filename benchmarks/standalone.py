@@ -14,8 +14,8 @@ from scipy.spatial.distance import pdist, squareform
 from timing import THREADS, Row, print_ratios, race
 
 from allsorts.estimators import KMedoids
-from allsorts.standalone.dtw import dtw
-from allsorts.standalone.gower import gower
+from allsorts.tools.dtw import dtw
+from allsorts.tools.gower import gower
 
 N_NUMBERS, N_CATEGORIES = 6, 8
 

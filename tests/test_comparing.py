@@ -3,9 +3,9 @@ import polars as pl
 import pytest
 
 import allsorts
+from allsorts.algorithms.scores import Scores, adjusted_rand
 from allsorts.methods import METHODS
-from allsorts.methods.scores import Scores, adjusted_rand
-from allsorts.pipeline import comparing
+from allsorts.tools import comparing
 
 CLASSES = np.arange(150) % 3
 

@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 
 from allsorts import InputError
-from allsorts.core.outputs import as_csv, write_whole
 from allsorts.core.printable import printable
+from allsorts.io.outputs import as_csv, write_whole
 
 
 @pytest.mark.parametrize(

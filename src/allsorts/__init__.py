@@ -27,9 +27,10 @@ _PUBLIC = {
     "allsorts.model.model": ["Model"],
     "allsorts.core.objects": ["Objects"],
     "allsorts.model.placement": ["Assignment"],
-    "allsorts.preparation.api": ["discretize", "embed", "impute", "rank", "sample"],
+    "allsorts.tools.api": ["discretize", "embed", "impute", "rank", "sample"],
     "allsorts.pipeline.result": ["Result"],
-    "allsorts.standalone": ["dtw", "gower"],
+    "allsorts.tools.dtw": ["dtw"],
+    "allsorts.tools.gower": ["gower"],
 }
 _MODULE_OF = {name: module for module, names in _PUBLIC.items() for name in names}
 __all__ = sorted(_MODULE_OF)
@@ -61,13 +62,13 @@ if TYPE_CHECKING:
     from allsorts.model.model import Model as Model
     from allsorts.model.placement import Assignment as Assignment
     from allsorts.pipeline.result import Result as Result
-    from allsorts.preparation.api import discretize as discretize
-    from allsorts.preparation.api import embed as embed
-    from allsorts.preparation.api import impute as impute
-    from allsorts.preparation.api import rank as rank
-    from allsorts.preparation.api import sample as sample
-    from allsorts.standalone.dtw import dtw as dtw
-    from allsorts.standalone.gower import gower as gower
+    from allsorts.tools.api import discretize as discretize
+    from allsorts.tools.api import embed as embed
+    from allsorts.tools.api import impute as impute
+    from allsorts.tools.api import rank as rank
+    from allsorts.tools.api import sample as sample
+    from allsorts.tools.dtw import dtw as dtw
+    from allsorts.tools.gower import gower as gower
 
 
 def __getattr__(name: str) -> Any:

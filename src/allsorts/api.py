@@ -10,7 +10,6 @@ import numpy as np
 
 from allsorts.core.errors import InputError, unknown
 from allsorts.core.objects import Objects
-from allsorts.core.outputs import FilePath, folder_of_parts
 from allsorts.core.runner import running, scheduled
 from allsorts.core.spec import Spec
 from allsorts.inputs.arguments import (
@@ -29,18 +28,19 @@ from allsorts.inputs.arguments import (
     spec_for,
 )
 from allsorts.inputs.dataset import Dataset
+from allsorts.io.outputs import FilePath, folder_of_parts
 from allsorts.kernels.pairwise import empty_matrices
 from allsorts.kinds import KINDS, Scalar
 from allsorts.model.model import Model
 from allsorts.pipeline import fitting, partitioned
-from allsorts.pipeline.matrices import spread_distances
 from allsorts.pipeline.refitting import carried_over
 from allsorts.pipeline.result import Result
 from allsorts.space import fit_space
 from allsorts.space.matrices import Distances, all_distances
+from allsorts.tools.matrices import spread_distances
 
 if TYPE_CHECKING:
-    from allsorts.pipeline.comparing import Comparison
+    from allsorts.tools.comparing import Comparison
 
 
 _PYTHON_NAMES = {  # of the command line's options
@@ -288,7 +288,7 @@ def compare(
 
     The arguments are those of `cluster`. The answer has ``describe()`` and ``to_frame()``.
     """
-    from allsorts.pipeline import comparing
+    from allsorts.tools import comparing
 
     _refuse_slips(n_clusters, options)
     run = run_options(n_clusters, random_state, n_jobs)

@@ -5,9 +5,9 @@ from scipy.stats import mannwhitneyu
 
 import allsorts
 from allsorts.core.errors import InputError
+from allsorts.core.wording import figure, percent
 from allsorts.explain import sample
 from allsorts.explain.map import flat_view
-from allsorts.explain.wording import figure, percent
 
 
 def people(n=200):

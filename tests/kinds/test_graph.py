@@ -6,8 +6,8 @@ import pytest
 
 import allsorts
 from allsorts import InputError
+from allsorts.algorithms.scores import adjusted_rand
 from allsorts.kinds.graph import Graph
-from allsorts.methods.scores import adjusted_rand
 
 TRIANGLES = pl.DataFrame({"source": list("abcdefc"), "target": list("bcaefdd")})
 TABLE = {"id": list("abcdef")}

@@ -7,8 +7,8 @@ from scipy.stats import spearmanr
 
 import allsorts
 from allsorts import InputError
+from allsorts.algorithms.scores import adjusted_rand
 from allsorts.kinds.series import Series
-from allsorts.methods.scores import adjusted_rand
 
 SERIES = {"kinds": {"series": "series"}}
 COURSES = {

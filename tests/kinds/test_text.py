@@ -7,8 +7,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics.pairwise import cosine_distances
 
 import allsorts
+from allsorts.algorithms.scores import adjusted_rand
 from allsorts.kinds.text import Text
-from allsorts.methods.scores import adjusted_rand
 
 TEXT = {"kinds": {"t": "text"}}
 # Three about cats, then three about rain.

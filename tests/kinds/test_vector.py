@@ -4,7 +4,7 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics.pairwise import nan_euclidean_distances
 
 import allsorts
-from allsorts.methods.scores import adjusted_rand
+from allsorts.algorithms.scores import adjusted_rand
 
 ROWS = np.random.default_rng(0).normal(size=(20, 6))
 

@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 from synthetic import Recipe, planted
 
 import allsorts
-from allsorts.methods.scores import adjusted_rand, contingency
+from allsorts.algorithms.scores import adjusted_rand, contingency
 
 
 def apart(seed, sizes, width=4, separation=8):

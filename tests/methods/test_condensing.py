@@ -6,9 +6,9 @@ from shapes import table
 from synthetic import Recipe, planted
 
 import allsorts
-from allsorts.methods.association import Associations
-from allsorts.methods.scores import adjusted_rand
+from allsorts.algorithms.scores import adjusted_rand
 from allsorts.space import Group
+from allsorts.space.association import Associations
 
 
 def factor_rows(truth, width, rng):

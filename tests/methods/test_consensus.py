@@ -3,8 +3,8 @@ import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from allsorts.methods import consensus
-from allsorts.methods.scores import adjusted_rand
+from allsorts.algorithms import consensus
+from allsorts.algorithms.scores import adjusted_rand
 
 WORKED = np.array([[0, 0, 0, 1, 1, 1], [1, 1, 0, 0, 0, -1], [0, 0, -1, 1, 1, -1]])
 each_combiner = pytest.mark.parametrize(

@@ -5,8 +5,8 @@ import polars as pl
 import pytest
 
 import allsorts
+from allsorts.algorithms.scores import adjusted_rand, contingency
 from allsorts.methods.functional import crowding, heterogeneity
-from allsorts.methods.scores import adjusted_rand, contingency
 
 REFERENCE = {"derivative": 2, "knots": 20, "quadrature": "gauss6"}
 TIMES = np.linspace(0, 1, 60)

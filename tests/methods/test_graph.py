@@ -5,8 +5,8 @@ import pytest
 from scipy import linalg, sparse
 from scipy.spatial.distance import cdist
 
+from allsorts.algorithms import graph
 from allsorts.kernels.nearest import nearest
-from allsorts.methods import graph
 
 
 def path(*weights):

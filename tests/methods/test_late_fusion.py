@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 import allsorts
-from allsorts.methods.scores import adjusted_rand
+from allsorts.algorithms.scores import adjusted_rand
 
 CLASSES = np.arange(90) % 3
 each_combiner = pytest.mark.parametrize("combine", ["co-association", "voting", "bipartite"])

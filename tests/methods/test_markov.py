@@ -11,9 +11,9 @@ from sklearn.datasets import load_wine
 from sklearn.metrics import adjusted_rand_score as agreement
 
 import allsorts
+from allsorts.algorithms.graph import transitions
 from allsorts.core.errors import InputError
 from allsorts.kernels.decomposition import decompose
-from allsorts.methods.graph import transitions
 from allsorts.methods.markov import markov
 from allsorts.methods.markov.affinities import Cosine, Gaussian, parzen_errors
 from allsorts.methods.markov.held_out import doubt

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import allsorts
-from allsorts.methods.scores import adjusted_rand
+from allsorts.algorithms.scores import adjusted_rand
 
 PARTS = "first", "second", "third"
 CLASSES = np.arange(150) % 3

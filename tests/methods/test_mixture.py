@@ -6,11 +6,11 @@ from shapes import table
 from synthetic import Recipe, planted
 
 import allsorts
+from allsorts.algorithms.latent_classes import Layout, refine
+from allsorts.algorithms.scores import adjusted_rand
 from allsorts.methods.base import one_hot
-from allsorts.methods.latent_classes import Layout, refine
-from allsorts.methods.relevance import relevance
-from allsorts.methods.scores import adjusted_rand
 from allsorts.space import Group
+from allsorts.space.feature_weights import relevance
 
 
 @pytest.mark.parametrize("correlated", [True, False])

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from allsorts.methods.scores import adjusted_rand, bootstrap, contingency, interval, scores
+from allsorts.algorithms.scores import adjusted_rand, bootstrap, contingency, interval, scores
 
 
 def noisy(classes, share, rng):

@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 from allsorts.inputs import dataset
-from allsorts.inputs import partitions as sources
+from allsorts.io import partitions as sources
 from allsorts.pipeline import fitting
 
 N = 1500

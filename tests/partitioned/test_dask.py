@@ -43,7 +43,7 @@ def test_workers_read_side_files_and_pictures(table, labs, client):
 
 
 def test_distances_are_the_local_ones(table, client, monkeypatch):
-    monkeypatch.setattr("allsorts.pipeline.matrices._BLOCKS_A_TASK", 1)
+    monkeypatch.setattr("allsorts.tools.matrices._BLOCKS_A_TASK", 1)
     local, spread = allsorts.distances(table), allsorts.distances(table, scheduler=client)
     for name in ("fused", "missing", "disagreement"):
         assert np.array_equal(getattr(spread, name), getattr(local, name))

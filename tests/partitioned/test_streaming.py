@@ -10,7 +10,7 @@ import allsorts
 from allsorts.cli import main
 from allsorts.core.errors import InputError
 from allsorts.core.spec import Spec
-from allsorts.inputs import partitions as sources
+from allsorts.io import partitions as sources
 from allsorts.pipeline.partitioned import PartitionedResult
 
 QUICK = {"n_clusters": 3, "method": "kmeans"}

@@ -53,7 +53,7 @@ def test_pandas_is_not_imported_and_pyarrow_is_not_needed():
     script = """
 import sys
 sys.modules["pyarrow"] = None
-from allsorts.reading import load_sheets
+from allsorts.io.sources import load_sheets
 from allsorts.core.spec import Spec
 load_sheets([{"x": [1, 2]}], {}, Spec())
 assert "pandas" not in sys.modules

@@ -20,7 +20,7 @@ def assign(
     partitioned: Partitioned = False,
 ) -> None:
     """Put new objects in the clusters of a saved model."""
-    from allsorts.core.outputs import check_targets
+    from allsorts.io.outputs import check_targets
     from allsorts.model.model import Model
 
     if not partitioned:

@@ -67,7 +67,7 @@ def cluster_files(
 ) -> None:
     """Cluster, write the results into a folder, and describe them."""
     from allsorts import api
-    from allsorts.core.outputs import Contents, check_targets
+    from allsorts.io.outputs import Contents, check_targets
 
     inputs = run.inputs(*files, previous)
     check_targets([folder / name for name in _OUTPUTS], inputs)

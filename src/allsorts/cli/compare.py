@@ -17,7 +17,7 @@ def compare(
 ) -> None:
     """Score the methods side by side on the same objects."""
     from allsorts import api
-    from allsorts.core.outputs import as_csv, check_targets, files_of
+    from allsorts.io.outputs import as_csv, check_targets, files_of
 
     with run.reading(files) as objects:
         check_targets([output] if output else [], run.inputs(*files_of(objects)))

@@ -10,7 +10,7 @@ from allsorts.core.errors import InputError, count_of
 if TYPE_CHECKING:
     import polars as pl
 
-    from allsorts.core.outputs import Contents
+    from allsorts.io.outputs import Contents
     from allsorts.space.matrices import Distances
 
 _FORMATS = ".npz for every matrix, or .csv or .npy for the fused one"
@@ -25,7 +25,7 @@ def distances(
 ) -> None:
     """Write the distance between every pair of objects."""
     from allsorts import api
-    from allsorts.core.outputs import check_targets, files_of
+    from allsorts.io.outputs import check_targets, files_of
 
     suffix = output.suffix.lower()
     if suffix not in (".npz", ".npy", ".csv"):
@@ -44,7 +44,7 @@ def _contents(found: "Distances", ids: "pl.Series", suffix: str) -> "Contents":
     import numpy as np
     import polars as pl
 
-    from allsorts.core.outputs import as_csv
+    from allsorts.io.outputs import as_csv
 
     names = ids.cast(pl.String).to_list()
     if suffix == ".npy":

@@ -26,7 +26,7 @@ def inspect(
     ] = None,
 ) -> None:
     """Show how each column and file would be read, and why."""
-    from allsorts.core.outputs import files_of
+    from allsorts.io.outputs import files_of
     from allsorts.reading import spec_text
 
     with run.reading(files) as objects:

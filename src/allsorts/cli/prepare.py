@@ -50,9 +50,9 @@ def discretize(
 ) -> None:
     """Cut the table's numbers into bins that keep their associations."""
     from allsorts.core.cuts import interval_labels
-    from allsorts.preparation import api
-    from allsorts.preparation.bins import Bins, compared
-    from allsorts.preparation.tables import changed
+    from allsorts.tools import api
+    from allsorts.tools.bins import Bins, compared
+    from allsorts.tools.tables import changed
 
     with _reading(run, files, output) as objects:
         settings = {"n_bins": bins, "method": method, "way_back": way_back, "refine": refine}
@@ -79,9 +79,9 @@ def impute(
     """Fill the gaps in the table's numbers, categories and dates."""
     import polars as pl
 
-    from allsorts.preparation import api
-    from allsorts.preparation.imputation import Filler
-    from allsorts.preparation.tables import changed
+    from allsorts.tools import api
+    from allsorts.tools.imputation import Filler
+    from allsorts.tools.tables import changed
 
     with _reading(run, files, output) as objects:
         filler = api.run(Filler.fit, objects, {"method": method}, "impute")
@@ -117,8 +117,8 @@ def embed(
     ] = None,
 ) -> None:
     """Write coordinates for every object."""
-    from allsorts.preparation import api
-    from allsorts.preparation.embedding import embedded, with_ids
+    from allsorts.tools import api
+    from allsorts.tools.embedding import embedded, with_ids
 
     with _reading(run, files, output) as objects:
         settings = {"n_components": dimensions, "method": method, "alphabet": alphabet}
@@ -137,8 +137,8 @@ def rank(
     method: Annotated[str | None, _method("laplacian (default), entropy or hopkins.")] = None,
 ) -> None:
     """Rank the fields and parts by the cluster structure that they carry."""
-    from allsorts.preparation import api
-    from allsorts.preparation.ranking import ranked
+    from allsorts.tools import api
+    from allsorts.tools.ranking import ranked
 
     with _reading(run, files, output) as objects:
         scores = api.run(ranked, objects, {"method": method}, "rank")
@@ -161,7 +161,7 @@ def check_format(output: Path) -> None:
 @contextmanager
 def _reading(run: Run, files: list[str], output: Path | None) -> Iterator["Objects"]:
     """The objects, once the output is known to be safe. Their notes follow the results."""
-    from allsorts.core.outputs import check_targets, files_of
+    from allsorts.io.outputs import check_targets, files_of
 
     with run.reading(files) as objects:
         if output:
@@ -172,7 +172,7 @@ def _reading(run: Run, files: list[str], output: Path | None) -> Iterator["Objec
 
 
 def _write(frame: "pl.DataFrame", objects: "Objects", output: Path, is_table: bool = True) -> None:
-    from allsorts.preparation.tables import table_file
+    from allsorts.tools.tables import table_file
 
     write({output: table_file(frame, output, objects.sheets[0].separator if is_table else None)})
 

@@ -26,12 +26,12 @@ def sample(
     ] = None,
 ) -> None:
     """Draw rows from a table of any size, and their rows from the side files."""
-    from allsorts.core.outputs import check_targets
     from allsorts.core.spec import Spec
     from allsorts.inputs.arguments import overlaid
-    from allsorts.preparation.sampling import draw
-    from allsorts.preparation.tables import table_file
-    from allsorts.reading.layout import distinct_names
+    from allsorts.io.layout import distinct_names
+    from allsorts.io.outputs import check_targets
+    from allsorts.tools.sampling import draw
+    from allsorts.tools.tables import table_file
 
     check_format(output)
     check_targets([output], files)

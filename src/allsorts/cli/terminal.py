@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from allsorts.core.printable import printable
 
 if TYPE_CHECKING:
-    from allsorts.core.outputs import Contents, FilePath
+    from allsorts.io.outputs import Contents, FilePath
 
 _INTERRUPTED = 130
 _MOST_NOTES = 12
@@ -46,7 +46,7 @@ def show_notes(notes: Iterable[str], kept_in: object = None) -> None:
 
 def write(files: Mapping[Path, "Contents"], inputs: Iterable["FilePath"] = ()) -> None:
     """Write files whole."""
-    from allsorts.core.outputs import write_whole
+    from allsorts.io.outputs import write_whole
 
     with drafting():
         write_whole(files, inputs)

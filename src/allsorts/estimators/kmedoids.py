@@ -26,8 +26,8 @@ from allsorts.methods.kmedoids import best_medoids, candidate_matrix
 from allsorts.methods.silhouette import JUDGED_OBJECTS, silhouettes
 from allsorts.pipeline.fitting import SAMPLE_SIZE, counts_of
 from allsorts.space import Space
-from allsorts.standalone.gower import gower_matrix
-from allsorts.standalone.scales import Scales, as_table
+from allsorts.tools.gower import gower_matrix
+from allsorts.tools.gower_scales import Scales, as_table
 
 Between: TypeAlias = Callable[[Ints, Ints | None], Floats]  # None asks for the rows' own square
 

@@ -14,10 +14,10 @@ from allsorts.core.runner import running
 from allsorts.estimators.base import as_array
 from allsorts.inputs.arguments import RandomState
 from allsorts.model.recipe import Recipe
-from allsorts.preparation import bins, embedding, imputation
-from allsorts.preparation.api import objects_of, run
-from allsorts.preparation.components import WayBack
-from allsorts.preparation.tables import changed, read_like
+from allsorts.tools import bins, embedding, imputation
+from allsorts.tools.api import objects_of, run
+from allsorts.tools.components import WayBack
+from allsorts.tools.tables import changed, read_like
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

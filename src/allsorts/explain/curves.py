@@ -7,7 +7,7 @@ import numpy as np
 
 from allsorts.core.arrays import Floats, Mask
 from allsorts.core.values import Long, Wide
-from allsorts.explain.wording import figure
+from allsorts.core.wording import figure
 from allsorts.kernels.readings import Trends, interpolated
 
 _SERIES_POINTS, _CURVE_POINTS = 49, 100

@@ -6,7 +6,7 @@ from typing import Any
 
 from allsorts.core.errors import count_of
 from allsorts.core.printable import aligned, printable
-from allsorts.explain.wording import YES, clipped, figure, percent
+from allsorts.core.wording import YES, clipped, figure, percent
 
 _VERDICTS = {
     "clusters": "{objects} fall into {count} real groups.",

@@ -10,6 +10,7 @@ import numpy as np
 from allsorts.core.arrays import Ints
 from allsorts.core.objects import Field, Objects
 from allsorts.core.values import Texts
+from allsorts.core.wording import cells
 from allsorts.explain.curves import Curves
 from allsorts.explain.geometry import Geometry, space_of
 from allsorts.explain.measures import Measure, measures_of
@@ -18,7 +19,6 @@ from allsorts.explain.outcomes import outcome_in
 from allsorts.explain.rules import rules_for
 from allsorts.explain.sample import Sample
 from allsorts.explain.traits import Trait, traits_of
-from allsorts.explain.wording import cells
 from allsorts.explain.words import word_traits
 from allsorts.model.model import Model
 from allsorts.model.placement import Placement

@@ -10,10 +10,10 @@ from allsorts.core.arrays import Floats, Ints, sample_rows, zero_filled
 from allsorts.core.objects import Field
 from allsorts.explain.sample import Groups
 from allsorts.methods.base import one_hot
-from allsorts.methods.condensing import telling
-from allsorts.methods.relevance import by_column, relevance
 from allsorts.model.model import Model
 from allsorts.space import Space
+from allsorts.space.feature_weights import by_column, relevance
+from allsorts.space.reduction import telling
 
 _WEIGHED = 1000  # objects from which the weights are learned
 

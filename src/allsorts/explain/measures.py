@@ -9,9 +9,9 @@ import numpy as np
 from allsorts.core.arrays import Array, Floats
 from allsorts.core.objects import Field
 from allsorts.core.values import Labels, Long, Numbers, Pictures, Wide
+from allsorts.core.wording import clipped
 from allsorts.explain.curves import Curves, curve_of, series_of
 from allsorts.explain.sample import Groups, Sample
-from allsorts.explain.wording import clipped
 from allsorts.kernels.readings import trends
 
 _MOST_COLUMNS = 12  # of a vector, or variables of a series: those that differ most by cluster

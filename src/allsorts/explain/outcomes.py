@@ -7,7 +7,7 @@ import numpy as np
 from allsorts.core.arrays import Ints
 from allsorts.core.objects import Field
 from allsorts.core.values import Labels, Numbers
-from allsorts.explain.wording import figure
+from allsorts.core.wording import figure
 
 _MOST_LEVELS = 20
 

@@ -10,9 +10,9 @@ import numpy as np
 from allsorts.core.arrays import Floats, Mask
 from allsorts.core.cuts import equal_frequency, number_text
 from allsorts.core.values import Labels, Numbers
+from allsorts.core.wording import clipped, figure
 from allsorts.explain.measures import Measure
 from allsorts.explain.sample import Sample
-from allsorts.explain.wording import clipped, figure
 
 _MOST_CONDITIONS, _BEAM = 3, 4
 _BINS, _MOST_LEVELS = 16, 12

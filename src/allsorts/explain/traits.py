@@ -12,9 +12,9 @@ import numpy as np
 
 from allsorts.core.arrays import Floats
 from allsorts.core.values import Labels, Numbers
+from allsorts.core.wording import NO, YES, clipped, figure, percent, spread_of
 from allsorts.explain.measures import Measure
 from allsorts.explain.sample import Groups, Sample
-from allsorts.explain.wording import NO, YES, clipped, figure, percent, spread_of
 
 Trait: TypeAlias = dict[str, Any]
 

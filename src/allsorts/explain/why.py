@@ -10,9 +10,9 @@ from allsorts.core.errors import InputError
 from allsorts.core.objects import Field
 from allsorts.core.printable import aligned, printable
 from allsorts.core.values import Labels, Numbers
+from allsorts.core.wording import cells, clipped, figure, percent, spread_of
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.geometry import space_of
-from allsorts.explain.wording import cells, clipped, figure, percent, spread_of
 
 _MOST_REASONS = 6
 

@@ -7,10 +7,10 @@ import polars as pl
 
 from allsorts.core.arrays import Ints, Mask
 from allsorts.core.values import Labels, Texts
+from allsorts.core.wording import clipped, percent
 from allsorts.explain.measures import Measure
 from allsorts.explain.sample import Groups, Sample
 from allsorts.explain.traits import Trait
-from allsorts.explain.wording import clipped, percent
 from allsorts.kinds.text import words_of
 
 _LISTED, _IN_A_NAME = 6, 3

@@ -10,13 +10,13 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from allsorts.core.errors import InputError
-from allsorts.core.objects import Objects, Sheet
-from allsorts.core.outputs import FilePath
+from allsorts.core.objects import Objects
+from allsorts.core.sheet import PICTURE_SUFFIXES, Sheet
 from allsorts.core.spec import Spec
 from allsorts.core.values import name_key
+from allsorts.io.outputs import FilePath
 from allsorts.kinds import KINDS
 from allsorts.reading import gather, load_sheets, read_spec
-from allsorts.reading.guessing import PICTURE_SUFFIXES
 
 # Objects, a frame, a path, or a list of paths and frames with the table first.
 Data: TypeAlias = Any

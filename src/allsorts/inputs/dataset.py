@@ -13,15 +13,15 @@ import polars as pl
 
 from allsorts.core.arrays import Array, Ints
 from allsorts.core.errors import InputError
-from allsorts.core.objects import Sheet
 from allsorts.core.runner import has_scheduler, spread
+from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
-from allsorts.inputs import partitions as cutting
-from allsorts.inputs.partitions import Held, Partition, size_of, stacked, taken
+from allsorts.io import partitions as cutting
+from allsorts.io.layout import distinct_names
+from allsorts.io.partitions import Held, Partition, size_of, stacked, taken
 from allsorts.kinds import KINDS
 from allsorts.reading.ids import find_id, ids_as_typed, read_ids
 from allsorts.reading.joining import as_ids, find_key, match_ids
-from allsorts.reading.layout import distinct_names
 from allsorts.reading.links import guess_links
 from allsorts.reading.naming import find_name
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from allsorts.core.arrays import Floats
 from allsorts.core.values import Form, Labels, name_key
-from allsorts.kernels.taming import tamed
+from allsorts.kernels.clipping import tamed
 from allsorts.kinds.base import Scalar
 
 _MOST_COLUMNS = 32  # rarer levels each hold under 3% of the objects, so they share one column

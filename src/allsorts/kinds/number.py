@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 
 from allsorts.core.arrays import Floats
 from allsorts.core.values import Form, Numbers
-from allsorts.kernels.taming import tamed
+from allsorts.kernels.clipping import tamed
 from allsorts.kinds.base import Scalar
 from allsorts.kinds.robust import RobustScale
 

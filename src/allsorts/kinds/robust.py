@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from allsorts.core.arrays import Floats, evenly_spread
-from allsorts.kernels.humps import valley_depth
+from allsorts.kernels.valleys import valley_depth
 
 _MILD_SKEW = 1.0  # the usual line between moderate and strong skew
 _ABRUPT = 0.7  # of the short side's inner to outer width: 0.5 if normal, 1.3 if log-normal

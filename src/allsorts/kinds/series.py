@@ -11,9 +11,9 @@ from allsorts.core.errors import InputError
 from allsorts.core.runner import blocks, run_each
 from allsorts.core.settings import Count, Share
 from allsorts.core.values import Form, Long, name_key
+from allsorts.kernels.clipping import tamed
 from allsorts.kernels.dtw import warping_costs
 from allsorts.kernels.gridding import lengths_of, on_steps, pooled
-from allsorts.kernels.taming import tamed
 from allsorts.kinds.base import Batch, Composite
 from allsorts.kinds.dynamics import Dynamics, mean, moments
 from allsorts.kinds.robust import RobustScale

@@ -9,8 +9,8 @@ import numpy as np
 from allsorts.core.arrays import Floats
 from allsorts.core.errors import InputError
 from allsorts.core.values import Form, Wide, name_key
+from allsorts.kernels.clipping import tamed
 from allsorts.kernels.euclidean import cosine, euclidean, unit_rows
-from allsorts.kernels.taming import tamed
 from allsorts.kinds.base import Batch, Composite
 from allsorts.kinds.robust import RobustScale
 

@@ -5,9 +5,9 @@ from typing import Literal
 
 import numpy as np
 
+from allsorts.algorithms import consensus
 from allsorts.core.arrays import Floats, Ints
 from allsorts.kernels.euclidean import squared_distances
-from allsorts.methods import consensus
 from allsorts.methods.base import Counts, Fit, Method, Placer, by_closeness, one_hot
 from allsorts.methods.kmeans import kmeans
 from allsorts.methods.kmedoids import kmedoids
@@ -69,7 +69,7 @@ def late_fusion(
     Parameters
     ----------
     combine
-        How the labelings become one: see `allsorts.methods.consensus`.
+        How the labelings become one: see `allsorts.algorithms.consensus`.
     base
         The method for each part.
     """

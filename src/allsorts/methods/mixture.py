@@ -5,15 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, sample_rows
-from allsorts.core.runner import run_each
-from allsorts.core.settings import Count
-from allsorts.kernels.linalg import by_flatness
-from allsorts.kernels.lloyd import lloyd
-from allsorts.methods.base import Counts, Fit, Placer, one_hot
-from allsorts.methods.condensing import Condenser
-from allsorts.methods.kmeans import NearestCentre
-from allsorts.methods.latent_classes import (
+from allsorts.algorithms.latent_classes import (
     Estimate,
     LatentClasses,
     Layout,
@@ -21,8 +13,16 @@ from allsorts.methods.latent_classes import (
     posterior,
     refine,
 )
-from allsorts.methods.relevance import relevance
+from allsorts.core.arrays import Floats, sample_rows
+from allsorts.core.runner import run_each
+from allsorts.core.settings import Count
+from allsorts.kernels.linalg import by_flatness
+from allsorts.kernels.lloyd import lloyd
+from allsorts.methods.base import Counts, Fit, Placer, one_hot
+from allsorts.methods.kmeans import NearestCentre
 from allsorts.space import Space
+from allsorts.space.feature_weights import relevance
+from allsorts.space.reduction import Condenser
 
 _SEARCHED, _SEARCHED_PER_CLUSTER = 2000, 50  # objects on which starts and counts are compared
 _TRIAL_STEPS, _MOST_STEPS = 15, 100

@@ -11,14 +11,14 @@ from typing import Annotated, Self, TypeAlias
 import msgspec
 import numpy as np
 
+from allsorts.algorithms import graph
+from allsorts.algorithms.graph import Graph, Spectrum
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.runner import blocks, run_each
 from allsorts.kernels.euclidean import unit_rows
 from allsorts.kernels.lloyd import Partition, lloyd
 from allsorts.kernels.nearest import nearest
-from allsorts.methods import graph
 from allsorts.methods.base import Counts, leaders_of, one_hot
-from allsorts.methods.graph import Graph, Spectrum
 from allsorts.space import Space
 
 NodeCount: TypeAlias = Annotated[int, msgspec.Meta(ge=2, le=10_000)]  # their distances: 400 MB

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from allsorts.algorithms import graph
+from allsorts.algorithms.graph import Graph, Spectrum
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.settings import Count
 from allsorts.kernels.euclidean import squared_distances, unit_rows
-from allsorts.methods import graph
 from allsorts.methods.base import Counts, Fit, by_closeness
-from allsorts.methods.graph import Graph, Spectrum
 from allsorts.methods.kmedoids import NearestMedoid
 from allsorts.methods.nodes import (
     NodeCount,

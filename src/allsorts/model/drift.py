@@ -10,7 +10,7 @@ from allsorts.core.arrays import Floats, Mask
 from allsorts.core.errors import count_of
 from allsorts.core.notes import Unusable
 from allsorts.core.values import Long, name_key
-from allsorts.judge.screen import Screen
+from allsorts.model.outliers import Screen
 from allsorts.space import Space
 
 Tally: TypeAlias = Counter[tuple[str, str]]  # by what was found, and in which field

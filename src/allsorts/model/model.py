@@ -10,17 +10,17 @@ import numpy as np
 from allsorts.core.arrays import Ints
 from allsorts.core.errors import InputError, count_of
 from allsorts.core.objects import Objects
-from allsorts.core.outputs import FilePath, folder_of_parts, write_whole
 from allsorts.core.runner import blocks, run_each, running, scheduled
 from allsorts.inputs.arguments import Data, as_rows, as_sources, has_rows, pandas_index
 from allsorts.inputs.dataset import Dataset
-from allsorts.judge.screen import Screen
+from allsorts.io.outputs import FilePath, folder_of_parts, write_whole
+from allsorts.io.sources import load_sheets
 from allsorts.methods import Placer
 from allsorts.model import storage, streaming
 from allsorts.model.drift import Tally, drift, tally_notes, unusable
+from allsorts.model.outliers import Screen
 from allsorts.model.placement import Assignment, Placement
 from allsorts.model.recipe import Recipe
-from allsorts.reading import load_sheets
 from allsorts.reading.naming import find_name
 from allsorts.space import Space
 

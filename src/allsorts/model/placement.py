@@ -12,8 +12,8 @@ import polars as pl
 from allsorts.core.arrays import Floats, Ints, Mask
 from allsorts.core.errors import count_of
 from allsorts.core.objects import Objects
-from allsorts.core.outputs import as_csv, files_of
 from allsorts.core.printable import Lines, aligned
+from allsorts.io.outputs import as_csv, files_of
 
 DECIMALS = 4  # in a file of labels
 

@@ -11,7 +11,8 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.notes import Absent, Unused
-from allsorts.core.objects import Field, Objects, Sheet
+from allsorts.core.objects import Field, Objects
+from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.core.values import (
     Labels,
@@ -27,7 +28,7 @@ from allsorts.core.values import (
 from allsorts.inputs.arguments import overlaid, parsed
 from allsorts.kinds import KINDS
 from allsorts.model.sources import Source, lacking, matched, sources_of
-from allsorts.reading.columns import as_strings
+from allsorts.parsing.columns import as_strings
 from allsorts.reading.naming import find_name
 
 # So few may all lack a part. For more, a file with none of their ids is a mistake.

@@ -7,7 +7,8 @@ from itertools import product
 import polars as pl
 
 from allsorts.core.errors import InputError, count_of
-from allsorts.core.objects import Field, Objects, Sheet
+from allsorts.core.objects import Field, Objects
+from allsorts.core.sheet import Sheet
 from allsorts.core.values import Links, Long, Wide, name_key
 from allsorts.reading.naming import find_name, lone_name
 from allsorts.reading.places import AXES

@@ -17,11 +17,11 @@ from allsorts.core.arrays import Ints
 from allsorts.core.errors import count_of
 from allsorts.core.notes import Absent, summed
 from allsorts.core.objects import Field, Objects
-from allsorts.core.outputs import FilePath, as_csv, write_whole
 from allsorts.core.runner import spread
 from allsorts.core.spec import Spec
 from allsorts.core.values import Labels, Numbers, name_key
 from allsorts.inputs.dataset import Batch, Dataset
+from allsorts.io.outputs import FilePath, as_csv, write_whole
 from allsorts.model.drift import Tally, tally_notes
 from allsorts.model.placement import DECIMALS, Assignment, Placed
 from allsorts.model.recipe import Recipe

@@ -10,14 +10,14 @@ from allsorts.core.errors import InputError, count_of
 from allsorts.core.objects import Objects
 from allsorts.core.settings import Count, Natural, checked, checked_value
 from allsorts.core.spec import Spec
-from allsorts.judge.judgement import judge
-from allsorts.judge.screen import Screen
 from allsorts.methods import Counts, Method, method_named
 from allsorts.methods.base import leaders_of
 from allsorts.model.model import Model
+from allsorts.model.outliers import Screen
 from allsorts.model.recipe import Recipe
 from allsorts.pipeline.result import Result
 from allsorts.space import Space, fit_space
+from allsorts.validation.judgement import judge
 
 SAMPLE_SIZE = 20_000  # a group of 0.2% still has 40 members
 MOST_CLUSTERS = 1000

@@ -16,9 +16,9 @@ from allsorts.core.objects import Objects
 from allsorts.core.runner import running
 from allsorts.core.spec import Spec
 from allsorts.core.values import Labels, name_key
+from allsorts.core.wording import figure
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.why import Why
-from allsorts.explain.wording import figure
 from allsorts.inputs.arguments import parsed
 from allsorts.inputs.dataset import Dataset
 from allsorts.model.model import Model

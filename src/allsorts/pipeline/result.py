@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 from allsorts.core.errors import count_of
 from allsorts.core.objects import Objects
-from allsorts.core.outputs import FilePath, write_whole
 from allsorts.core.printable import Lines
 from allsorts.core.runner import running
 from allsorts.core.spec import Spec
@@ -16,9 +15,10 @@ from allsorts.explain.explanation import Explanation
 from allsorts.explain.summary import overview, summarise
 from allsorts.explain.why import Why, why
 from allsorts.inputs.arguments import Data
-from allsorts.judge.judgement import Judgement, Verdict
+from allsorts.io.outputs import FilePath, write_whole
 from allsorts.model.model import Model
 from allsorts.model.placement import Assignment, Placed, Placement
+from allsorts.validation.judgement import Judgement, Verdict
 
 if TYPE_CHECKING:
     from allsorts.report import Plot

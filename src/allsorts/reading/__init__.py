@@ -4,8 +4,8 @@
 parses the cells and joins the sheets.
 """
 
+from allsorts.io.sources import load_sheets
 from allsorts.reading.gathering import gather
-from allsorts.reading.sources import load_sheets
 from allsorts.reading.spec_file import read_spec, spec_text
 
 __all__ = ["gather", "load_sheets", "read_spec", "spec_text"]

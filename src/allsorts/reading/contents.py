@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.values import Pictures, Texts
-from allsorts.reading.columns import GAPS, Column, is_gap
-from allsorts.reading.numbers import report_strays
+from allsorts.parsing.columns import GAPS, Column, is_gap
+from allsorts.parsing.numbers import report_strays
 
 URL = re.compile(r"^([a-zA-Z][\w+.-]+:)?//|^\\\\|^www\.")  # a network share is an address too
 

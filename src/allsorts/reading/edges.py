@@ -8,14 +8,14 @@ from scipy import sparse
 
 from allsorts.core.arrays import Floats
 from allsorts.core.errors import InputError, count_of
-from allsorts.core.objects import Sheet
+from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.core.values import Links
-from allsorts.reading.columns import Column, words_of
+from allsorts.parsing.columns import Column, words_of
+from allsorts.parsing.numbers import parse_numbers
 from allsorts.reading.guessing import ID_WORDS, holds_numbers
 from allsorts.reading.joining import as_ids, match_ids
 from allsorts.reading.naming import find_name
-from allsorts.reading.numbers import parse_numbers
 from allsorts.reading.series import find_time
 
 _ENDS = [

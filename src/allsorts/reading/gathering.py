@@ -11,20 +11,21 @@ import polars as pl
 from allsorts.core.arrays import Ints
 from allsorts.core.errors import InputError
 from allsorts.core.notes import LeftOut
-from allsorts.core.objects import Field, Objects, Sheet
+from allsorts.core.objects import Field, Objects
 from allsorts.core.runner import blocks, run_each
+from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.core.values import Form, Labels, Numbers, Texts, Values
+from allsorts.parsing.columns import CELL_WORK, Column
+from allsorts.parsing.dates import parse_dates
+from allsorts.parsing.labels import parse_labels, parse_ordered
+from allsorts.parsing.numbers import parse_numbers
 from allsorts.reading import joining
-from allsorts.reading.columns import CELL_WORK, Column
 from allsorts.reading.contents import parse_pictures, parse_tags, parse_texts
-from allsorts.reading.dates import parse_dates
 from allsorts.reading.guessing import Guess, guess_kind, holds_numbers, is_counter
 from allsorts.reading.ids import find_id, read_ids
-from allsorts.reading.labels import parse_labels, parse_ordered
 from allsorts.reading.links import guess_links, own_ids, parse_links
 from allsorts.reading.naming import READING_SETTINGS, Input, name_inputs, rename, resolve_names
-from allsorts.reading.numbers import parse_numbers
 from allsorts.reading.places import parse_places, with_places
 from allsorts.reading.series import is_series, parse_long, parse_long_cells
 from allsorts.reading.wide import guess_wide, parse_wide, parse_wide_cells

@@ -9,15 +9,15 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.arrays import Floats
-from allsorts.reading.columns import Column
+from allsorts.core.sheet import PICTURE_SUFFIXES
+from allsorts.parsing.columns import Column
+from allsorts.parsing.dates import DATE
+from allsorts.parsing.labels import NO_ANSWER, guess_spelling, label_key
+from allsorts.parsing.numbers import NUMBER, SIGNS, number_values, plain_numbers
+from allsorts.parsing.scales import scale_order
 from allsorts.reading.contents import URL, tag_separator
-from allsorts.reading.dates import DATE
-from allsorts.reading.labels import NO_ANSWER, guess_spelling, label_key
-from allsorts.reading.numbers import NUMBER, SIGNS, number_values, plain_numbers
 from allsorts.reading.places import holds_places
-from allsorts.reading.scales import scale_order
 
-PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".avif")
 ID_WORDS = {"id", "uuid", "guid", "identifier", "mrn", "sku"}
 _CODE_WORDS = ID_WORDS | {"code", "zip", "zipcode", "postcode", "plz", "phone", "isbn", "ssn"}
 _PERSON = re.compile(r"((first|last|full|given|family|patient|customer|user) )?name|surname")

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from allsorts.core.errors import InputError, unknown
-from allsorts.core.objects import Sheet
+from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.core.values import Form, name_key
-from allsorts.reading.columns import as_strings, row_number
+from allsorts.parsing.columns import as_strings, row_number
 from allsorts.reading.joining import id_columns, mostly_matches, refuse_repeats
 from allsorts.reading.naming import find_name, lone_name
 from allsorts.reading.series import is_panel, looks_long

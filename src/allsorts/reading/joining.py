@@ -7,8 +7,8 @@ import polars as pl
 
 from allsorts.core.arrays import Ints
 from allsorts.core.errors import InputError, count_of
-from allsorts.core.objects import Sheet
-from allsorts.reading.columns import Column, as_strings, is_gap, row_number, words_of
+from allsorts.core.sheet import Sheet
+from allsorts.parsing.columns import Column, as_strings, is_gap, row_number, words_of
 from allsorts.reading.guessing import ID_WORDS
 from allsorts.reading.naming import find_name
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from allsorts.core.errors import InputError
-from allsorts.core.objects import Sheet
+from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.core.values import Form, Links, name_key
-from allsorts.reading.columns import Column
+from allsorts.parsing.columns import Column
 from allsorts.reading.edges import is_edges, nodes_of, parse_edges
 from allsorts.reading.guessing import Guess
 from allsorts.reading.matrices import is_matrix, parse_matrix, row_labels

@@ -7,13 +7,13 @@ import polars as pl
 
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.errors import InputError, count_of
-from allsorts.core.objects import Sheet
+from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.core.values import Links
-from allsorts.reading.columns import Column, row_number, words_of
+from allsorts.parsing.columns import Column, row_number, words_of
+from allsorts.parsing.numbers import parse_numbers
 from allsorts.reading.guessing import ID_WORDS, holds_numbers
 from allsorts.reading.joining import as_ids, match_ids, refuse_repeats
-from allsorts.reading.numbers import parse_numbers
 from allsorts.reading.wide import parse_wide_cells
 
 _CORNER = 50  # rows and columns from which a matrix is recognised

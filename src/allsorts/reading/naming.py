@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from allsorts.core.errors import InputError, unknown
-from allsorts.core.objects import Sheet
+from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.core.values import name_key
-from allsorts.reading.labels import SPELLINGS
+from allsorts.parsing.labels import SPELLINGS
 
 READING_SETTINGS = (
     *("order", "separator", "spelling", "time", "variable", "value", "latitude", "longitude"),

@@ -9,12 +9,12 @@ import polars as pl
 
 from allsorts.core.arrays import Mask
 from allsorts.core.errors import InputError, unknown
-from allsorts.core.objects import Sheet
+from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.core.values import Wide, name_key
-from allsorts.reading.columns import Column, is_gap, words_of
+from allsorts.parsing.columns import Column, is_gap, words_of
+from allsorts.parsing.numbers import number_values, parse_numbers, report_strays
 from allsorts.reading.naming import find_name
-from allsorts.reading.numbers import number_values, parse_numbers, report_strays
 
 AXES = ("latitude", "longitude")
 _WORDS = ({"lat", "latitude"}, {"lon", "lng", "long", "longitude"})

@@ -9,16 +9,16 @@ import polars as pl
 
 from allsorts.core.arrays import Floats, Ints, Rows
 from allsorts.core.errors import InputError, count_of, unknown
-from allsorts.core.objects import Sheet
+from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.core.values import Long, name_key
 from allsorts.kernels.readings import merged, order_of
-from allsorts.reading.columns import Column, words_of
-from allsorts.reading.dates import DATE, parse_dates
+from allsorts.parsing.columns import Column, words_of
+from allsorts.parsing.dates import DATE, parse_dates
+from allsorts.parsing.labels import parse_labels
+from allsorts.parsing.numbers import parse_numbers, plain_numbers
 from allsorts.reading.guessing import guess_kind, holds_numbers, is_code
-from allsorts.reading.labels import parse_labels
 from allsorts.reading.naming import find_name
-from allsorts.reading.numbers import parse_numbers, plain_numbers
 
 # In order of preference, where a file has several.
 _TIME_WORDS = [

@@ -14,8 +14,8 @@ from allsorts.core.errors import InputError, unknown
 from allsorts.core.objects import Field, Objects
 from allsorts.core.spec import Spec
 from allsorts.core.values import Labels
-from allsorts.reading.delimited import to_utf8
-from allsorts.reading.labels import guess_spelling
+from allsorts.io.delimited import to_utf8
+from allsorts.parsing.labels import guess_spelling
 
 VERSION = 1
 # What to show, commented out, for an option that is not set.

@@ -9,9 +9,9 @@ import polars as pl
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.errors import InputError, count_of
 from allsorts.core.values import Wide
-from allsorts.reading.columns import Column
+from allsorts.parsing.columns import Column
+from allsorts.parsing.numbers import parse_numbers
 from allsorts.reading.guessing import Guess, holds_numbers
-from allsorts.reading.numbers import parse_numbers
 
 _POINT = re.compile(r"(-?\d+(?:[.,]\d+)?(?:e[-+]?\d+)?) ?[^\W\d]{0,3}", re.IGNORECASE)
 

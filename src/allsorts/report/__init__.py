@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 
 from allsorts.core.errors import InputError, count_of, unknown
+from allsorts.core.wording import clipped, figure, percent
 from allsorts.explain import description
-from allsorts.explain.wording import clipped, figure, percent
 from allsorts.report import charts
 from allsorts.report.view import View
 

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from allsorts.core.arrays import Array, Floats
-from allsorts.explain.wording import figure
+from allsorts.core.wording import figure
 
 # Okabe and Ito's colours, then three of Tol's. Numbers and shapes always go with them.
 PALETTE = (

@@ -5,7 +5,8 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from allsorts.core.objects import Objects, Sheet
+from allsorts.core.objects import Objects
+from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.inputs.arguments import READING_OPTIONS
 

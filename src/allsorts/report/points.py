@@ -6,12 +6,12 @@ import numpy as np
 
 from allsorts.core.arrays import Array, Floats, Ints
 from allsorts.core.values import Labels, Numbers, Pictures
+from allsorts.core.wording import cells, clipped, figure, spread_of
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.map import flat_view
 from allsorts.explain.measures import Measure
 from allsorts.explain.privacy import LEAST_GROUP
 from allsorts.explain.sample import PICTURE_SIDE
-from allsorts.explain.wording import cells, clipped, figure, spread_of
 from allsorts.report.charts import PALETTE, data_address
 
 _SIDE = 2000  # places are whole numbers up to this

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from allsorts.core.values import Pictures
+from allsorts.core.wording import clipped, figure
 from allsorts.explain.privacy import without_ignored
 from allsorts.explain.summary import summarise
-from allsorts.explain.wording import clipped, figure
 from allsorts.report.charts import data_address
 from allsorts.report.command import ignored_columns, repeating
 from allsorts.report.heat import heat_maps

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from allsorts.core.arrays import Floats, sample_rows
-from allsorts.kernels.taming import tamed
+from allsorts.kernels.clipping import tamed
 from allsorts.kinds import Batch, Composite
 from allsorts.space.projection import Projection, column_means
 from allsorts.space.table import Table

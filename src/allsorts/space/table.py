@@ -9,8 +9,8 @@ import numpy as np
 
 from allsorts.core.arrays import Floats, Mask
 from allsorts.core.runner import blocks, run_each
+from allsorts.kernels.clipping import tamed
 from allsorts.kernels.gower import GowerFields
-from allsorts.kernels.taming import tamed
 from allsorts.kinds import Batch, Composite, Scalar
 
 TABLE = "table"

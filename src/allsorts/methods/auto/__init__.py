@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from allsorts.algorithms.latent_classes import carried_to, posterior
 from allsorts.core.arrays import Floats, Ints, sample_rows
-from allsorts.methods.auto.committee import Proposal
-from allsorts.methods.auto.counting import search
-from allsorts.methods.auto.rarities import with_rare_groups
+from allsorts.methods.auto.ensemble import Proposal
+from allsorts.methods.auto.model_selection import search
+from allsorts.methods.auto.nonconvex import winding_fit
+from allsorts.methods.auto.rare_groups import with_rare_groups
 from allsorts.methods.auto.repair import is_clear, repaired
 from allsorts.methods.auto.wide import aimed, condenser_for
-from allsorts.methods.auto.winding import winding_fit
 from allsorts.methods.base import Counts, Fit, one_hot
-from allsorts.methods.latent_classes import carried_to, posterior
 from allsorts.methods.mixture import placer_of
 from allsorts.space import Group, Space
 

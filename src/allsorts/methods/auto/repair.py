@@ -6,10 +6,10 @@ groups are clearly apart there is no doubt which partition is right, and no vote
 
 import numpy as np
 
+from allsorts.algorithms.latent_classes import Estimate, Observations, refine
 from allsorts.core.arrays import Floats, Ints
 from allsorts.kernels.lloyd import lloyd
 from allsorts.methods.base import one_hot
-from allsorts.methods.latent_classes import Estimate, Observations, refine
 
 CLEAR = 5.0  # deviations between two centres: under 1% of their members are on the wrong side
 _LEAST_MEMBERS = 5

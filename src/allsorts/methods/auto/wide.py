@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from allsorts.methods.condensing import COMPONENTS, Condenser, is_wide
-from allsorts.methods.latent_classes import Estimate, Layout, posterior, refine
-from allsorts.methods.relevance import relevance
+from allsorts.algorithms.latent_classes import Estimate, Layout, posterior, refine
 from allsorts.space import Space
+from allsorts.space.feature_weights import relevance
+from allsorts.space.reduction import COMPONENTS, Condenser, is_wide
 
 _LEARNED = 1500  # objects from which the components are learned
 _AIMINGS, _STEPS = 3, 3

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from allsorts.algorithms.graph import Graph
 from allsorts.core.arrays import Floats
 from allsorts.kernels.euclidean import project, squared_distances, unit_rows
-from allsorts.methods.graph import Graph
 
 _TRIED = np.geomspace(0.05, 20, 53)  # bandwidths, in median distances to the nearest node
 _MOST_KEPT = 0.5  # the mean chance of staying put, above which a walk finds no clusters

@@ -7,12 +7,12 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from allsorts.algorithms import graph
+from allsorts.algorithms.graph import Graph, Spectrum
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.runner import run_each
 from allsorts.kernels.decomposition import decompose
-from allsorts.methods import graph
 from allsorts.methods.base import one_hot
-from allsorts.methods.graph import Graph, Spectrum
 from allsorts.methods.nodes import Nodes
 
 _SOFTENED = 0.1  # of each starting membership is spread over all clusters

@@ -6,12 +6,12 @@ from typing import Any, Literal
 import numpy as np
 from scipy import sparse
 
+from allsorts.algorithms import graph
+from allsorts.algorithms.graph import Graph
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.errors import InputError
 from allsorts.core.settings import Count, Positive
-from allsorts.methods import graph
 from allsorts.methods.base import Counts, Fit
-from allsorts.methods.graph import Graph
 from allsorts.methods.kmedoids import kmedoids
 from allsorts.methods.markov.affinities import Cosine, Gaussian, choose_bandwidth
 from allsorts.methods.markov.held_out import Folds, fit_chain

@@ -15,7 +15,7 @@ from allsorts.core.errors import InputError
 from allsorts.kinds import KINDS
 
 _KIND = "kind:"
-_HOMES = ("model", "judge", "space", "kinds", "methods", "kernels")
+_HOMES = ("model", "algorithms", "space", "kinds", "methods", "kernels")
 
 
 def stored_fields(cls: type) -> list[str]:

@@ -1,0 +1,24 @@
+"""An input as a rectangle of cells."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".avif")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One input as a rectangle of cells, before any kind is known."""
+
+    name: str  # the file's stem, or the name given to a frame
+    origin: str  # what messages call it
+    frame: pl.DataFrame
+    path: Path | None = None  # paths in its cells are relative to this file's folder
+    notes: tuple[str, ...] = ()
+    rows: pl.Series | None = None  # each row's number in its file, as a spreadsheet shows it
+    separator: str | None = None  # of a delimited file
+    has_decimal_commas: bool = False  # whether its top rows hold a number such as 1,5
+    key: str | None = None  # the column that the source marks as its ids: an index, file names
+    folder_of: str | None = None  # for a folder, the kind of its files

@@ -1,0 +1,1 @@
+"""Files, folders and frames as sheets of cells, whole or in pieces; and safe writing."""

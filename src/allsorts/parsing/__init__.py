@@ -1,0 +1,1 @@
+"""Columns of cells, and the fitted parsers that several kinds share."""

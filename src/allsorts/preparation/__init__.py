@@ -1,1 +1,0 @@
-"""Tools that prepare data: discretize, impute, embed, sample and rank."""

@@ -1,0 +1,1 @@
+"""Further tools on the same stages: to compare, prepare and sample, and plain distances."""

@@ -1,0 +1,223 @@
+"""Coordinates for any objects, in a frame that new objects can be placed in."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal, Protocol, Self, TypeAlias
+
+import msgspec
+import numpy as np
+import polars as pl
+
+from allsorts.algorithms import graph
+from allsorts.core.arrays import Floats, Ints
+from allsorts.core.errors import InputError, count_of
+from allsorts.core.objects import Objects
+from allsorts.core.runner import blocks, run_each
+from allsorts.core.values import Texts
+from allsorts.kernels.euclidean import project, unit_rows
+from allsorts.kernels.linalg import leading_directions
+from allsorts.kernels.nearest import nearest
+from allsorts.space import Space, fit_space
+from allsorts.space.projection import Projection
+from allsorts.tools.tables import learning_rows
+from allsorts.tools.waveforms import Waveforms
+
+Method: TypeAlias = Literal["spectral", "mds", "pca", "lsa", "haar", "sax"]
+Dimensions: TypeAlias = Annotated[int, msgspec.Meta(ge=1, le=256)]
+Alphabet: TypeAlias = Annotated[int, msgspec.Meta(ge=2, le=26)]
+
+_MOST_ROWS, _MOST_NODES, _MOST_LANDMARKS = 10_000, 2500, 600
+_NEIGHBOURS = 10
+_LEAST_ROWS = 128  # in a block
+
+
+class _Frame(Protocol):
+    def place(self, space: Space) -> Floats: ...
+
+
+@dataclass(frozen=True)
+class Spectral:
+    """Laplacian eigenmaps of some nodes, with other objects placed by Nyström's formula."""
+
+    nodes: Space
+    scales: Floats
+    n_neighbours: int
+    spectrum: graph.Spectrum
+
+    @classmethod
+    def fit(cls, space: Space, count: int) -> Self:
+        """Link each node to its nearest, and to more of them while the graph is in many pieces."""
+        nodes = space.take(np.argsort(-space.completeness[:_MOST_NODES], kind="stable"))
+        distances = nodes.distances()
+        # Repeated objects would fill each other's lists of neighbours, so one stands for all:
+        # the fullest, since an object with many gaps is at no distance from many others.
+        is_first = ~np.tril(distances == 0, -1).any(axis=1)
+        is_first |= is_first.sum() < 2
+        nodes, distances = nodes.take(np.flatnonzero(is_first)), distances[is_first][:, is_first]
+        np.fill_diagonal(distances, np.inf)
+        n_neighbours = min(_NEIGHBOURS, max(len(nodes) // 3, 1))
+        while True:
+            indices, near = nearest(distances, n_neighbours)
+            links = graph.neighbour_graph(indices, near)
+            if graph.components_of(links).max() < count:
+                break
+            n_neighbours = min(2 * n_neighbours, len(nodes) - 1)
+        found = graph.spectrum(links, count + 1)
+        found = replace(found, vectors=found.vectors * links.sum() ** 0.5)  # unit variance
+        return cls(nodes, graph.local_scales(near), n_neighbours, found)
+
+    def place(self, space: Space) -> Floats:
+        """The coordinates. An object that is the same as just one node has that node's."""
+        indices, distances = nearest(space.distances(self.nodes), self.n_neighbours)
+        extended = self.spectrum.extend(graph.local_links(indices, distances, self.scales))
+        is_node = (distances == 0).sum(axis=1, keepdims=True) == 1
+        return np.where(is_node, self.spectrum.vectors[indices[:, 0]], extended)[:, 1:]
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """Classical multidimensional scaling of the fused distances to some landmarks."""
+
+    landmarks: Space
+    projection: Projection
+
+    @classmethod
+    def fit(cls, space: Space, count: int) -> Self:
+        """Scale the landmarks."""
+        landmarks = space.take(slice(_MOST_LANDMARKS))
+        return cls(landmarks, Projection.classical(landmarks.distances().astype(float) ** 2, count))
+
+    def place(self, space: Space) -> Floats:
+        """The coordinates."""
+        return self.projection.apply(space.distances(self.landmarks).astype(float) ** 2)
+
+
+@dataclass(frozen=True)
+class Principal:
+    """Principal components of the space's own coordinates."""
+
+    projection: Projection
+
+    @classmethod
+    def fit(cls, space: Space, count: int) -> Self:
+        """Find the components."""
+        return cls(Projection.principal(space.coordinates, count))
+
+    def place(self, space: Space) -> Floats:
+        """The coordinates."""
+        return self.projection.apply(space.coordinates)
+
+
+@dataclass(frozen=True)
+class Latent:
+    """Latent semantic analysis of the texts and tags together, in rows of unit length."""
+
+    directions: Floats
+
+    @classmethod
+    def fit(cls, space: Space, count: int) -> Self:
+        """Join the topics of the parts."""
+        return cls(leading_directions(_topics(space), count)[0])
+
+    def place(self, space: Space) -> Floats:
+        """The coordinates."""
+        return unit_rows(project(_topics(space), self.directions))
+
+
+def _topics(space: Space) -> Floats:
+    return np.nan_to_num(np.hstack([np.asarray(batch.features) for batch in space.batches]))
+
+
+_FRAMES: dict[str, Callable[[Space, int], _Frame]] = {
+    "spectral": Spectral.fit,
+    "mds": Scaling.fit,
+    "pca": Principal.fit,
+    "lsa": Latent.fit,
+}
+
+
+@dataclass(frozen=True)
+class Embedding:
+    """A fitted frame, with the fitted parts that prepare objects for it."""
+
+    template: Space
+    frame: _Frame
+    columns: tuple[str, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def used(self) -> list[str]:
+        """The fields that new data must have."""
+        return [name for part in self.template.parts for name in part.field_kinds]
+
+    def coordinates(self, objects: Objects, known: tuple[Ints, Space] | None = None) -> Floats:
+        """A row for each object; NaN if it has nothing to compare. ``known`` are prepared."""
+        known_rows, known_space = known or (np.empty(0, int), self.template)
+        others = np.delete(np.arange(len(objects)), known_rows)
+        placed = np.full((len(objects), len(self.columns)), np.nan)
+
+        def place(task: tuple[Ints, slice]) -> None:
+            rows, block = task
+            if rows is known_rows:
+                space = known_space.take(block)
+            else:
+                values = {n: objects.fields[n].values.take(rows[block]) for n in self.used}
+                space = self.template.prepare(values)
+            comparable = space.present.any(axis=1)
+            placed[rows[block][comparable]] = self.frame.place(space)[comparable]
+
+        work = _MOST_LANDMARKS * self.template.pair_work
+        groups = (rows for rows in (known_rows, others) if len(rows))
+        tasks = [(rows, block) for rows in groups for block in blocks(len(rows), work, _LEAST_ROWS)]
+        run_each(place, tasks, "Placing objects")
+        return placed.astype(np.float32)
+
+
+def embedded(
+    objects: Objects,
+    *,
+    n_components: Dimensions = 8,
+    method: Method = "spectral",
+    alphabet: Alphabet = 4,
+) -> tuple[Embedding | Waveforms, Floats]:
+    """A frame fitted to the objects, and their coordinates. See `allsorts.embed`."""
+    if method in ("haar", "sax"):
+        waveforms = Waveforms.fit(objects, n_components, alphabet if method == "sax" else None)
+        return waveforms, waveforms.coordinates(objects)
+    rows = learning_rows(objects, _MOST_ROWS)
+    chosen = _texts_of(objects, n_components) if method == "lsa" else objects
+    space, notes = fit_space(chosen, rows, objects.spec)
+    comparable = space.comparable()
+    frame, template = _FRAMES[method](comparable, n_components), comparable.take(np.arange(1))
+    width = frame.place(template).shape[1]
+    if width < n_components:
+        notes.append(f"These objects span only {count_of(width, 'dimension')} under {method}.")
+    if isinstance(frame, Spectral) and (apart := int(frame.spectrum.components.max())):
+        notes.append(
+            f"The objects fall into {apart + 1} groups with no neighbour in common. The first "
+            f"{count_of(apart, 'coordinate')} only tell which; their spacing means nothing."
+        )
+    columns = tuple(f"{method}{at}" for at in range(1, width + 1))
+    embedding = Embedding(template, frame, columns, tuple(notes))
+    return embedding, embedding.coordinates(objects, (rows, space))
+
+
+def with_ids(objects: Objects, columns: tuple[str, ...], coordinates: Floats) -> pl.DataFrame:
+    """The ids beside the coordinates."""
+    ids = objects.ids.alias(objects.ids.name + "_id" * (objects.ids.name in columns))
+    named = zip(columns, coordinates.T, strict=True)
+    return pl.DataFrame([ids, *(pl.Series(name, cells, nan_to_null=True) for name, cells in named)])
+
+
+def _texts_of(objects: Objects, count: int) -> Objects:
+    texts = {
+        name: replace(field, settings={"dimensions": count, **field.settings})
+        for name, field in objects.fields.items()
+        if isinstance(field.values, Texts)
+    }
+    if not texts:
+        raise InputError(
+            f"lsa needs text or tags, and {objects.sheets[0].origin} has neither. "
+            "Give a column the kind 'text', or choose another method."
+        )
+    return replace(objects, fields=texts)

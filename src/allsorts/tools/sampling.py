@@ -1,0 +1,144 @@
+"""A sample of a table's rows, with the rows of side inputs that belong to them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from random import Random
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from allsorts.core.errors import InputError, count_of, unknown
+from allsorts.core.settings import Count, Natural, checked, checked_value
+from allsorts.core.sheet import Sheet
+from allsorts.core.spec import Spec
+from allsorts.parsing.columns import GAPS, as_strings
+from allsorts.parsing.labels import label_key
+from allsorts.reading.ids import find_id
+from allsorts.reading.joining import id_columns
+from allsorts.reading.naming import find_name
+from allsorts.tools.reservoirs import BiasedReservoir, Reservoir, stratified
+from allsorts.tools.streams import Row, Stream, opened
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The rows chosen from each input, the table first."""
+
+    sheets: list[Sheet]
+    places: list[list[int]]
+    frames: list[pl.DataFrame]
+    weights: list[float] | None  # how many rows of the table each chosen one stands for
+    n_seen: int
+    notes: list[str]
+
+    def weighted(self, table: Any, name: str | None) -> Any:
+        """The chosen rows, in polars or pandas, with a column of weights if it is given a name."""
+        if name is None:
+            return table
+        if self.weights is None:
+            raise InputError("A time-biased sample has no weights. Ask for one or the other.")
+        if name in table.columns:
+            raise InputError(f"The table has a column {name!r}. Give the weights another name.")
+        column = {name: np.array(self.weights)}
+        return (
+            table.with_columns(**column)
+            if isinstance(table, pl.DataFrame)
+            else table.assign(**column)
+        )
+
+
+def draw(sources: Sequence[Any], spec: Spec, **settings: Any) -> Sample:
+    """Draw a sample in one pass over each input. `allsorts.sample` describes the settings."""
+    return _sampled(sources, spec, **checked(_sampled, settings, "sample"))
+
+
+def _sampled(
+    sources: Sequence[Any],
+    spec: Spec,
+    *,
+    n: Count,
+    by: str | None = None,
+    equal: bool = False,
+    mean_age: Count | None = None,
+) -> Sample:
+    if (mean_age and by) or (equal and not by):
+        raise InputError(
+            "Stratify by a column (equally, if you like) or give a mean age, not both."
+            if by
+            else "Equal strata need a column to stratify by. Name one."
+        )
+    if mean_age and mean_age < n:
+        raise InputError(f"{n:,} rows cannot have a mean age of {mean_age:,}. Give {n:,} or more.")
+    table, *sides = streams = opened(sources, spec)
+    sheets = [stream.sheet for stream in streams]
+    id_name = find_id(sheets, spec)
+    keys = [_key(side.sheet, table.sheet, id_name) for side in sides]
+    rng = Random(checked_value(spec.seed, Natural, "seed"))
+    strata = _strata(table, n, by, equal, mean_age, rng)
+    weighted = sorted((row, s.seen / len(s.kept)) for s in strata for row in s.kept)
+    chosen, n_seen = [[row for row, _ in weighted]], sum(stratum.seen for stratum in strata)
+    frames = [table.frame_of(chosen[0])]
+    notes = [note for sheet in sheets for note in sheet.notes]
+    if id_name and table.sheet.frame[id_name].is_duplicated().any():
+        notes.append(f"{id_name!r} repeats in {sheets[0].origin}. Its rows were drawn one by one.")
+    if len(weighted) < n:
+        why = "a time-biased sample fills slowly" if len(weighted) < n_seen else "that is all"
+        notes.append(f"The sample has {count_of(len(weighted), 'row')}, not {n:,}: {why}.")
+    places = {place for place, _ in chosen[0]}
+    ids = set(map(_loose, as_strings(frames[0][id_name]).drop_nulls())) if id_name else set()
+    for side, key in zip(sides, keys, strict=True):
+        rows, at = side.rows(key)
+        chosen.append(
+            [row for row in rows if (_loose(row[1][at]) in ids if key else row[0] in places)]
+        )
+        frames.append(side.frame_of(chosen[-1]))
+        if not chosen[-1]:
+            notes.append(f"No row of {side.sheet.origin} belongs to the sample.")
+    weights = None if mean_age else [weight for _, weight in weighted]
+    kept = [[place for place, _ in rows] for rows in chosen]
+    return Sample(sheets, kept, frames, weights, n_seen, notes)
+
+
+def _strata(
+    table: Stream, n: int, by: str | None, equal: bool, mean_age: int | None, rng: Random
+) -> list[Reservoir[Row]]:
+    columns = table.sheet.frame.columns
+    if by is not None and find_name(by, columns) is None:
+        raise unknown(f"column in {table.sheet.origin}:", by, columns)
+    rows, at = table.rows(by and find_name(by, columns))
+    if by is not None:
+        return list(stratified(rows, lambda row: _stratum(row[1][at]), n, equal, rng).values())
+    one: Reservoir[Row] = (
+        BiasedReservoir(n, rng, mean_age=mean_age) if mean_age else Reservoir(n, rng)
+    )
+    for row in rows:
+        one.offer(row)
+    return [one]
+
+
+@lru_cache(maxsize=4096)
+def _stratum(cell: str) -> str:
+    """The spellings of one label are one stratum, and so are all gaps."""
+    key = label_key(cell)
+    return "" if key in GAPS else key
+
+
+def _loose(cell: str) -> str:
+    return cell.strip().lower().removesuffix(".0")
+
+
+def _key(side: Sheet, table: Sheet, id_name: str | None) -> str | None:
+    """The column by which a side input joins the table, or None if they match row by row."""
+    if side.folder_of:
+        raise InputError(f"{side.origin} is a folder. Leave it out: it joins the sample as it is.")
+    named = id_columns(side)
+    key = id_name and (find_name(id_name, side.frame.columns) or next(iter(named), None))
+    is_array = side.path is None and side.frame.columns == [side.name]
+    if not key and not is_array and (id_name or named):
+        raise InputError(
+            f"{side.origin} and {table.origin} share no id column. "
+            "Give both one with the same header, and name it with --id."
+        )
+    return key

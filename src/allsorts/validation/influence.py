@@ -1,0 +1,64 @@
+"""What the clusters rest on, and warnings when that is something that they should not."""
+
+import numpy as np
+
+from allsorts.core.arrays import Floats, Ints
+from allsorts.methods.base import one_hot
+from allsorts.space import Space
+from allsorts.space.feature_weights import Relevance, by_column, split_columns
+
+_ONE_FIELD = 0.8  # of the influence
+_FOLLOWS_GAPS = 0.5  # of the variance of having a gap: the clusters say more than they leave open
+_FOLLOWS_LENGTH = 0.25  # a correlation of 0.5
+
+
+def influences(space: Space, labels: Ints, found: Relevance) -> dict[str, float]:
+    """Each field's and part's share of the weighted variance between clusters, largest first."""
+    groups = space.groups
+    between = _between(space.coordinates, labels)[0] * by_column(found.weights, groups)
+    totals = np.array([columns.sum() for columns in split_columns(between, groups)]).clip(0)
+    shares = totals / totals.sum() if totals.any() else np.full(len(groups), 1 / len(groups))
+    return {groups[at].name: float(shares[at]) for at in np.argsort(-shares, kind="stable")}
+
+
+def warnings_on(space: Space, labels: Ints, influence: dict[str, float]) -> list[str]:
+    """Notes on a split that is one field, or follows the gaps or the length of follow-up."""
+    notes, groups = [], space.groups
+    leader, share = next(iter(influence.items()))
+    is_field = any(group.name == leader != group.part for group in groups)
+    if len(groups) > 1 and share > _ONE_FIELD and is_field:
+        notes.append(f"The split is really one field: {leader!r} has {share:.0%} of the influence.")
+
+    gaps = np.hstack([np.isnan(each[:, :1]) for each in split_columns(space.coordinates, groups)])
+    followed = [
+        g.name for g, r in zip(groups, _explained(gaps, labels), strict=True) if r > _FOLLOWS_GAPS
+    ]
+    if followed:
+        names = ", ".join(map(repr, followed[:3])) + (" and more" if len(followed) > 3 else "")
+        notes.append(f"The clusters follow which objects are missing {names}.")
+
+    for part, batch in zip(space.parts, space.batches, strict=True):
+        lengths = part.kind.observed_lengths(batch)
+        if lengths is not None and _explained(lengths[:, None], labels)[0] > _FOLLOWS_LENGTH:
+            notes.append(
+                f"The clusters follow how long the objects were observed in {part.name!r}. If an "
+                "outcome ends the observation, set a time window."
+            )
+    return notes
+
+
+def _between(columns: Floats, labels: Ints) -> tuple[Floats, Floats]:
+    """Each column's sum of squares between the clusters, less what chance gives, and in all."""
+    known, members = ~np.isnan(columns), one_hot(labels, labels.max() + 1).astype(np.float64)
+    values = np.where(known, columns, 0).astype(np.float64)
+    values -= known * values.sum(axis=0) / np.maximum(known.sum(axis=0), 1)
+    counts = members.T @ known
+    between = ((members.T @ values) ** 2 / np.maximum(counts, 1)).sum(axis=0)
+    total, n_used = np.square(values).sum(axis=0), np.count_nonzero(counts, axis=0)
+    within = (total - between) / np.maximum(known.sum(axis=0) - n_used, 1)
+    return between - (n_used - 1) * within, total
+
+
+def _explained(columns: Floats, labels: Ints) -> Floats:
+    between, total = _between(columns.astype(np.float64), labels)
+    return between / np.maximum(total, 1e-9)
