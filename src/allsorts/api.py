@@ -29,6 +29,7 @@ from allsorts.inputs.arguments import (
 )
 from allsorts.inputs.dataset import Dataset
 from allsorts.io.outputs import FilePath, folder_of_parts
+from allsorts.io.sources import open_inputs
 from allsorts.kernels.pairwise import empty_matrices
 from allsorts.kinds import KINDS, Scalar
 from allsorts.model.model import Model
@@ -200,10 +201,13 @@ def clustering(
     earlier = model if isinstance(model, Model | None) else load(model)
     sources = data.sheets if isinstance(data, Objects) else data
     with running(spec.jobs), scheduled(scheduler), folder_of_parts(parts, sources) as draft:
-        dataset = Dataset.of(sources, {}, spec, parts is not None, n_held=fitting.SAMPLE_SIZE)
+        inputs = open_inputs(sources, {}, spec)
+        dataset = Dataset.of(inputs, spec, parts is not None, n_held=fitting.SAMPLE_SIZE)
         if not dataset:
             objects = (
-                reparsed(data, spec) if isinstance(data, Objects) else read_with(data, {}, spec)
+                reparsed(data, spec)
+                if isinstance(data, Objects)
+                else read_with(data, {}, spec, inputs)
             )
             yield _in_memory(objects, earlier)
             return
@@ -269,8 +273,8 @@ def distances(
 def read_for_pairs(sources: Sequence[Any], spec: Spec) -> Objects:
     """The objects, from a folder of tables too. A data set too large for a matrix is not loaded."""
     with running(spec.jobs):
-        if not (dataset := Dataset.of(sources, {}, spec)):
-            return read_with(sources, {}, spec)
+        if not (dataset := Dataset.of(inputs := open_inputs(sources, {}, spec), spec)):
+            return read_with(sources, {}, spec, inputs)
         empty_matrices(3, len(dataset), len(dataset))
         return partitioned.objects_in(dataset, np.arange(len(dataset)), spec)
 

@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 from allsorts.inputs import dataset
-from allsorts.io import partitions as sources
+from allsorts.io import pieces as sources
 from allsorts.pipeline import fitting
 
 N = 1500
@@ -13,7 +13,7 @@ N = 1500
 def small_pieces(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(fitting, "SAMPLE_SIZE", 300)
-    monkeypatch.setattr(sources, "PARTITION_BYTES", 8000)
+    monkeypatch.setattr(sources, "PIECE_BYTES", 8000)
 
 
 @pytest.fixture

@@ -10,7 +10,8 @@ import allsorts
 from allsorts.cli import main
 from allsorts.core.errors import InputError
 from allsorts.core.spec import Spec
-from allsorts.io import partitions as sources
+from allsorts.io import pieces as sources
+from allsorts.io.sources import open_inputs
 from allsorts.pipeline.partitioned import PartitionedResult
 
 QUICK = {"n_clusters": 3, "method": "kmeans"}
@@ -35,7 +36,7 @@ def command(line):
 def test_labels_counts_and_outcomes_are_those_of_a_run_in_memory(
     table, streamed, monkeypatch, size
 ):
-    monkeypatch.setattr(sources, "PARTITION_BYTES", size)
+    monkeypatch.setattr(sources, "PIECE_BYTES", size)
     whole, pieces = both(streamed, "t.csv", outcomes="died")
     ours, theirs = pieces.summary(), whole.summary()
     assert (len(pieces.objects), ours["n_objects"]) == (300, 1500)
@@ -82,7 +83,7 @@ def test_a_stray_quotation_mark_does_not_stop_the_cutting(table, streamed):
     text = table.drop("colour").write_csv().replace(",no\n", ',5" disk\n', 1)
     Path("t.csv").write_text(text)
     both(streamed, "t.csv", ignore="died")
-    assert len(sources.partitions_of(["t.csv"], {}, Spec())[0]) > 2
+    assert len(open_inputs(["t.csv"], {}, Spec())[0].pieces(8000)) > 2
 
 
 @pytest.mark.parametrize("form", ["csv", "parquet"])

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import allsorts
-from allsorts.io import partitions as sources
+from allsorts.io import pieces as sources
 from allsorts.tools.reservoirs import BiasedReservoir, Reservoir, allotted
 
 TABLE = "id,kind,x\n" + "".join(f"{n:03},{'ab'[n > 89]},{n}.50\n" for n in range(100))
@@ -15,7 +15,7 @@ TABLE = "id,kind,x\n" + "".join(f"{n:03},{'ab'[n > 89]},{n}.50\n" for n in range
 
 @pytest.fixture(params=["whole", "streamed"])
 def either_way(request, monkeypatch):
-    monkeypatch.setattr(sources, "PARTITION_BYTES", 400 if request.param == "streamed" else 1 << 20)
+    monkeypatch.setattr(sources, "PIECE_BYTES", 400 if request.param == "streamed" else 1 << 20)
 
 
 def kept_by(reservoir, count):
@@ -78,7 +78,7 @@ def test_frames_keep_their_types_and_weights_add_up(table):
 
 
 def test_memory_does_not_grow_with_the_file(tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "PARTITION_BYTES", 50_000)
+    monkeypatch.setattr(sources, "PIECE_BYTES", 50_000)
     peaks = []
     for count in (20_000, 20_000, 100_000):  # the first run imports things
         pl.DataFrame({"id": range(count), "x": 0.123456789}).write_csv(tmp_path / "t.csv")

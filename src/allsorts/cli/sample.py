@@ -28,7 +28,6 @@ def sample(
     """Draw rows from a table of any size, and their rows from the side files."""
     from allsorts.core.spec import Spec
     from allsorts.inputs.arguments import overlaid
-    from allsorts.io.layout import distinct_names
     from allsorts.io.outputs import check_targets
     from allsorts.tools.sampling import draw
     from allsorts.tools.tables import table_file
@@ -36,7 +35,7 @@ def sample(
     check_format(output)
     check_targets([output], files)
     drawn = draw(files, overlaid(Spec(), run.options), n=n, by=by, equal=equal, mean_age=mean_age)
-    names = distinct_names([sheet.name for sheet in drawn.sheets[1:]])
+    names = [sheet.name for sheet in drawn.sheets[1:]]
     paths = [output, *(output.with_stem(f"{output.stem}_{name}") for name in names)]
     frames = [drawn.weighted(drawn.frames[0], weight_column), *drawn.frames[1:]]
     written = list(zip(paths, frames, drawn.sheets, strict=True))

@@ -15,15 +15,15 @@ from allsorts.core.sheet import PICTURE_SUFFIXES, Sheet
 from allsorts.core.spec import Spec
 from allsorts.core.values import name_key
 from allsorts.io.outputs import FilePath
+from allsorts.io.sources import Source, open_inputs
 from allsorts.kinds import KINDS
-from allsorts.reading import gather, load_sheets, read_spec
+from allsorts.reading import gather, read_spec
 
 # Objects, a frame, a path, or a list of paths and frames with the table first.
 Data: TypeAlias = Any
 ClusterCount: TypeAlias = int | tuple[int, int] | range | None
 RandomState: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 
-_LONGEST_HEADER = 100_000  # bytes
 READING_OPTIONS = (
     *("id", "kinds", "ignore", "outcomes", "sheet", "decimal", "date_order"),
     *("weights", "settings", "scaling"),
@@ -100,18 +100,6 @@ def _is_source(item: Any) -> bool:
     return exists and Path(item).suffix.lower() not in PICTURE_SUFFIXES
 
 
-def has_rows(side: Any) -> bool:
-    """False for an empty frame or a header alone: the export for objects that lack the part."""
-    if not isinstance(side, str | os.PathLike):
-        return not (hasattr(side, "columns") and getattr(side, "shape", (1,))[0] == 0)
-    path = Path(side).expanduser()
-    try:
-        is_short = path.suffix.lower() in (".csv", ".tsv") and path.stat().st_size < _LONGEST_HEADER
-        return not (is_short and path.is_file()) or len(path.read_bytes().strip().splitlines()) > 1
-    except OSError:
-        return True  # reading it will say what is wrong
-
-
 def pandas_index(table: Any) -> Any:
     """The index of a pandas table, and None for any other."""
     pandas = sys.modules.get("pandas")  # whoever holds a pandas object has imported it
@@ -123,9 +111,11 @@ def parsed(sheets: Sequence[Sheet], spec: Spec, *, guess: bool = True) -> Object
     return gather(sheets, spec, {name: kind.form for name, kind in KINDS.items()}, guess=guess)
 
 
-def read_with(sources: Sequence[Any], named: Mapping[str, Any], spec: Spec) -> Objects:
-    """Read the table and the side inputs as the spec says."""
-    objects = parsed(load_sheets(sources, named, spec), spec)
+def read_with(
+    sources: Sequence[Any], named: Mapping[str, Any], spec: Spec, opened: Sequence[Source] = ()
+) -> Objects:
+    """Read the table and the side inputs, which may be open already, as the spec says."""
+    objects = parsed([s.read() for s in opened or open_inputs(sources, named, spec)], spec)
     return replace(objects, index=pandas_index([*sources, *named.values()][0]))
 
 

@@ -2,7 +2,7 @@
 
 import pickle
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -16,9 +16,9 @@ from allsorts.core.errors import InputError
 from allsorts.core.runner import has_scheduler, spread
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
-from allsorts.io import partitions as cutting
-from allsorts.io.layout import distinct_names
-from allsorts.io.partitions import Held, Partition, size_of, stacked, taken
+from allsorts.io import pieces as cutting
+from allsorts.io.pieces import Piece, stacked, taken
+from allsorts.io.sources import Source
 from allsorts.kinds import KINDS
 from allsorts.reading.ids import find_id, ids_as_typed, read_ids
 from allsorts.reading.joining import as_ids, find_key, match_ids
@@ -44,7 +44,7 @@ class IndivisibleError(InputError):
 class Surveyed:
     """A partition, with what one reading of it showed."""
 
-    partition: Partition
+    partition: Piece
     count: int
     extent: Extent | None
     may_repeat: bool
@@ -59,10 +59,10 @@ class Surveyed:
 class Batch:
     """The objects of one partition of the table, and where their side rows may be."""
 
-    table: Partition
+    table: Piece
     start: int  # how many objects come before
     count: int
-    sides: tuple[tuple[str, str, tuple[Partition, ...]], ...]  # each one's name, key and partitions
+    sides: tuple[tuple[str, str, tuple[Piece, ...]], ...]  # each one's name, key and partitions
     id: str | None
     is_exact: bool  # whether some ids differ only in case or spelling
 
@@ -108,8 +108,7 @@ class Dataset:
     @classmethod
     def of(
         cls,
-        sources: Sequence[Any],
-        named: Mapping[str, Any],
+        sources: Sequence[Source],
         spec: Spec,
         is_forced: bool = False,
         fitted_id: str | None = None,
@@ -119,15 +118,15 @@ class Dataset:
 
         The caller will hold ``n_held`` objects anyway, so a table with few more is not cut up.
         """
-        every = [*sources, *named.values()]
-        sizes = list(map(size_of, every))
-        is_forced = is_forced or has_scheduler() or any(map(cutting.is_folder, every))
+        sizes = [source.n_bytes for source in sources]
+        is_forced = is_forced or has_scheduler() or any(source.is_folder for source in sources)
         is_large = sizes and max(sizes[0], sum(sizes) / _SIDE_DISCOUNT) > STREAMED_BYTES
-        is_large = is_large and cutting.rows_in(every[0]) > 2 * n_held
+        is_large = is_large and sources[0].estimated_rows() > 2 * n_held
         if not (is_forced or is_large):
             return None
         share = min(1, 8 * (sizes[0] or sum(sizes)) / max(sum(sizes), 1))  # bounds the side rows
-        inputs = cutting.partitions_of(sources, named, spec, int(cutting.PARTITION_BYTES * share))
+        inputs = [sources[0].pieces(max(1, int(cutting.PIECE_BYTES * share)))]
+        inputs += [side.pieces(cutting.PIECE_BYTES) for side in sources[1:]]
         try:
             batches, side_rows = _joined(inputs, spec, fitted_id)
         except IndivisibleError:
@@ -137,7 +136,7 @@ class Dataset:
         reads = sum(len(partitions) for batch in batches for *_, partitions in batch.sides)
         if not is_forced and reads > _MOST_READS * sum(map(len, inputs)):
             return None
-        return cls(batches, side_rows, tuple(f for s in every for f in cutting.files_in(s)))
+        return cls(batches, side_rows, tuple(f for source in sources for f in source.files))
 
     def take(self, rows: Ints) -> tuple[pl.Series, list[Sheet]]:
         """The ids of some objects, given in order, and their rows of each input that has any."""
@@ -164,17 +163,17 @@ def _compact(value: Any) -> Any:
 
 
 def _joined(
-    inputs: list[list[Partition]], spec: Spec, fitted_id: str | None
+    inputs: list[list[Piece]], spec: Spec, fitted_id: str | None
 ) -> tuple[tuple[Batch, ...], tuple[tuple[str, int], ...]]:
     heads = [cutting.head_of(partitions) for partitions in inputs]
     if fitted_id and not spec.id:
         spec = replace(spec, id=find_name(fitted_id, heads[0].frame.columns))
     id_name, keys = _keys(heads, spec)
     are_files = [bool(head.folder_of or heads[0].folder_of) for head in heads]
-    if isinstance((piece := inputs[0][0].piece), Held) and not inputs[0][0].folder:
+    if not (piece := inputs[0][0]).load and not piece.folder:
         rows = np.arange(piece.sheet.frame.height)
         cuts = np.split(rows, rows[_HELD_ROWS::_HELD_ROWS])
-        inputs[0] = [Partition(Held(taken(piece.sheet, own))) for own in cuts]
+        inputs[0] = [Piece(taken(piece.sheet, own)) for own in cuts]
     table = list(_surveyed(inputs[0], heads[0], id_name, is_table=True))
     is_exact = id_name is not None and _check_ids(table, heads, id_name, spec)
     sides = [
@@ -183,7 +182,7 @@ def _joined(
             inputs[1:], heads[1:], keys, are_files[1:], strict=True
         )
     ]
-    names, batches, start = distinct_names([head.name for head in heads[1:]]), [], 0
+    names, batches, start = [head.name for head in heads[1:]], [], 0
     for own in table:
         near = [tuple(other.partition for other in side if own.meets(other)) for side in sides]
         joins = tuple(zip(names, keys, near, strict=True))
@@ -219,14 +218,14 @@ def _keys(heads: list[Sheet], spec: Spec) -> tuple[str | None, list[str]]:
 
 
 def _surveyed(
-    partitions: list[Partition], head: Sheet, key: str | None, is_table: bool
+    partitions: list[Piece], head: Sheet, key: str | None, is_table: bool
 ) -> Iterator[Surveyed]:
     """Read every partition once, so that a fault anywhere shows before any fitting."""
     survey = partial(_survey, replace(head, frame=head.frame.clear(), rows=None), key, is_table)
     before: Counter[str] = Counter()
     answers = spread(partial(_or_none, survey), partitions, f"Reading {head.name}")
     for partition, answer in zip(partitions, answers, strict=True):
-        origin = partition.piece.sheet.origin
+        origin = partition.sheet.origin
         partition = replace(partition, before=before[origin])
         # A fault is met again, now that its row can be named.
         span, count, *ids = answer or next(spread(survey, [partition]))
@@ -235,7 +234,7 @@ def _surveyed(
             yield Surveyed(partition, count, *ids)
 
 
-def _or_none(survey: Any, partition: Partition) -> Any:
+def _or_none(survey: Any, partition: Piece) -> Any:
     try:
         return survey(partition)
     except InputError:
@@ -243,10 +242,10 @@ def _or_none(survey: Any, partition: Partition) -> Any:
 
 
 def _survey(
-    head: Sheet, key: str | None, is_table: bool, partition: Partition
+    head: Sheet, key: str | None, is_table: bool, partition: Piece
 ) -> tuple[int, int, Extent | None, bool]:
     sheet, span = partition.read()
-    cutting.check_columns(sheet.frame.columns, sheet.origin, head)
+    cutting.check_columns(sheet, head)
     if (
         key is None
         or not (ids := _loose(ids_as_typed(sheet, key) if is_table else sheet.frame[key])).count()
@@ -296,11 +295,11 @@ def _check_ids(table: list[Surveyed], heads: list[Sheet], name: str, spec: Spec)
     raise IndivisibleError(f"{name!r} repeats late in {heads[0].origin}, so it is no id.")
 
 
-def _hashes(name: str, is_loose: bool, partition: Partition) -> Array:
+def _hashes(name: str, is_loose: bool, partition: Piece) -> Array:
     ids = ids_as_typed(partition.read()[0], name)
     return (_loose(ids) if is_loose else as_ids(ids)).hash().to_numpy()
 
 
-def _rows_hashed(name: str, hashes: Array, partition: Partition) -> Sheet:
+def _rows_hashed(name: str, hashes: Array, partition: Piece) -> Sheet:
     is_wanted = np.isin(_hashes(name, False, partition), hashes)
     return _compact(taken(partition.read()[0], np.flatnonzero(is_wanted)[:1000]))

@@ -6,20 +6,23 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from functools import partial
+from itertools import accumulate, islice, pairwise
 
 import chardet
 import numpy as np
 import polars as pl
 
 from allsorts.core.errors import InputError, count_of
-from allsorts.core.runner import blocks
+from allsorts.core.runner import blocks, spread
 from allsorts.core.sheet import Sheet
-from allsorts.io.layout import TOP_ROWS, find_header, frame_table
+from allsorts.io.layout import TOP_ROWS, Header, distinct_names, find_header, frame_table
+from allsorts.io.pieces import Piece, bytes_of, size_of, widened
 from allsorts.parsing.numbers import NUMBER
 
 # A few accents fit every code page alike, so offering more than one would garble Western files.
 _ENCODINGS = "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
+_HEAD_BYTES = 1 << 18
 _SEPARATORS = "\t;,|"  # ties go to the earlier: commas also turn up inside numbers
 _DECIMAL_COMMA = re.compile(r"\W*\d[\d.\s]*,\d\d?\W*")
 
@@ -41,23 +44,86 @@ def to_utf8(data: bytes, origin: str) -> tuple[bytes, tuple[str, ...]]:
     return (data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data), notes
 
 
-def read_delimited(data: bytes, sheet: Sheet) -> Sheet:
-    """Fill a sheet with the cells of a delimited file, all as text."""
-    data, notes = to_utf8(data, sheet.origin)
+def delimited_pieces(sheet: Sheet, size: int | None) -> list[Piece]:
+    """A delimited file, cut between rows into pieces of about ``size`` bytes. Cells are text."""
+    head = _head(sheet, size) if size else None
+    text, notes = to_utf8(bytes_of(sheet) if head is None else head, sheet.origin)
     csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
-    separator = find_separator(data)
-    top = list(islice(split_rows(data, separator), TOP_ROWS))
-    header = find_header(top)
-    if header is None:
-        return sheet
+    separator = find_separator(text)
+    top = list(islice(split_rows(text, separator), TOP_ROWS))
+    if (header := find_header(top)) is None:
+        return [Piece(sheet)]
     commas = any("," in cell and _DECIMAL_COMMA.fullmatch(cell) for row in top for cell in row)
-    sheet = replace(sheet, separator=separator, has_decimal_commas=commas, notes=notes)
-    title_lines = sum(1 + "".join(row).count("\n") for row in top[: header.row])
-    cells = parse_regular(data.split(b"\n", title_lines)[-1], separator)
+    sheet = replace(sheet, separator=separator, has_decimal_commas=commas)
+    if size is None or head is None:
+        return [Piece(_parsed(text, replace(sheet, notes=notes), header)[0])]
+    size, length = widened(size, len(header.names)), size_of(sheet)
+    # Titles lie within the first piece, and totals and footnotes within the last.
+    titles = sum(map(len, text.splitlines()[: header.first_row + 1])) * 2
+    starts = range(0, length - size // 2, max(size, titles))
+    scans = list(spread(partial(_quotes_and_ends, sheet, starts.step), starts, "Finding rows"))
+    quotes = accumulate((count for count, _ in scans), initial=0)
+    cuts = [ends[count % 2] for count, (_, ends) in zip(quotes, scans, strict=False) if ends][1:]
+    header = replace(header, names=distinct_names(header.names))  # so each piece keeps them all
+    return [
+        Piece(sheet, partial(_load, header, start, stop, stop == length))
+        for start, stop in pairwise(sorted({0, *cuts, length}))
+    ]
+
+
+def _head(sheet: Sheet, size: int) -> bytes | None:
+    """The top lines of a file; None if its bytes do not show where a line ends."""
+    length, head = size_of(sheet), bytes_of(sheet, 0, _HEAD_BYTES)
+    while len(head) < length and head.count(b"\n") < 20 * TOP_ROWS and len(head) < 4 * size:
+        head = bytes_of(sheet, 0, 2 * len(head))
+    if b"\0" in head[:200] or head[:2] in (b"\xff\xfe", b"\xfe\xff"):  # two bytes to a letter
+        return None
+    return head if len(head) == length else head[: head.rfind(b"\n") + 1] or None
+
+
+def _quotes_and_ends(sheet: Sheet, size: int, start: int) -> tuple[int, list[int]]:
+    """The quotation marks in some bytes, and where a row starts if an even or odd number precede.
+
+    A line break ends a row only outside quotation marks. Where none seems to, a stray mark (as in
+    5" disk) has upset the count, and the first will do.
+    """
+    data = bytes_of(sheet, start, start + size)
+    ends: dict[int, int] = {}
+    at = count = 0
+    while len(ends) < 2 and (end := data.find(b"\n", at) + 1) and (not ends or at < size // 2):
+        count += data.count(b'"', at, end)
+        ends.setdefault(count % 2, start + end)
+        at = max(end, data.find(b'"', end) % (len(data) + 1))
+    return data.count(b'"'), [ends.get(odd, min(ends.values())) for odd in (0, 1) if ends]
+
+
+def _load(
+    header: Header, start: int, stop: int, is_last: bool, sheet: Sheet, before: int
+) -> tuple[Sheet, int]:
+    text, notes = to_utf8(bytes_of(sheet, start, stop), sheet.origin)
+    if start:  # a header of our own, where the last piece ended, fixes the width
+        row = header.first_row + before - 1
+        header = Header(header.names, row, row + 1, [])
+        text = str(sheet.separator).join("x" * len(header.names)).encode() + b"\n" + text
+    return _parsed(text, replace(sheet, notes=notes), header, not start, is_last)
+
+
+def _parsed(
+    text: bytes, sheet: Sheet, header: Header, is_first: bool = True, is_last: bool = True
+) -> tuple[Sheet, int]:
+    """The rows under a header, and how many they span. Only the first piece has titles."""
+    separator = str(sheet.separator)
+    if is_last and text.endswith(b"\n\n"):
+        text = text.rstrip(b"\n")
+    if is_first:
+        titles = islice(split_rows(text, separator), header.row)
+        text = text.split(b"\n", sum(1 + "".join(row).count("\n") for row in titles))[-1]
+    cells = parse_regular(text, separator)
     if cells is None:
-        rewritten = made_regular(data, sheet.origin, separator, header.row, len(header.names))
-        cells = pl.read_csv(rewritten, has_header=False, infer_schema=False)
-    return frame_table(sheet, header, cells.slice(header.first_row - header.row))
+        text = made_regular(text, sheet.origin, separator, header.row, len(header.names))
+        cells = pl.read_csv(text, has_header=False, infer_schema=False)
+    body = cells.slice(header.first_row - header.row)
+    return frame_table(sheet, header, body, is_last), body.height
 
 
 def split_rows(data: bytes, separator: str) -> Iterator[list[str]]:
@@ -88,7 +154,6 @@ def parse_regular(data: bytes, separator: str) -> pl.DataFrame | None:
     """The cells of a file with strict quoting and rows of one length; None for any other."""
     if b'"' in data and f'{separator} "'.encode() in data[:100_000]:
         return None
-    data = data.rstrip(b"\n") if data.endswith(b"\n\n") else data
     try:
         cells = pl.read_csv(data, has_header=False, infer_schema=False, separator=separator)
     except pl.exceptions.PolarsError:
@@ -110,12 +175,12 @@ def _count(data: bytes, mark: str) -> int:
 
 
 def made_regular(data: bytes, origin: str, separator: str, start: int, width: int) -> bytes:
-    """A loosely written file as strict CSV from its header on. A ragged row is refused."""
+    """A loosely written file as strict CSV, from row ``start``. A ragged row is refused."""
     strict = io.StringIO()
     writer = csv.writer(strict, lineterminator="\n")
     end = "\x1e"  # a last line of our own, which an unclosed quote would swallow
     number, ragged, after_blank = start, None, False
-    for row in islice(split_rows(data + f"\n{end}".encode(), separator), start, None):
+    for row in split_rows(data.removesuffix(b"\n") + f"\n{end}".encode(), separator):
         number += 1
         if row == [end]:
             return strict.getvalue().encode()

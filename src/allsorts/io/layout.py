@@ -111,7 +111,7 @@ def _holds_units(row: list[str], later: list[list[str]]) -> bool:
     )
 
 
-def frame_table(sheet: Sheet, header: Header, body: pl.DataFrame) -> Sheet:
+def frame_table(sheet: Sheet, header: Header, body: pl.DataFrame, is_last: bool = True) -> Sheet:
     """Fill a sheet with the rows under a header, less blank ones, footnotes and totals."""
     if body.is_empty():
         return replace(sheet, frame=pl.DataFrame(schema=distinct_names(header.names)))
@@ -127,7 +127,7 @@ def frame_table(sheet: Sheet, header: Header, body: pl.DataFrame) -> Sheet:
     if len(blank := _blank_rows(frame)):
         is_kept = pl.repeat(True, frame.height, eager=True).scatter(blank, False)
         frame, rows = frame.filter(is_kept), rows.filter(is_kept)
-    end = _end_of_data(frame, rows)
+    end = _end_of_data(frame, rows) if is_last else frame.height
     notes = header.notes.copy()
     if end < frame.height:
         notes.append(f"skipped the totals or footnotes from row {rows[end]} on")

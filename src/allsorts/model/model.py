@@ -11,10 +11,10 @@ from allsorts.core.arrays import Ints
 from allsorts.core.errors import InputError, count_of
 from allsorts.core.objects import Objects
 from allsorts.core.runner import blocks, run_each, running, scheduled
-from allsorts.inputs.arguments import Data, as_rows, as_sources, has_rows, pandas_index
+from allsorts.inputs.arguments import Data, as_rows, as_sources, pandas_index
 from allsorts.inputs.dataset import Dataset
 from allsorts.io.outputs import FilePath, folder_of_parts, write_whole
-from allsorts.io.sources import load_sheets
+from allsorts.io.sources import open_inputs
 from allsorts.methods import Placer
 from allsorts.model import storage, streaming
 from allsorts.model.drift import Tally, drift, tally_notes, unusable
@@ -125,17 +125,16 @@ class Model:
             id = id or self._own_id(data)
         data = as_rows(data, self.recipe.kinds)
         sources = data.sheets if isinstance(data, Objects) else [*as_sources(data), *sides]
-        sources = [sources[0], *filter(has_rows, sources[1:])]
-        named = {name: side for name, side in named_sides.items() if has_rows(side)}
         index = data.index if isinstance(data, Objects) else pandas_index(sources[0])
         spec = self.recipe.spec(id=id, sheet=sheet, decimal=decimal, date_order=date_order)
         with running(n_jobs), scheduled(scheduler), self._blaming_its_file():
-            if dataset := Dataset.of(sources, named, spec, parts is not None, self.recipe.id):
-                with folder_of_parts(parts, [*sources, *named.values()]) as draft:
+            inputs = open_inputs(sources, named_sides, spec, skip_empty=True)
+            if dataset := Dataset.of(inputs, spec, parts is not None, self.recipe.id):
+                with folder_of_parts(parts, [*sources, *named_sides.values()]) as draft:
                     assigned = streaming.assign(self, dataset, spec, draft, index)
                 assigned.population.move_to(parts)
                 return assigned
-            sheets = sources if isinstance(data, Objects) else load_sheets(sources, named, spec)
+            sheets = tuple(source.read() for source in inputs)
             objects = replace(self.recipe.read(sheets, spec), index=index)
             values = {name: field.values for name, field in objects.fields.items()}
             placement, notes = self.place_all(values, len(objects))

@@ -13,13 +13,14 @@ from allsorts.core.errors import InputError, count_of, unknown
 from allsorts.core.settings import Count, Natural, checked, checked_value
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
+from allsorts.io.sources import open_inputs
 from allsorts.parsing.columns import GAPS, as_strings
 from allsorts.parsing.labels import label_key
 from allsorts.reading.ids import find_id
 from allsorts.reading.joining import id_columns
 from allsorts.reading.naming import find_name
 from allsorts.tools.reservoirs import BiasedReservoir, Reservoir, stratified
-from allsorts.tools.streams import Row, Stream, opened
+from allsorts.tools.streams import Row, Stream
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def _sampled(
         )
     if mean_age and mean_age < n:
         raise InputError(f"{n:,} rows cannot have a mean age of {mean_age:,}. Give {n:,} or more.")
-    table, *sides = streams = opened(sources, spec)
+    table, *sides = streams = list(map(Stream, open_inputs(sources, {}, spec)))
     sheets = [stream.sheet for stream in streams]
     id_name = find_id(sheets, spec)
     keys = [_key(side.sheet, table.sheet, id_name) for side in sides]
@@ -89,9 +90,9 @@ def _sampled(
     places = {place for place, _ in chosen[0]}
     ids = set(map(_loose, as_strings(frames[0][id_name]).drop_nulls())) if id_name else set()
     for side, key in zip(sides, keys, strict=True):
-        rows, at = side.rows(key)
+        rows = side.rows(key)
         chosen.append(
-            [row for row in rows if (_loose(row[1][at]) in ids if key else row[0] in places)]
+            [row for row in rows if (_loose(row[1][0]) in ids if key else row[0] in places)]
         )
         frames.append(side.frame_of(chosen[-1]))
         if not chosen[-1]:
@@ -107,9 +108,9 @@ def _strata(
     columns = table.sheet.frame.columns
     if by is not None and find_name(by, columns) is None:
         raise unknown(f"column in {table.sheet.origin}:", by, columns)
-    rows, at = table.rows(by and find_name(by, columns))
+    rows = table.rows(by and find_name(by, columns))
     if by is not None:
-        return list(stratified(rows, lambda row: _stratum(row[1][at]), n, equal, rng).values())
+        return list(stratified(rows, lambda row: _stratum(row[1][0]), n, equal, rng).values())
     one: Reservoir[Row] = (
         BiasedReservoir(n, rng, mean_age=mean_age) if mean_age else Reservoir(n, rng)
     )

@@ -12,7 +12,7 @@ import polars as pl
 from allsorts.core.arrays import Ints, sample_rows
 from allsorts.core.objects import Objects
 from allsorts.core.settings import Natural, checked_value
-from allsorts.inputs.arguments import Data, as_sources, has_rows, pandas_index
+from allsorts.inputs.arguments import Data, as_sources, pandas_index
 from allsorts.io.outputs import Contents, as_csv, as_pandas, pandas_column
 from allsorts.io.sources import load_sheets
 from allsorts.model.recipe import Recipe
@@ -54,9 +54,9 @@ def read_like(recipe: Recipe, data: Data) -> Objects:
     if isinstance(data, Objects):
         sheets, index = data.sheets, data.index
     else:
-        table, *sides = as_sources(data)
-        sheets = load_sheets([table, *filter(has_rows, sides)], {}, spec)
-        index = pandas_index(table)
+        sources = as_sources(data)
+        sheets = load_sheets(sources, {}, spec, skip_empty=True)
+        index = pandas_index(sources[0])
     return replace(recipe.read(sheets, spec), sheets=sheets, index=index)
 
 
