@@ -1,20 +1,23 @@
 """Synthetic objects of every kind, and the maker of the frozen model files.
 
-``python tests/model_fixture.py`` writes ``tests/models/version-N/``, for the current format. Run it
-once when a format is released, and never again for that version.
+``python tests/model_fixture.py`` writes the schema of the current format to
+``tests/models/version-N/``. With ``--release`` it freezes models there too. Once a format is
+released, never run it again for that version.
 """
 
 import json
 import sys
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import polars as pl
 from PIL import Image
 
 import allsorts
+from allsorts.kinds import BUILT_IN, Kind
 from allsorts.methods import METHODS
-from allsorts.model.storage.archive import VERSION
+from allsorts.model.storage.record import VERSION, ModelRecord, SpaceRecord, stored_kinds
 
 FROZEN = Path(__file__).parent / "models"
 INPUTS = (
@@ -59,6 +62,7 @@ def write_every_kind(folder, n=36, wanted=INPUTS[:4]):
         "remarks": [" ".join(rng.choice(words[side], 3, replace=False)) for side in odd],
         "likes": [", ".join(rng.choice(words[side], 2, replace=False)) for side in odd],
         "photo": [None if row == 4 else f"secret_photos/{row}.png" for row in range(n)],
+        "woke": [f"{(23 + 12 * side + row % 3) % 24}:{row + 10}" for row, side in enumerate(odd)],
         "secret_column": [f"secret-cell-{row % 3}" for row in range(n)],
         "secret_outcome": [["secret-well", "secret-ill"][side] for side in odd],
     }
@@ -90,6 +94,35 @@ def write_every_kind(folder, n=36, wanted=INPUTS[:4]):
     for name, frame in zip(INPUTS, frames, strict=True):
         frame.write_csv(folder / name, float_precision=3)
     return [folder / name for name in wanted]
+
+
+def declared_schema():
+    """Every type that a model file can hold, without the names that classes have in the code."""
+
+    def shape(info):
+        if isinstance(info, msgspec.inspect.StructType | msgspec.inspect.DataclassType):
+            tag = {"type": info.tag} if getattr(info, "tag", None) else {}
+            return tag | {field.name: shape(field.type) for field in info.fields}
+        if isinstance(info, msgspec.inspect.CustomType):
+            return "kind" if issubclass(info.cls, Kind) else info.cls.__name__.lower()
+        inner = [getattr(info, name) for name in ("item_type", "value_type") if hasattr(info, name)]
+        inner = list(
+            map(shape, [*inner, *getattr(info, "types", ()), *getattr(info, "item_types", ())])
+        )
+        name = type(info).__name__.removesuffix("Type").lower()
+        return {name: sorted(inner, key=str) if name == "union" else inner} if inner else name
+
+    kinds = {name: cls for name, cls in stored_kinds().items() if name in BUILT_IN or ":" in name}
+    roots = {"model": ModelRecord, "space": SpaceRecord, **kinds}
+    return {name: shape(msgspec.inspect.type_info(cls)) for name, cls in roots.items()}
+
+
+def write_schema(folder):
+    lines = (
+        f"{json.dumps(name)}: {json.dumps(shape)}" for name, shape in declared_schema().items()
+    )
+    folder.mkdir(exist_ok=True)
+    (folder / "schema.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
 def freeze(folder):
@@ -132,4 +165,6 @@ def freeze_large(folder):
 
 
 if __name__ == "__main__":
-    freeze(Path(sys.argv[1]) if sys.argv[1:] else FROZEN / f"version-{VERSION}")
+    write_schema(FROZEN / f"version-{VERSION}")
+    if sys.argv[1:] == ["--release"]:
+        freeze(FROZEN / f"version-{VERSION}")

@@ -116,7 +116,8 @@ def test_threads_and_blocks_change_nothing_and_duplicates_share_a_label(method, 
     monkeypatch.setattr(runner, "BLOCK_WORK", 50_000)
     second = allsorts.cluster(table, 3, method=method, n_jobs=3)
     assert first.to_frame().equals(second.to_frame())
-    assert first.judgement == second.judgement
+    assert first.judgement.evidence == second.judgement.evidence
+    assert first.influence == second.influence
     assert (first.labels[:40] == first.labels[300:]).all()
 
 

@@ -1,5 +1,7 @@
 """What every registered kind and method must do, alone and together."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -7,11 +9,11 @@ from model_fixture import INPUTS, OPTIONS, write_every_kind
 
 import allsorts
 from allsorts.core.spec import Spec
-from allsorts.inputs.arguments import as_objects
 from allsorts.kinds import KINDS
 from allsorts.methods import METHODS
-from allsorts.model.recipe import Recipe
-from allsorts.space import fit_space
+from allsorts.schema.arguments import as_objects, read_like
+from allsorts.schema.declaration import InputSchema, Schema
+from allsorts.space import Space, fit_space
 
 COUNT = 36
 ROWS, ODD = np.arange(COUNT), np.arange(COUNT) % 2
@@ -55,7 +57,7 @@ def test_distances_are_symmetric_and_zero_to_self_and_unknown_for_the_absent(alo
 def test_an_object_is_prepared_and_compared_alike_in_any_batch(alone):
     space, _ = fit_space(alone, ROWS, alone.spec)
     for rows in (ROWS[::-1], ROWS[3:10], ROWS[[7, 7]], *ROWS[:6, None]):
-        some = space.prepare(values_of(alone, rows))
+        some = Space.of(space.encoder, values_of(alone, rows))
         assert np.array_equal(some.present, space.present[rows])
         np.testing.assert_array_equal(some.coordinates, space.coordinates[rows])
         np.testing.assert_array_equal(
@@ -66,13 +68,12 @@ def test_an_object_is_prepared_and_compared_alike_in_any_batch(alone):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_part_that_no_new_object_has_is_absent(objects, kind):
     space, _ = fit_space(objects, ROWS, Spec())
-    recipe = Recipe.of(objects, objects.fields)
-    values = values_of(objects, ROWS[:2])
-    for source in recipe.sources:
-        for name in {*source.headers, *source.part_columns}:
-            if objects.kinds.get(name) == kind:
-                values[name] = recipe._gaps(name, source, 2).values
-    assert (space.prepare(values).completeness < space.completeness[:2]).all()
+    table, *sides = objects.schema.inputs
+    moved = InputSchema("elsewhere", columns=table.columns)
+    bare = read_like(Schema(None, (InputSchema("bare"), moved, *sides)), {"other": [1, 2]})
+    gaps = {name: field.values for name, field in bare.fields.items() if field.kind == kind}
+    values = values_of(objects, ROWS[:2]) | gaps
+    assert (Space.of(space.encoder, values).completeness < space.completeness[:2]).all()
 
 
 def assert_sound(result, objects, truth):
@@ -80,8 +81,11 @@ def assert_sound(result, objects, truth):
     assert len(set(zip(result.labels[known], truth[known], strict=True))) == result.n_clusters == 2
     assert result.model.assign(objects).to_frame().equals(result.to_frame())
     for row in (0, 4, 5):
-        placed, _ = result.model.place_all(values_of(objects, ROWS[[row]]), 1)
-        assert placed.labels[0] == result.labels[row]
+        fields = {
+            n: replace(f, values=f.values.take(ROWS[[row]])) for n, f in objects.fields.items()
+        }
+        placed, _ = result.model.stages.place(replace(objects, fields=fields))
+        assert placed.cluster[0] == result.labels[row]
         assert placed.confidence[0] == result.confidence[row]
 
 
@@ -116,5 +120,5 @@ def test_every_method_finds_the_groups_in_a_mix_with_parts_missing(holed, method
     assert set(holed.kinds.values()) == set(KINDS)
     result = allsorts.cluster(holed, 2, method=method)
     assert (result.labels >= 0).all()
-    assert result.placement.completeness.mean() < 0.85
+    assert result.column("completeness").mean() < 0.85
     assert_sound(result, holed, ODD)

@@ -6,7 +6,7 @@ Names are imported on first use, so that importing the package and ``allsorts --
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+from allsorts.core.version import __version__ as __version__
 
 _PUBLIC = {
     "allsorts.api": ["cluster", "compare", "distances", "load", "read"],
@@ -23,12 +23,12 @@ _PUBLIC = {
         "Spectral",
     ],
     "allsorts.estimators.transformers": ["Discretizer", "Embedder", "Imputer"],
-    "allsorts.kinds": ["Batch", "Composite", "Scalar", "register_kind"],
+    "allsorts.kinds": ["Batch", "Composite", "Measure", "Scalar", "register_kind"],
     "allsorts.model.model": ["Model"],
-    "allsorts.core.objects": ["Objects"],
+    "allsorts.schema.objects": ["Objects"],
     "allsorts.model.placement": ["Assignment"],
     "allsorts.tools.api": ["discretize", "embed", "impute", "rank", "sample"],
-    "allsorts.pipeline.result": ["Result"],
+    "allsorts.result": ["Result"],
     "allsorts.tools.dtw": ["dtw"],
     "allsorts.tools.gower": ["gower"],
 }
@@ -42,7 +42,6 @@ if TYPE_CHECKING:
     from allsorts.api import load as load
     from allsorts.api import read as read
     from allsorts.core.errors import InputError as InputError
-    from allsorts.core.objects import Objects as Objects
     from allsorts.estimators import AutoClustering as AutoClustering
     from allsorts.estimators import Functional as Functional
     from allsorts.estimators import HkMedoids as HkMedoids
@@ -57,11 +56,13 @@ if TYPE_CHECKING:
     from allsorts.estimators.transformers import Imputer as Imputer
     from allsorts.kinds import Batch as Batch
     from allsorts.kinds import Composite as Composite
+    from allsorts.kinds import Measure as Measure
     from allsorts.kinds import Scalar as Scalar
     from allsorts.kinds import register_kind as register_kind
     from allsorts.model.model import Model as Model
     from allsorts.model.placement import Assignment as Assignment
-    from allsorts.pipeline.result import Result as Result
+    from allsorts.result import Result as Result
+    from allsorts.schema.objects import Objects as Objects
     from allsorts.tools.api import discretize as discretize
     from allsorts.tools.api import embed as embed
     from allsorts.tools.api import impute as impute

@@ -3,16 +3,23 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from allsorts.core.errors import InputError, unknown
-from allsorts.core.objects import Objects
 from allsorts.core.runner import running, scheduled
 from allsorts.core.spec import Spec
-from allsorts.inputs.arguments import (
+from allsorts.io.outputs import FilePath, folder_of_parts
+from allsorts.io.sources import open_inputs
+from allsorts.kernels.pairwise import empty_matrices
+from allsorts.kinds import Scalar
+from allsorts.model import fitting
+from allsorts.model.model import Model
+from allsorts.result import Result
+from allsorts.schema.arguments import (
     READING_OPTIONS,
     ClusterCount,
     Data,
@@ -27,18 +34,10 @@ from allsorts.inputs.arguments import (
     run_options,
     spec_for,
 )
-from allsorts.inputs.dataset import Dataset
-from allsorts.io.outputs import FilePath, folder_of_parts
-from allsorts.io.sources import open_inputs
-from allsorts.kernels.pairwise import empty_matrices
-from allsorts.kinds import KINDS, Scalar
-from allsorts.model.model import Model
-from allsorts.pipeline import fitting, partitioned
-from allsorts.pipeline.refitting import carried_over
-from allsorts.pipeline.result import Result
+from allsorts.schema.dataset import Dataset
+from allsorts.schema.objects import Objects
 from allsorts.space import fit_space
 from allsorts.space.matrices import Distances, all_distances
-from allsorts.tools.matrices import spread_distances
 
 if TYPE_CHECKING:
     from allsorts.tools.comparing import Comparison
@@ -203,25 +202,14 @@ def clustering(
     with running(spec.jobs), scheduled(scheduler), folder_of_parts(parts, sources) as draft:
         inputs = open_inputs(sources, {}, spec)
         dataset = Dataset.of(inputs, spec, parts is not None, n_held=fitting.SAMPLE_SIZE)
-        if not dataset:
-            objects = (
-                reparsed(data, spec)
-                if isinstance(data, Objects)
-                else read_with(data, {}, spec, inputs)
-            )
-            yield _in_memory(objects, earlier)
-            return
-        index = data.index if isinstance(data, Objects) else pandas_index(data[0])
-        result = partitioned.cluster(dataset, spec, earlier, draft, index)
+        if isinstance(data, Objects) and dataset.n_objects is None:
+            objects = reparsed(data, spec)
+        else:
+            index = data.index if isinstance(data, Objects) else pandas_index(data[0])
+            objects = replace(fitting.held_objects(dataset, spec), index=index)
+        result = Result.of(fitting.fit(objects, dataset, earlier, draft))
         yield result
-    result.population.move_to(parts)
-
-
-def _in_memory(objects: Objects, earlier: Model | None) -> Result:
-    if earlier is None:
-        return fitting.fit(objects, objects.spec)
-    before = earlier.assign(objects)
-    return carried_over(fitting.fit(objects, objects.spec), before, earlier.given_names)
+    result.census.move_to(parts)
 
 
 def load(path: FilePath) -> Model:
@@ -266,17 +254,15 @@ def distances(
     empty_matrices(3 + n_parts, len(objects), len(objects))  # refuses, or reserves nothing
     with running(objects.spec.jobs), scheduled(scheduler):
         space, _ = fit_space(objects, np.arange(len(objects)), objects.spec)
-        measure = all_distances if scheduler is None else spread_distances
-        return measure(space, each_part=each_part)
+        return all_distances(space, each_part=each_part)
 
 
 def read_for_pairs(sources: Sequence[Any], spec: Spec) -> Objects:
     """The objects, from a folder of tables too. A data set too large for a matrix is not loaded."""
     with running(spec.jobs):
-        if not (dataset := Dataset.of(inputs := open_inputs(sources, {}, spec), spec)):
-            return read_with(sources, {}, spec, inputs)
-        empty_matrices(3, len(dataset), len(dataset))
-        return partitioned.objects_in(dataset, np.arange(len(dataset)), spec)
+        dataset = Dataset.of(open_inputs(sources, {}, spec), spec)
+        empty_matrices(3, dataset.n_objects or 0, dataset.n_objects or 0)
+        return dataset.objects(spec)
 
 
 def compare(
@@ -309,4 +295,4 @@ def _reading_only(options: dict[str, Any]) -> dict[str, Any]:
 
 def _count_parts(objects: Objects) -> int:
     used = (f for f in objects.fields.values() if objects.spec.weights.get(f.name, 1) > 0)
-    return len({None if issubclass(KINDS[f.kind], Scalar) else f.name for f in used})
+    return len({None if issubclass(f.kind_class, Scalar) else f.name for f in used})

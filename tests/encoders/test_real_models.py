@@ -16,7 +16,9 @@ from PIL import Image, ImageDraw
 import allsorts
 from allsorts import InputError
 from allsorts.core.values import Pictures, Texts
-from allsorts.kinds.encoders import EncodedPicture, EncodedText, networks
+from allsorts.kinds.encoders import networks
+from allsorts.kinds.image.kind import EncodedPicture
+from allsorts.kinds.text import EncodedText
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("ALLSORTS_TEST_ENCODERS"), reason="run make test-encoders"
@@ -108,7 +110,7 @@ def test_a_saved_model_names_its_encoder_and_never_fetches_it(tmp_path, cache, m
     shutil.rmtree(cache)
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("it went to the network"))
     model = allsorts.load(tmp_path / "model")
-    assert model.field_kinds["t"].encoder.name == MINI
+    assert model.stages.encoder.fields["t"].encoder.name == MINI
     assert model.assign({"t": ["my tabby", "bond prices"]}).labels.tolist() == [0, 1]
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "none"))
     model = allsorts.load(tmp_path / "model")

@@ -22,7 +22,7 @@ def test_the_error_gives_the_install_command(monkeypatch):
 )
 def test_a_model_file_cannot_name_a_path(name, revision, fingerprint):
     with pytest.raises(ValueError, match="not valid"):
-        files.Encoder(name, revision, fingerprint)
+        files.Pretrained(name, revision, fingerprint)
 
 
 def encodings(encoder, *contents):

@@ -6,7 +6,6 @@ from scipy.stats import mannwhitneyu
 import allsorts
 from allsorts.core.errors import InputError
 from allsorts.core.wording import figure, percent
-from allsorts.explain import sample
 from allsorts.explain.map import flat_view
 
 
@@ -48,7 +47,7 @@ def test_effects_are_cliffs_delta_and_come_in_order(result):
 
 
 def test_means_and_rules_count_every_object_though_the_rest_is_sampled(monkeypatch):
-    monkeypatch.setattr(sample, "_SAMPLED", 80)
+    monkeypatch.setattr("allsorts.kinds.Kind.most_described", 80)
     frame = people(600)
     result = allsorts.cluster(frame, 3, method="kmeans")
     summary = result.summary()

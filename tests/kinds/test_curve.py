@@ -3,7 +3,7 @@ import pytest
 
 from allsorts.core.errors import InputError
 from allsorts.core.values import Wide
-from allsorts.kinds.curve import Curve
+from allsorts.kinds.curve.kind import Curve
 
 T = np.linspace(0, 1, 100)
 
@@ -74,15 +74,17 @@ def test_gaps_are_interpolated_and_an_empty_curve_is_absent():
 def test_auto_looks_past_a_baseline_only_on_smooth_curves():
     rng = np.random.default_rng(0)
     smooth = rng.normal(size=(40, 1)) + 0.1 * np.outer(rng.normal(size=40), np.sin(9 * T))
-    kind = Curve.fit(wide(smooth))
-    assert (kind.measure, kind.order, kind.is_chosen) == ("derivative", 2, True)
-    assert [other.order for other in kind.alternatives()] == [0, 1]
-    assert Curve.fit(wide(smooth + rng.normal(size=smooth.shape) / 10)).measure == "level"
-    assert not Curve.fit(wide(smooth), derivative=1).is_chosen
+    own, *others = Curve.fit(wide(smooth)).semimetrics()
+    assert (own.measure, own.order, own.is_chosen) == ("derivative", 2, True)
+    assert [other.order for other in others] == [0, 1]
+    assert (
+        Curve.fit(wide(smooth + rng.normal(size=smooth.shape) / 10)).semimetric.measure == "level"
+    )
+    assert not Curve.fit(wide(smooth), derivative=1).semimetric.is_chosen
 
 
 def test_a_short_grid_has_no_derivatives_to_offer():
-    assert Curve.fit(wide(np.eye(4), T[:4])).alternatives() == []
+    assert len(Curve.fit(wide(np.eye(4), T[:4])).semimetrics()) == 1
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 import allsorts
 from allsorts import InputError
 from allsorts.algorithms.scores import adjusted_rand
-from allsorts.kinds.graph import Graph
+from allsorts.kinds.graph.kind import Graph
 
 TRIANGLES = pl.DataFrame({"source": list("abcdefc"), "target": list("bcaefdd")})
 TABLE = {"id": list("abcdef")}

@@ -4,8 +4,8 @@ from PIL import Image
 
 import allsorts
 from allsorts.core.values import Pictures
-from allsorts.kinds import thumbnails
-from allsorts.kinds.image import Picture
+from allsorts.kinds.image import thumbnails
+from allsorts.kinds.image.kind import Picture
 
 
 def drawing(side=64, colour=(200, 0, 0)):

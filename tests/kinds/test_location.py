@@ -5,7 +5,7 @@ from sklearn.metrics.pairwise import haversine_distances
 
 import allsorts
 from allsorts import InputError
-from allsorts.reading import spec_text
+from allsorts.schema.spec_file import spec_text
 
 TOWNS = pl.DataFrame(
     {
@@ -69,7 +69,7 @@ def test_other_pairs_of_numbers_are_not_places():
 
 def test_ignoring_either_column_ignores_the_place():
     objects = allsorts.read(TOWNS.with_columns(x=pl.Series([1, 8, 2, 9])))
-    assert "location" not in allsorts.cluster(objects, 2, ignore="lat").model.field_kinds
+    assert "location" not in allsorts.cluster(objects, 2, ignore="lat").model.stages.encoder.fields
 
 
 def test_half_a_place_or_one_off_the_globe_is_a_gap_with_a_note():
@@ -82,8 +82,8 @@ def test_half_a_place_or_one_off_the_globe_is_a_gap_with_a_note():
 def test_a_side_file_of_places_may_be_left_out_later_but_not_half_of_it():
     table = {"id": list("abcd"), "x": [1, 2, 8, 9]}
     model = allsorts.cluster(allsorts.read(table, homes=TOWNS), 2).model
-    assert model.assign(table, TOWNS).placement.completeness.tolist() == [1] * 4
-    assert model.assign(table).placement.completeness.tolist() == [0.5] * 4
+    assert model.assign(table, TOWNS).column("completeness").tolist() == [1] * 4
+    assert model.assign(table).column("completeness").tolist() == [0.5] * 4
     with pytest.raises(InputError, match=r"lacks 1 column.*'lon'"):
         model.assign(table, TOWNS.drop("lon"))
 

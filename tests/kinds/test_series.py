@@ -8,7 +8,7 @@ from scipy.stats import spearmanr
 import allsorts
 from allsorts import InputError
 from allsorts.algorithms.scores import adjusted_rand
-from allsorts.kinds.series import Series
+from allsorts.kinds.series.kind import Series
 
 SERIES = {"kinds": {"series": "series"}}
 COURSES = {
@@ -164,7 +164,7 @@ def test_many_readings_are_gridded_as_each_object_is_alone():
 
 def test_dates_cannot_take_the_place_of_fitted_numbers():
     frame = long({0: 1, 1: 2}, {0: 5, 2: 3})
-    with pytest.raises(InputError, match="numbers in the fit but are dates now"):
+    with pytest.raises(InputError, match="'time' of the table holds no numbers"):
         allsorts.cluster(frame, 2).model.assign(dated(frame))
 
 

@@ -8,7 +8,7 @@ from sklearn.metrics.pairwise import cosine_distances
 
 import allsorts
 from allsorts.algorithms.scores import adjusted_rand
-from allsorts.kinds.text import Text
+from allsorts.kinds.tokeniser import TOKENISER
 
 TEXT = {"kinds": {"t": "text"}}
 # Three about cats, then three about rain.
@@ -76,7 +76,7 @@ def test_case_accents_width_plurals_and_function_words_do_not_matter(own):
 
 
 def test_negations_stay_words():
-    assert set(Text.split(pl.Series(["no pain, not at all"]))["term"]) == {"no", "pain", "not"}
+    assert set(TOKENISER.terms(pl.Series(["no pain, not at all"]))["term"]) == {"no", "pain", "not"}
 
 
 def test_texts_without_a_word_are_absent(own):

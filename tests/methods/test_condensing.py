@@ -7,12 +7,12 @@ from synthetic import Recipe, planted
 
 import allsorts
 from allsorts.algorithms.scores import adjusted_rand
-from allsorts.space import Group
+from allsorts.space import FeatureGroup
 from allsorts.space.association import Associations
 
 
 def factor_rows(truth, width, rng):
-    """Groups in eight hidden factors, each of which many columns repeat with noise."""
+    """Grouping in eight hidden factors, each of which many columns repeat with noise."""
     hidden = rng.normal(rng.normal(0, 2.5, (truth.max() + 1, 8))[truth])
     return rng.normal(hidden @ rng.normal(size=(8, width)), 3)
 
@@ -25,7 +25,7 @@ def wide():
 
 def test_many_weak_fields_among_noise(wide):
     _, truth, result = wide
-    assert result.model.placer.condenser is not None
+    assert result.model.stages.assigner.reduction is not None
     assert adjusted_rand(truth, result.labels) > 0.9
     assert result.verdict == "clusters"
     assert sum(share for name, share in result.influence.items() if "noise" in name) < 0.05
@@ -65,7 +65,7 @@ def test_a_table_of_categories_keeps_its_levels():
     rng, truth = np.random.default_rng(0), np.arange(200) % 2
     ticks = rng.random((200, 150)) < rng.uniform(0.1, 0.5, (2, 150))[truth]
     result = allsorts.cluster(pl.DataFrame(ticks), 2)
-    assert result.model.placer.condenser is None
+    assert result.model.stages.assigner.reduction is None
     assert adjusted_rand(truth, result.labels) > 0.9
 
 
@@ -74,7 +74,7 @@ def test_associations_are_rv_coefficients_in_any_number_of_blocks(n_groups):
     rng = np.random.default_rng(0)
     widths = rng.integers(1, 4, n_groups)
     rows = rng.normal(rng.normal(size=(900, 1)), size=(900, widths.sum())).astype(np.float32)
-    groups = [Group(str(at), "table", width, False, 1) for at, width in enumerate(widths)]
+    groups = [FeatureGroup(str(at), "table", width, False, 1) for at, width in enumerate(widths)]
     found = np.vstack(Associations(rows, groups).map(lambda _, observed, __: observed))
     own = np.split(rows - rows.mean(axis=0), np.cumsum(widths)[:-1], axis=1)
     for i, j in rng.integers(n_groups, size=(30, 2)):

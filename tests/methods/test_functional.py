@@ -154,7 +154,7 @@ def test_a_given_count_overrides_the_tests(k, found):
     assert result.n_clusters == found
     assert all(leaf["stopped"] for leaf in leaves(tree))
     for leaf in leaves(tree):
-        assert leaf["size"] == np.sum(result.labels == result.model.numbers[leaf["leaf"]])
+        assert leaf["size"] == np.sum(result.labels == result.model.stages.numbers[leaf["leaf"]])
 
 
 def test_tiny_inputs_give_exactly_the_count():

@@ -24,13 +24,17 @@ def clouds(*sizes):
     return np.vstack([rng.normal(size=(size, 3)) + 100 * at for at, size in enumerate(sizes)])
 
 
+def extended(found, weights):
+    return graph.transitions(weights) @ found.nystrom(None).stretched
+
+
 def test_the_worked_path_of_four_nodes():
     found = graph.spectrum(path(1, 0.1, 1), 4)
     np.testing.assert_allclose(found.values, [0, 0.0909, 1.9091, 2], atol=1e-4)
     sign = np.sign(found.vectors[0, 1])
     second = sign * found.vectors[:, 1]
     np.testing.assert_allclose(second, [0.5118, 0.4652, -0.4652, -0.5118], atol=1e-4)
-    new = found.extend(sparse.csr_array([[1.0, 1, 0, 0]]))
+    new = extended(found, sparse.csr_array([[1.0, 1, 0, 0]]))
     assert sign * new[0, 1] == pytest.approx(0.5374, abs=1e-4)
 
 
@@ -61,12 +65,12 @@ def test_barely_linked_pieces_each_have_their_eigenvector(count):
 def test_a_nodes_own_links_give_its_coordinates_back():
     weights = graph.neighbour_graph(*neighbours(clouds(60, 20), 8))
     found = graph.spectrum(weights, 5)
-    np.testing.assert_allclose(found.extend(weights), found.vectors, atol=1e-9)
+    np.testing.assert_allclose(extended(found, weights), found.vectors, atol=1e-9)
 
 
 def test_a_coordinate_that_neighbours_cannot_predict_extends_to_zero():
     weights = path(1.0, 1.0)
-    assert not graph.spectrum(weights, 3).extend(weights)[:, 1].any()
+    assert not extended(graph.spectrum(weights, 3), weights)[:, 1].any()
 
 
 @pytest.mark.parametrize("count", [1, 32, 33, 100, 500])

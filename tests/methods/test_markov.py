@@ -11,13 +11,13 @@ from sklearn.datasets import load_wine
 from sklearn.metrics import adjusted_rand_score as agreement
 
 import allsorts
+from allsorts.algorithms.affinities import CosineKernel, GaussianKernel, parzen_errors
 from allsorts.algorithms.graph import transitions
 from allsorts.core.errors import InputError
 from allsorts.kernels.decomposition import decompose
 from allsorts.methods.markov import markov
-from allsorts.methods.markov.affinities import Cosine, Gaussian, parzen_errors
 from allsorts.methods.markov.held_out import doubt
-from allsorts.pipeline.fitting import DEFAULT_COUNTS
+from allsorts.model.fitting import DEFAULT_COUNTS
 from allsorts.space import fit_space
 
 X = np.c_[[0.0, 1, 4, 5]]
@@ -25,7 +25,7 @@ START = np.repeat([[0.95, 0.05], [0.05, 0.95]], 2, axis=0)
 
 
 def steps_from(points):
-    return transitions(Gaussian(X, 1.0).weights(points))
+    return transitions(GaussianKernel(X, 1.0).weights(points))
 
 
 def assert_close(found, expected):
@@ -75,7 +75,9 @@ def test_the_parzen_error_is_that_of_a_mixture_of_normals():
 
 
 def test_negative_cosines_are_no_link():
-    weights = Cosine(np.array([[2.0, 0], [3, 4], [-1, 0]])).weights(np.array([[5.0, 0], [0, 0]]))
+    weights = CosineKernel(np.array([[2.0, 0], [3, 4], [-1, 0]])).weights(
+        np.array([[5.0, 0], [0, 0]])
+    )
     assert_close(weights.toarray(), [[1, 0.6, 0], [1, 1, 1]])
 
 
@@ -92,7 +94,7 @@ def test_the_count_is_found_in_nine_draws_of_ten(shape, count):
         objects = allsorts.read(shape(seed)[0])
         space = fit_space(objects, np.arange(len(objects)), objects.spec)[0]
         fit = markov(space, DEFAULT_COUNTS, np.random.default_rng(0))
-        found.append(len(set(fit.placer.memberships(space).argmax(axis=1))))
+        found.append(len(set(fit.assigner.memberships(space).argmax(axis=1))))
     assert found.count(count) >= 9
 
 

@@ -9,8 +9,8 @@ import allsorts
 from allsorts.algorithms.latent_classes import Layout, refine
 from allsorts.algorithms.scores import adjusted_rand
 from allsorts.methods.base import one_hot
-from allsorts.space import Group
-from allsorts.space.feature_weights import relevance
+from allsorts.space import FeatureGroup
+from allsorts.space.feature_weights import learn_weights
 
 
 @pytest.mark.parametrize("correlated", [True, False])
@@ -18,8 +18,8 @@ def test_gaps_are_integrated_out_as_scipy_does_it(correlated):
     rng, truth = np.random.default_rng(0), np.repeat([0, 1], 40)
     rows = rng.normal(size=(80, 4)) @ rng.normal(size=(4, 4)) + truth[:, None]
     rows[:, 1:][rng.random((80, 3)) < 0.3] = np.nan
-    groups = [Group(name, "table", 1, False, 1) for name in "abcd"]
-    layout = Layout.fit(rows, groups, relevance(rows.astype(np.float32), groups))
+    groups = [FeatureGroup(name, "table", 1, False, 1) for name in "abcd"]
+    layout = Layout.fit(rows, groups, learn_weights(rows.astype(np.float32), groups))
     fit = refine(layout.split(rows), one_hot(truth, 2), 3, correlated=correlated)
 
     def log_joint(row, at):

@@ -2,9 +2,9 @@ import numpy as np
 import polars as pl
 import pytest
 
-from allsorts.inputs import dataset
 from allsorts.io import pieces as sources
-from allsorts.pipeline import fitting
+from allsorts.model import fitting
+from allsorts.schema import dataset
 
 N = 1500
 
@@ -52,3 +52,16 @@ def labs(table):
     frame = visits.select("id", "time", level=(pl.col("x") + rng.normal(size=len(visits))).round(2))
     frame.write_csv("labs.csv")
     return frame
+
+
+@pytest.fixture(scope="package")
+def client():
+    distributed = pytest.importorskip("distributed")
+    cluster = distributed.LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+    )
+    with cluster, distributed.Client(cluster, set_as_default=False) as client:
+        yield client

@@ -17,18 +17,6 @@ distributed = pytest.importorskip("distributed")
 QUICK = {"n_clusters": 3, "method": "kmeans"}
 
 
-@pytest.fixture(scope="module")
-def client():
-    cluster = distributed.LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-    )
-    with cluster, distributed.Client(cluster, set_as_default=False) as client:
-        yield client
-
-
 def test_workers_read_side_files_and_pictures(table, labs, client):
     for shade in range(4):
         Image.new("RGB", (8, 8), (80 * shade, 0, 0)).save(f"{shade}.png")
@@ -43,7 +31,7 @@ def test_workers_read_side_files_and_pictures(table, labs, client):
 
 
 def test_distances_are_the_local_ones(table, client, monkeypatch):
-    monkeypatch.setattr("allsorts.tools.matrices._BLOCKS_A_TASK", 1)
+    monkeypatch.setattr("allsorts.space.matrices._BLOCKS_A_TASK", 1)
     local, spread = allsorts.distances(table), allsorts.distances(table, scheduler=client)
     for name in ("fused", "missing", "disagreement"):
         assert np.array_equal(getattr(spread, name), getattr(local, name))

@@ -12,7 +12,6 @@ from allsorts.core.errors import InputError
 from allsorts.core.spec import Spec
 from allsorts.io import pieces as sources
 from allsorts.io.sources import open_inputs
-from allsorts.pipeline.partitioned import PartitionedResult
 
 QUICK = {"n_clusters": 3, "method": "kmeans"}
 
@@ -20,8 +19,7 @@ QUICK = {"n_clusters": 3, "method": "kmeans"}
 def both(streamed, data, **options):
     whole = allsorts.cluster(data, **QUICK, **options)
     pieces = streamed(allsorts.cluster, data, **QUICK, **options)
-    assert isinstance(pieces, PartitionedResult)
-    assert not isinstance(whole, PartitionedResult)
+    assert len(pieces.objects) < len(whole.objects) == pieces.n_objects
     assert_frame_equal(pieces.to_frame(), whole.to_frame())
     return whole, pieces
 

@@ -2,30 +2,14 @@
 
 import math
 
+from allsorts.core.names import name_key
 from allsorts.core.spec import Spec
-from allsorts.core.values import Labels, Long, Pictures, Texts, name_key
-from allsorts.reading import gather, load_sheets
-
-FORMS = {
-    "number": "numbers",
-    "date": "dates",
-    "category": "labels",
-    "ordinal": "ordered labels",
-    "text": "texts",
-    "tags": "tags",
-    "image": "pictures",
-    "series": "long",
-    "curve": "wide",
-    "vector": "wide",
-    "location": "places",
-    "graph": "edges",
-    "distances": "matrix",
-}
+from allsorts.core.values import Labels, Long, Pictures, Texts
+from allsorts.schema.arguments import read_with
 
 
-def read(*sources, named=None, spec=None, guess=True, **options):
-    spec = spec or Spec(**options)
-    return gather(load_sheets(sources, named or {}, spec), spec, FORMS, guess=guess)
+def read(*sources, named=None, spec=None, **options):
+    return read_with(sources, named or {}, spec or Spec(**options))
 
 
 def _nones(values):

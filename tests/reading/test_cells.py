@@ -5,6 +5,7 @@ from reading.readers import cells, noted, read
 
 import allsorts
 from allsorts.core.errors import InputError
+from allsorts.schema.arguments import read_like
 
 
 def day(*parts):
@@ -41,8 +42,8 @@ def test_a_few_remarks_leave_a_column_numeric_and_are_counted(write):
     assert noted(objects, "1 entry", "'<0.5', row 3")
 
 
-def test_another_unit_and_infinity_are_gaps():
-    assert parsed(["1 kg", "2 kg", "3 kg", "4 kg", "500 g"]) == [1, 2, 3, 4, None]
+def test_another_unit_is_converted_or_a_gap_as_infinity_is():
+    assert parsed(["1 kg", "2 kg", "3 kg", "4 kg", "500 g", "2 ml"]) == [1, 2, 3, 4, 0.5, None]
     assert parsed([1.5, float("inf"), 2.0]) == [1.5, None, 2]
 
 
@@ -162,7 +163,7 @@ def test_a_row_alone_reads_as_it_did_in_its_batch():
     assert len(whole.fields) == len(table)
     for row in range(4):
         single = {name: [column[row]] for name, column in table.items()} | {"new": ["1,234"]}
-        alone = read(single, kinds=whole.kinds, settings=whole.spec.settings, guess=False)
+        alone = read_like(whole.schema, single)
         assert alone.kinds == whole.kinds
         assert [cells(alone, name) for name in table] == [[cells(whole, n)[row]] for n in table]
 

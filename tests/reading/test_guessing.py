@@ -98,7 +98,7 @@ def test_names_in_options_take_the_real_spelling():
         ({"kinds": {"age": "nmber"}}, "Did you mean 'number'"),
         ({"weights": {"age": -1}}, "0 or more"),
         ({"weights": {"age": float("nan")}}, "0 or more"),
-        ({"settings": {"age": {"order": "abc"}}}, "list of levels"),
+        ({"settings": {"age": {"order": "abc"}}}, "order of 'age' cannot be 'abc'"),
         ({"settings": {"age": {"order": [1, 1.0]}}}, "repeats a level"),
         ({"decimal": ";"}, "decimal mark"),
         ({"date_order": "dayfirst"}, "Did you mean 'day-first'"),

@@ -7,7 +7,7 @@ from reading.readers import contents, read
 
 from allsorts.core.errors import InputError
 from allsorts.core.spec import Spec
-from allsorts.reading import read_spec, spec_text
+from allsorts.schema.spec_file import read_spec, spec_text
 
 TABLE = {
     "id": ["a", "b", "c"],

@@ -21,7 +21,7 @@ def test_the_worked_example_of_a_path():
     found = spectrum(sparse.diags_array([[1, 0.1, 1]] * 2, offsets=[1, -1]).tocsr(), 4)
     assert_allclose(found.values, [0, 0.0909, 1.9091, 2], atol=1e-4)
     assert_allclose(abs(found.vectors[:, 1]), [0.5118, 0.4652, 0.4652, 0.5118], atol=1e-4)
-    new = found.extend(sparse.csr_array([[1.0, 1, 0, 0]]))
+    new = found.nystrom(np.ones(4)).extend(np.array([[0, 1]]), np.ones((1, 2)))
     assert abs(new[0, 1]) == pytest.approx(0.5374, abs=1e-4)
 
 

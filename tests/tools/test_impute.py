@@ -10,11 +10,11 @@ from sklearn.impute import KNNImputer
 from sklearn.preprocessing import scale
 
 import allsorts
-from allsorts.tools.gaussian import Gaussian
+from allsorts.tools.gaussian import MultivariateNormal
 
 
 def test_the_worked_example_of_the_gaussian_model():
-    model = Gaussian(np.array([1.0, 2]), np.array([[4.0, 2], [2, 3]]))
+    model = MultivariateNormal(np.array([1.0, 2]), np.array([[4.0, 2], [2, 3]]))
     rows = np.array([[3, np.nan], [np.nan, np.nan], [7, 8]])
     assert_allclose(model.filled(rows, 0), [[3, 3], [1, 2], [7, 8]])
 
@@ -23,7 +23,7 @@ def test_the_covariance_is_recovered_through_gaps():
     rng, covariance = np.random.default_rng(0), [[1, 0.8, 0], [0.8, 1, 0.3], [0, 0.3, 1]]
     rows = rng.multivariate_normal([0, 1, 2], covariance, 30_000)
     rows[rng.random(rows.shape) < 0.25] = np.nan
-    assert_allclose(Gaussian.fit(rows, 1e-6).covariance, covariance, atol=0.05)
+    assert_allclose(MultivariateNormal.fit(rows, 1e-6).covariance, covariance, atol=0.05)
 
 
 def test_it_beats_scikit_learns_neighbours_on_wine():

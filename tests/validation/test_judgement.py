@@ -9,8 +9,8 @@ from synthetic import Recipe, independent, one_factor, planted, two_humps
 import allsorts
 from allsorts.kernels.valleys import valley_depth
 from allsorts.space import fit_space
-from allsorts.space.feature_weights import relevance
-from allsorts.validation.null_model import Cloud
+from allsorts.space.feature_weights import learn_weights
+from allsorts.validation.null_model import NullModel
 
 RECIPE = Recipe(400, skewed=0.5, gaps=0.03)
 
@@ -40,7 +40,7 @@ def test_the_null_keeps_values_gaps_and_correlations():
     objects = allsorts.read(one_factor(replace(RECIPE, n_objects=2000, categorical=0.6), seed=0))
     space, _ = fit_space(objects, np.arange(2000), objects.spec)
     real = space.coordinates
-    null = Cloud.fit(real, space.groups, relevance(real, space.groups)).draw(
+    null = NullModel.fit(space.weighted(learn_weights(real, space.groups))).draw(
         np.random.default_rng(0)
     )
     assert np.array_equal(np.sort(null, axis=0), np.sort(real, axis=0), equal_nan=True)

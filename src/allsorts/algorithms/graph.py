@@ -14,6 +14,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
 from allsorts.core.arrays import Floats, Ints
+from allsorts.core.stored import Stored
 from allsorts.kernels.linalg import with_fixed_signs
 
 Graph: TypeAlias = Any  # a SciPy CSR array of weights
@@ -107,14 +108,21 @@ class Spectrum:
         """The least ``count`` solutions."""
         return Spectrum(self.values[:count], self.vectors[:, :count], self.components)
 
-    def extend(self, weights: Graph) -> Floats:
-        """Coordinates of new nodes from their links, by Nyström's formula (Bengio et al., 2004).
-
-        A node's own row of the graph gives its coordinates back, except any whose λ is 1: those
-        are 0.
-        """
+    def nystrom(self, scales: Floats) -> "Nystrom":
+        """What places new nodes, given the `local_scales` of the graph. Where λ is 1 they get 0."""
         kept = np.where(np.abs(1 - self.values) < _FLAT, np.inf, 1 - self.values)
-        return transitions(weights) @ self.vectors / kept
+        return Nystrom(scales, self.vectors / kept)
+
+
+class Nystrom(Stored):
+    """New nodes' coordinates from their neighbours, by Nyström's formula (Bengio et al., 2004)."""
+
+    scales: Floats
+    stretched: Floats  # the nodes' coordinates over 1 - λ
+
+    def extend(self, indices: Ints, distances: Floats) -> Floats:
+        """A row for each new node."""
+        return transitions(local_links(indices, distances, self.scales)) @ self.stretched
 
 
 def spectrum(graph: Graph, count: int) -> Spectrum:

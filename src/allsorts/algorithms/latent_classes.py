@@ -13,9 +13,10 @@ import numpy as np
 from scipy.linalg import lapack
 
 from allsorts.core.arrays import Floats, Ints, Mask
+from allsorts.core.stored import Stored
 from allsorts.kernels.gaps import gap_corrections, rows_by_pattern
-from allsorts.space import Group
-from allsorts.space.feature_weights import Relevance, by_column
+from allsorts.space import FeatureGroup
+from allsorts.space.feature_weights import FeatureWeights, by_column
 from allsorts.space.projection import column_means
 from allsorts.space.table import TABLE
 
@@ -28,8 +29,7 @@ _POOLING = 0.3  # how far a class's own variance is drawn to the one within all 
 _MOST_CORRELATED = 400  # columns; a wider covariance costs more than it can be estimated
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(Stored):
     """Which columns of the coordinates are levels, and how much every column counts."""
 
     is_level: Mask
@@ -41,8 +41,10 @@ class Layout:
     widths: tuple[int, ...] = ()  # how many levels each category has
 
     @classmethod
-    def fit(cls, coordinates: Floats, groups: Sequence[Group], found: Relevance) -> Self:
-        """From the relevance of each group."""
+    def fit(
+        cls, coordinates: Floats, groups: Sequence[FeatureGroup], found: FeatureWeights
+    ) -> Self:
+        """From the feature weights."""
         weights, copies = found.weights, found.copies
         is_level = by_column(np.array([group.is_categorical for group in groups]), groups)
         scales, given = by_column(np.sqrt(weights), groups), np.array([g.weight for g in groups])
@@ -101,8 +103,7 @@ class Observations:
         return self._gram
 
 
-@dataclass(frozen=True)
-class LatentClasses:
+class LatentClasses(Stored):
     """The parameters. Each array but ``precision`` has a row for each class."""
 
     log_sizes: Floats

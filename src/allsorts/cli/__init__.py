@@ -13,10 +13,10 @@ from typing import Annotated
 
 import typer
 
-from allsorts import __version__
 from allsorts.cli import assign, cluster, compare, demo, distances, inspect, prepare, sample
 from allsorts.cli.terminal import console, warn
 from allsorts.core.errors import InputError
+from allsorts.core.version import __version__
 
 COMMANDS = [
     cluster.cluster,

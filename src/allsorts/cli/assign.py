@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from allsorts.cli.options import Files, Partitioned, Run, Scheduler, opening, option, taking
+from allsorts.cli.options import Files, Invocation, Partitioned, Scheduler, opening, option, taking
 from allsorts.cli.terminal import drafting, say, show_notes, working, write
 from allsorts.core.errors import count_of
 
 
 @taking(opening)
 def assign(
-    run: Run,
+    run: Invocation,
     model: Annotated[str, typer.Argument(metavar="MODEL", help="A model.allsorts file.")],
     files: Files,
     output: Annotated[Path, option("--output -o", "FILE", "The CSV file to write.")],

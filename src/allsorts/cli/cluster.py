@@ -8,8 +8,8 @@ import typer
 
 from allsorts.cli.options import (
     Files,
+    Invocation,
     Partitioned,
-    Run,
     Scheduler,
     comparing,
     counting,
@@ -25,7 +25,7 @@ _OUTPUTS = "report.html", "clusters.csv", "summary.json", "model.allsorts"
 
 @taking(counting, comparing, opening)
 def cluster(
-    run: Run,
+    run: Invocation,
     files: Files,
     output: Annotated[
         Path, option("--output -o", "DIR", "The folder for the results. Default: allsorts-output.")
@@ -55,7 +55,7 @@ def cluster(
 
 
 def cluster_files(
-    run: Run,
+    run: Invocation,
     files: list[str],
     folder: Path,
     method: str | None = None,

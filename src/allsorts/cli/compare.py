@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Annotated
 
-from allsorts.cli.options import Files, Run, comparing, counting, opening, option, taking
+from allsorts.cli.options import Files, Invocation, comparing, counting, opening, option, taking
 from allsorts.cli.terminal import say, show_notes, write
 
 
 @taking(counting, comparing, opening)
 def compare(
-    run: Run,
+    run: Invocation,
     files: Files,
     output: Annotated[
         Path | None, option("--output -o", "FILE", "Also write the scores as CSV.")
@@ -17,10 +17,10 @@ def compare(
 ) -> None:
     """Score the methods side by side on the same objects."""
     from allsorts import api
-    from allsorts.io.outputs import as_csv, check_targets, files_of
+    from allsorts.io.outputs import as_csv, check_targets
 
     with run.reading(files) as objects:
-        check_targets([output] if output else [], run.inputs(*files_of(objects)))
+        check_targets([output] if output else [], run.inputs(*objects.files()))
         comparison = api.compare(objects)
     if output:
         write({output: as_csv(comparison.to_frame())})

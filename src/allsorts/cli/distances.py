@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from allsorts.cli.options import Files, Run, Scheduler, comparing, opening, option, taking
+from allsorts.cli.options import Files, Invocation, Scheduler, comparing, opening, option, taking
 from allsorts.cli.terminal import say, show_notes, working, write
 from allsorts.core.errors import InputError, count_of
 
@@ -18,14 +18,14 @@ _FORMATS = ".npz for every matrix, or .csv or .npy for the fused one"
 
 @taking(comparing, opening)
 def distances(
-    run: Run,
+    run: Invocation,
     files: Files,
     output: Annotated[Path, option("--output -o", "FILE", f"The file to write: {_FORMATS}.")],
     scheduler: Scheduler = None,
 ) -> None:
     """Write the distance between every pair of objects."""
     from allsorts import api
-    from allsorts.io.outputs import check_targets, files_of
+    from allsorts.io.outputs import check_targets
 
     suffix = output.suffix.lower()
     if suffix not in (".npz", ".npy", ".csv"):
@@ -33,7 +33,7 @@ def distances(
     spec = run.spec()
     with working(spec.jobs):
         objects = api.read_for_pairs(files, spec)
-        check_targets([output], run.inputs(*files_of(objects)))
+        check_targets([output], run.inputs(*objects.files()))
         found = api.distances(objects, each_part=suffix == ".npz", scheduler=scheduler)
     write({output: _contents(found, objects.ids, suffix)})
     say(f"Wrote {output}: the distances between {count_of(len(objects), 'object')}.")

@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from allsorts.cli.options import Files, Run, comparing, opening, option, taking
+from allsorts.cli.options import Files, Invocation, comparing, opening, option, taking
 from allsorts.cli.terminal import say, show_notes, warn, write
 from allsorts.core.errors import count_of
 from allsorts.core.notes import LeftOut
 from allsorts.core.printable import aligned
 
 if TYPE_CHECKING:
-    from allsorts.core.objects import Objects
+    from allsorts.schema.objects import Objects
 
 
 @taking(comparing, opening)
 def inspect(
-    run: Run,
+    run: Invocation,
     files: Files,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     write_spec: Annotated[
@@ -26,13 +26,12 @@ def inspect(
     ] = None,
 ) -> None:
     """Show how each column and file would be read, and why."""
-    from allsorts.io.outputs import files_of
-    from allsorts.reading import spec_text
+    from allsorts.schema.spec_file import spec_text
 
     with run.reading(files) as objects:
         found = _findings(objects)
     if write_spec:
-        write({write_spec: spec_text(objects).encode()}, run.inputs(*files_of(objects)))
+        write({write_spec: spec_text(objects).encode()}, run.inputs(*objects.files()))
     say(json.dumps(found, indent=2) if as_json else _text(found))
     show_notes(note for note in objects.notes if not as_json and not isinstance(note, LeftOut))
     if write_spec:

@@ -20,8 +20,8 @@ from allsorts.cli.terminal import working
 from allsorts.core.errors import InputError
 
 if TYPE_CHECKING:
-    from allsorts.core.objects import Objects
     from allsorts.core.spec import Spec
+    from allsorts.schema.objects import Objects
 
 Options: TypeAlias = dict[str, Any]
 Files: TypeAlias = Annotated[
@@ -144,7 +144,7 @@ def _value(text: str, key: str = "") -> Any:
 
 
 @dataclass(frozen=True)
-class Run:
+class Invocation:
     """The shared options that a command was given."""
 
     options: Options
@@ -156,7 +156,7 @@ class Run:
     @contextmanager
     def reading(self, files: list[str], **more: Any) -> Iterator["Objects"]:
         """The objects in the files, with threads and progress set for the work on them."""
-        from allsorts.inputs.arguments import read_with
+        from allsorts.schema.arguments import read_with
 
         spec = self.spec(**more)
         with working(spec.jobs):
@@ -164,7 +164,7 @@ class Run:
 
     def spec(self, **more: Any) -> "Spec":
         """The options, and any more, laid over those of the spec file."""
-        from allsorts.inputs.arguments import as_spec, overlaid
+        from allsorts.schema.arguments import as_spec, overlaid
 
         options = self.options | more
         spec = as_spec(options.pop("spec", None))
@@ -192,7 +192,7 @@ def _limit_native_threads(jobs: object) -> None:
 
 
 def taking(*groups: Callable[..., Options]) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Add groups of options to a command, which receives them as its first parameter, a `Run`."""
+    """Add groups of options to a command, whose first parameter is then an `Invocation`."""
     parameters = {group: inspect.signature(group).parameters for group in groups}
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
@@ -202,7 +202,7 @@ def taking(*groups: Callable[..., Options]) -> Callable[[Callable[..., None]], C
             for group, names in parameters.items():
                 options |= group(**{name: given.pop(name) for name in names})
             _limit_native_threads(options.get("jobs") or _jobs_in(options.get("spec")))
-            command(Run(options), **given)
+            command(Invocation(options), **given)
 
         own = list(inspect.signature(command).parameters.values())[1:]
         every = [*own, *(one for names in parameters.values() for one in names.values())]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 import typer
 
-from allsorts.cli.options import Files, Options, Run, comparing, opening, option, taking
+from allsorts.cli.options import Files, Invocation, Options, comparing, opening, option, taking
 from allsorts.cli.terminal import say, show_notes, write
 from allsorts.core.errors import InputError, count_of
 from allsorts.core.printable import aligned
@@ -15,7 +15,7 @@ from allsorts.core.printable import aligned
 if TYPE_CHECKING:
     import polars as pl
 
-    from allsorts.core.objects import Objects
+    from allsorts.schema.objects import Objects
 
 _FORMATS = ".csv, .tsv or .parquet"
 Output: TypeAlias = Annotated[
@@ -36,7 +36,7 @@ def _method(names: str) -> Any:
 
 @taking(seeding, comparing, opening)
 def discretize(
-    run: Run,
+    run: Invocation,
     files: Files,
     output: Output,
     bins: Annotated[int, option("--bins", "N", "The most bins in a column. Default: 3.")] = 3,
@@ -71,7 +71,7 @@ def discretize(
 
 @taking(seeding, comparing, opening)
 def impute(
-    run: Run,
+    run: Invocation,
     files: Files,
     output: Output,
     method: Annotated[str | None, _method("auto (default), gaussian or neighbours.")] = None,
@@ -103,7 +103,7 @@ def impute(
 
 @taking(seeding, comparing, opening)
 def embed(
-    run: Run,
+    run: Invocation,
     files: Files,
     output: Output,
     dimensions: Annotated[
@@ -131,7 +131,7 @@ def embed(
 
 @taking(seeding, comparing, opening)
 def rank(
-    run: Run,
+    run: Invocation,
     files: Files,
     output: Annotated[Path | None, option("--output -o", "FILE", "Also write the scores.")] = None,
     method: Annotated[str | None, _method("laplacian (default), entropy or hopkins.")] = None,
@@ -159,14 +159,14 @@ def check_format(output: Path) -> None:
 
 
 @contextmanager
-def _reading(run: Run, files: list[str], output: Path | None) -> Iterator["Objects"]:
+def _reading(run: Invocation, files: list[str], output: Path | None) -> Iterator["Objects"]:
     """The objects, once the output is known to be safe. Their notes follow the results."""
-    from allsorts.io.outputs import check_targets, files_of
+    from allsorts.io.outputs import check_targets
 
     with run.reading(files) as objects:
         if output:
             check_format(output)
-            check_targets([output], run.inputs(*files_of(objects)))
+            check_targets([output], run.inputs(*objects.files()))
         yield objects
     show_notes(objects.notes)
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from allsorts.cli.options import Files, Run, opening, option, taking
+from allsorts.cli.options import Files, Invocation, opening, option, taking
 from allsorts.cli.prepare import Output, check_format, seeding
 from allsorts.cli.terminal import say, show_notes, write
 from allsorts.core.errors import count_of
@@ -12,7 +12,7 @@ from allsorts.core.errors import count_of
 
 @taking(seeding, opening)
 def sample(
-    run: Run,
+    run: Invocation,
     files: Files,
     output: Output,
     n: Annotated[int, option("-n", "N", "The number of rows.")],
@@ -27,8 +27,8 @@ def sample(
 ) -> None:
     """Draw rows from a table of any size, and their rows from the side files."""
     from allsorts.core.spec import Spec
-    from allsorts.inputs.arguments import overlaid
     from allsorts.io.outputs import check_targets
+    from allsorts.schema.arguments import overlaid
     from allsorts.tools.sampling import draw
     from allsorts.tools.tables import table_file
 

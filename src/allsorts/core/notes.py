@@ -9,22 +9,6 @@ class LeftOut(str):
     """Says that a column takes no part in the fit."""
 
 
-class Unused(str):
-    """Says that a model has no use for an input."""
-
-
-class Absent(str):
-    """Says that no object of a batch has a part."""
-
-
-class Unusable(str):
-    """Counts the objects whose value became a gap when it was prepared."""
-
-
-class Moved(str):
-    """Counts the objects that an earlier model puts in another cluster."""
-
-
 class CountedCells(str):
     """Counts a column's cells that have some flaw, and shows the first."""
 

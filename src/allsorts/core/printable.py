@@ -6,7 +6,7 @@ import re
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-class Lines(str):
+class PlainText(str):
     """Text that a notebook or a prompt shows as it is, without quotes and escapes."""
 
     __repr__ = str.__str__

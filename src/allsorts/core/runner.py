@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import product
 from numbers import Integral
 from typing import Any, TypeAlias, TypeVar
@@ -140,7 +140,7 @@ def spread(
     else:
         from allsorts.core.workers import mapped
 
-        answers = mapped(settings.client, task, items)
+        answers = mapped(settings.client, partial(_alone, task), items)
     return _counted(answers, len(items), label, settings.progress)
 
 
@@ -160,21 +160,24 @@ def _on_threads(
         yield task(items[0])
         return
 
-    def alone(item: Item) -> Answer:
-        token = _settings.set(_Settings(threads=1))
-        try:
-            return task(item)
-        finally:
-            _settings.reset(token)
-
     with ExitStack() as stack:
-        stack.enter_context(_serial_blas)
         if threads == 1:
-            yield from map(alone, items)
+            yield from map(partial(_alone, task), items)
         else:
             pool = ThreadPoolExecutor(threads)
+            stack.enter_context(_serial_blas)
             stack.callback(pool.shutdown, cancel_futures=True)
-            yield from pool.map(alone, items)
+            yield from pool.map(partial(_alone, task), items)
+
+
+def _alone(task: Callable[[Item], Answer], item: Item) -> Answer:
+    """The answer, with all the work that the task starts kept on this thread."""
+    token = _settings.set(_Settings(threads=1))
+    try:
+        with _serial_blas:
+            return task(item)
+    finally:
+        _settings.reset(token)
 
 
 def _counted(

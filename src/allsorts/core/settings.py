@@ -3,6 +3,7 @@
 import inspect
 import math
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Annotated, Any, Literal, TypeAlias, get_args, get_origin
 
 import msgspec
@@ -16,15 +17,18 @@ Positive: TypeAlias = Annotated[float, msgspec.Meta(gt=0)]
 Share: TypeAlias = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 
+@lru_cache(maxsize=64)  # a wide table asks once for each column
+def keywords_of(function: Callable[..., Any]) -> dict[str, Any]:
+    """The annotation of each keyword-only parameter."""
+    parameters = inspect.signature(function).parameters.values()
+    return {each.name: each.annotation for each in parameters if each.kind is each.KEYWORD_ONLY}
+
+
 def checked(
     function: Callable[..., Any], settings: Mapping[str, Any], owner: str
 ) -> dict[str, Any]:
     """The settings as keyword arguments for the function, whose annotations say what is valid."""
-    annotations = {
-        name: parameter.annotation
-        for name, parameter in inspect.signature(function).parameters.items()
-        if parameter.kind is parameter.KEYWORD_ONLY
-    }
+    annotations = keywords_of(function)
     for name in settings:
         if name not in annotations:
             raise unknown(f"setting of {owner}:", name, annotations)

@@ -4,26 +4,14 @@ Every form has one entry for each object, in the table's order, and can say whic
 value (``present``) and give a subset of them (``take``).
 """
 
-import unicodedata
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, Self, TypeAlias
+from pathlib import Path
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import polars as pl
 
 from allsorts.core.arrays import Array, Floats, Ints, Mask, spans
-
-# The parser that a kind asks for. Dates are held as Numbers, ordered labels as Labels, places as
-# Wide (degrees north and east), and edges or a matrix as Links.
-Form: TypeAlias = Literal[
-    "numbers", "dates", "labels", "ordered labels", "texts", "tags", "pictures", "long", "wide",
-    "places", "edges", "matrix",
-]  # fmt: skip
-
-
-def name_key(name: str) -> str:
-    """What two spellings of one header or label share, whatever their case and spacing."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 @dataclass(frozen=True)
@@ -94,6 +82,10 @@ class Pictures:
         """The pictures of some objects."""
         return replace(self, sources=self.sources[rows])
 
+    def paths(self) -> list[Path]:
+        """Those of the pictures that are files."""
+        return [source for source in self.sources if isinstance(source, Path)]
+
 
 @dataclass(frozen=True)
 class Long:
@@ -153,6 +145,13 @@ class Wide:
     def take(self, rows: Ints) -> Self:
         """The rows of some objects."""
         return replace(self, values=self.values[rows])
+
+    def as_long(self) -> Long:
+        """Each row as readings of one variable with no name, along the grid."""
+        rows, columns = np.nonzero(~np.isnan(self.values))
+        offsets = np.searchsorted(rows, np.arange(len(self.values) + 1))
+        times = columns.astype(float) if self.grid is None else self.grid[columns]
+        return Long(offsets, times, self.values[rows, columns][:, None], ("",))
 
 
 @dataclass(frozen=True)

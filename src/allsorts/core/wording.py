@@ -3,11 +3,6 @@
 import math
 
 import numpy as np
-import polars as pl
-
-from allsorts.core.arrays import Ints
-from allsorts.core.objects import Field
-from allsorts.core.values import Labels, Numbers, Texts
 
 YES, NO = {"yes", "y", "true", "t", "1", "present"}, {"no", "n", "false", "f", "0", "absent"}
 _DAYS = -719_162, 2_932_896  # the years 1 to 9999
@@ -49,24 +44,6 @@ def clipped(text: str, most: int = 40) -> str:
         return text
     end = text.rfind(" ", 2 * most // 3, most)
     return text[: end if end > 0 else most - 1] + "…"
-
-
-def cells(field: Field, rows: Ints, most: int = 120) -> list[str] | None:
-    """Some objects' values as short texts, empty for a gap. None if the form has no such text."""
-    if not isinstance(field.values, Numbers | Labels | Texts):
-        return None
-    values = field.values.take(rows)
-    if isinstance(values, Labels):
-        levels = {code: clipped(values.levels[code]) for code in set(values.codes.tolist()) - {-1}}
-        return [levels.get(code, "") for code in values.codes.tolist()]
-    if isinstance(values, Texts):
-        texts = values.values
-        texts = texts.list.join(", ") if texts.dtype == pl.List else texts
-        return [clipped(text or "", most) for text in texts]
-    distinct, codes = np.unique(values.values, return_inverse=True)
-    spread, dated = spread_of(distinct) / 10, field.kind == "date"
-    spelled = ["" if math.isnan(x) else figure(x, spread, dated=dated) for x in distinct.tolist()]
-    return [spelled[code] for code in codes.tolist()]
 
 
 def spread_of(values: np.ndarray) -> float:

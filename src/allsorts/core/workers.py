@@ -7,8 +7,8 @@ from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from allsorts import __version__
 from allsorts.core.errors import InputError
+from allsorts.core.version import __version__
 
 CONNECT_SECONDS, WORKER_SECONDS = 5, 30
 
@@ -77,9 +77,6 @@ def mapped(
 
 
 def _run(version: str, task: bytes, item: bytes) -> bytes:
-    from allsorts.core.runner import running
-
     if version != __version__:
         raise InputError(f"A worker has allsorts {__version__}. Install {version} on every one.")
-    with running(1):
-        return pickle.dumps(pickle.loads(task)(pickle.loads(item)))
+    return pickle.dumps(pickle.loads(task)(pickle.loads(item)))

@@ -11,13 +11,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from allsorts.api import cluster
 from allsorts.core.arrays import Floats, Ints
-from allsorts.core.objects import Objects
-from allsorts.core.runner import blocks, run_each, running
-from allsorts.inputs.arguments import ClusterCount, RandomState
-from allsorts.methods.base import one_hot
+from allsorts.core.runner import running
+from allsorts.schema.arguments import ClusterCount, RandomState, read_like
+from allsorts.schema.objects import Objects
 from allsorts.space import Space
-
-_LEAST_ROWS = 256  # in a block
+from allsorts.space.space import by_blocks
 
 # A constructor that only stores its arguments is what scikit-learn asks for, and is a dataclass's.
 # Equality and the repr stay scikit-learn's.
@@ -67,18 +65,12 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def predict_proba(self, X: Any) -> Floats:
         """Each object's membership of each cluster; even where it has nothing to compare."""
         check_is_fitted(self)
-        model, count = self.result_.model, self.n_clusters_
-        into_clusters = one_hot(model.numbers, count)
-
-        def memberships(space: Space) -> Floats:
-            shares, rows = np.zeros((len(space), count)), np.flatnonzero(space.present.any(axis=1))
-            if len(rows):
-                shares[rows] = model.placer.memberships(space.take(rows)) @ into_clusters
-            shares[~shares.any(axis=1)] = 1
-            return shares / shares.sum(axis=1, keepdims=True)
-
-        placed = model.assign(self._data(X, reset=False), n_jobs=self.n_jobs)
-        return self._by_block(placed.objects, memberships)
+        stages = self.result_.model.stages
+        shares = self._by_block(
+            read_like(stages.schema, self._data(X, reset=False)), stages.memberships
+        )
+        shares[~shares.any(axis=1)] = 1
+        return shares / shares.sum(axis=1, keepdims=True)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -115,16 +107,11 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def _by_block(self, objects: Objects, answer: Callable[[Space], Floats]) -> Floats:
         """The rows that ``answer`` gives for each block of objects, as the model prepares them."""
-        model = self.result_.model
-        template, everyone = model.screen.references, np.arange(len(objects))
-
-        def prepared(rows: slice) -> Floats:
-            values = {n: objects.fields[n].values.take(everyone[rows]) for n in model.field_kinds}
-            return answer(template.prepare(values))
-
         with running(self.n_jobs):
-            row_blocks = blocks(len(objects), 256 * template.pair_work, _LEAST_ROWS)
-            return np.concatenate(run_each(prepared, row_blocks))
+            encoder = self.result_.model.stages.encoder
+            return np.concatenate(
+                by_blocks(lambda space, _: answer(space), encoder, objects.values())[0]
+            )
 
 
 def as_array(source: Any) -> Any:

@@ -10,7 +10,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from allsorts.core.arrays import Floats, Ints, sample_rows
 from allsorts.core.errors import InputError, count_of
-from allsorts.core.objects import Objects
 from allsorts.core.runner import run_each, running
 from allsorts.core.settings import Count, Natural, checked_value
 from allsorts.estimators.base import Clusterer
@@ -21,10 +20,11 @@ from allsorts.estimators.metrics import (
     check_square,
     vector_distances,
 )
-from allsorts.inputs.arguments import run_options
 from allsorts.methods.kmedoids import best_medoids, candidate_matrix
 from allsorts.methods.silhouette import JUDGED_OBJECTS, silhouettes
-from allsorts.pipeline.fitting import SAMPLE_SIZE, counts_of
+from allsorts.model.fitting import SAMPLE_SIZE, counts_of
+from allsorts.schema.arguments import run_options
+from allsorts.schema.objects import Objects
 from allsorts.space import Space
 from allsorts.tools.gower import gower_matrix
 from allsorts.tools.gower_scales import Scales, as_table
@@ -121,11 +121,11 @@ class KMedoids(Clusterer):
     def _fused_medoids(self) -> tuple[Ints, Floats]:
         """The model keeps no row numbers, so each medoid is found again by its distance."""
         result = self.result_
-        in_order = np.argsort(result.model.numbers)[-result.n_clusters :]
-        medoids: Space = result.model.placer.medoids.take(in_order)  # type: ignore[attr-defined]
+        in_order = np.argsort(result.model.stages.numbers)[-result.n_clusters :]
+        medoids: Space = result.model.stages.assigner.medoids.take(in_order)  # type: ignore[attr-defined]
         distances = self._by_block(result.objects, lambda space: space.distances(medoids))
         # An object with other gaps than the medoid's may be at no distance from it too.
-        unlike = np.abs(result.placement.completeness[:, None] - medoids.completeness)
+        unlike = np.abs(result.column("completeness")[:, None] - medoids.completeness)
         return (distances + unlike).argmin(axis=0), distances
 
     def _rows(self, X: Any, *, reset: bool) -> Floats:

@@ -9,15 +9,14 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from allsorts.core.arrays import Array, Floats
-from allsorts.core.objects import Objects
 from allsorts.core.runner import running
 from allsorts.estimators.base import as_array
-from allsorts.inputs.arguments import RandomState
-from allsorts.model.recipe import Recipe
+from allsorts.schema.arguments import RandomState, read_like
+from allsorts.schema.objects import Objects
 from allsorts.tools import bins, embedding, imputation
 from allsorts.tools.api import objects_of, run
 from allsorts.tools.components import WayBack
-from allsorts.tools.tables import changed, read_like
+from allsorts.tools.tables import changed
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -47,21 +46,21 @@ class _Transformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _read(self, X: Any) -> tuple[Objects, bool]:
         """The new objects, and whether they came as an array."""
-        check_is_fitted(self, "recipe_")
+        check_is_fitted(self, "schema_")
         cells = None if hasattr(X, "columns") else as_array(X)
         if cells is None:
-            return read_like(self.recipe_, X), False
+            return read_like(self.schema_, X), False
         names = getattr(self, "feature_names_in_", None)
         if names is not None and cells.shape[1:] == names.shape:
-            return read_like(self.recipe_, dict(zip(names, cells.T, strict=True))), True
-        return read_like(self.recipe_, self._validated(cells, reset=False)), True
+            return read_like(self.schema_, dict(zip(names, cells.T, strict=True))), True
+        return read_like(self.schema_, self._validated(cells, reset=False)), True
 
     def _validated(self, cells: Any, *, reset: bool) -> Array:
         rules = {"ensure_all_finite": "allow-nan", "ensure_min_samples": 2 if reset else 1}
         return validate_data(self, cells, reset=reset, dtype=None, **rules)
 
     def _keep(self, objects: Objects, used: list[str]) -> Self:
-        self.recipe_: Recipe = Recipe.of(objects, used)
+        self.schema_ = objects.schema.only(used)
         return self
 
 
@@ -153,7 +152,7 @@ class Embedder(_Transformer):
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """The names of the coordinates."""
-        check_is_fitted(self, "recipe_")
+        check_is_fitted(self, "schema_")
         return np.array(self.frame_.columns, object)
 
 

@@ -1,6 +1,5 @@
 """All that is said about the clusters. Each piece is worked out when it is first asked for."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,20 +7,18 @@ from typing import Any
 import numpy as np
 
 from allsorts.core.arrays import Ints
-from allsorts.core.objects import Field, Objects
-from allsorts.core.values import Texts
-from allsorts.core.wording import cells
-from allsorts.explain.curves import Curves
-from allsorts.explain.geometry import Geometry, space_of
-from allsorts.explain.measures import Measure, measures_of
+from allsorts.core.runner import running
+from allsorts.explain.geometry import Geometry
+from allsorts.explain.measures import FieldMeasure, described
 from allsorts.explain.names import names_from
-from allsorts.explain.outcomes import outcome_in
+from allsorts.explain.outcomes import outcome_by_cluster
 from allsorts.explain.rules import rules_for
 from allsorts.explain.sample import Sample
-from allsorts.explain.traits import Trait, traits_of
-from allsorts.explain.words import word_traits
-from allsorts.model.model import Model
-from allsorts.model.placement import Placement
+from allsorts.explain.traits import Trait, marker_trait, traits_of
+from allsorts.kinds.description import Description
+from allsorts.model.fitting import Clustering
+from allsorts.schema.objects import Field
+from allsorts.validation.judgement import Judgement
 
 _MOST_FIELDS = 60  # by influence
 _MOST_TRAITS, _MOST_CURVES, _RULE_MEASURES = 8, 4, 16
@@ -30,55 +27,68 @@ _OBSCURE = 0.8  # a swing, or a height at one point, must clearly beat an averag
 _TYPICAL, _UNUSUAL, _EXCERPTS, _EXCERPT_LENGTH = 20, 3, 2, 220
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False, eq=False)
 class Explanation:
     """Lists here have an entry for each cluster, in the order of the clusters' numbers."""
 
-    objects: Objects
-    model: Model
-    placement: Placement
-    influence: Mapping[str, float]
+    fitted: Clustering
+    judgement: Judgement
+
+    @property
+    def clusters(self) -> list[int]:
+        """The clusters' numbers."""
+        return self.fitted.stages.clusters
 
     @cached_property
     def fields(self) -> list[Field]:
         """The fields that were clustered, most influential first."""
-        return [self.objects.fields[name] for name in list(self.influence)[:_MOST_FIELDS]]
+        return [
+            self.fitted.objects.fields[n] for n in list(self.judgement.influence)[:_MOST_FIELDS]
+        ]
 
     @cached_property
     def sample(self) -> Sample:
         """The objects that stand for all where counting all would be slow."""
-        return Sample.draw(self.placement, self.model.clusters, self.objects.fields)
+        return Sample.draw(self.fitted)
 
     @cached_property
     def geometry(self) -> Geometry:
         """Where the sampled objects lie."""
-        space = space_of(self.model, self.objects.fields, self.sample.rows)
-        return Geometry.of(self.model, space, self.sample.groups)
+        return Geometry.of(self.fitted.stages, self.sample.space, self.sample.grouping)
 
     @cached_property
     def runners_up(self) -> Ints:
         """The place of each sampled object's next most likely cluster."""
-        return self.geometry.runners_up(self.geometry.space, self.sample.groups.places)
+        return self.geometry.runners_up(self.geometry.space, self.sample.grouping.places)
 
     @cached_property
-    def _measured(self) -> list[tuple[list[Measure], list[Curves]]]:
-        return [measures_of(field, self.sample) for field in self.fields]
+    def _described(self) -> dict[str, tuple[Description, list[FieldMeasure]]]:
+        kinds = self.fitted.stages.encoder.fields
+        return {
+            field.name: described(field, kinds[field.name], self.sample) for field in self.fields
+        }
 
     @property
-    def measures(self) -> list[Measure]:
+    def descriptions(self) -> dict[str, Description]:
+        """What its kind says of each of the `fields`."""
+        return {name: description for name, (description, _) in self._described.items()}
+
+    @property
+    def measures(self) -> list[FieldMeasure]:
         """The sampled objects' fields as plain numbers and labels."""
-        return [measure for measures, _ in self._measured for measure in measures]
+        return [measure for _, measures in self._described.values() for measure in measures]
 
     @cached_property
-    def _ranked(self) -> list[list[tuple[Trait, Measure]]]:
+    def _ranked(self) -> list[list[tuple[Trait, FieldMeasure]]]:
         found = [(*each, m) for m in self.measures for each in traits_of(m, self.sample)]
-        for field in self.fields:
-            if isinstance(field.values, Texts):
-                found += word_traits(field.name, field.values, self.sample)
+        for name, description in self.descriptions.items():
+            for marker in description.markers:
+                measure = FieldMeasure(**vars(marker.measure), field=name, is_marker=True)
+                found.append((marker.place, marker_trait(marker, measure, self.sample), measure))
         found.sort(
             key=lambda each: -abs(each[1]["effect"]) * (_OBSCURE if each[2].is_obscure else 1)
         )
-        ranked: list[dict[Any, tuple[Trait, Measure]]] = [{} for _ in self.model.clusters]
+        ranked: list[dict[Any, tuple[Trait, FieldMeasure]]] = [{} for _ in self.clusters]
         for place, trait, measure in found:
             key = measure.field, measure.subject, measure.aspect
             follows_level = any(seen[:2] == key[:2] for seen in ranked[place])
@@ -99,29 +109,29 @@ class Explanation:
             for each in self._ranked
         ]
 
-    @cached_property
     def names(self) -> dict[int, str]:
         """A name for each cluster, by number; empty where nothing can be said."""
-        return dict(zip(self.model.clusters, names_from(self.traits), strict=True))
+        with running(self.fitted.objects.spec.jobs):
+            return dict(zip(self.clusters, names_from(self.traits), strict=True))
 
     @cached_property
-    def outcomes(self) -> list[dict[str, Any]]:
+    def outcomes(self) -> dict[str, list[dict[str, Any]]]:
         """Each outcome in each cluster."""
-        members = (np.flatnonzero(self.placement.labels == n) for n in self.model.clusters)
-        fields = self.objects.outcomes
-        return [{name: outcome_in(fields[name], rows) for name in fields} for rows in members]
+        return {
+            n: outcome_by_cluster(f, self.fitted) for n, f in self.fitted.objects.outcomes.items()
+        }
 
     @cached_property
     def typical(self) -> list[Ints]:
         """Each cluster's sampled members, as places in the sample, the most central first."""
-        places = self.sample.groups.places
+        places = self.sample.grouping.places
         order = np.argsort(self.geometry.remoteness(places), kind="stable")
-        return [order[places[order] == at] for at in range(self.model.n_clusters)]
+        return [order[places[order] == at] for at in range(len(self.clusters))]
 
     @cached_property
     def profiles(self) -> list[dict[str, Any]]:
         """Each cluster's traits, rule, curves, members and excerpts."""
-        telling = [[measure for _, measure in each[:_RULE_MEASURES]] for each in self._ranked]
+        leading = [[measure for _, measure in each[:_RULE_MEASURES]] for each in self._ranked]
         return [
             {
                 "traits": self.traits[place],
@@ -130,32 +140,33 @@ class Explanation:
                 "members": self._members(place),
                 "excerpts": self._excerpts(place),
             }
-            for place, rule in enumerate(rules_for(telling, self.sample))
+            for place, rule in enumerate(rules_for(leading, self.sample))
         ]
 
     def _curves(self, place: int) -> list[dict[str, Any]]:
         order = [(measure.field, measure.subject) for _, measure in self._ranked[place]]
-        curves = {(c.field, c.subject): c for _, each in self._measured for c in each}
-        leading = [curves[key] for key in dict.fromkeys([*order, *curves]) if key in curves]
-        return [each.profile(self.sample.groups.places == place) for each in leading[:_MOST_CURVES]]
+        curves = {(n, c.subject): c for n, each in self.descriptions.items() for c in each.curves}
+        leading = [key for key in dict.fromkeys([*order, *curves]) if key in curves][:_MOST_CURVES]
+        inside = self.sample.grouping.places == place
+        return [{"field": key[0], **curves[key].profile(inside)} for key in leading]
 
     def _members(self, place: int) -> dict[str, list[dict[str, Any]]]:
         """The most central, the least sure, and the outliers or else the most remote."""
-        placement, central = self.placement, self.typical[place]
+        placement, central = self.fitted.placement, self.typical[place]
         rows, confidence = self.sample.rows[central], placement.confidence
         n_typical = min(_UNUSUAL, 1 + len(rows) // 3)
         doubtful = n_typical + np.argsort(confidence[rows[n_typical:]], kind="stable")[:_UNUSUAL]
         doubtful = doubtful[(confidence[rows[doubtful]] < 0.9)]
-        outliers = np.flatnonzero(placement.outlier & (self.sample.everyone.places == place))
+        outliers = np.flatnonzero(placement.outlier & (self.sample.held.places == place))
         remote = [
             row for row in rows[n_typical:][::-1][: 2 * _UNUSUAL] if row not in rows[doubtful]
         ]
         outlying = list(dict.fromkeys([*outliers[:_UNUSUAL], *remote]))[:_UNUSUAL]
 
         def member(row: int, **more: Any) -> dict[str, Any]:
-            return {"id": self.objects.ids[int(row)], "confidence": confidence[row], **more}
+            return {"id": self.fitted.objects.ids[int(row)], "confidence": confidence[row], **more}
 
-        nexts = (self.model.clusters[at] for at in self.runners_up[central[doubtful]])
+        nexts = (self.clusters[at] for at in self.runners_up[central[doubtful]])
         return {
             "typical": [member(row) for row in rows[:n_typical]],
             "borderline": [member(rows[at], next=n) for at, n in zip(doubtful, nexts, strict=True)],
@@ -167,8 +178,8 @@ class Explanation:
         rows, excerpts = self.sample.rows[self.typical[place][:_TYPICAL]], {}
         traits = {t["field"]: t["shares"] for t in self.traits[place] if t["aspect"] == "words"}
         for field in self.fields:
-            if isinstance(field.values, Texts) and field.kind != "tags":
-                texts = [*filter(None, dict.fromkeys(cells(field, rows, _EXCERPT_LENGTH) or []))]
+            if self.descriptions[field.name].has_excerpts:
+                texts = [*filter(None, dict.fromkeys(field.texts(rows, _EXCERPT_LENGTH) or []))]
                 words = [word for word, *_ in traits.get(field.name, [])]
                 texts.sort(key=lambda text: not any(word in text.lower() for word in words))
                 excerpts[field.name] = texts[:_EXCERPTS]

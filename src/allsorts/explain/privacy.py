@@ -42,7 +42,9 @@ def without_ignored(summary: dict[str, Any], ignored: Collection[str]) -> dict[s
 def _only(notes: list[str], allowed: Collection[str], fault: str) -> list[str]:
     kept = [note for note in notes if note in allowed]
     n_withheld = len(notes) - len(kept)
-    return kept + [f"Withheld: {count_of(n_withheld, 'note')} that {fault}."] * bool(n_withheld)
+    return (
+        [*kept, f"Withheld: {count_of(n_withheld, 'note')} that {fault}."] if n_withheld else kept
+    )
 
 
 def _in_aggregate(cluster: dict[str, Any]) -> dict[str, Any]:

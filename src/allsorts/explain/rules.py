@@ -10,8 +10,8 @@ import numpy as np
 from allsorts.core.arrays import Floats, Mask
 from allsorts.core.cuts import equal_frequency, number_text
 from allsorts.core.values import Labels, Numbers
-from allsorts.core.wording import clipped, figure
-from allsorts.explain.measures import Measure
+from allsorts.core.wording import clipped
+from allsorts.explain.measures import FieldMeasure
 from allsorts.explain.sample import Sample
 
 _MOST_CONDITIONS, _BEAM = 3, 4
@@ -30,7 +30,7 @@ _TESTS = {
 class _Condition:
     """A test of one measure, which a gap never passes."""
 
-    measure: Measure
+    measure: FieldMeasure
     test: str
     value: Any  # a cut, or a level's code
 
@@ -43,11 +43,9 @@ class _Condition:
         measure, test, value = self.measure, self.test, self.value
         if isinstance(measure.values, Labels):
             value = measure.values.levels[value]
-            words = value if measure.aspect == "words" else f"{_verb(test)} {clipped(value)}"
-        elif measure.kind == "date":
-            words = (
-                f"is {'after' if test == 'over' else 'no later than'} {figure(value, dated=True)}"
-            )
+            words = value if measure.is_marker else f"{_verb(test)} {clipped(value)}"
+        elif measure.is_dated:
+            words = f"is {'after' if test == 'over' else 'no later than'} {measure.figure(value)}"
         else:
             words = f"{_verb(test)} {number_text(value)}"
         text = f"{measure.label} {words}"
@@ -58,7 +56,7 @@ def _verb(test: str) -> str:
     return test if test.startswith("is") else f"is {test}"
 
 
-def rules_for(measures: list[list[Measure]], sample: Sample) -> list[dict[str, Any] | None]:
+def rules_for(measures: list[list[FieldMeasure]], sample: Sample) -> list[dict[str, Any] | None]:
     """Each cluster's rule over its telling measures, by a beam search for the best F1.
 
     Precision is the share of the objects that meet the rule which are members, and coverage the
@@ -71,14 +69,14 @@ def rules_for(measures: list[list[Measure]], sample: Sample) -> list[dict[str, A
     for place, own in enumerate(measures):
         candidates = [condition for measure in own for condition in conditions[id(measure)]]
         table = np.array([row for measure in own for row in met[id(measure)]], np.float32)
-        chosen = _search(table, sample.groups.places == place, sample) if candidates else ()
+        chosen = _search(table, sample.grouping.places == place, sample) if candidates else ()
         rules.append(
             _measured([candidates[at] for at in chosen], place, sample) if chosen else None
         )
     return rules
 
 
-def _conditions(measure: Measure) -> Iterator[_Condition]:
+def _conditions(measure: FieldMeasure) -> Iterator[_Condition]:
     values = measure.values
     if isinstance(values, Numbers):
         cuts = equal_frequency(values.values, _BINS).tolist()
@@ -86,13 +84,13 @@ def _conditions(measure: Measure) -> Iterator[_Condition]:
         return
     counts = np.bincount(values.codes[values.present])
     levels = [at for at in np.argsort(-counts, kind="stable")[:_MOST_LEVELS].tolist() if counts[at]]
-    tests = ["is", "at least", "at most"] if measure.kind == "ordinal" else ["is", "is not"]
+    tests = ["is", "at least", "at most"] if measure.is_ordered else ["is", "is not"]
     for test in tests if len(values.levels) > 2 else ["is"]:
         yield from (_Condition(measure, test, level) for level in levels)
 
 
 def _search(met: Floats, is_member: Mask, sample: Sample) -> tuple[int, ...]:
-    weights = np.asarray(sample.groups.weights, np.float32)
+    weights = np.asarray(sample.grouping.weights, np.float32)
     size = weights[is_member].sum()
     best: tuple[int, ...] = ()
     beam, best_score = [best], 2 * size / (size + weights.sum())
@@ -109,7 +107,7 @@ def _search(met: Floats, is_member: Mask, sample: Sample) -> tuple[int, ...]:
 def _measured(rule: list[_Condition], place: int, sample: Sample) -> dict[str, Any]:
     wholes = [c.holds(c.measure.whole) for c in rule if c.measure.whole is not None]
     is_plain = len(wholes) == len(rule)
-    groups = sample.everyone if is_plain else sample.groups
+    groups = sample.held if is_plain else sample.grouping
     met = wholes if is_plain else [c.holds(c.measure.values) for c in rule]
     meeting = groups.totals(np.all(met, axis=0))
     labels = [condition.measure.label for condition in rule]
@@ -118,11 +116,13 @@ def _measured(rule: list[_Condition], place: int, sample: Sample) -> dict[str, A
     texts = [conditions[0]["text"]]
     for (earlier, _), (condition, plain) in pairwise(zip(rule, conditions, strict=True)):
         is_same = condition.measure is earlier.measure
-        texts.append(plain["text"].removeprefix(f"{condition.measure.label} is " * is_same))
+        texts.append(
+            plain["text"].removeprefix(f"{condition.measure.label} is " if is_same else "")
+        )
     return {
         "text": " and ".join(texts),
         "conditions": conditions,
         "precision": meeting[place] / meeting.sum(),
         "coverage": meeting[place] / groups.totals()[place],
-        "exact": is_plain or sample.is_whole,
+        "exact": sample.is_whole or (is_plain and sample.holds_all),
     }

@@ -3,64 +3,92 @@
 import math
 from collections.abc import Mapping
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypedDict
 
 import numpy as np
 
-from allsorts import __version__
 from allsorts.core.arrays import Ints
+from allsorts.core.version import __version__
+from allsorts.explain.explanation import Explanation
 from allsorts.explain.privacy import without_records
-
-if TYPE_CHECKING:
-    from allsorts.pipeline.result import Result
+from allsorts.validation.verdict import Verdict
 
 
-def overview(result: "Result") -> dict[str, Any]:
-    """The summary without the clusters' profiles, in values that strict JSON can hold."""
-    objects, judgement, explanation = result.objects, result.judgement, result.explanation
-    everyone = explanation.sample.everyone
-    sizes, confidence = everyone.totals().astype(int), everyone.means(result.confidence)[0]
+class ClusterOverview(TypedDict):
+    """One cluster. The whole summary adds its stability, and its `Explanation.profiles`."""
+
+    cluster: int
+    name: str
+    size: int
+    share: float
+    confidence: float
+    outcomes: dict[str, dict[str, Any]]
+
+
+class Overview(TypedDict):
+    """What the terminal shows. It takes no refits."""
+
+    version: str
+    n_objects: int
+    n_clusters: int
+    n_outliers: int
+    n_unplaced: int
+    n_moved: int | None
+    verdict: Verdict
+    influence: Mapping[str, float]
+    notes: list[str]
+    clusters: list[ClusterOverview]
+
+
+def overview(explanation: Explanation, names: Mapping[int, str]) -> Overview:
+    """The verdict, and each cluster's name, size and outcomes."""
+    fitted, judgement = explanation.fitted, explanation.judgement
+    sums = fitted.census.totals.sums
+    sizes = sums["size",].astype(int)
     clusters = [
-        {
-            "cluster": number,
-            "name": name,
-            "size": sizes[at],
-            "share": sizes[at] / len(objects),
-            "confidence": confidence[at],
-            "stability": judgement.stability[at],
-            "outcomes": explanation.outcomes[at],
-        }
-        for at, (number, name) in enumerate(result.names.items())
+        ClusterOverview(
+            cluster=number,
+            name=name,
+            size=sizes[number],
+            share=sizes[number] / sizes.sum(),
+            confidence=sums["confidence",][number] / sizes[number],
+            outcomes={outcome: each[at] for outcome, each in explanation.outcomes.items()},
+        )
+        for at, (number, name) in enumerate(names.items())
     ]
-    method = dict(result.evidence)
+    found = Overview(
+        version=__version__,
+        n_objects=sizes.sum(),
+        n_clusters=len(clusters),
+        n_outliers=int(sums["outliers",].sum()),
+        n_unplaced=sizes[-1],
+        n_moved=fitted.n_moved,
+        verdict=judgement.verdict,
+        influence=judgement.influence,
+        notes=[*fitted.notes, *judgement.notes],
+        clusters=clusters,
+    )
+    return plain(found)
+
+
+def summarise(explanation: Explanation, names: Mapping[int, str], records: bool) -> dict[str, Any]:
+    """The overview, with how the input was read, the evidence and each cluster's profile."""
+    fitted, judgement = explanation.fitted, explanation.judgement
+    summary: dict[str, Any] = dict(overview(explanation, names))
+    for at, cluster in enumerate(summary["clusters"]):
+        cluster |= plain({"stability": judgement.stability[at], **explanation.profiles[at]})
+    method = dict(fitted.evidence)
     if "tree" in method:
-        method["tree"] = _numbered(method["tree"], result.model.numbers)
-    return plain({
-        "version": __version__,
-        "n_objects": len(objects),
-        "n_clusters": result.n_clusters,
-        "n_outliers": result.outlier.sum(),
-        "n_unplaced": (result.labels < 0).sum(),
-        "n_moved": result.n_moved,
+        method["tree"] = _numbered(method["tree"], fitted.stages.numbers)
+    summary |= plain({
         "n_sampled": len(explanation.sample.rows),
-        "verdict": result.verdict,
-        "kinds": objects.kinds,
-        "left_out": objects.left_out,
-        "influence": result.influence,
-        "notes": result.notes,
-        "clusters": clusters,
+        "kinds": fitted.objects.kinds,
+        "left_out": fitted.objects.left_out,
         "null_stability": judgement.null_stability,
         "evidence": {"verdict": judgement.evidence, "method": method},
-        "settings": asdict(result.spec),
+        "settings": asdict(fitted.objects.spec),
     })  # fmt: skip
-
-
-def summarise(result: "Result", records: bool = True) -> dict[str, Any]:
-    """The overview, with each cluster's profile."""
-    summary = overview(result)
-    for cluster, profile in zip(summary["clusters"], result.explanation.profiles, strict=True):
-        cluster |= plain(profile)
-    return summary if records else without_records(summary, result.judgement.notes)
+    return summary if records else without_records(summary, judgement.notes)
 
 
 def _numbered(node: Mapping[str, Any], numbers: Ints) -> dict[str, Any]:

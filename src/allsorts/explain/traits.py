@@ -6,17 +6,17 @@ extreme value cannot move it.
 """
 
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any, TypedDict
 
 import numpy as np
 
 from allsorts.core.arrays import Floats
+from allsorts.core.grouping import Grouping
 from allsorts.core.values import Labels, Numbers
-from allsorts.core.wording import NO, YES, clipped, figure, percent, spread_of
-from allsorts.explain.measures import Measure
-from allsorts.explain.sample import Groups, Sample
-
-Trait: TypeAlias = dict[str, Any]
+from allsorts.core.wording import NO, YES, clipped, percent, spread_of
+from allsorts.explain.measures import FieldMeasure
+from allsorts.explain.sample import Sample
+from allsorts.kinds.description import Marker
 
 _BINS, _MOST_LEVELS = 18, 4
 _LEAST_KNOWN = 0.25  # of the members: what fewer have does not describe them
@@ -24,27 +24,66 @@ _LEAST_SHARE = 0.05  # of a level that is listed beside the telling one
 _CLEARLY = 0.2  # how much better "middling" or "not this" must describe a cluster, to be said
 
 
-def traits_of(measure: Measure, sample: Sample) -> Iterator[tuple[int, Trait]]:
+class Trait(TypedDict, total=False):
+    """One way in which a cluster differs from the other objects."""
+
+    field: str
+    subject: str
+    aspect: str
+    label: str
+    exact: bool  # whether every object was counted
+    known: list[int]  # how many objects have the measure, inside and outside
+    effect: float
+    phrase: str
+    inside: float  # a mean, or the share of the level
+    outside: float
+    figures: list[str]  # those two as text
+    histogram: dict[str, Any]  # of a number
+    level: str  # of a label
+    shares: list[tuple[str, float, float]]
+
+
+def marker_trait(marker: Marker, measure: FieldMeasure, sample: Sample) -> Trait:
+    """The trait of passing a test that was made for one cluster."""
+    assert isinstance(measure.values, Labels)
+    inside, outside = (s[marker.place, 1] for s in sample.grouping.shares(measure.values.codes, 2))
+    trait = _of_level(marker.phrase, marker.level, inside, outside, marker.shares)
+    known = sample.grouping.totals(measure.values.present)
+    return _named(measure, sample.is_whole, known, marker.place) | trait
+
+
+def _named(measure: FieldMeasure, exact: bool, known: Floats, place: int) -> Trait:
+    counts = [round(known[place]), round(known.sum() - known[place])]
+    names = Trait(field=measure.field, subject=measure.subject, aspect=measure.aspect)
+    return names | Trait(label=measure.label, exact=exact, known=counts)
+
+
+def _of_level(phrase: str, level: str, inside: float, outside: float, shares: Any) -> Trait:
+    trait = Trait(
+        effect=inside - outside, phrase=phrase, level=level, inside=inside, outside=outside
+    )
+    return trait | Trait(figures=[percent(inside), percent(outside)], shares=shares)
+
+
+def traits_of(measure: FieldMeasure, sample: Sample) -> Iterator[tuple[int, Trait]]:
     """The measure's trait for each cluster that has one, with the cluster's place."""
-    exact = measure.whole is not None or sample.is_whole
-    shared = {"field": measure.field, "subject": measure.subject, "aspect": measure.aspect}
-    values, groups = (measure.values, sample.groups)
+    exact = sample.is_whole or (measure.whole is not None and sample.holds_all)
+    values, groups = (measure.values, sample.grouping)
     if measure.whole is not None:
-        values, groups = measure.whole, sample.everyone
+        values, groups = measure.whole, sample.held
     if isinstance(values, Labels):
         found = _of_labels(measure, values, groups)
     else:
-        found = _of_numbers(measure, values, groups, sample.groups)
-    known = groups.totals(values.present).round().astype(int)
+        found = _of_numbers(measure, values, groups, sample.grouping)
+    known = groups.totals(values.present).round()
     is_known = known >= _LEAST_KNOWN * groups.totals()
     for place, trait in found:
         if is_known[place]:
-            counts = [known[place], known.sum() - known[place]]
-            yield place, shared | {"label": measure.label, "exact": exact, "known": counts} | trait
+            yield place, _named(measure, exact, known, place) | trait
 
 
 def _of_numbers(
-    measure: Measure, values: Numbers, groups: Groups, sampled: Groups
+    measure: FieldMeasure, values: Numbers, groups: Grouping, sampled: Grouping
 ) -> Iterator[tuple[int, Trait]]:
     assert isinstance(measure.values, Numbers)
     column = measure.values.values
@@ -58,7 +97,7 @@ def _of_numbers(
     bars = sampled.shares(bins, len(edges) - 1)
 
     def spell(value: float) -> str:
-        return figure(value, spread, dated=measure.kind == "date")
+        return measure.figure(value, spread)
 
     ticks = [spell(edges[0]), spell(edges[-1])]
     for at in np.flatnonzero(~np.isnan(effects + inside + outside)).tolist():
@@ -77,7 +116,7 @@ def _of_numbers(
         }  # fmt: skip
 
 
-def _ranks(column: Floats, groups: Groups) -> Floats:
+def _ranks(column: Floats, groups: Grouping) -> Floats:
     """The share of the objects below each value, and half of those equal to it."""
     known, ranks = ~np.isnan(column), np.full(len(column), np.nan)
     codes = np.unique(column[known], return_inverse=True)[1]
@@ -99,7 +138,9 @@ def _binned(column: Floats) -> tuple[Floats, Any]:
     return edges, np.where(np.isnan(column), -1, np.searchsorted(cuts, column, side="right"))
 
 
-def _of_labels(measure: Measure, values: Labels, groups: Groups) -> Iterator[tuple[int, Trait]]:
+def _of_labels(
+    measure: FieldMeasure, values: Labels, groups: Grouping
+) -> Iterator[tuple[int, Trait]]:
     if len(values.levels) < 2:
         return
     inside, outside = groups.shares(values.codes, len(values.levels))
@@ -117,19 +158,13 @@ def _of_labels(measure: Measure, values: Labels, groups: Groups) -> Iterator[tup
         larger = np.maximum(ours, theirs) + (np.arange(len(ours)) == best)
         listed = np.argsort(-larger)[:_MOST_LEVELS]
         listed = listed[larger[listed] >= _LEAST_SHARE]
-        listed = np.sort(listed) if measure.kind == "ordinal" else listed
-        yield at, {
-            "effect": inside_share - outside_share,
-            "phrase": _phrase(measure, level, len(ours)),
-            "level": level,
-            "inside": inside_share,
-            "outside": outside_share,
-            "figures": [percent(inside_share), percent(outside_share)],
-            "shares": [[values.levels[code], ours[code], theirs[code]] for code in listed],
-        }  # fmt: skip
+        listed = np.sort(listed) if measure.is_ordered else listed
+        shares = [(values.levels[code], ours[code], theirs[code]) for code in listed]
+        phrase = _phrase(measure, level, len(ours))
+        yield at, _of_level(phrase, level, inside_share, outside_share, shares)
 
 
-def _phrase(measure: Measure, level: str, n_levels: int) -> str:
+def _phrase(measure: FieldMeasure, level: str, n_levels: int) -> str:
     subject, level = measure.subject, clipped(level, 30)
     if measure.aspect != "value":
         return f"{subject} missing" if measure.aspect == "gaps" else f"mostly {level} {subject}"

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from allsorts.core.errors import InputError
-from allsorts.core.objects import Field
+from allsorts.core.errors import InputError, count_of
 from allsorts.core.printable import aligned, printable
 from allsorts.core.values import Labels, Numbers
-from allsorts.core.wording import cells, clipped, figure, percent, spread_of
+from allsorts.core.wording import clipped, percent, spread_of
 from allsorts.explain.explanation import Explanation
-from allsorts.explain.geometry import space_of
+from allsorts.schema.objects import Field
+from allsorts.space import Space
 
 _MOST_REASONS = 6
 
@@ -63,40 +63,45 @@ class Why:
 
 def why(explanation: Explanation, id: Any, names: Mapping[int, str]) -> Why:
     """Explain the object with that id."""
-    objects, placement, clusters = explanation.objects, explanation.placement, list(names)
+    objects, placement, clusters = (
+        explanation.fitted.objects,
+        explanation.fitted.placement,
+        list(names),
+    )
     rows = (objects.ids.cast(str) == str(id)).arg_true().to_numpy().astype(int)[:1]
+    if not (len(rows) or explanation.sample.holds_all):
+        raise InputError(
+            f"The id {id!r} is not among the {count_of(len(objects), 'object')} held in memory. "
+            "Choose one of `result.objects.ids`, or cluster what `allsorts.read` gives."
+        )
     if not len(rows):
         raise InputError(
             f"No object has the id {id!r}. Give one from the first column of the result."
         )
-    cluster, confidence = int(placement.labels[rows[0]]), float(placement.confidence[rows[0]])
+    cluster, confidence = int(placement.cluster[rows[0]]), float(placement.confidence[rows[0]])
     title = f"Row {id}" if objects.spec.id is None and objects.ids.name == "row" else str(id)
     if title != str(id) and objects.index is not None:
         title += f" (index {objects.index[rows[0]]})"  # they differ once a frame is filtered
     if cluster < 0 or len(clusters) == 1:
         return Why(id, cluster, confidence, None, (), names, title)
-    geometry, space = explanation.geometry, space_of(explanation.model, objects.fields, rows)
+    geometry, values = explanation.geometry, {n: v.take(rows) for n, v in objects.values().items()}
+    space = Space.of(geometry.stages.encoder, values)
     places = np.array([clusters.index(cluster)])
     others = geometry.runners_up(space, places)
     pulls, reasons = geometry.pulls(space, places, others)[0], []
     for at in np.argsort(-np.abs(pulls), kind="stable")[: np.count_nonzero(pulls)]:
         field = objects.fields[space.groups[at].name]
         usual = (_usual(field, explanation, place) for place in (places[0], others[0]))
-        reasons.append(
-            Reason(field.name, float(pulls[at]), (cells(field, rows) or [""])[0], *usual)
-        )
+        reasons.append(Reason(field.name, float(pulls[at]), (field.texts(rows) or [""])[0], *usual))
     return Why(id, cluster, confidence, clusters[others[0]], tuple(reasons), names, title)
 
 
 def _usual(field: Field, explanation: Explanation, place: int) -> str:
-    values, sample = field.values, explanation.sample
-    if isinstance(values, Numbers):
-        mean, spread = (
-            sample.everyone.usual.means(values.values)[0],
-            spread_of(values.values[sample.rows]),
-        )
-        return figure(mean[place], spread, dated=field.kind == "date")
-    if isinstance(values, Labels):
-        shares = sample.everyone.shares(values.codes, len(values.levels))[0][place]
+    measure, sample = field.measure, explanation.sample
+    if measure and isinstance(values := measure.values, Labels):
+        shares = sample.held.shares(values.codes, len(values.levels))[0][place]
         return "" if np.isnan(shares).all() else values.levels[shares.argmax()]
+    if measure and isinstance(values := measure.values, Numbers):
+        means = sample.held.usual.means(values.values)[0]
+        return measure.figure(means[place], spread_of(values.values[sample.rows]))
     return next((t["phrase"] for t in explanation.traits[place] if t["field"] == field.name), "")

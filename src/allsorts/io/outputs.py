@@ -13,8 +13,6 @@ from typing import IO, Any, TypeAlias
 import polars as pl
 
 from allsorts.core.errors import InputError
-from allsorts.core.objects import Objects
-from allsorts.core.values import Pictures
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Contents: TypeAlias = bytes | Callable[[IO[bytes]], object]
@@ -133,18 +131,6 @@ def _identity(path: FilePath) -> tuple[int, int] | None:
     except (OSError, ValueError):
         return None
     return status.st_dev, status.st_ino
-
-
-def files_of(objects: Objects) -> Iterator[Path]:
-    """Every file that the objects were read from, pictures included."""
-    for sheet in objects.sheets:
-        if sheet.path and sheet.folder_of:
-            yield from (sheet.path / name for name in sheet.frame[:, 0])
-        elif sheet.path:
-            yield sheet.path
-    for field in objects.fields.values():
-        if isinstance(field.values, Pictures):
-            yield from (source for source in field.values.sources if isinstance(source, Path))
 
 
 def as_csv(

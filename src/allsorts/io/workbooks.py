@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from allsorts.core.errors import InputError, unknown
+from allsorts.core.names import name_key
 from allsorts.core.sheet import Sheet
-from allsorts.core.values import name_key
 from allsorts.io.layout import TOP_ROWS, find_header, frame_table
 
 

@@ -3,22 +3,28 @@
 import numpy as np
 
 from allsorts.core.arrays import Floats
+from allsorts.core.stored import Stored
 from allsorts.kernels.jit import kernel
 
-_BULK = 3.0  # standard deviations within which scores are left as they are
-_TAIL = 2.0  # how far beyond that the most extreme value may reach
+
+class SoftClip(Stored):
+    """Squeezes the tails of standard scores into a bounded range, and keeps their order."""
+
+    bulk: float = 3.0  # standard deviations within which scores are left as they are
+    tail: float = 2.0  # how far beyond that the most extreme value may reach
+
+    def apply(self, scores: Floats) -> Floats:
+        """A float32 copy."""
+        out = np.array(scores, np.float32, order="K")
+        _clip(out.ravel("K"), np.float32(self.bulk), np.float32(self.tail))
+        return out
 
 
-def tamed(scores: Floats) -> Floats:
-    """Float32 scores with their tails squeezed into a bounded range, in the same order."""
-    out = np.array(scores, np.float32, order="K")
-    _tame(out.ravel("K"))
-    return out
+CLIP = SoftClip()
 
 
 @kernel
-def _tame(scores: Floats) -> None:
-    bound, tail = np.float32(_BULK), np.float32(_TAIL)
+def _clip(scores: Floats, bound: np.float32, tail: np.float32) -> None:
     for at in range(len(scores)):
         bulk = bound if scores[at] > bound else -bound if scores[at] < -bound else scores[at]
         excess = scores[at] - bulk

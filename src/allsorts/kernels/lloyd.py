@@ -12,7 +12,7 @@ _SETTLED = 0.001  # the share of rows that may still be moving at the end
 _TRIALS = 3  # candidates for each starting centre, as in greedy k-means++
 
 
-class Partition(NamedTuple):
+class Centroids(NamedTuple):
     """The outcome of k-means."""
 
     labels: Ints
@@ -20,7 +20,7 @@ class Partition(NamedTuple):
     inertia: float
 
 
-def lloyd(rows: Floats, count: int, rng: np.random.Generator, n_init: int = 10) -> Partition:
+def lloyd(rows: Floats, count: int, rng: np.random.Generator, n_init: int = 10) -> Centroids:
     """The best of several runs from k-means++ starts (Arthur and Vassilvitskii, 2007).
 
     Rows may have NaN. No cluster is empty, as long as ``count`` rows are distinct.
@@ -31,15 +31,15 @@ def lloyd(rows: Floats, count: int, rng: np.random.Generator, n_init: int = 10) 
         centres = np.empty((count, len(by_column)), np.float32)
         labels = np.full(len(rows), -1, np.int32)
         _seed(by_column, rng.random((count, _TRIALS)), centres)
-        runs.append(Partition(labels, centres, _settle(by_column, centres, labels)))
+        runs.append(Centroids(labels, centres, _settle(by_column, centres, labels)))
     return min(runs, key=lambda run: run.inertia)
 
 
-def settled(rows: Floats, centres: Floats) -> Partition:
+def settled(rows: Floats, centres: Floats) -> Centroids:
     """One run from the given centres."""
     centres, labels = np.array(centres, np.float32), np.full(len(rows), -1, np.int32)
     inertia = _settle(np.ascontiguousarray(rows.T, np.float32), centres, labels)
-    return Partition(labels, centres, inertia)
+    return Centroids(labels, centres, inertia)
 
 
 @summing_kernel

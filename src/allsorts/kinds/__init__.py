@@ -2,41 +2,57 @@
 
 from dataclasses import is_dataclass
 from inspect import isabstract
-from typing import get_args
 
 from allsorts.core.errors import InputError, unknown
-from allsorts.core.values import Form, name_key
+from allsorts.core.names import name_key
 from allsorts.kinds.base import Batch, Composite, Kind, Scalar
-from allsorts.kinds.category import Category, Ordinal
-from allsorts.kinds.curve import Curve
-from allsorts.kinds.distances import GivenDistances
-from allsorts.kinds.graph import Graph
-from allsorts.kinds.image import Picture
-from allsorts.kinds.location import Location
+from allsorts.kinds.category import Category
+from allsorts.kinds.curve.kind import Curve
+from allsorts.kinds.description import Measure
+from allsorts.kinds.distances.kind import GivenDistances
+from allsorts.kinds.graph.kind import Graph
+from allsorts.kinds.image.kind import Picture
+from allsorts.kinds.location.kind import Location
 from allsorts.kinds.number import Date, Number
-from allsorts.kinds.series import Series
+from allsorts.kinds.ordinal.kind import Ordinal
+from allsorts.kinds.periodic import Periodic
+from allsorts.kinds.series.kind import Series
 from allsorts.kinds.tags import Tags
 from allsorts.kinds.text import Text
 from allsorts.kinds.vector import Vector
 
-__all__ = ["KINDS", "Batch", "Composite", "Kind", "Scalar", "register_kind"]
+__all__ = ["Batch", "Composite", "Kind", "Measure", "Scalar", "register_kind"]
 
+# In the order in which they are offered a column or an input. The first to accept it has it.
 KINDS: dict[str, type[Kind]] = {
-    "number": Number,
-    "category": Category,
-    "ordinal": Ordinal,
     "date": Date,
-    "text": Text,
-    "tags": Tags,
+    "periodic": Periodic,
+    "location": Location,
+    "number": Number,
     "image": Picture,
+    "ordinal": Ordinal,
+    "tags": Tags,
+    "text": Text,
+    "category": Category,
+    "distances": GivenDistances,
+    "graph": Graph,
     "series": Series,
     "curve": Curve,
     "vector": Vector,
-    "location": Location,
-    "graph": Graph,
-    "distances": GivenDistances,
 }
-_BUILT_IN = frozenset(KINDS)
+# For a user's kind: the built-in kind whose parsers each form borrows.
+_FORMS: dict[str, type[Kind]] = {
+    "numbers": Number, "dates": Date, "labels": Category, "ordered labels": Ordinal, "texts": Text,
+    "tags": Tags, "pictures": Picture, "long": Series, "wide": Vector, "places": Location,
+    "edges": Graph, "matrix": GivenDistances,
+}  # fmt: skip
+BUILT_IN = dict(KINDS)
+
+
+def reader_of(name: str) -> type[Kind]:
+    """The class that has the parsers for a kind."""
+    kind = KINDS[name]
+    return kind if kind.column_parser or kind.input_parser else _FORMS[kind.form]
 
 
 def register_kind(name: str, cls: type[Kind]) -> None:
@@ -51,7 +67,7 @@ def register_kind(name: str, cls: type[Kind]) -> None:
     cls : type
         A frozen dataclass that derives from `Scalar` or `Composite`, with a ``form`` and a ``fit``.
     """
-    if not name_key(name) or name_key(name) in _BUILT_IN:
+    if not name_key(name) or name_key(name) in BUILT_IN:
         raise InputError(f"The name {name!r} is taken or empty. Give your kind another.")
     if not (isinstance(cls, type) and issubclass(cls, Scalar | Composite) and is_dataclass(cls)):
         raise InputError(f"{cls!r} must be a dataclass that derives from Scalar or Composite.")
@@ -59,6 +75,6 @@ def register_kind(name: str, cls: type[Kind]) -> None:
     if lacking or isabstract(cls):
         lacking += sorted(cls.__abstractmethods__)
         raise InputError(f"{cls.__name__} lacks {', '.join(lacking)}. Define what is missing.")
-    if cls.form not in get_args(Form):
-        raise unknown(f"form of {cls.__name__}:", cls.form, get_args(Form))
+    if cls.form not in _FORMS:
+        raise unknown(f"form of {cls.__name__}:", cls.form, _FORMS)
     KINDS[name_key(name)] = cls

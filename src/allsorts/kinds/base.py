@@ -1,16 +1,24 @@
-"""What a kind must provide.
+"""What a kind is: it detects, parses, encodes, measures and describes itself.
 
 A fitted kind is a frozen dataclass of plain values and arrays, so that a model can store it. Its
 settings are the keyword-only parameters of ``fit``.
 """
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from allsorts.core.arrays import Floats, Mask, Rows
-from allsorts.core.values import Form
+from allsorts.core.grouping import Grouping
+from allsorts.core.sheet import Sheet
+from allsorts.core.spec import Spec
+from allsorts.core.values import Long
+from allsorts.kinds.description import Description, Measure
+from allsorts.kinds.semimetric import Semimetric
+from allsorts.parsing.base import ColumnParser, InputParser, Side
+from allsorts.parsing.columns import Column
 
 
 @dataclass(frozen=True)
@@ -32,19 +40,84 @@ class Batch:
 
 
 class Kind(ABC):
-    """A way to compare one column or side file."""
+    """A way to compare one column or side file. All but ``fit`` has a default that does nothing."""
 
-    form: ClassVar[Form]
-    # Completes "3 objects lack 'photo' because ...": why a value that was given is not used.
-    why_unusable: ClassVar[str] = "their values could not be used"
+    # Detecting. Each gives the reason for taking what it is shown, or None to pass.
+
+    @classmethod
+    def declared(cls, column: Column) -> str | None:
+        """Whether the column's type or settings call for this kind. This is asked first."""
+        return None
+
+    @classmethod
+    def detect(cls, column: Column) -> str | None:
+        """Whether the header and the cells look like this kind."""
+        return None
+
+    @classmethod
+    def detect_input(cls, side: Side) -> str | None:
+        """Whether a whole input looks like this kind."""
+        return None
+
+    @classmethod
+    def combine(cls, sheets: Mapping[int, Sheet], spec: Spec) -> tuple[Mapping[int, Sheet], Spec]:
+        """The sheets with columns that make one value joined in a struct, and the spec to match."""
+        return sheets, spec
+
+    # Parsing. A kind with no parser of its own borrows those of its ``form``.
+
+    form: ClassVar[str]
+    column_parser: ClassVar[type[ColumnParser] | None] = None
+    input_parser: ClassVar[type[InputParser] | None] = None
+
+    # Encoding and measuring: see the two subclasses.
+
     # ``fit(values, *, setting=default, ...)``: a class method that learns scales from a sample.
     fit: ClassVar[Callable[..., "Kind"]]
+    variants: ClassVar[Mapping[str, type["Kind"]]] = {}  # other classes that ``fit`` may give
+    # Completes "3 objects lack 'photo' because ...": why a value that was given is not used.
+    why_unusable: ClassVar[str] = "their values could not be used"
+
+    # Describing.
+
+    most_described: ClassVar[int] = 3000  # objects
+
+    @classmethod
+    def as_measure(cls, name: str, values: Any) -> Measure | None:
+        """The field as one plain number or label, if means and shares of that are true of it."""
+        return None
+
+    def describe(self, name: str, values: Any, grouping: Grouping) -> Description | None:
+        """What can be said of some objects in clusters. With None, it is `as_measure`."""
+        return None
+
+    @classmethod
+    def texts(cls, values: Any, most: int) -> list[str] | None:
+        """Each object's value in up to so many letters, empty for a gap."""
+        measure = cls.as_measure("", values)
+        return measure.texts() if measure else None
+
+    # What the preparation tools may do with it.
+
+    is_quantity: ClassVar[bool] = False  # it can be cut into bins
+    can_be_filled: ClassVar[bool] = False  # a number or a level can be guessed for a gap
+    has_terms: ClassVar[bool] = False  # its features are topics
+
+    @classmethod
+    def as_readings(cls, values: Any) -> Long | None:
+        """The values as readings along an axis, if they are such."""
+        return None
 
 
 class Scalar(Kind):
     """A kind with one value for each object. All scalar fields make up the part ``table``."""
 
     is_categorical: ClassVar[bool] = False  # values are equal or not, rather than near or far
+
+    @property
+    def circumference(self) -> float:
+        """If finite, scores lie on a circle so long, and `coordinates` are a cosine and a sine."""
+        return math.inf
 
     @abstractmethod
     def prepare(self, values: Any) -> Floats:
@@ -73,6 +146,14 @@ class Composite(Kind):
     def rough_distances(self, batch: Batch, other: Batch) -> Floats:
         """The distances to landmarks, which may leave out what `Batch.features` hold."""
         return self.distances(batch, other)
+
+    def drift_scores(self, name: str, values: Any, batch: Batch) -> Iterator[tuple[str, Floats]]:
+        """A title and each object's standard score, for what would move if units changed."""
+        yield from ()
+
+    def semimetrics(self) -> list[Semimetric]:
+        """If `Batch.values` are whole curves: their semimetric, then others worth trying."""
+        return []
 
     def observed_lengths(self, batch: Batch) -> Floats | None:
         """How long each object was observed, NaN if absent, for kinds in which that varies."""

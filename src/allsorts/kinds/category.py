@@ -1,42 +1,49 @@
-"""Labels, with or without an order."""
+"""Labels in no order."""
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
 from allsorts.core.arrays import Floats
-from allsorts.core.values import Form, Labels, name_key
-from allsorts.kernels.clipping import tamed
+from allsorts.core.names import name_key
+from allsorts.core.values import Labels
 from allsorts.kinds.base import Scalar
-
-_MOST_COLUMNS = 32  # rarer levels each hold under 3% of the objects, so they share one column
-
-
-@dataclass(frozen=True)
-class _Labelled(Scalar):
-    why_unusable: ClassVar[str] = "their levels were not seen in the fit"
-    levels: tuple[str, ...]
-
-    def _codes(self, values: Labels) -> Floats:
-        """Each label's position in the fitted levels; NaN for a gap or an unseen level."""
-        return _recoding(values.levels, self.levels)[values.codes]
-
-
-@lru_cache(maxsize=256)  # every block of a large table comes with the same levels
-def _recoding(found: tuple[str, ...], fitted: tuple[str, ...]) -> Floats:
-    positions = {name_key(level): at for at, level in enumerate(fitted)}
-    known = [positions.get(name_key(level), np.nan) for level in found]
-    return np.array([*known, np.nan], np.float32)
+from allsorts.kinds.description import Measure
+from allsorts.parsing import detection
+from allsorts.parsing.columns import Column
+from allsorts.parsing.labels import LabelParser, guess_spelling
 
 
 @dataclass(frozen=True)
-class Category(_Labelled):
+class Category(Scalar):
     """Unordered labels: two objects match or they do not. Levels run from the commonest."""
 
-    form: ClassVar[Form] = "labels"
-    is_categorical: ClassVar[bool] = True
+    column_parser = LabelParser
+    why_unusable = "their levels were not seen in the fit"
+    is_categorical = can_be_filled = True
+
+    levels: tuple[str, ...]
+    most_columns: int = 32  # rarer levels each hold under 3% of the objects, so they share one
+
+    @classmethod
+    def detect(cls, column: Column) -> str | None:
+        """Yes or no, and whatever no other kind has taken, if it repeats."""
+        if detection.is_binary(column):
+            return "yes or no, as 1 or 0"
+        if not column.sample:
+            return "labels"
+        if guess_spelling(column.sample) == "yes/no":
+            return "yes or no"
+        if reason := detection.why_codes(column):
+            return reason if _repeats(column) else None
+        if detection.holds_numbers(column):
+            return None
+        n_distinct, total = detection.variety(column)
+        if total >= detection.ENOUGH and detection.is_varied(column) and not _repeats(column):
+            return None
+        return "labels that repeat" if n_distinct < total else "short labels"
 
     @classmethod
     def fit(cls, values: Labels) -> Self:
@@ -46,35 +53,31 @@ class Category(_Labelled):
 
     def prepare(self, values: Labels) -> Floats:
         """Level codes."""
-        return self._codes(values)
+        return positions(values, self.levels)
 
     def coordinates(self, column: Floats) -> Floats:
         """One indicator for each common level, and one for all the rest."""
-        width = min(len(self.levels), _MOST_COLUMNS) or 1
+        width = min(len(self.levels), self.most_columns) or 1
         indicators = np.minimum(column, width - 1) == np.arange(width, dtype=np.float32)[:, None]
         return (indicators + 0 * column).T  # a gap stays one
 
-
-@dataclass(frozen=True)
-class Ordinal(_Labelled):
-    """Ordered labels, one step apart."""
-
-    form: ClassVar[Form] = "ordered labels"
-    mean: float
-    deviation: float
-
     @classmethod
-    def fit(cls, values: Labels) -> Self:
-        """Learn the levels and the scale of their positions."""
-        codes = values.codes[values.present]
-        if not len(codes):
-            return cls(values.levels, 0.0, 1.0)
-        return cls(values.levels, float(codes.mean()), float(codes.std()) or 1.0)
+    def as_measure(cls, name: str, values: Labels) -> Measure:
+        """The label itself."""
+        return Measure(name, name, values)
 
-    def prepare(self, values: Labels) -> Floats:
-        """Standard scores of the positions."""
-        return (self._codes(values) - self.mean) / self.deviation
 
-    def coordinates(self, column: Floats) -> Floats:
-        """The scores, with those of very rare levels pulled in."""
-        return tamed(column)[:, None]
+def positions(values: Labels, levels: tuple[str, ...]) -> Floats:
+    """Each label's position in the fitted levels; NaN for a gap or an unseen level."""
+    return _recoding(values.levels, levels)[values.codes]
+
+
+@lru_cache(maxsize=256)  # every block of a large table comes with the same levels
+def _recoding(found: tuple[str, ...], fitted: tuple[str, ...]) -> Floats:
+    places = {name_key(level): at for at, level in enumerate(fitted)}
+    return np.array([*(places.get(name_key(level), np.nan) for level in found), np.nan], np.float32)
+
+
+def _repeats(column: Column) -> bool:
+    cells = column.strings.drop_nulls()
+    return cells.n_unique() <= max(detection.MOST * len(cells), 2)

@@ -1,11 +1,11 @@
 """Standard scores that skew and outliers cannot distort, whatever the unit or the origin."""
 
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from allsorts.core.arrays import Floats, evenly_spread
+from allsorts.core.stored import Stored
 from allsorts.kernels.valleys import valley_depth
 
 _MILD_SKEW = 1.0  # the usual line between moderate and strong skew
@@ -15,8 +15,7 @@ _MOST_SORTED = 100_000
 _MOST_VALUES = 4096  # evenly spaced order statistics, which stand for any number of values
 
 
-@dataclass(frozen=True)
-class RobustScale:
+class RobustScale(Stored):
     """For each column: straighten a long tail, then centre and scale by the bulk of the values.
 
     The straightening is ``asinh((x - origin) / bend)``, which is linear near the short end of the
@@ -35,7 +34,7 @@ class RobustScale:
         return cls(*np.array(learned, dtype=np.float64).reshape(-1, 4).T)
 
     def scores(self, columns: Floats) -> Floats:
-        """Float32 standard scores. They are not bounded: see `kernels.taming`."""
+        """Float32 standard scores. They are not bounded: see `SoftClip`."""
         scores = columns - self.origin
         if len(bent := np.flatnonzero(self.bend)):
             scores[:, bent] = np.arcsinh(scores[:, bent] / self.bend[bent])

@@ -1,7 +1,6 @@
-"""Finding the fitted objects again among new ids, for a model that holds no ids."""
+"""What graphs and matrices share: reading pairs, and finding fitted objects without their ids."""
 
 import hashlib
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -9,11 +8,39 @@ import polars as pl
 
 from allsorts.core.arrays import Ints
 from allsorts.core.errors import InputError
+from allsorts.core.stored import Stored
 from allsorts.core.values import Links
+from allsorts.parsing.base import InputParser, Side
+from allsorts.parsing.numbers import NumberParser
 
 
-@dataclass(frozen=True)
-class Roster:
+class PairParser(InputParser):
+    """Reads an input about pairs of objects. Its headers may be ids, so it keeps none."""
+
+    is_pairwise = True
+
+    numbers: NumberParser
+
+    def links(self, side: Side) -> Links:
+        """The number for each pair."""
+        raise NotImplementedError
+
+    def parse(self, side: Side) -> Links:
+        """The links, unless they are about other objects altogether."""
+        links = self.links(side)
+        if not links.present.any() and len(side.ids) > 1:
+            raise InputError(
+                f"{side.sheet.origin} shares no id with the table: it has {links.ids[0]!r} where "
+                f"the table has {side.ids[0]!r}. Write the ids alike, or name another with --id."
+            )
+        return links
+
+    def absent(self, count: int) -> Links:
+        """No links."""
+        return Links.of(None, pl.Series(dtype=pl.String), *np.full((2, count), -1))
+
+
+class Roster(Stored, eq=True):
     """One digest of all the ids together. It recognises the whole set, and no single id."""
 
     count: int

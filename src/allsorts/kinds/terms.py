@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 import polars as pl
@@ -30,16 +30,16 @@ _ROUNDING = 1e-6
 class BagOfTerms(Composite):
     """TF-IDF rows of unit length, with latent semantic analysis (LSA) for coordinates."""
 
-    needs_landmarks: ClassVar[bool] = False
+    needs_landmarks = False
+    has_terms = True
     terms: tuple[str, ...]
     weights: Floats
     topics: Floats  # terms x LSA directions
     measure: str
     has_topics: bool = True
 
-    @staticmethod
     @abstractmethod
-    def split(values: pl.Series) -> pl.DataFrame:
+    def split(self, values: pl.Series) -> pl.DataFrame:
         """One row for each occurrence: the object's position ``row``, and the ``term``."""
 
     @classmethod
@@ -55,15 +55,16 @@ class BagOfTerms(Composite):
         The distance is one minus the cosine of the TF-IDF rows: after projection on ``dimensions``
         directions with ``lsa``, which lets related words match, or as they are with ``tfidf``.
         """
-        occurrences = cls.split(values.values)
+        bag = cls((), np.empty(0), np.empty((0, 0)), measure)
+        occurrences = bag.split(values.values)
         n_objects = int(values.present.sum())
         usage = occurrences.unique().group_by("term").len("objects")
-        telling = usage.filter(pl.col("objects") > 1)
-        if n_objects < _SMALL_CORPUS or telling.is_empty():
-            telling = usage
-        telling = telling.sort("objects", "term", descending=[True, False]).head(_MOST_TERMS)
-        weights = np.log((n_objects + 1) / telling["objects"].to_numpy())
-        bag = cls(tuple(telling["term"]), weights, np.empty((0, 0)), measure)
+        kept = usage.filter(pl.col("objects") > 1)
+        if n_objects < _SMALL_CORPUS or kept.is_empty():
+            kept = usage
+        kept = kept.sort("objects", "term", descending=[True, False]).head(_MOST_TERMS)
+        weights = np.log((n_objects + 1) / kept["objects"].to_numpy())
+        bag = replace(bag, terms=tuple(kept["term"]), weights=weights)
         rows = bag._weighted(occurrences, len(values.values))
         topics, strengths = _topics(rows, dimensions)
         # Strong topics count for somewhat more, which softens the cut at the last direction.

@@ -1,37 +1,92 @@
 """Free text in any language."""
 
+from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 import polars as pl
 
+from allsorts.core.grouping import Grouping
 from allsorts.core.settings import Count
-from allsorts.core.values import Form, Texts
-from allsorts.kinds.encoders import EncodedText
+from allsorts.core.values import Texts
+from allsorts.core.wording import clipped
+from allsorts.kinds.base import Kind
+from allsorts.kinds.description import Description
+from allsorts.kinds.encoders.encoded import Encoded
+from allsorts.kinds.encoders.networks import TextNetwork
+from allsorts.kinds.keywords import markers_of
 from allsorts.kinds.terms import DIMENSIONS, BagOfTerms
+from allsorts.kinds.tokeniser import TOKENISER, Tokeniser
+from allsorts.parsing import detection
+from allsorts.parsing.base import ColumnParser
+from allsorts.parsing.columns import GAPS, Column, is_gap
 
-# Scripts that put no spaces between words, or (Hangul) join particles to them.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_WORD = rf"[\p{{L}}\p{{M}}\p{{N}}--[{_UNSPACED}]]{{2,}}"
-_RUN = rf"[{_UNSPACED}]+"
-
-# These tell who wrote a text rather than what it is about. In other languages their like are only
-# weighed down, as all common words are. "No" and "not" stay: a clinical note turns on them.
-_ENGLISH_FUNCTION_WORDS = """
-    about after again all also am an and any are as at be because been before being between both but
-    by can could did do does doing don down during each even few for from further get got had has
-    have having he her here him his how however if in into is it its just like ll many may me might
-    more most much must my now of off on once one only or other our out over own re really same she
-    should since so some such than that the their them then there these they this those though
-    through to too under until up us ve very was we well were what when where which while who whom
-    why will with would yet you your
-"""
+_PROSE_WORDS = {"text", "description", "comment", "comments", "note", "notes", "review", "title"}
+_LONGEST_DESCRIBED = 5000  # characters of a text
 
 
-class Text(BagOfTerms):
-    """Text as its words or, in scripts without spaces, its pairs of neighbouring characters."""
+class TextParser(ColumnParser, tag="texts"):
+    """Reads free text."""
 
-    form: ClassVar[Form] = "texts"
-    why_unusable: ClassVar[str] = "their texts have no word that other objects use"
+    gaps: tuple[str, ...] = GAPS
+
+    def parse(self, column: Column) -> Texts:
+        """The cells, with plain spaces."""
+        texts = column.strings.str.strip_chars().str.normalize("NFC")
+        texts = texts.str.replace_all("[\u00a0\u202f]", " ")
+        starts = texts.str.head(1 + max(map(len, self.gaps)))
+        return Texts(texts.set(is_gap(starts, self.gaps).fill_null(False), None))
+
+
+class _DescribedByWords(Kind):
+    def describe(self, name: str, values: Texts, grouping: Grouping) -> Description:
+        """The words that mark each cluster. Singular and plural count as one."""
+        term = pl.col("term")
+        words = TOKENISER.words(values.values.str.head(_LONGEST_DESCRIBED))
+        words = words.filter(~term.str.contains(r"^\d+$")).with_columns(
+            key=term.str.strip_suffix("s")
+        )
+        markers = markers_of(name, words, values.present, grouping)
+        return Description(markers=markers, has_excerpts=True)
+
+
+@dataclass(frozen=True)
+class EncodedText(_DescribedByWords, Encoded):
+    """Text, by a sentence encoder."""
+
+    why_unusable = "their texts are empty"
+    default = "sentence-transformers/all-MiniLM-L6-v2"
+    network = TextNetwork
+
+    def _content(self, values: Texts, row: int, network: TextNetwork) -> bytes:
+        return values.values[row].encode()
+
+
+@dataclass(frozen=True)
+class Text(_DescribedByWords, BagOfTerms):
+    """Text as a bag of its terms."""
+
+    column_parser = TextParser
+    variants: ClassVar = {"encoder": EncodedText}
+    why_unusable = "their texts have no word that other objects use"
+
+    tokeniser: Tokeniser = TOKENISER
+
+    @classmethod
+    def declared(cls, column: Column) -> str | None:
+        """The files of a folder of texts."""
+        return "the files of a folder" if column.sheet.folder_of == "text" else None
+
+    @classmethod
+    def detect(cls, column: Column) -> str | None:
+        """Text is long, or several words that seldom repeat."""
+        if detection.holds_numbers(column) or detection.why_codes(column):
+            return None
+        length, (n_distinct, total) = detection.mean_words(column), detection.variety(column)
+        is_prose = length >= 6 or (length >= 4 and n_distinct > min(20, total / 2))
+        is_phrases = detection.is_varied(column) and n_distinct > 3
+        if is_prose or (length >= 1.5 and (is_phrases or _PROSE_WORDS & set(column.header_words))):
+            return f"free text of about {length:.0f} words"
+        return None
 
     @classmethod
     def fit(
@@ -47,29 +102,11 @@ class Text(BagOfTerms):
             return super().fit(values, measure=measure, dimensions=dimensions)
         return EncodedText.of(encoder)
 
-    @staticmethod
-    def split(values: pl.Series) -> pl.DataFrame:
-        """The words of each text, less a plural's final s."""
-        term = pl.col("term")
-        is_plural = (term.str.len_bytes() > 3) & ~term.str.ends_with("ss")
-        singular = pl.when(is_plural).then(term.str.strip_suffix("s")).otherwise(term)
-        return words_of(values).with_columns(singular.alias("term"))
+    def split(self, values: pl.Series) -> pl.DataFrame:
+        """The terms of each text."""
+        return self.tokeniser.terms(values)
 
-
-def words_of(values: pl.Series) -> pl.DataFrame:
-    """The position ``row`` and the ``term`` of each word or character pair, in lower case."""
-    folded = values.str.normalize("NFKC").str.to_lowercase()
-    texts = folded.alias("term").to_frame().with_row_index("row")
-    term, start = pl.col("term"), pl.col("start")
-    words = texts.with_columns(term.str.extract_all(_WORD)).explode("term")
-    pairs = (
-        texts.with_columns(term.str.extract_all(_RUN))
-        .explode("term")
-        .drop_nulls()
-        .with_columns(start=pl.int_ranges(term.str.len_chars().clip(2) - 1))
-        .explode("start")
-        .select("row", term.str.slice(start, 2))
-    )
-    return pl.concat(
-        [words.filter(~term.is_in(_ENGLISH_FUNCTION_WORDS.split())), pairs]
-    ).drop_nulls()
+    @classmethod
+    def texts(cls, values: Texts, most: int) -> list[str]:
+        """How each text begins."""
+        return [clipped(text or "", most) for text in values.values]

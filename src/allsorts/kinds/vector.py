@@ -2,30 +2,52 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
+import polars as pl
 
 from allsorts.core.arrays import Floats
-from allsorts.core.errors import InputError
-from allsorts.core.values import Form, Wide, name_key
-from allsorts.kernels.clipping import tamed
+from allsorts.core.errors import InputError, count_of
+from allsorts.core.grouping import Grouping
+from allsorts.core.names import name_key
+from allsorts.core.values import Long, Wide
+from allsorts.kernels.clipping import CLIP, SoftClip
 from allsorts.kernels.euclidean import cosine, euclidean, unit_rows
 from allsorts.kinds.base import Batch, Composite
+from allsorts.kinds.description import Description, by_columns
 from allsorts.kinds.robust import RobustScale
+from allsorts.parsing.base import Side
+from allsorts.parsing.columns import Column
+from allsorts.parsing.wide import RowParser, WideParser, is_wide
 
 
 @dataclass(frozen=True)
 class Vector(Composite):
     """Numbers that are compared together, over the columns that a pair shares."""
 
-    form: ClassVar[Form] = "wide"
-    needs_landmarks: ClassVar[bool] = False
-    why_unusable: ClassVar[str] = "their vectors are all zeros, which have no direction"
+    column_parser, input_parser = RowParser, WideParser
+    needs_landmarks = False
+    why_unusable = "their vectors are all zeros, which have no direction"
     columns: tuple[str, ...]
     measure: str
     scale: RobustScale | None
     centre: Floats  # of raw columns: far from 0, float32 would round their differences away
+    clip: SoftClip = CLIP
+
+    @classmethod
+    def declared(cls, column: Column) -> str | None:
+        """Cells that are lists of equally many numbers."""
+        cells = column.cells
+        is_even = column.holds_vectors and (
+            cells.dtype == pl.Array or cells.list.len().drop_nulls().n_unique() == 1
+        )
+        return "as many numbers for each object" if is_even else None
+
+    @classmethod
+    def detect_input(cls, side: Side) -> str | None:
+        """An input that is all numbers."""
+        return f"{count_of(len(side.columns), 'number')} for each id" if is_wide(side) else None
 
     @classmethod
     def fit(
@@ -49,7 +71,7 @@ class Vector(Composite):
         """The scaled rows."""
         rows, present = in_fitted_order(values.values, values.columns, self.columns), values.present
         if self.scale:
-            rows = tamed(self.scale.scores(rows))
+            rows = self.clip.apply(self.scale.scores(rows))
         if self.measure == "cosine":
             rows, present = unit_rows(rows), np.nan_to_num(rows).any(axis=1)
         rows = (rows - self.centre).astype(np.float32)
@@ -64,11 +86,22 @@ class Vector(Composite):
         """A matrix product."""
         return 10 + len(self.columns) / 20
 
+    def describe(self, name: str, values: Wide, grouping: Grouping) -> Description:
+        """The columns that differ most."""
+        return by_columns(name, values, grouping)
+
+    @classmethod
+    def as_readings(cls, values: Wide) -> Long:
+        """Each row, one step a column."""
+        return values.as_long()
+
 
 def in_fitted_order(values: Floats, columns: Sequence[str], fitted: Sequence[str]) -> Floats:
     """The fitted columns of a wide file, which may have others and another order."""
     if columns == fitted:
         return values
+    if np.isnan(values).all():  # the objects lack the part, whatever columns that left
+        return np.full((len(values), len(fitted)), np.nan)
     positions = {name_key(column): at for at, column in enumerate(columns)}
     for column in fitted:
         if name_key(column) not in positions:

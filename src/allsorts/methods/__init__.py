@@ -3,9 +3,9 @@
 from pkgutil import resolve_name
 
 from allsorts.core.errors import unknown
-from allsorts.methods.base import Counts, Fit, Method, Placer
+from allsorts.methods.base import Assigner, Counts, Fit, Method
 
-__all__ = ["METHODS", "Counts", "Fit", "Method", "Placer", "method_named"]
+__all__ = ["METHODS", "Assigner", "Counts", "Fit", "Method", "method_named"]
 
 # By import path, so that a run loads only the libraries that its method needs.
 METHODS = {

@@ -2,8 +2,8 @@
 
 A method is a function ``(space, counts, rng, *, setting=default, ...) -> Fit``. Every object in the
 space has at least one part, at least ``counts.most`` of them are distinct, and outliers have been
-set aside. The space may hold tens of thousands of objects, so a method that needs all pairs takes a
-sample of it. The labels of a fit are whatever its placer then says.
+set aside. The space has its feature weights. It may hold tens of thousands of objects, so a method
+that needs all pairs takes a sample of it. The labels of a fit are whatever its assigner then says.
 """
 
 from collections.abc import Callable, Mapping
@@ -16,8 +16,8 @@ from allsorts.core.arrays import Floats, Ints
 from allsorts.space import Space
 
 
-class Placer(Protocol):
-    """Puts objects in clusters. It is a frozen dataclass of plain values, arrays and spaces."""
+class Assigner(Protocol):
+    """Puts objects in clusters. A model file can hold those that `ModelRecord` names."""
 
     def memberships(self, space: Space) -> Floats:
         """Objects by clusters, each row summing to 1. No row depends on the other objects."""
@@ -41,7 +41,7 @@ class Counts:
 class Fit:
     """What a method learned, and the evidence for its choices in values that JSON can hold."""
 
-    placer: Placer
+    assigner: Assigner
     evidence: Mapping[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
@@ -58,13 +58,3 @@ def by_closeness(squared_distances: Floats) -> Floats:
 def one_hot(labels: Ints, count: int) -> Floats:
     """A float32 indicator row for each label; zeros for -1."""
     return (labels[:, None] == np.arange(count)).astype(np.float32)
-
-
-def leaders_of(distances: Floats) -> Ints:
-    """For each object, the first that it equals and that has not joined an earlier one."""
-    equal, leaders = distances == 0, np.arange(len(distances))
-    is_leader = np.ones(len(distances), bool)
-    for row in np.flatnonzero(equal.argmax(axis=1) < leaders):
-        leaders[row] = (equal[row] & is_leader).argmax()
-        is_leader[row] = leaders[row] == row
-    return leaders

@@ -3,14 +3,13 @@
 The design is the authors'. The thresholds and the steps are our reconstruction of it.
 """
 
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints, Mask, sample_rows
 from allsorts.core.settings import Share
-from allsorts.methods.base import Counts, Fit, by_closeness, one_hot
+from allsorts.methods.base import Counts, Fit, one_hot
 from allsorts.methods.kmedoids import NearestMedoid, best_medoids
 from allsorts.methods.silhouette import best_by_silhouette
 from allsorts.space import Space
@@ -20,20 +19,6 @@ from allsorts.space.space import can_disagree
 _MOST_OBJECTS = 2500  # three matrices of this size take 75 MB
 _MOST_REFERENCES = 100  # for each cluster: their mean distance is within about 0.02 of all members'
 _MOST_PASSES = 100
-
-
-@dataclass(frozen=True)
-class NearestGroup:
-    """An object belongs to the cluster whose reference members are nearest on average."""
-
-    references: Space
-    labels: Ints
-
-    def memberships(self, space: Space) -> Floats:
-        """By closeness to each cluster's references."""
-        members = one_hot(self.labels, self.labels.max() + 1).astype(np.float64)
-        means = space.distances(self.references) @ members / members.sum(axis=0)
-        return by_closeness(means.astype(np.float32).astype(np.float64) ** 2)
 
 
 def hk_medoids(
@@ -84,7 +69,7 @@ def hk_medoids(
         means = fused[:, certain[kept]] @ members / members.sum(axis=0)
         if len(np.unique(means.argmin(axis=1))) < count:  # a loose cluster may attract nobody
             kept = medoids
-        return Fit(NearestGroup(space.take(certain[kept]), labels[kept]), evidence, notes)
+        return Fit(NearestMedoid(space.take(certain[kept]), labels[kept]), evidence, notes)
 
     return best_by_silhouette(space, counts, fit, rng)
 

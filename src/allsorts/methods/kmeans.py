@@ -1,12 +1,12 @@
 """k-means on the coordinates, or on the rows of the fused matrix."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from allsorts.core.arrays import Floats, sample_rows
 from allsorts.core.settings import Count
+from allsorts.core.stored import Stored
 from allsorts.kernels.euclidean import squared_distances
 from allsorts.kernels.lloyd import lloyd, settled
 from allsorts.methods.base import Counts, Fit, by_closeness
@@ -17,8 +17,7 @@ _TRIED, _TRIED_PER_CLUSTER = 3000, 200  # objects on which starts are compared
 _MOST_COLUMNS = 256  # of the fused matrix: its rows are so correlated that more add nothing
 
 
-@dataclass(frozen=True)
-class NearestCentre:
+class NearestCentre(Stored, tag="centres"):
     """An object belongs to the nearest centre, over the columns that it has."""
 
     centres: Floats

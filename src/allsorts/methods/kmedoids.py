@@ -1,14 +1,14 @@
 """k-medoids on the fused distance."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints, sample_rows
 from allsorts.core.settings import Count
+from allsorts.core.stored import Stored
 from allsorts.kernels.pam import seed_medoids, swap_medoids
-from allsorts.methods.base import Counts, Fit, by_closeness
+from allsorts.methods.base import Counts, Fit, by_closeness, one_hot
 from allsorts.methods.silhouette import best_by_silhouette
 from allsorts.space import Space
 
@@ -17,15 +17,19 @@ _LEAST_SERVED, _SERVED_PER_CLUSTER = 1000, 20
 _RESTART_CELLS = 4_000_000  # restarts are free while they add up to one matrix of this size
 
 
-@dataclass(frozen=True)
-class NearestMedoid:
-    """An object belongs to its nearest medoid."""
+class NearestMedoid(Stored, tag="medoids"):
+    """An object belongs to its nearest medoid or, of several a cluster, the nearest on average."""
 
     medoids: Space
+    labels: Ints | None = None  # the cluster of each, unless each is one
 
     def memberships(self, space: Space) -> Floats:
         """By closeness to the medoids."""
-        return by_closeness(space.distances(self.medoids).astype(np.float64) ** 2)
+        distances = space.distances(self.medoids)
+        if self.labels is not None:
+            members = one_hot(self.labels, self.labels.max() + 1).astype(np.float64)
+            distances = (distances @ members / members.sum(axis=0)).astype(np.float32)
+        return by_closeness(distances.astype(np.float64) ** 2)
 
 
 def kmedoids(

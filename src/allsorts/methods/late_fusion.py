@@ -1,16 +1,16 @@
 """Late fusion: cluster each part alone, then combine the labelings."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from allsorts.algorithms import consensus
 from allsorts.core.arrays import Floats, Ints
+from allsorts.core.stored import Stored
 from allsorts.kernels.euclidean import squared_distances
-from allsorts.methods.base import Counts, Fit, Method, Placer, by_closeness, one_hot
-from allsorts.methods.kmeans import kmeans
-from allsorts.methods.kmedoids import kmedoids
+from allsorts.methods.base import Counts, Fit, Method, by_closeness, one_hot
+from allsorts.methods.kmeans import NearestCentre, kmeans
+from allsorts.methods.kmedoids import NearestMedoid, kmedoids
 from allsorts.methods.silhouette import best_by_silhouette
 from allsorts.space import Space
 
@@ -22,12 +22,11 @@ _COMBINERS = {
 }
 
 
-@dataclass(frozen=True)
-class PartClusters:
+class PartClusters(Stored):
     """The clusters of one part."""
 
     part: int
-    placer: Placer
+    assigner: NearestCentre | NearestMedoid
     count: int
 
     def votes(self, space: Space) -> Floats:
@@ -36,12 +35,13 @@ class PartClusters:
         having = _having(space, self.part)
         if len(having):
             weight = space.parts[self.part].weight
-            votes[space.batches[self.part].present] = self.placer.memberships(having) * weight**0.5
+            votes[space.batches[self.part].present] = (
+                self.assigner.memberships(having) * weight**0.5
+            )
         return votes
 
 
-@dataclass(frozen=True)
-class NearestVotes:
+class NearestVotes(Stored, tag="votes"):
     """An object belongs to the cluster whose members its parts place most like it."""
 
     members: tuple[PartClusters, ...]
@@ -84,8 +84,8 @@ def late_fusion(
         own_rng, members = np.random.default_rng([seed, count]), []
         for part, own in alone.items():
             held = min(count, n_distinct[part])
-            placer = _BASES[base](own, Counts(held, held), own_rng).placer
-            members.append(PartClusters(part, placer, held))
+            assigner: Any = _BASES[base](own, Counts(held, held), own_rng).assigner
+            members.append(PartClusters(part, assigner, held))
         votes = [member.votes(space) for member in members]
         labelings = np.array([np.where(np.isnan(v[:, 0]), -1, v.argmax(axis=1)) for v in votes])
         labels = _COMBINERS[combine](labelings, count, own_rng, weights)

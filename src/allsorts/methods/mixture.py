@@ -1,6 +1,5 @@
 """Clustering by a latent class model, with the count chosen by BIC."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -16,30 +15,29 @@ from allsorts.algorithms.latent_classes import (
 from allsorts.core.arrays import Floats, sample_rows
 from allsorts.core.runner import run_each
 from allsorts.core.settings import Count
+from allsorts.core.stored import Stored
 from allsorts.kernels.linalg import by_flatness
 from allsorts.kernels.lloyd import lloyd
-from allsorts.methods.base import Counts, Fit, Placer, one_hot
+from allsorts.methods.base import Assigner, Counts, Fit, one_hot
 from allsorts.methods.kmeans import NearestCentre
 from allsorts.space import Space
-from allsorts.space.feature_weights import relevance
-from allsorts.space.reduction import Condenser
+from allsorts.space.reduction import Reduction
 
 _SEARCHED, _SEARCHED_PER_CLUSTER = 2000, 50  # objects on which starts and counts are compared
 _TRIAL_STEPS, _MOST_STEPS = 15, 100
 
 
-@dataclass(frozen=True)
-class LikeliestClass:
+class MixtureAssigner(Stored, tag="mixture"):
     """An object belongs to its likeliest class. A higher temperature only makes it less sure."""
 
     layout: Layout
     classes: LatentClasses
     temperature: float = 1.0
-    condenser: Condenser | None = None
+    reduction: Reduction | None = None
 
     def memberships(self, space: Space) -> Floats:
         """The posterior probabilities."""
-        coordinates = self.condenser.coordinates(space) if self.condenser else space.coordinates
+        coordinates = self.reduction.coordinates(space) if self.reduction else space.coordinates
         log_odds = self.classes.log_odds(self.layout.split(coordinates))
         return posterior(log_odds / self.temperature)[0].astype(np.float32)
 
@@ -59,8 +57,7 @@ def mixture(
     """
     rows = sample_rows(len(space), max(_SEARCHED, _SEARCHED_PER_CLUSTER * counts.most), rng)
     searched, groups = space.coordinates[rows], space.groups
-    found = relevance(searched, groups)
-    layout = Layout.fit(searched, groups, found)
+    layout = Layout.fit(searched, groups, space.feature_weights)
     data, seed = layout.split(searched), int(rng.integers(2**32))
     views = [searched * layout.scales] * n_init + [by_flatness(data.numbers)]
     choices = {"auto": (True, False), "shared": (True,), "diagonal": (False,)}[covariance]
@@ -86,7 +83,7 @@ def mixture(
         best = carried_to(layout.split(space.coordinates), best, _TRIAL_STEPS)
     curve = [{"n_clusters": k, "bic": each[0]} for k, each in zip(counts.each, fits, strict=True)]
     evidence = {"counts": curve, "covariance": "shared" if correlated else "diagonal"}
-    return Fit(placer_of(space, layout, best, rng), evidence)
+    return Fit(assigner_of(space, layout, best, rng), evidence)
 
 
 def bic(estimate: Estimate) -> float:
@@ -97,16 +94,16 @@ def bic(estimate: Estimate) -> float:
     return float(n_parameters * np.log(n_objects) - 2 * n_objects * estimate.log_likelihood)
 
 
-def placer_of(
+def assigner_of(
     space: Space,
     layout: Layout,
     estimate: Estimate,
     rng: np.random.Generator,
     temperature: float = 1.0,
-    condenser: Condenser | None = None,
-) -> Placer:
+    reduction: Reduction | None = None,
+) -> Assigner:
     """The model, unless it leaves a class empty, as it may with a few objects to a cluster."""
     if estimate.is_full:
-        return LikeliestClass(layout, estimate.classes, temperature, condenser)
+        return MixtureAssigner(layout, estimate.classes, temperature, reduction)
     count = estimate.memberships.shape[1]
     return NearestCentre(lloyd(space.coordinates, count, rng).centres, None)

@@ -4,7 +4,6 @@ A graph's width is the number of neighbours that each node links to. A broad gra
 away and is the better on most real data. Only a narrow one can follow a ring or a thread.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Self, TypeAlias
 
@@ -12,13 +11,16 @@ import msgspec
 import numpy as np
 
 from allsorts.algorithms import graph
+from allsorts.algorithms.affinities import CosineKernel, GaussianKernel
+from allsorts.algorithms.distinct import leaders_of
 from allsorts.algorithms.graph import Graph, Spectrum
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.runner import blocks, run_each
-from allsorts.kernels.euclidean import unit_rows
-from allsorts.kernels.lloyd import Partition, lloyd
+from allsorts.core.stored import Stored
+from allsorts.kernels.euclidean import squared_distances, unit_rows
+from allsorts.kernels.lloyd import Centroids, lloyd
 from allsorts.kernels.nearest import nearest
-from allsorts.methods.base import Counts, leaders_of, one_hot
+from allsorts.methods.base import Counts, by_closeness, one_hot
 from allsorts.space import Space
 
 NodeCount: TypeAlias = Annotated[int, msgspec.Meta(ge=2, le=10_000)]  # their distances: 400 MB
@@ -103,7 +105,7 @@ class Nodes:
 
     def cluster(
         self, spectrum: Spectrum, count: int, rng: np.random.Generator
-    ) -> tuple[Spectrum, Partition]:
+    ) -> tuple[Spectrum, Centroids]:
         """k-means on the first eigenvectors, with rows at unit length (Ng, Jordan and Weiss, 2002).
 
         A graph in too many pieces cannot say which belong together, so the distances do.
@@ -158,30 +160,48 @@ def jumps(curve: Floats, floor: float) -> Floats:
     return (curve[1:] + floor) / (curve[:-1] + floor)
 
 
-def placed(
-    space: Space,
-    nodes: Space,
-    of_nodes: Floats,
-    width: int,
-    place: Callable[[Space, Ints, Floats], Floats],
-) -> Floats:
-    """Memberships, which ``place`` gives for a block of objects from their nearest nodes.
+class NeighbourAssigner(Stored, tag="neighbours"):
+    """An object is placed through the nodes of a graph.
 
-    An object equal to some nodes has the mean of theirs instead. So a node keeps the cluster that
-    it was fitted in, and no cluster comes out empty.
+    It is embedded by Nyström's formula and belongs to the nearest centre, or else it steps to a
+    node and takes that node's memberships: ``q = Σ t(z, n) H[n]``. An object equal to some nodes
+    has the mean of theirs, so a node keeps its cluster and no cluster comes out empty.
     """
 
-    def place_block(rows: slice) -> Floats:
-        block = space.take(rows)
-        indices, distances = nearest(_distances(block, nodes), width)
-        memberships, repeats = place(block, indices, distances), distances[:, 0] == 0
-        if repeats.any():
-            equal = graph.links(indices[repeats], distances[repeats] == 0, len(nodes))
-            memberships[repeats] = graph.transitions(equal) @ of_nodes
+    nodes: Space
+    of_nodes: Floats  # their memberships
+    width: int
+    kernel: GaussianKernel | CosineKernel | None = None  # None for equal steps to the nearest
+    embedding: tuple[graph.Nystrom, Floats] | None = None  # with the centres
+
+    def memberships(self, space: Space) -> Floats:
+        """By closeness to the centres, or the posterior of each cluster."""
+        row_blocks = blocks(len(space), len(self.nodes) * self.nodes.pair_work, _LEAST_ROWS)
+        return np.vstack(run_each(lambda rows: self._place(space.take(rows)), row_blocks))
+
+    def _place(self, space: Space) -> Floats:
+        indices, distances = nearest(_distances(space, self.nodes), self.width)
+        if self.embedding:
+            nystrom, centres = self.embedding
+            memberships = closeness_in_embedding(nystrom.extend(indices, distances), centres)
+        elif self.kernel:
+            memberships = self._after_step(self.kernel.weights(space.coordinates))
+        else:
+            memberships = self._after_step(
+                graph.links(indices, np.ones(indices.shape), len(self.nodes))
+            )
+        if (repeats := distances[:, 0] == 0).any():
+            equal = graph.links(indices[repeats], distances[repeats] == 0, len(self.nodes))
+            memberships[repeats] = self._after_step(equal)
         return memberships
 
-    row_blocks = blocks(len(space), len(nodes) * nodes.pair_work, _LEAST_ROWS)
-    return np.vstack(run_each(place_block, row_blocks))
+    def _after_step(self, weights: Graph) -> Floats:
+        return graph.transitions(weights) @ self.of_nodes
+
+
+def closeness_in_embedding(rows: Floats, centres: Floats) -> Floats:
+    """Memberships from rows of eigenvectors."""
+    return by_closeness(squared_distances(unit_rows(rows), centres).astype(np.float32))
 
 
 def _distances(space: Space, nodes: Space | None = None) -> Floats:

@@ -35,7 +35,7 @@ def best_by_silhouette(
     judged = space.sample(JUDGED_OBJECTS, rng)
     distances = judged.distances()
     scores = [
-        float(silhouettes(distances, fit.placer.memberships(judged).argmax(axis=1)).mean())
+        float(silhouettes(distances, fit.assigner.memberships(judged).argmax(axis=1)).mean())
         for fit in fits
     ]
     best = fits[int(np.argmax(scores))]

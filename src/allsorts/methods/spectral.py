@@ -1,25 +1,25 @@
 """Spectral clustering on a locally scaled neighbour graph."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from allsorts.algorithms import graph
-from allsorts.algorithms.graph import Graph, Spectrum
+from allsorts.algorithms.graph import Graph
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.settings import Count
-from allsorts.kernels.euclidean import squared_distances, unit_rows
-from allsorts.methods.base import Counts, Fit, by_closeness
+from allsorts.methods.base import Counts, Fit
 from allsorts.methods.kmedoids import NearestMedoid
 from allsorts.methods.nodes import (
+    NeighbourAssigner,
     NodeCount,
     Nodes,
+    closeness_in_embedding,
     is_clean,
     is_far_cleaner,
     is_promising,
     jumps,
-    placed,
 )
 from allsorts.space import Space
 
@@ -27,26 +27,6 @@ from allsorts.space import Space
 # because the cost of cutting a thin cluster falls as it grows.
 _NARROW_FLOOR, _BROAD_FLOOR = 0.15, 0.1
 _MOST_STRETCHED = 0.5  # Nyström divides by 1 - λ, which on a tiny graph may be 0 or negative
-
-
-@dataclass(frozen=True)
-class NearestInEmbedding:
-    """An object is embedded through its neighbours, and belongs to the nearest centre."""
-
-    nodes: Space
-    width: int
-    scales: Floats
-    spectrum: Spectrum
-    centres: Floats
-    of_nodes: Floats  # their memberships
-
-    def memberships(self, space: Space) -> Floats:
-        """By closeness to the centres."""
-        return placed(space, self.nodes, self.of_nodes, self.width, self._place)
-
-    def _place(self, _: Space, indices: Ints, distances: Floats) -> Floats:
-        rows = self.spectrum.extend(graph.local_links(indices, distances, self.scales))
-        return _closeness(rows, self.centres)
 
 
 def spectral(
@@ -73,33 +53,25 @@ def spectral(
         return Fit(NearestMedoid(space.take(slice(1))))
     count, evidence = _count(nodes, counts, n_neighbours)
     near = nodes.neighbours(n_neighbours or nodes.broad_width(count))
-    placer = _fit(nodes, near, nodes.weighted(graph.neighbour_graph(*near)), count, rng)
+    assigner = _fit(nodes, near, nodes.weighted(graph.neighbour_graph(*near)), count, rng)
     if n_neighbours is None:
-        placer, evidence["neighbours"] = _narrowed(nodes, placer, count, rng)
-    return Fit(placer, {"n_neighbours": placer.width, "n_nodes": len(nodes), **evidence})
+        assigner, evidence["neighbours"] = _narrowed(nodes, assigner, count, rng)
+    return Fit(assigner, {"n_neighbours": assigner.width, "n_nodes": len(nodes), **evidence})
 
 
 def _fit(
     nodes: Nodes, near: tuple[Ints, Floats], links: Graph, count: int, rng: np.random.Generator
-) -> NearestInEmbedding:
+) -> NeighbourAssigner:
     spectrum, found = nodes.cluster(graph.spectrum(links, count), count, rng)
-    return NearestInEmbedding(
-        nodes.space,
-        near[0].shape[1],
-        graph.local_scales(near[1]),
-        replace(spectrum, values=np.minimum(spectrum.values, _MOST_STRETCHED)),
-        found.centres,
-        _closeness(spectrum.vectors, found.centres),
-    )
-
-
-def _closeness(rows: Floats, centres: Floats) -> Floats:
-    return by_closeness(squared_distances(unit_rows(rows), centres).astype(np.float32))
+    spectrum = replace(spectrum, values=np.minimum(spectrum.values, _MOST_STRETCHED))
+    embedding = spectrum.nystrom(graph.local_scales(near[1])), found.centres
+    of_nodes = closeness_in_embedding(spectrum.vectors, found.centres)
+    return NeighbourAssigner(nodes.space, of_nodes, near[0].shape[1], embedding=embedding)
 
 
 def _narrowed(
-    nodes: Nodes, broad: NearestInEmbedding, count: int, rng: np.random.Generator
-) -> tuple[NearestInEmbedding, list[dict[str, Any]]]:
+    nodes: Nodes, broad: NeighbourAssigner, count: int, rng: np.random.Generator
+) -> tuple[NeighbourAssigner, list[dict[str, Any]]]:
     """The fit on the widest narrow graph that is far cleaner, if any, and the leaks compared."""
     curve: list[dict[str, Any]] = []
     for width in nodes.narrow_widths(count):

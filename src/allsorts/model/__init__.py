@@ -1,1 +1,1 @@
-"""A fitted model: placing objects, reading new ones as the fitted ones were read, and its file."""
+"""Fitting the five stages, placing objects with them, and the model file."""

@@ -1,16 +1,13 @@
 """How new objects differ from those that were fitted, counted block by block."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Mask
 from allsorts.core.errors import count_of
-from allsorts.core.notes import Unusable
-from allsorts.core.values import Long, name_key
-from allsorts.model.outliers import Screen
+from allsorts.model.outliers import OutlierDetector
 from allsorts.space import Space
 
 Tally: TypeAlias = Counter[tuple[str, str]]  # by what was found, and in which field
@@ -20,50 +17,26 @@ _MOVED = 2.0
 _LEAST_VALUES = 10  # fewer may all come from one end by chance
 
 
-def unusable(space: Space, given: Mapping[str, Mask]) -> Tally:
+def unusable(space: Space, given: Mapping[str, Any]) -> Tally:
     """For each field, how many objects gave a value that preparing turned into a gap."""
     tally: Tally = Counter()
     for part, batch in zip(space.parts, space.batches, strict=True):
         usable = ~np.isnan(batch.values.T) if part.is_table else [batch.present]
         for name, is_usable in zip(part.field_kinds, usable, strict=True):
-            tally["unusable", name] = int(np.count_nonzero(given[name] & ~is_usable))
+            tally["unusable", name] = int(np.count_nonzero(given[name].present & ~is_usable))
     return tally
 
 
-def drift(space: Space, given: Mapping[str, Any], screen: Screen) -> Tally:
+def drift(space: Space, given: Mapping[str, Any], detector: OutlierDetector) -> Tally:
     """For each number, how many values are far outside the fitted ones, high or low."""
-    far = zip(space.parts[0].field_kinds, screen.far_fields(space).sum(axis=0), strict=False)
+    far = zip(space.parts[0].field_kinds, detector.far_fields(space).sum(axis=0), strict=False)
     tally = Counter({("far", repr(name)): int(count) for name, count in far if count})
-    for title, scores in _scores(space, given):
-        tally["known", title] = int(np.count_nonzero(scores == scores))
-        tally["higher", title] = int(np.count_nonzero(scores > _MOVED))
-        tally["lower", title] = int(np.count_nonzero(scores < -_MOVED))
-    return tally
-
-
-def _scores(space: Space, given: Mapping[str, Any]) -> Iterator[tuple[str, Floats]]:
-    """The standard scores of each number in the table, and of each variable of a series."""
     for part, batch in zip(space.parts, space.batches, strict=True):
-        kind: Any = part.kind
-        if part.is_table:
-            for (name, field), column in zip(kind.fields.items(), batch.values.T, strict=True):
-                if not field.is_categorical:
-                    yield repr(name), column
-        elif isinstance(values := given[part.name], Long) and hasattr(kind, "scale"):
-            found = dict(zip(map(name_key, values.variables), values.values.T, strict=True))
-            unread = np.full(len(values.times), np.nan)
-            readings = np.column_stack([found.get(name_key(v), unread) for v in kind.variables])
-            means = _object_means(kind.scale.scores(readings), values)
-            for name, column in zip(kind.variables, means.T, strict=True):
-                yield f"{name!r} of {part.name!r}", column
-
-
-def _object_means(scores: Floats, series: Long) -> Floats:
-    """A row for each object with readings, so that one with many does not speak for a batch."""
-    starts, is_read = series.offsets[:-1][series.present], ~np.isnan(scores)
-    counts = np.add.reduceat(is_read, starts, dtype=np.int32)
-    sums = np.add.reduceat(np.where(is_read, scores, 0), starts)
-    return sums / np.where(counts, counts, np.nan)
+        for title, scores in part.kind.drift_scores(part.name, part.values_in(given), batch):
+            tally["known", title] = int(np.count_nonzero(scores == scores))
+            tally["higher", title] = int(np.count_nonzero(scores > _MOVED))
+            tally["lower", title] = int(np.count_nonzero(scores < -_MOVED))
+    return tally
 
 
 def tally_notes(tally: Tally, field_kinds: Mapping[str, Any]) -> list[str]:
@@ -74,7 +47,7 @@ def tally_notes(tally: Tally, field_kinds: Mapping[str, Any]) -> list[str]:
         if finding == "unusable":
             why = field_kinds[name].why_unusable
             objects = count_of(count, "object")
-            notes.append(Unusable(f"{name!r} is a gap for {objects}, because {why}."))
+            notes.append(f"{name!r} is a gap for {objects}, because {why}.")
         elif finding == "far":
             notes.append(
                 f"{name} is far outside what was fitted for {count_of(count, 'object')}, marked "

@@ -1,16 +1,18 @@
-"""What needs no clustering: whether an object is an outlier, and whether its parts disagree."""
+"""The last stage of a model: whether an object is an outlier, and whether its parts disagree."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from msgspec.structs import replace
 
 from allsorts.core.arrays import Array, Floats, Ints, Mask, sample_rows
 from allsorts.core.runner import blocks, run_each
+from allsorts.core.stored import Stored
 from allsorts.kernels.nearest import nearest
 from allsorts.space import Space
 from allsorts.space.space import can_disagree
+from allsorts.space.table import Table
 
 _REFERENCES = 64
 _ROUNDS = 16, 4  # one reference in so many is met, before all of them are
@@ -23,8 +25,7 @@ _MOST_OUTLYING, _ROUNDED_UP = 0.1, 1.001  # of the fitted objects; the margin gr
 _FAR_IN_A_PART = 3.0  # times the distance within which 95% of objects have two references
 
 
-@dataclass(frozen=True, eq=False)
-class Screen:
+class OutlierDetector(Stored):
     """Compares objects with a few references, which are drawn from those that were fitted.
 
     An outlier is far from everything fitted, either in one number or in one part as a whole.
@@ -34,28 +35,32 @@ class Screen:
     lowest: Floats  # for each field of the table
     highest: Floats
     reach: Floats  # for each part
+    least_near: int = 2  # references within reach, for an object to be usual
+    least_far: int = _LEAST_GROUP  # and beyond it, for there to be evidence that it is not
 
     @classmethod
     def fit(cls, space: Space, rng: np.random.Generator) -> Self:
         """Choose the references and learn how far is far."""
         chosen = sample_rows(len(space), _REFERENCES, rng)
-        screen = cls(space.take(chosen), *_fences(space), np.full(len(space.parts), np.inf))
+        detector = cls(space.take(chosen), *_fences(space), np.full(len(space.parts), np.inf))
         if len(space) < _LEAST_OBJECTS:
-            return screen
-        calibrated = space.sample(_CALIBRATED, rng).part_distances(screen.references)
-        screen = replace(screen, reach=np.array([_reach(distances) for distances in calibrated]))
+            return detector
+        calibrated = space.sample(_CALIBRATED, rng).part_distances(detector.references)
+        detector = replace(
+            detector, reach=np.array([_reach(distances) for distances in calibrated])
+        )
         # A group too small to have drawn references gets its own.
-        suspects = np.flatnonzero(_by_block(screen._far_from_references, space))
-        accompanied = screen._with_company(space, suspects[:_CALIBRATED])
+        suspects = np.flatnonzero(_by_block(detector._far_from_references, space))
+        accompanied = detector._with_company(space, suspects[:_CALIBRATED])
         extra = accompanied[sample_rows(len(accompanied), _REFERENCES, rng)]
-        return replace(screen, references=space.take(np.union1d(chosen, extra)))
+        return replace(detector, references=space.take(np.union1d(chosen, extra)))
 
     def apply(self, space: Space) -> tuple[Mask, Floats]:
         """Which objects are outliers, and each one's mean DFM with the references."""
-        found = space.remembered(self, lambda: _by_block(self._screened, space))
+        found = space.remembered(self, lambda: _by_block(self._measured, space))
         return found[:, 0] > 0, found[:, 1]
 
-    def _screened(self, space: Space) -> Floats:
+    def _measured(self, space: Space) -> Floats:
         outlier, disagreement = self.far_fields(space).any(axis=1), np.zeros(len(space))
         if len(space.parts) == 1:
             return np.column_stack([outlier | self._far_from_references(space), disagreement])
@@ -77,7 +82,8 @@ class Screen:
             few = self.references.take(slice(None, None, every))
             pairs = zip(space.part_distances(few), self.reach, strict=True)
             is_open = np.any(
-                [(distances <= reach).sum(axis=1) < 2 for distances, reach in pairs], 0
+                [(distances <= reach).sum(axis=1) < self.least_near for distances, reach in pairs],
+                0,
             )
             if not is_open.any():
                 return far
@@ -85,12 +91,12 @@ class Screen:
         far[rows] = self._far_in_a_part(space.part_distances(self.references))
         return far
 
-    def _far_in_a_part(self, part_distances: list[Floats], rank: int = 2) -> Mask:
+    def _far_in_a_part(self, part_distances: list[Floats], rank: int = 0) -> Mask:
         far = np.zeros(len(part_distances[0]), bool)
         for distances, reach in zip(part_distances, self.reach, strict=True):
             n_near = np.count_nonzero(distances <= reach, axis=1)
-            doubtful = np.flatnonzero(n_near < rank)
-            far[doubtful] |= np.count_nonzero(distances[doubtful] > reach, axis=1) >= _LEAST_GROUP
+            doubtful = np.flatnonzero(n_near < (rank or self.least_near))
+            far[doubtful] |= np.count_nonzero(distances[doubtful] > reach, axis=1) >= self.least_far
         return far
 
     def _with_company(self, space: Space, suspects: Ints) -> Ints:
@@ -112,9 +118,10 @@ def _table(space: Space) -> Floats:
 def _fences(space: Space) -> tuple[Floats, Floats]:
     scores, excess = _table(space), np.zeros(len(space))
     lowest, highest = np.full((2, scores.shape[1]), [[-np.inf], [np.inf]])
-    for at, kind in enumerate(list(space.parts[0].field_kinds.values())[: scores.shape[1]]):
+    table = space.parts[0].kind
+    for at in np.flatnonzero(table.is_linear) if isinstance(table, Table) else ():
         column = scores[:, at]
-        ordered = np.empty(0) if kind.is_categorical else np.sort(column)
+        ordered = np.sort(column)
         ordered = ordered[: ordered.searchsorted(np.nan)]
         if len(ordered) and ordered[0] < ordered[-1]:
             lonely = min(

@@ -2,44 +2,54 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
 
-from allsorts.core.arrays import Ints, Mask, evenly_spread
+from allsorts.core.arrays import Floats, Ints, Mask, evenly_spread
+from allsorts.core.errors import InputError, count_of
+from allsorts.core.names import name_key
+from allsorts.core.notes import CountedCells
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 
 # "None" is not here: it is an answer to "pain?" or "allergies?".
-GAPS = frozenset({
+GAPS = (
     "", "na", "n/a", "n.a.", "n.a", "nan", "nat", "null", "<na>", "\\n", "missing", "(blank)",
     "?", ".", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}",
     "#n/a", "#na", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!",
-})  # fmt: skip
+)  # fmt: skip
 CELL_WORK = 20  # nanoseconds to parse one
 _SAMPLE_SIZE = 1000
 _FEW_CELLS = 500
+_LEAST_PROOFS = 3  # fewer cells in another style are slips
+
+Answer = TypeVar("Answer")
 
 
 @dataclass
 class Column:
-    """The cells under one header. A parser adds to ``notes``, and to ``settings`` what it chose."""
+    """The cells under one header. A parser adds to ``notes``."""
 
     cells: pl.Series
     sheet: Sheet
     spec: Spec
     notes: list[str]
     settings: dict[str, Any] = field(default_factory=dict)
-    memo: dict[str, Any] = field(default_factory=dict)  # work that guessing and parsing share
-    whole: "Column | None" = None  # that of its part, if it is one of several in a side input
+    memo: dict[Any, Any] = field(default_factory=dict)  # work that detecting and parsing share
 
-    @property
-    def habits(self) -> dict[str, Any]:
-        """The settings that hold its decimal mark and date order, which a part's columns share."""
-        return (self.whole or self).settings
+    def holding(self, cells: pl.Series) -> "Column":
+        """Other cells, in the same place."""
+        return replace(self, cells=cells, memo={})
+
+    def remembered(self, key: Hashable, work: Callable[[], Answer]) -> Answer:
+        """Work that is done once. In Python 3.11 a cached property would lock out other columns."""
+        if key not in self.memo:
+            self.memo[key] = work()
+        return self.memo[key]
 
     @property
     def title(self) -> str:
@@ -51,19 +61,29 @@ class Column:
         """Whether its cells are lists, arrays or pictures."""
         return self.cells.dtype.is_nested() or self.cells.dtype == pl.Object
 
-    @cached_property
+    @property
+    def holds_vectors(self) -> bool:
+        """Whether its cells are flat lists of numbers."""
+        dtype = self.cells.dtype
+        inner = dtype.inner if isinstance(dtype, pl.List | pl.Array) else pl.Null
+        return inner.is_numeric() or inner == pl.Boolean
+
+    @property
     def header_words(self) -> list[str]:
         """The words of the header, in lower case."""
         return words_of(self.cells.name)
 
-    @cached_property
+    @property
     def strings(self) -> pl.Series:
         """The cells as typed."""
-        return as_strings(self.cells)
+        return self.remembered("strings", lambda: as_strings(self.cells))
 
-    @cached_property
+    @property
     def sample(self) -> Counter[str]:
         """How often each entry occurs in a bounded, evenly spread sample, gaps aside."""
+        return self.remembered("sample", self._sample)
+
+    def _sample(self) -> Counter[str]:
         cells = self.cells.drop_nulls()
         cells = cells[evenly_spread(len(cells), _SAMPLE_SIZE)]
         counts = Counter(map(str.strip, as_strings(cells).drop_nulls().to_list()))
@@ -72,17 +92,14 @@ class Column:
     @property
     def distinct(self) -> tuple[pl.Series, Ints]:
         """The distinct cells, stripped, and each row's index among them. A null is ""."""
-        if "distinct" not in self.memo:  # in Python 3.11, a cached property locks out other columns
-            self.memo["distinct"] = self._distinct()
-        return self.memo["distinct"]
+        return self.remembered("distinct", self._distinct)
 
     def _distinct(self) -> tuple[pl.Series, Ints]:
         if len(self.cells) <= _FEW_CELLS:  # polars would take longer to start than to finish
             places: dict[str, int] = {}
             found = [places.setdefault(cell or "", len(places)) for cell in self.strings.to_list()]
-            return pl.Series([cell.strip() for cell in places], dtype=pl.String), np.array(
-                found, int
-            )
+            stripped = [cell.strip() for cell in places]
+            return pl.Series(stripped, dtype=pl.String), np.array(found, int)
         strings = self.strings.fill_null("")
         entries = strings.unique()
         codes = strings.cast(pl.Enum(entries)).to_physical().to_numpy()
@@ -97,6 +114,21 @@ class Column:
         """The first of some cells, and where it is."""
         row = int(rows.argmax())
         return f"{self.strings[row].strip()[:40]!r}, row {row_number(self.sheet, row)}"
+
+    def note(self, rows: Mask, flaw: str, ending: str) -> None:
+        """Count the cells that have some flaw, if any do."""
+        if rows.any():
+            subject = self.title, flaw, ending
+            self.notes.append(CountedCells.of(subject, int(rows.sum()), self.example(rows)))
+
+    def note_strays(self, strays: Mask, wanted: str, values: Floats | None = None) -> None:
+        """Note the entries that could not be read, or refuse a column that holds nothing else."""
+        if values is not None and strays.any() and np.isnan(values).all() and len(self.sample) > 2:
+            raise InputError(
+                f"{self.title} holds no {wanted} (first: {self.example(strays)}). "
+                "Give it another kind, or ignore it."
+            )
+        self.note(strays, f"other than {wanted}", ", read as missing.")
 
     def neighbours(self) -> list[pl.Series]:
         """The columns of text in the top left corner of the same sheet."""
@@ -116,9 +148,26 @@ def as_strings(cells: pl.Series) -> pl.Series:
     return cells.cast(pl.String)
 
 
-def is_gap(entries: pl.Series) -> pl.Series:
+def is_gap(entries: pl.Series, gaps: Collection[str] = GAPS) -> pl.Series:
     """Which stripped entries spell a missing value."""
-    return entries.str.to_lowercase().is_in(list(GAPS))
+    return entries.str.to_lowercase().is_in(list(gaps))
+
+
+def fitted_columns(fitted: Collection[str], found: Collection[str], sheet: Sheet) -> list[str]:
+    """The header that a sheet has for each fitted one, in any spelling."""
+    spellings = {} if all(name in found for name in fitted) else {name_key(h): h for h in found}
+    if absent := [n for n in fitted if n not in found and name_key(n) not in spellings]:
+        shown = ", ".join(map(repr, absent[:10])) + (", ..." if len(absent) > 10 else "")
+        raise InputError(
+            f"{sheet.origin} lacks {count_of(len(absent), 'column')} that the model was fitted on: "
+            f"{shown}. Add what is missing; a column may be empty if its values are unknown."
+        )
+    return [name if name in found else spellings[name_key(name)] for name in fitted]
+
+
+def is_overruled(n_for: int, n_against: int) -> bool:
+    """Whether so many distinct cells show that a column is no longer written as it was fitted."""
+    return n_against >= _LEAST_PROOFS and n_against > n_for
 
 
 def words_of(header: str) -> list[str]:

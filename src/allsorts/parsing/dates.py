@@ -1,6 +1,8 @@
 """Dates and times in their usual spellings, as days since 1970-01-01."""
 
 import re
+from collections import Counter
+from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -8,8 +10,10 @@ import polars as pl
 from allsorts.core.arrays import Floats
 from allsorts.core.errors import InputError
 from allsorts.core.values import Numbers
-from allsorts.parsing.columns import Column, is_gap
-from allsorts.parsing.numbers import plain_numbers, report_strays
+from allsorts.parsing.base import ColumnParser
+from allsorts.parsing.columns import GAPS, Column, is_gap, is_overruled
+
+Order: TypeAlias = Literal["day-first", "month-first"]
 
 _MONTHS = {
     name: f"{number:02}"
@@ -53,43 +57,89 @@ _SPELLINGS = [
     r"(?P<y>(?:19|20)\d\d)[-/](?P<m>0[1-9]|1[0-2])(?P<d>)",
     r"(?P<m>0?[1-9]|1[0-2])/(?P<y>(?:19|20)\d\d)(?P<d>)",
 ]
-_COMPACT = r"(?P<y>\d{4})(?P<m>\d\d)?(?P<d>\d\d)?"  # a date only where one is expected
+# These are dates only where one is expected.
+_COMPACT, _SERIAL = r"(?P<y>\d{4})(?P<m>\d\d)?(?P<d>\d\d)?", r"^[1-9]\d{4}(\.\d+)?$"
 DATE = re.compile(re.sub(r"\?P<\w+>", "?:", f"{_WEEKDAY}(?:{'|'.join(_SPELLINGS)}){_CLOCK}"))
 _SERIAL_OF_1970 = 25_569  # spreadsheets count days from the end of 1899
+_WAY_OUT = "Give --date-order day-first or --date-order month-first (in Python, date_order=)."
 
 
-def parse_dates(column: Column) -> Numbers:
-    """Read a column as dates. Any other entry becomes a gap, and is counted in a note."""
+class DateParser(ColumnParser, tag="dates"):
+    """Reads dates. Any other entry becomes a gap, and is counted in a note."""
+
+    accepts: ClassVar = {"date_order": Order}
+
+    order: Order | None = None  # of 01/02/2024. None if no fitted cell showed it
+    first_year: int = 1950  # that two digits can stand for
+    gaps: tuple[str, ...] = GAPS
+
+    @classmethod
+    def fit(cls, column: Column) -> Self:
+        """Learn the order: as told, as the column or else its sheet writes others, or by habit."""
+        if column.spec.date_order or _moments(column) is not None:
+            return cls(column.spec.date_order or column.settings.get("date_order"))
+        parts = _day_and_month(column.distinct[0])
+        proofs = _proofs(parts)
+        if not proofs and _is_open(parts).any():
+            proofs = _proofs(_day_and_month(pl.concat(column.neighbours() or [column.strings])))
+        if len(proofs) > 1:
+            raise _ambiguous(
+                column, parts["d"].is_not_null(), "some dates put the day first and some the month."
+            )
+        return cls(next(iter(proofs), column.settings.get("date_order")))
+
+    def settings(self) -> dict[str, Any]:
+        """The order, if it is known."""
+        return {"date_order": self.order} if self.order else {}
+
+    def parse(self, column: Column) -> Numbers:
+        """The days. An option ``date_order`` of the column's spec overrides the fitted order."""
+        if (moments := _moments(column)) is not None:
+            return Numbers((moments.dt.epoch("us") / 86_400e6).to_numpy())
+        entries, codes = column.distinct
+        tidy, order = _tidy(entries), column.spec.date_order or self.order
+        is_serial = tidy.str.contains(_SERIAL).to_numpy()
+        serials = tidy.cast(pl.Float64, strict=False).to_numpy() - _SERIAL_OF_1970
+        days, is_given = (
+            np.where(is_serial, serials, np.nan),
+            ~is_gap(entries, self.gaps).to_numpy(),
+        )
+        unread = is_given & ~is_serial
+        for spelling in [*_SPELLINGS, _COMPACT]:
+            if not unread.any():
+                break
+            pattern = _WEEKDAY + spelling + _CLOCK
+            found = tidy.str.contains(pattern).to_numpy() & unread
+            if not found.any():
+                continue
+            parts = tidy.str.extract_groups(pattern).struct.unnest()
+            if spelling == _EITHER:
+                parts = _in_order(parts, order, column)
+            days[found] = _assemble(parts.filter(found), self.first_year)
+            unread &= ~found
+        wanted = f"{order} dates" if order else "dates"
+        column.note_strays((np.isnan(days) & is_given)[codes], wanted, days)
+        return Numbers(days[codes])
+
+    def cells(self, values: Floats, like: pl.Series) -> pl.Series:
+        """Days as cells that belong in a column."""
+        seconds = pl.Series((values * 86_400).round().astype(np.int64))
+        moments = (seconds * 1000).cast(pl.Datetime("ms"))
+        if isinstance(like.dtype, pl.Datetime):
+            return moments.dt.replace_time_zone(like.dtype.time_zone, ambiguous="earliest")
+        if like.dtype == pl.Date:
+            return moments.dt.date()
+        return moments.dt.strftime("%F %T" if (values % 1).any() else "%F")
+
+
+def _moments(column: Column) -> pl.Series | None:
+    """The moments in a column that is typed so, or written as programs write them."""
     if column.cells.dtype in (pl.Date, pl.Datetime):
-        return Numbers(_days(column.cells))
-    numbers = plain_numbers(column)
-    if numbers is not None and not ((numbers < 10_000) | (numbers >= 100_000)).any():
-        return Numbers(numbers - _SERIAL_OF_1970)
-    if numbers is None and (moments := _standard(column.strings)) is not None:
-        return Numbers(_days(moments))
-    entries, codes = column.distinct
-    tidy = entries.str.normalize("NFKC").str.to_lowercase()
-    days = np.full(len(entries), np.nan)
-    unread = ~is_gap(entries).to_numpy()
-    for spelling in [*_SPELLINGS, _COMPACT]:
-        if not unread.any():
-            break
-        pattern = _WEEKDAY + spelling + _CLOCK
-        found = tidy.str.contains(pattern).to_numpy() & unread
-        if not found.any():
-            continue
-        parts = tidy.str.extract_groups(pattern).struct.unnest()
-        if spelling == _EITHER and _is_month_first(column, parts):
-            parts = parts.rename({"d": "m", "m": "d"})
-        days[found] = _assemble(parts.filter(found))
-        unread &= ~found
-    strays = np.isnan(days) & ~is_gap(entries).to_numpy()
-    report_strays(column, strays[codes], days, "dates")
-    return Numbers(days[codes])
+        return column.cells
+    return column.remembered("moments", lambda: _standard(column.strings))
 
 
 def _standard(cells: pl.Series) -> pl.Series | None:
-    """The moments in a column that holds nothing but one of the spellings that programs write."""
     first = cells.drop_nulls().first()
     if found := re.fullmatch(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d)?", str(first)):
         form = f"%Y-%m-%d{found[1]}%H:%M:%S" if found[1] else "%Y-%m-%d"
@@ -99,54 +149,71 @@ def _standard(cells: pl.Series) -> pl.Series | None:
     return None
 
 
-def _days(moments: pl.Series) -> Floats:
-    return (moments.dt.epoch("us") / 86_400e6).to_numpy()
-
-
-def _assemble(parts: pl.DataFrame) -> Floats:
+def _assemble(parts: pl.DataFrame, first_year: int) -> Floats:
     """Days from the pieces of dates; NaN where they name no day of the calendar."""
 
     def number(name: str) -> pl.Expr:
         return pl.col(name).cast(pl.Float64, strict=False).fill_null(0)
 
     year = pl.col("y")
-    century = pl.when(year < "50").then(pl.lit("20")).otherwise(pl.lit("19"))
-    year = pl.when(year.str.len_bytes() == 4).then(year).otherwise(century + year)
+    short = first_year + (year.cast(pl.Int32) - first_year) % 100
+    year = pl.when(year.str.len_bytes() == 4).then(year).otherwise(short.cast(pl.String))
     month, day = pl.col("m").replace(_MONTHS).fill_null("1"), pl.col("d").replace("", None)
     date = pl.format("{}-{}-{}", year, month, day.fill_null("1"))
     half, hour = pl.col("half"), number("hour")
-    hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "pm"))
+    hour = (
+        pl.when(half.is_null())
+        .then(hour)
+        .otherwise(hour % 12 + pl.when(half == "pm").then(12).otherwise(0))
+    )
     zone = number("zone") * 60 + number("zone").sign() * number("zone_minute")
     seconds = (hour * 60 + number("minute") - zone) * 60 + number("second")
     moment = date.str.to_date("%Y-%m-%d", strict=False).dt.epoch("us") + (seconds * 1e6).round()
     return (parts.select(moment).to_series() / 86_400e6).to_numpy()
 
 
-def _orders(parts: pl.DataFrame) -> set[str]:
-    """The orders of day and month that some of these dates prove."""
-    days, months = (parts[name].cast(pl.Int32, strict=False) for name in "dm")
-    proofs = {
-        "day-first": (days > 12) & (months <= 12),
-        "month-first": (months > 12) & (days <= 12),
-    }
-    return {order for order, proof in proofs.items() if proof.any()}
+def _tidy(entries: pl.Series) -> pl.Series:
+    return entries.str.strip_chars().str.normalize("NFKC").str.to_lowercase()
 
 
-def _is_month_first(column: Column, parts: pl.DataFrame) -> bool:
-    """How to read 01/02/2024: as told, as the column or its sheet writes others, or by habit."""
-    if column.spec.date_order:
-        return column.spec.date_order == "month-first"
-    orders = _orders(parts)
-    unsure = (parts["d"].str.zfill(2) != parts["m"].str.zfill(2)).fill_null(False).to_numpy()
-    if not orders and unsure.any():
-        others = pl.concat(column.neighbours() or [column.strings]).str.strip_chars()
-        orders = _orders(others.str.extract_groups(_WEEKDAY + _EITHER + _CLOCK).struct.unnest())
-    if len(orders) == 1:
-        column.habits["date_order"] = orders.pop()
-    if not unsure.any() or (not orders and "date_order" in column.habits):
-        return column.habits.get("date_order") == "month-first"
-    doubt = "some dates put the day first and some the month." if orders else "day or month first?"
-    raise InputError(
-        f"{column.title} is ambiguous ({column.example(unsure[column.distinct[1]])}): {doubt} "
-        "Give --date-order day-first or --date-order month-first (in Python, date_order=)."
+def _day_and_month(entries: pl.Series) -> pl.DataFrame:
+    """The pieces of the entries such as 01/02/2024, read with the day first."""
+    return _tidy(entries).str.extract_groups(_WEEKDAY + _EITHER + _CLOCK).struct.unnest()
+
+
+def _proofs(parts: pl.DataFrame) -> Counter[Order]:
+    """How many of these dates prove each order."""
+    first, second = (parts[name].cast(pl.Int32) > 12 for name in "dm")
+    counts = int((first & ~second).sum()), int((second & ~first).sum())
+    return +Counter[Order]({"day-first": counts[0], "month-first": counts[1]})
+
+
+def _is_open(parts: pl.DataFrame) -> pl.Series:
+    """Which dates are one day in one order, and another in the other."""
+    first, second = (parts[name].cast(pl.Int32) for name in "dm")
+    return ((first != second) & (first <= 12) & (second <= 12)).fill_null(False)
+
+
+def _in_order(parts: pl.DataFrame, order: Order | None, column: Column) -> pl.DataFrame:
+    """The pieces with day and month in their places. With no order, each date must show its own."""
+    proofs = _proofs(parts)
+    if order is None:
+        if (is_open := _is_open(parts)).any():
+            why = "no fitted date showed which comes first." if proofs else "day or month first?"
+            raise _ambiguous(column, is_open, why)
+        is_swapped = pl.col("m").cast(pl.Int32) > 12
+    else:
+        if not column.spec.date_order and is_overruled(
+            proofs[order], proofs.total() - proofs[order]
+        ):
+            raise InputError(f"{column.title} was {order} in the fit, but is not now. {_WAY_OUT}")
+        is_swapped = pl.lit(order == "month-first")
+    return parts.with_columns(
+        d=pl.when(is_swapped).then("m").otherwise("d"),
+        m=pl.when(is_swapped).then("d").otherwise("m"),
     )
+
+
+def _ambiguous(column: Column, entries: pl.Series, why: str) -> InputError:
+    example = column.example(entries.to_numpy()[column.distinct[1]])
+    return InputError(f"{column.title} is ambiguous ({example}): {why} {_WAY_OUT}")

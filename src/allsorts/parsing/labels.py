@@ -1,30 +1,23 @@
-"""Categories, in no order or in one."""
+"""Labels, whatever their case and spacing."""
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection
+from typing import ClassVar, Literal, Self
 
 import numpy as np
-import polars as pl
 
-from allsorts.core.errors import InputError
-from allsorts.core.values import Labels, name_key
+from allsorts.core.names import name_key
+from allsorts.core.values import Labels
+from allsorts.parsing.base import ColumnParser
 from allsorts.parsing.columns import GAPS, Column
-from allsorts.parsing.numbers import report_strays
-from allsorts.parsing.scales import numeric_order, scale_order
 
 _YES_NO = dict.fromkeys(["yes", "y", "true", "t", "1", "ja", "oui", "sí", "wahr", "vrai"], "yes")
 _YES_NO |= dict.fromkeys(["no", "n", "false", "f", "0", "nein", "non", "falsch", "faux"], "no")
-SPELLINGS = ("plain", "yes/no", "codes")
 NO_ANSWER = {
-    "don't know",
-    "dont know",
-    "unknown",
-    "not applicable",
-    "prefer not to say",
-    "not sure",
-}
+    "don't know", "dont know", "unknown", "not applicable", "prefer not to say", "not sure",
+}  # fmt: skip
 _NUMERAL = re.compile(r"(-?\d+)(?:\.0+|,00?|,(\d\d?))")
 
 
@@ -39,7 +32,7 @@ def label_key(label: str) -> str:
 
 def guess_spelling(labels: Collection[str]) -> str:
     """Whether labels are "yes/no" answers, "codes" among which NA is one, or "plain"."""
-    keys = {label_key(label) for label in labels} - GAPS
+    keys = {label_key(label) for label in labels}.difference(GAPS)
     answers = {_YES_NO[key] for key in keys if key in _YES_NO}
     others = keys - _YES_NO.keys() - NO_ANSWER - {"maybe"}
     if answers and not others and keys not in ({"f"}, {"t"}, {"n"}, {"f", "n"}):
@@ -48,56 +41,43 @@ def guess_spelling(labels: Collection[str]) -> str:
     return "codes" if capitals and all(len(key) == 2 and key.isalpha() for key in keys) else "plain"
 
 
-def parse_labels(column: Column) -> Labels:
-    """Read a column as categories, each named by its commonest spelling."""
-    entries, codes = column.distinct
-    typed = entries.to_list()
-    spelling = column.settings.setdefault("spelling", guess_spelling(typed))
-    keys: list[str | None] = []
-    names: dict[str, Counter[str]] = {}
-    for entry, count in zip(typed, np.bincount(codes).tolist(), strict=True):
-        key = label_key(entry)
-        if key in GAPS and (key, spelling) != ("na", "codes"):
-            keys.append(None)
-            continue
-        if spelling == "yes/no" and key in _YES_NO:
-            key = entry = _YES_NO[key]
-        keys.append(key)
-        entry = key if key != name_key(entry) else unicodedata.normalize("NFC", entry)
-        names.setdefault(key, Counter())[" ".join(entry.split())] += count
-    places: dict[str | None, int] = {key: place for place, key in enumerate(sorted(names))}
-    levels = [min(seen, key=lambda n: (-seen[n], n)) for _, seen in sorted(names.items())]
-    return Labels(
-        np.array([places.get(key, -1) for key in keys], np.int32).take(codes), tuple(levels)
-    )
+class LabelParser(ColumnParser, tag="labels"):
+    """Reads labels, each named by its commonest spelling."""
 
+    accepts: ClassVar = {"spelling": Literal["plain", "yes/no", "codes"]}
 
-def parse_ordered(column: Column) -> Labels:
-    """Read a column as ordered labels. One that is not in the order becomes a gap, with a note."""
-    labels = parse_labels(column)
-    order = [str(level) for level in column.settings.get("order") or _find_order(column, labels)]
-    same = _YES_NO if column.settings["spelling"] == "yes/no" else {}
-    keys = [same.get(key, key) for key in map(label_key, order)]
-    if len(set(keys)) < len(keys):
-        raise InputError(f"The order of {column.cells.name!r} repeats a level. List each once.")
-    ranks = {key: rank for rank, key in enumerate(keys)}
-    codes = np.array([*(ranks.get(label_key(n), -1) for n in labels.levels), -1])[labels.codes]
-    report_strays(column, labels.present & (codes < 0), None, "the levels of its order")
-    if order:
-        column.settings["order"] = order
-    return Labels(codes, tuple(order))
+    synonyms: dict[str, str]  # by `label_key`, as are the gaps
+    gaps: tuple[str, ...] = GAPS
 
+    @classmethod
+    def fit(cls, column: Column) -> Self:
+        """Learn whether the labels are yes or no, and whether NA is one."""
+        told = column.settings.get("spelling")
+        return cls.spelled(told or guess_spelling(column.distinct[0].to_list()))
 
-def _find_order(column: Column, labels: Labels) -> list[str]:
-    if isinstance(column.cells.dtype, pl.Enum):
-        levels = {label_key(level): level for level in column.cells.dtype.categories}
-        return [level for key, level in levels.items() if key not in GAPS]
-    levels = {label_key(level): level for level in labels.levels}
-    keys = [key for key in levels if key not in NO_ANSWER]
-    order = scale_order(keys) or numeric_order(keys)
-    if order is None and len(keys) > 2:
-        raise InputError(
-            f"{column.title} has levels in no known order ({', '.join(labels.levels[:6])}). List "
-            "them, lowest first, as its 'order' setting, or give it the kind 'category'."
-        )
-    return [levels[key] for key in order or keys]
+    @classmethod
+    def spelled(cls, spelling: str) -> Self:
+        """The parser for one of the answers of `guess_spelling`."""
+        gaps = tuple(gap for gap in GAPS if (gap, spelling) != ("na", "codes"))
+        return cls(_YES_NO if spelling == "yes/no" else {}, gaps)
+
+    def parse(self, column: Column) -> Labels:
+        """The labels."""
+        entries, codes = column.distinct
+        keys: list[str] = []
+        names: dict[str, Counter[str]] = {}
+        for entry, count in zip(entries.to_list(), np.bincount(codes).tolist(), strict=True):
+            keys.append(key := self.key(entry))
+            if key not in self.gaps:
+                is_typed = key == name_key(entry) and key not in self.synonyms
+                name = " ".join(unicodedata.normalize("NFC", entry).split()) if is_typed else key
+                names.setdefault(key, Counter())[name] += count
+        places = {key: place for place, key in enumerate(sorted(names))}
+        levels = [min(seen, key=lambda n: (-seen[n], n)) for _, seen in sorted(names.items())]
+        recoded = np.array([places.get(key, -1) for key in keys], np.int32)
+        return Labels(recoded.take(codes), tuple(levels))
+
+    def key(self, label: str) -> str:
+        """What all the spellings of a label share."""
+        key = label_key(label)
+        return self.synonyms.get(key, key)

@@ -1,16 +1,24 @@
 """Numbers as people write them: with either decimal mark, thousands, currencies and units."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 import polars as pl
+from msgspec.structs import replace
 
 from allsorts.core.arrays import Floats, Mask
 from allsorts.core.errors import InputError
-from allsorts.core.notes import CountedCells
 from allsorts.core.runner import blocks, run_each
+from allsorts.core.stored import Stored
 from allsorts.core.values import Numbers
-from allsorts.parsing.columns import CELL_WORK, GAPS, Column, is_gap
+from allsorts.parsing.base import ColumnParser
+from allsorts.parsing.columns import CELL_WORK, GAPS, Column, as_strings, is_gap, is_overruled
+from allsorts.parsing.units import factor, unit_key
+
+Mark: TypeAlias = Literal[".", ","]
 
 _CURRENCY = r"(?:[A-Z]{1,2}\$|[$€£¥₹₩₽₺₪]|(?:USD|EUR|GBP|CHF|JPY|kr\.?) ?)"
 _UNIT = r"(?: ?[%$€£¥₹₩₽₺₪]| ?°[CF]?| [^\W\d][\w/.]{0,9}|[kmμ]?g|[kcm]?m|ml|lbs?|min)"
@@ -28,17 +36,184 @@ _DECIMAL = {
 _EITHER = r"^[1-9]\d{0,2}[.,]\d{3}$"
 NUMBER = re.compile(_NUMBER)
 SIGNS = {"\N{MINUS SIGN}": "-", "\N{EN DASH}": "-", "\N{RIGHT SINGLE QUOTATION MARK}": "'"}
+_OTHER: dict[Mark, Mark] = {".": ",", ",": "."}
+_WAY_OUT = "Name the decimal mark with --decimal . or --decimal , (in Python, decimal=)."
+
+
+class _Written(NamedTuple):
+    """The values of a column, and the rows that call for a note."""
+
+    values: Floats
+    strays: Mask = np.False_
+    limits: Mask = np.False_  # such as <0.5
+    converted: Mask = np.False_
+
+
+class NumberParser(ColumnParser, tag="numbers", eq=True):
+    """Reads numbers in one unit. Any other entry becomes a gap, and is counted in a note."""
+
+    accepts: ClassVar = {"decimal": Mark}
+
+    decimal: Mark | None = None  # None if no fitted cell showed it
+    grouped: bool = False  # whether the other mark is known to set off thousands
+    unit: str | None = ""  # None in a model of format 1, which did not record it
+    gaps: tuple[str, ...] = GAPS
+
+    @classmethod
+    def fit(cls, column: Column) -> Self:
+        """Learn the decimal mark and the commonest unit."""
+        return column.remembered(cls, lambda: cls._fit(column))
+
+    @classmethod
+    def _fit(cls, column: Column) -> Self:
+        told, habit = column.spec.decimal, column.settings.get("decimal")
+        may_group = (told or habit) == "," or (not told and _favours_commas(column))
+        if (plain := plain_numbers(column)) is not None and not (may_group and _has_point(column)):
+            has_fractions = column.cells.dtype == pl.String and (np.modf(plain[:1000])[0] > 0).any()
+            return cls(told or ("." if has_fractions else habit), bool(told or habit))
+        mark = told or _mark_of(column, may_group)
+        has_groups = (
+            mark and _pieces(column)["digits"].str.contains(_OTHER[mark], literal=True).any()
+        )
+        return cls(mark, bool(told or habit or has_groups), _usual_unit(column))
+
+    def settings(self) -> dict[str, Any]:
+        """The decimal mark, unless it is a point with no other mark beside it."""
+        return {"decimal": self.decimal} if self.grouped or self.decimal == "," else {}
+
+    def parse(self, column: Column) -> Numbers:
+        """The numbers. An option ``decimal`` of the column's spec overrides the fitted mark."""
+        values, strays, limits, converted = self.read(column)
+        column.note_strays(strays, f"numbers in {self.unit}" if self.unit else "numbers", values)
+        column.note(limits, "giving only a limit", ". The limit stands for the value.")
+        column.note(converted, "in another unit", f", converted to {self.unit}.")
+        if (infinite := np.isinf(values)).any():
+            values = np.where(infinite, np.nan, values)
+            column.note_strays(infinite, "finite numbers")
+        return Numbers(values)
+
+    def read(self, column: Column) -> _Written:
+        """What `parse` makes its values and notes from."""
+        told = column.spec.decimal
+        parser = replace(self, decimal=told, grouped=True) if told else self
+        plain = plain_numbers(column)
+        if plain is not None and (parser._mark_in(".", column) == "." or not _has_point(column)):
+            return _Written(plain)
+        return column.remembered(parser, lambda: parser._written(column))
+
+    def _mark_in(self, sign: Mark, column: Column) -> Mark | None:
+        """The decimal mark by which to read 1.234 or 1,234, which has that sign. None if open.
+
+        Where the fit is silent the file's separator decides, and never the other rows: programs
+        separate by semicolons where the comma marks decimals.
+        """
+        separator = column.sheet.separator
+        if self.grouped or self.decimal == sign or (self.decimal == "," and separator == ";"):
+            return self.decimal
+        if sign == ".":
+            return None if _favours_commas(column) else "."
+        return "." if separator == "," else "," if separator == ";" else None
+
+    def _plain_digits(self, column: Column) -> pl.Expr:
+        """The digits of each entry as a program would write them."""
+        digits, found = pl.col("digits"), _pieces(column)["digits"]
+        as_point = digits.str.replace_all(",", "", literal=True)
+        as_comma = digits.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True)
+        settled = pl.when(digits.str.contains(_DECIMAL[","])).then(as_comma).otherwise(digits)
+        settled = pl.when(digits.str.contains(_DECIMAL["."])).then(as_point).otherwise(settled)
+        for sign in _OTHER:
+            pattern = _EITHER.replace("[.,]", re.escape(sign))
+            if (unsure := found.str.contains(pattern).fill_null(False)).any():
+                chosen = as_comma if self._checked_mark(sign, column, unsure) == "," else as_point
+                settled = pl.when(digits.str.contains(pattern)).then(chosen).otherwise(settled)
+        return settled
+
+    def _checked_mark(self, sign: Mark, column: Column, unsure: pl.Series) -> Mark:
+        mark, proofs = self._mark_in(sign, column), _proofs(_pieces(column)["digits"])
+        if mark is None:
+            raise _ambiguous(column, unsure, "the mark may set off thousands or decimals")
+        if not column.spec.decimal and is_overruled(proofs[mark], proofs[_OTHER[mark]]):
+            raise _ambiguous(column, unsure, "its other numbers are not written as in the fit")
+        if sign == "," and not (self.grouped or self.decimal == sign):
+            meaning = "thousands" if mark == "." else "decimals"
+            rows = unsure.to_numpy()[column.distinct[1]]
+            column.note(rows, "with an ambiguous comma", f", read as marking {meaning}. {_WAY_OUT}")
+        return mark
+
+    def _written(self, column: Column) -> _Written:
+        (entries, codes), pieces = column.distinct, _pieces(column)
+        size = self._plain_digits(column) + pl.col("power").fill_null("")
+        size = size.cast(pl.Float64, strict=False)
+        negative = pl.col("sign").is_in(["-", "("]) | pl.col("minus").is_not_null()
+        values = pieces.select(pl.when(negative).then(-size).otherwise(size)).to_series().to_numpy()
+        factors = self._factors(column)
+        values = values * factors
+        strays = np.isnan(values) & ~is_gap(entries, self.gaps).to_numpy()
+        limits = pieces["limit"].is_not_null().to_numpy() & ~strays
+        converted = (factors != 1) & ~np.isnan(values)
+        return _Written(values[codes], strays[codes], limits[codes], converted[codes])
+
+    def _factors(self, column: Column) -> Floats:
+        """What brings each entry to the fitted unit; NaN where nothing does."""
+        units = _pieces(column)["unit"]
+        found = {unit: unit_key(unit) for unit in units.drop_nulls().unique()}
+        factors: dict[str, float | None]
+        if self.unit is None:
+            usual = _usual_unit(column)
+            factors = {unit: 1.0 if key == usual else None for unit, key in found.items()}
+            if usual.isalpha():
+                column.notes.append(
+                    f"{column.title} is in {usual}, but this model is of format 1 and does not say "
+                    "which unit was fitted. Check it, or cluster again."
+                )
+        elif self.unit:
+            factors = {unit: factor(key, self.unit) for unit, key in found.items()}
+        else:  # a sign such as $ is only a spreadsheet's format, and a header may name the unit
+            named = set(map(unit_key, column.header_words))
+            factors = {u: 1.0 if k in named or not k.isalpha() else None for u, k in found.items()}
+        return units.replace_strict(factors, default=1, return_dtype=pl.Float64).to_numpy()
+
+    def cells(self, values: Floats, like: pl.Series) -> pl.Series:
+        """Values as cells that belong in a column."""
+        numbers = pl.Series(values)
+        if like.dtype == pl.Duration:
+            return (numbers * 86_400e9).cast(pl.Int64).cast(pl.Duration("ns"))
+        if like.dtype == pl.Time:
+            return (numbers * 3600e9).cast(pl.Int64).cast(pl.Time)
+        if like.dtype != pl.String:
+            return numbers
+        return as_strings(numbers).str.replace(".", self.decimal or ".", literal=True)
+
+
+class NumberParsers(Stored):
+    """The parsers of many columns, most of which are alike."""
+
+    usual: NumberParser
+    others: dict[str, NumberParser]
+
+    @classmethod
+    def fit(cls, columns: Iterable[Column]) -> Self:
+        """Learn how each column is written."""
+        parsers = {column.cells.name: NumberParser.fit(column) for column in columns}
+        [(usual, _)] = Counter(parsers.values()).most_common(1)
+        return cls(usual, {name: parser for name, parser in parsers.items() if parser != usual})
+
+    def parse(self, header: str, column: Column) -> Floats:
+        """The values of the column that was fitted under a header."""
+        return self.others.get(header, self.usual).parse(column).values
+
+
+def number_values(column: Column) -> Floats:
+    """The numbers in a column however they are written, and NaN for anything else."""
+    return NumberParser.fit(column).read(column).values
 
 
 def plain_numbers(column: Column) -> Floats | None:
     """The values of a column that holds nothing but numbers as a program writes them."""
-    if "plain" not in column.memo:
-        column.memo["plain"] = _plain_numbers(column)
-    return column.memo["plain"]
+    return column.remembered("plain", lambda: _plain_numbers(column.cells))
 
 
-def _plain_numbers(column: Column) -> Floats | None:
-    cells = column.cells
+def _plain_numbers(cells: pl.Series) -> Floats | None:
     if cells.dtype == pl.Duration:
         return (cells.dt.total_microseconds() / 86_400e6).to_numpy()
     if cells.dtype == pl.Time:
@@ -47,22 +222,7 @@ def _plain_numbers(column: Column) -> Floats | None:
         return cells.cast(pl.Float64).to_numpy()
     if cells.dtype != pl.String or (len(cells) > 5000 and _cast(cells.head(100)) is None):
         return None
-    if not _points_may_group(column):
-        return _cast(cells)
-    if cells.str.contains(r"^\W?[1-9]\d{0,2}\.\d{3}$").any():
-        return None
-    values = _cast(cells)
-    if values is not None and cells.str.contains(r"\d\.\d").any():
-        column.habits["decimal"] = "."
-    return values
-
-
-def _points_may_group(column: Column) -> bool:
-    """Whether 1.234 may be more than a thousand."""
-    if column.spec.decimal:
-        return column.spec.decimal == ","
-    sheet = column.sheet
-    return sheet.separator == ";" or sheet.has_decimal_commas or column.habits.get("decimal") == ","
+    return _cast(cells)
 
 
 def _cast(cells: pl.Series) -> Floats | None:
@@ -80,113 +240,68 @@ def _cast(cells: pl.Series) -> Floats | None:
     return values if all(run_each(cast, blocks(len(cells), CELL_WORK))) else None
 
 
-def number_values(column: Column) -> Floats:
-    """The numbers in a column however they are written, and NaN for anything else."""
-    values = plain_numbers(column)
-    if values is None and "written" not in column.memo:
-        column.memo["written"] = _written_numbers(column)
-    return column.memo["written"][0] if values is None else values
+def _favours_commas(column: Column) -> bool:
+    """Whether the file is of the sort in which 1.234 may be more than a thousand."""
+    return column.sheet.separator == ";" or column.sheet.has_decimal_commas
 
 
-def parse_numbers(column: Column) -> Numbers:
-    """Read a column as numbers. Any other entry becomes a gap, and is counted in a note."""
-    values = number_values(column)
-    if "written" in column.memo:
-        _, strays, limits = column.memo["written"]
-        report_strays(column, strays, values, "numbers")
-        if limits.any():
-            _count(column, limits, "giving only a limit", ". The limit stands for the value.")
-    if (infinite := np.isinf(values)).any():
-        values = np.where(infinite, np.nan, values)
-        report_strays(column, infinite, None, "finite numbers")
-    return Numbers(values)
+def _has_point(column: Column) -> bool:
+    """Whether some cell is text such as 1.234."""
+    cells = column.cells
+    return cells.dtype == pl.String and cells.str.contains(r"^\W?[1-9]\d{0,2}\.\d{3}$").any()
 
 
-def report_strays(column: Column, strays: Mask, values: Floats | None, wanted: str) -> None:
-    """Note the entries that could not be read, or refuse a column that holds nothing else."""
-    if not strays.any():
-        return
-    if values is not None and np.isnan(values).all() and len(column.sample) > 2:
-        raise InputError(
-            f"{column.title} holds no {wanted} (first: {column.example(strays)}). "
-            "Give it another kind, or ignore it."
-        )
-    _count(column, strays, f"other than {wanted}", ", read as missing.")
-
-
-def _count(column: Column, rows: Mask, flaw: str, ending: str) -> None:
-    subject = column.title, flaw, ending
-    column.notes.append(CountedCells.of(subject, int(rows.sum()), column.example(rows)))
+def _pieces(column: Column) -> pl.DataFrame:
+    return column.remembered("pieces", lambda: _split(column.distinct[0]))
 
 
 def _split(entries: pl.Series) -> pl.DataFrame:
     """The sign, digits, unit and so on of each entry; nulls where it is no number."""
     tidy = entries.str.normalize("NFKC").str.strip_chars().str.replace_many(SIGNS)
-    parts = tidy.str.extract_groups(_NUMBER).struct.unnest()
-    return parts.with_columns(pl.col("digits").str.replace_all("[ ']", ""))
+    pieces = tidy.str.extract_groups(_NUMBER).struct.unnest()
+    digits = pl.col("digits").str.replace_all("[ ']", "")
+    return pieces.with_columns(digits, unit=pl.coalesce("currency", "unit"))
 
 
-def _written_numbers(column: Column) -> tuple[Floats, Mask, Mask]:
-    """The values, which rows hold something else, and which hold only a limit such as <0.5."""
-    entries, codes = column.distinct
-    parts = _split(entries)
-    digits = pl.col("digits")
-    as_point = digits.str.replace_all(",", "", literal=True)
-    as_comma = digits.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True)
-    plain = (
-        pl.when(digits.str.contains(_EITHER))
-        .then(as_comma if _decimal_mark(column, parts["digits"]) == "," else as_point)
-        .when(digits.str.contains(_DECIMAL["."]))
-        .then(as_point)
-        .when(digits.str.contains(_DECIMAL[","]))
-        .then(as_comma)
-        .otherwise(digits)
-    )
-    size = (plain + pl.col("power").fill_null("")).cast(pl.Float64, strict=False)
-    negative = pl.col("sign").is_in(["-", "("]) | pl.col("minus").is_not_null()
-    unit = (
-        pl.coalesce("currency", "unit").str.strip_chars().str.to_lowercase().str.strip_suffix("s")
-    )
-    parts = parts.select("limit", value=pl.when(negative).then(-size).otherwise(size), unit=unit)
-    values = parts["value"].to_numpy()
-    if len(units := parts["unit"].gather(codes).drop_nulls()):  # 500 g is not more than 2 kg
-        other = (parts["unit"] != units.mode().min()).fill_null(False)
-        values = np.where(other.to_numpy(), np.nan, values)
-    strays = np.isnan(values) & ~is_gap(entries).to_numpy()
-    limits = parts["limit"].is_not_null().to_numpy() & ~strays
-    return values[codes], strays[codes], limits[codes]
+def _usual_unit(column: Column) -> str:
+    counts: Counter[str] = Counter()
+    for unit, count in _pieces(column)["unit"].gather(column.distinct[1]).value_counts().rows():
+        if unit:
+            counts[unit_key(unit)] += count
+    return min(counts, key=lambda unit: (-counts[unit], unit), default="")
 
 
-def _marks(digits: pl.Series) -> set[str]:
-    """The decimal marks that some of these digits prove."""
+def _proofs(digits: pl.Series) -> Counter[Mark]:
+    """How many of these digits prove each decimal mark."""
     sure = digits.filter(~digits.str.contains(_EITHER))
-    return {mark for mark, pattern in _DECIMAL.items() if sure.str.contains(pattern).any()}
+    return +Counter({mark: int(sure.str.contains(_DECIMAL[mark]).sum()) for mark in _OTHER})
 
 
-def _decimal_mark(column: Column, digits: pl.Series) -> str:
-    """How to read 1,234: as told, as the column or else its sheet writes others, or by habit."""
-    if column.spec.decimal:
-        return column.spec.decimal
-    unsure = digits.str.contains(_EITHER).fill_null(False)
+def _mark_of(column: Column, may_group: bool) -> Mark | None:
+    """The decimal mark, as the column or else its sheet writes others, or by habit."""
+    digits = _pieces(column)["digits"]
+    unsure, marks = digits.str.contains(_EITHER).fill_null(False), _proofs(digits)
     has_comma = digits.filter(unsure).str.contains(",", literal=True).any()
-    separator = column.sheet.separator
-    marks = _marks(digits)
-    if len(marks) != 1 and unsure.any() and (has_comma or _points_may_group(column)):
-        marks = _marks(_split(pl.concat(column.neighbours() or [digits]))["digits"])
+    if len(marks) != 1 and unsure.any() and (has_comma or may_group):
+        marks = _proofs(_split(pl.concat(column.neighbours() or [digits]))["digits"])
     if len(marks) == 1:
-        column.habits["decimal"] = marks.pop()
-    if not unsure.any() or (not marks and "decimal" in column.habits):
-        return column.habits.get("decimal", ".")
-    if not has_comma and separator != ";":
+        return next(iter(marks))
+    if not unsure.any() or (not marks and "decimal" in column.settings):
+        return column.settings.get("decimal")
+    if not has_comma and column.sheet.separator != ";":
         return "."
-    example = column.example(unsure.to_numpy()[column.distinct[1]])
-    if separator == ",":  # where the comma marks decimals, programs separate by semicolons
-        column.notes.append(
-            f"{column.title} is ambiguous ({example}): its commas were read as marking thousands. "
-            "If they mark decimals, give --decimal , (in Python, decimal=',')."
-        )
-        return "."
-    raise InputError(
-        f"{column.title} is ambiguous ({example}): the mark may set off thousands or decimals. "
-        "Name the decimal mark with --decimal . or --decimal , (in Python, decimal=)."
+    if column.sheet.separator != ",":
+        raise _ambiguous(column, unsure, "the mark may set off thousands or decimals")
+    column.notes.append(
+        f"{column.title} is ambiguous ({_first(column, unsure)}): its commas were read as marking "
+        "thousands. If they mark decimals, give --decimal , (in Python, decimal=',')."
     )
+    return "."
+
+
+def _first(column: Column, entries: pl.Series) -> str:
+    return column.example(entries.to_numpy()[column.distinct[1]])
+
+
+def _ambiguous(column: Column, unsure: pl.Series, why: str) -> InputError:
+    return InputError(f"{column.title} is ambiguous ({_first(column, unsure)}): {why}. {_WAY_OUT}")

@@ -7,18 +7,17 @@ from dataclasses import dataclass
 from functools import cache
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jinja2
 
 from allsorts.core.errors import InputError, count_of, unknown
 from allsorts.core.wording import clipped, figure, percent
-from allsorts.explain import description
+from allsorts.explain import sentences
 from allsorts.report import charts
 from allsorts.report.view import View
 
-if TYPE_CHECKING:
-    from allsorts.pipeline.result import Result
+__all__ = ["Plot", "View", "compact", "page", "plot"]
 
 _FOLDER = Path(__file__).parent
 _HEIGHTS = {"map": 620, "counts": 460, "stability": 420, "influence": 480, "distances": 480}
@@ -39,24 +38,23 @@ class Plot:
         return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
 
 
-def page(result: "Result", records: bool) -> str:
+def page(view: View) -> str:
     """The whole report."""
-    return rendered("report.html", View(result, records))
+    return _rendered("report.html", view)
 
 
-def plot(result: "Result", what: str | int) -> Plot:
+def plot(view: View, what: str | int) -> Plot:
     """One section of the report, or one cluster's card."""
     if not isinstance(what, str):
-        if what not in result.names:
-            raise InputError(f"There is no cluster {what!r}. Choose from {list(result.names)}.")
-        view = View(result, records=True)
-        card = view.card(list(result.names).index(what))
-        return Plot(rendered("plot.html", view, section="card", card=card), _HEIGHTS["card"])
+        if what not in view.names:
+            raise InputError(f"There is no cluster {what!r}. Choose from {list(view.names)}.")
+        card = view.card(list(view.names).index(what))
+        return Plot(_rendered("plot.html", view, section="card", card=card), _HEIGHTS["card"])
     if what not in (sections := [name for name in _HEIGHTS if name != "card"]):
         raise unknown("plot", what, sections)
-    if what == "tree" and "tree" not in result.evidence:
+    if what == "tree" and "tree" not in view.summary["evidence"]["method"]:
         raise InputError("There is no tree to plot. Only the method 'functional' makes one.")
-    return Plot(rendered("plot.html", View(result, records=True), section=what), _HEIGHTS[what])
+    return Plot(_rendered("plot.html", view, section=what), _HEIGHTS[what])
 
 
 def compact(summary: Mapping[str, Any]) -> str:
@@ -64,16 +62,13 @@ def compact(summary: Mapping[str, Any]) -> str:
     return _templates().get_template("compact.html").render(summary=summary)
 
 
-def rendered(template: str, view: View, **more: Any) -> str:
+def _rendered(template: str, view: View, **more: Any) -> str:
     """A template filled in, with the styles and the script inline."""
     style, script = ((_FOLDER / name).read_text("utf-8") for name in ("report.css", "map.js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     assets = {"style": style, "script": script, "digest": digest}
-    return (
-        _templates()
-        .get_template(template)
-        .render(view=view, summary=view.summary, **assets, **more)
-    )
+    filled = _templates().get_template(template)
+    return filled.render(view=view, summary=view.summary, **assets, **more)
 
 
 @cache
@@ -87,6 +82,6 @@ def _templates() -> jinja2.Environment:
         optimized=False,  # each template is compiled for one use
     )
     environment.filters.update(percent=percent, figure=figure, clipped=clipped, count_of=count_of)
-    environment.globals.update(charts=charts, words=description)
+    environment.globals.update(charts=charts, words=sentences)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment

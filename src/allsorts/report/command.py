@@ -5,10 +5,10 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from allsorts.core.objects import Objects
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
-from allsorts.inputs.arguments import READING_OPTIONS
+from allsorts.schema.arguments import READING_OPTIONS
+from allsorts.schema.objects import Objects
 
 _TYPED_AS_IS = "separator", "time", "variable", "value"
 
@@ -24,9 +24,13 @@ def repeating(objects: Objects, summary: Mapping[str, Any]) -> str:
     """A command if every input was a file, and otherwise Python. Ignored files are not given."""
     sheets, settings = _used_sheets(objects), summary["settings"]
     usual = vars(Spec()) | {"seed": None, "jobs": settings["jobs"]}
+    chosen = {
+        name: {k: v for k, v in own.items() if v is not None}
+        for name, own in settings["settings"].items()
+    }
     given = settings | {
         "ignore": ignored_columns(objects),
-        "settings": _chosen(settings["settings"]),
+        "settings": {n: s for n, s in chosen.items() if s},
     }
     given = {key: v for key, v in given.items() if v != usual[key] and v not in ([], {})}
     if summary["n_moved"] is not None:
@@ -52,15 +56,6 @@ def _in_python(sheets: list[Sheet], given: dict[str, Any]) -> str:
 def _used_sheets(objects: Objects) -> list[Sheet]:
     table, *sides = objects.sheets
     return [table, *(s for s in sides if s.name not in objects.spec.ignore or s.name in s.frame)]
-
-
-def _chosen(settings: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
-    """A spelling of labels follows from the labels, so it is found again."""
-    kept = {
-        name: {key: value for key, value in own.items() if key != "spelling" and value is not None}
-        for name, own in settings.items()
-    }
-    return {name: own for name, own in kept.items() if own}
 
 
 def _flags(given: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

@@ -20,7 +20,7 @@ _PANELS = (
 
 def heat_maps(explanation: Explanation, records: bool) -> dict[str, Any]:
     """Pairs of some objects of each cluster or, without records, their means by cluster."""
-    places, space = explanation.sample.groups.places, explanation.geometry.space
+    places, space = explanation.sample.grouping.places, explanation.geometry.space
     order = np.concatenate(explanation.typical)
     if not records:
         order = order[np.bincount(places)[places[order]] >= LEAST_GROUP]
@@ -52,6 +52,6 @@ def heat_maps(explanation: Explanation, records: bool) -> dict[str, Any]:
             "address": None if is_empty else data_address(pixels),
             "ends": [f"{high:.2f} far", f"{low:.2f} near"] if is_distance else ["0", f"{high:.2f}"],
         })  # fmt: skip
-    numbers = [explanation.model.clusters[place] for place in shown]
+    numbers = [explanation.clusters[place] for place in shown]
     strips = list(zip(numbers, (sizes / len(rows)).tolist(), strict=True))
     return {"panels": panels, "size": len(rows), "strips": strips, "is_one_part": len(panels) == 1}

@@ -1,17 +1,17 @@
 """What the map's script is given: places, colourings, and a short record of each object."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from allsorts.core.arrays import Array, Floats, Ints
-from allsorts.core.values import Labels, Numbers, Pictures
-from allsorts.core.wording import cells, clipped, figure, spread_of
+from allsorts.core.values import Labels, Numbers
+from allsorts.core.wording import clipped, spread_of
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.map import flat_view
-from allsorts.explain.measures import Measure
 from allsorts.explain.privacy import LEAST_GROUP
-from allsorts.explain.sample import PICTURE_SIDE
+from allsorts.kinds.description import Measure
 from allsorts.report.charts import PALETTE, data_address
 
 _SIDE = 2000  # places are whole numbers up to this
@@ -24,7 +24,7 @@ _SHEET_COLUMNS = 25
 
 def map_data(explanation: Explanation, names: dict[int, str], records: bool) -> dict[str, Any]:
     """The sampled objects or, without records, the cells of a grid that hold several of them."""
-    places = explanation.sample.groups.places
+    places = explanation.sample.grouping.places
     flat = flat_view(explanation.geometry.points, places)
     data: dict[str, Any] = {
         "side": _SIDE,
@@ -64,12 +64,11 @@ def _spread_out(flat: Floats) -> Ints:
 
 def _layers(explanation: Explanation) -> list[dict[str, Any]]:
     rows = explanation.sample.rows
-    confidence = Numbers(explanation.placement.confidence[rows])
-    layers = [_layer("Clustering", Measure("", "", "confidence", confidence))]
-    for field in list(explanation.objects.outcomes.values())[:_MOST_OUTCOMES]:
-        if isinstance(values := field.values.take(rows), Numbers | Labels):
-            measure = Measure("", "", clipped(field.name), values, kind=field.kind)
-            layers.append(_layer("Outcomes", measure))
+    confidence = Numbers(explanation.fitted.placement.confidence[rows])
+    layers = [_layer("Clustering", Measure("", "confidence", confidence))]
+    for field in list(explanation.fitted.objects.outcomes.values())[:_MOST_OUTCOMES]:
+        if measure := field.measure:
+            layers.append(_layer("Outcomes", replace(measure, values=measure.values.take(rows))))
     plain = [
         m for m in explanation.measures if m.aspect in ("value", "change") and not m.is_obscure
     ]
@@ -89,31 +88,32 @@ def _layer(group: str, measure: Measure) -> dict[str, Any]:
         recode = np.full(len(counts) + 1, len(common))
         recode[common], recode[-1] = np.arange(len(common)), -1
         codes, levels = recode[values.codes], [clipped(values.levels[at]) for at in common]
-        others = ["others"] * bool((codes == len(common)).any())
+        others = ["others"] if (codes == len(common)).any() else []
         return layer | {"levels": levels + others, "codes": codes.tolist()}
     ends, spread = np.nanquantile(values.values, [0.02, 0.98]), spread_of(values.values)
     shades = ((values.values - ends[0]) / (np.ptp(ends) or spread or 1)).clip(0, 1) * _SHADES
     return layer | {
-        "ends": [figure(end, spread, dated=measure.kind == "date") for end in ends],
+        "ends": [measure.figure(end, spread) for end in ends],
         "codes": np.nan_to_num(shades, nan=-1).astype(int).tolist(),
     }
 
 
 def _records(explanation: Explanation) -> dict[str, Any]:
-    objects, sample, geometry = explanation.objects, explanation.sample, explanation.geometry
+    objects, sample, geometry = explanation.fitted.objects, explanation.sample, explanation.geometry
     rows, outcomes = sample.rows, list(objects.outcomes.values())[:_MOST_OUTCOMES]
     fields, room = list[Any](), _TEXT_BUDGET
     for field in [*outcomes, *explanation.fields]:
-        if len(fields) < len(outcomes) + _SHOWN_FIELDS and (texts := cells(field, rows)):
+        if len(fields) < len(outcomes) + _SHOWN_FIELDS and (texts := field.texts(rows)):
             room -= sum(len(text.encode()) + 5 * sum(map(text.count, "<>&'\"")) for text in texts)
-            fields += [[clipped(field.name), texts]] * (room > 0)
-    pulls = geometry.pulls(geometry.space, sample.groups.places, explanation.runners_up)
+            if room > 0:
+                fields.append([clipped(field.name), texts])
+    pulls = geometry.pulls(geometry.space, sample.grouping.places, explanation.runners_up)
     leading = np.argsort(-pulls, axis=1)[:, :2]
     strong = np.take_along_axis(pulls, leading, 1) > 0.1
     return {
         "ids": [clipped(str(id)) for id in objects.ids.gather(rows).to_list()],
-        "confidence": explanation.placement.confidence[rows].astype(float).round(2).tolist(),
-        "outliers": np.flatnonzero(explanation.placement.outlier[rows]).tolist(),
+        "confidence": explanation.fitted.placement.confidence[rows].astype(float).round(2).tolist(),
+        "outliers": np.flatnonzero(explanation.fitted.placement.outlier[rows]).tolist(),
         "next": explanation.runners_up.tolist(),
         "reasons": np.where(strong, leading, -1).tolist(),
         "parts": [clipped(group.name) for group in geometry.space.groups],
@@ -124,13 +124,11 @@ def _records(explanation: Explanation) -> dict[str, Any]:
 
 def _sheet(explanation: Explanation) -> dict[str, Any] | None:
     """The first picture field's small pictures as one, which compresses far better than many."""
-    field = next((f for f in explanation.fields if isinstance(f.values, Pictures)), None)
-    if field is None:
+    pictures = next((d.pictures for d in explanation.descriptions.values() if d.pictures), ())
+    if not (side := max((len(pixels) for pixels in pictures if pixels is not None), default=0)):
         return None
-    pictures, side = explanation.sample.pictures(field), PICTURE_SIDE
-    tiles = np.full(
-        (-(-len(pictures) // _SHEET_COLUMNS) * _SHEET_COLUMNS, side, side, 3), 255, "u1"
-    )
+    n_tiles = -(-len(pictures) // _SHEET_COLUMNS) * _SHEET_COLUMNS
+    tiles = np.full((n_tiles, side, side, 3), 255, "u1")
     for at, pixels in enumerate(pictures):
         tiles[at] = 255 if pixels is None else pixels
     sheet = tiles.reshape(-1, _SHEET_COLUMNS, side, side, 3).swapaxes(1, 2)

@@ -1,22 +1,20 @@
 """All that the templates may show. Each piece is made when a template asks for it."""
 
 from collections import Counter
+from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from allsorts.core.values import Pictures
 from allsorts.core.wording import clipped, figure
+from allsorts.explain.explanation import Explanation
 from allsorts.explain.privacy import without_ignored
 from allsorts.explain.summary import summarise
 from allsorts.report.charts import data_address
 from allsorts.report.command import ignored_columns, repeating
 from allsorts.report.heat import heat_maps
 from allsorts.report.points import map_data
-
-if TYPE_CHECKING:
-    from allsorts.pipeline.result import Result
 
 _MOST_CARDS, _MOST_ROWS, _MOST_BARS, _PICTURES = 40, 200, 15, 8
 # For each column of a method's evidence: its heading, and what it means.
@@ -37,17 +35,20 @@ class View:
 
     most_cards, most_rows = _MOST_CARDS, _MOST_ROWS
 
-    def __init__(self, result: "Result", records: bool) -> None:
-        self._result, self._explanation, self.records = result, result.explanation, records
-        ignored = set(result.spec.ignore) - set(result.spec.outcomes)
-        self.summary = without_ignored(summarise(result, records), ignored)
-        self.names = {each["cluster"]: each["name"] for each in self.summary["clusters"]}
-        self.is_sampled = not self._explanation.sample.is_whole
-        self.source = (
-            clipped(result.objects.sheets[0].name) if result.objects.sheets[0].path else ""
+    def __init__(self, explanation: Explanation, names: Mapping[int, str], records: bool) -> None:
+        self._explanation, self._objects, self.records = (
+            explanation,
+            explanation.fitted.objects,
+            records,
         )
-        self.n_ignored = len(ignored_columns(result.objects))
-        self.warnings = [note for note in self.summary["notes"] if note in result.judgement.notes]
+        spec, table = self._objects.spec, self._objects.sheets[0]
+        ignored = set(spec.ignore) - set(spec.outcomes)
+        self.summary = without_ignored(summarise(explanation, names, records), ignored)
+        self.names = {each["cluster"]: each["name"] for each in self.summary["clusters"]}
+        self.is_sampled = not explanation.sample.is_whole
+        self.source = clipped(table.name) if table.path else ""
+        self.n_ignored = len(ignored_columns(self._objects))
+        self.warnings = [n for n in self.summary["notes"] if n in explanation.judgement.notes]
 
     @cached_property
     def map(self) -> dict[str, Any]:
@@ -62,7 +63,7 @@ class View:
     @property
     def command(self) -> str:
         """What repeats the run."""
-        return repeating(self._result.objects, self.summary)
+        return repeating(self._objects, self.summary)
 
     @property
     def cards(self) -> list[dict[str, Any]]:
@@ -72,11 +73,10 @@ class View:
     def card(self, place: int) -> dict[str, Any]:
         """A cluster's summary, with its typical pictures."""
         clusters, explanation, pictures = self.summary["clusters"], self._explanation, {}
-        fields = [f for f in explanation.fields if isinstance(f.values, Pictures) and self.records]
-        for field in fields[:2]:
-            pixels = explanation.sample.pictures(field)
+        shown = [(n, d.pictures) for n, d in explanation.descriptions.items() if d.pictures]
+        for name, pixels in shown[:2] if self.records else ():
             known = [p for at in explanation.typical[place] if (p := pixels[at]) is not None]
-            pictures[field.name] = [data_address(p, "jpeg") for p in known[:_PICTURES]]
+            pictures[name] = [data_address(p, "jpeg") for p in known[:_PICTURES]]
         return clusters[place] | {"pictures": pictures}
 
     @cached_property
@@ -105,7 +105,7 @@ class View:
     def influence(self) -> dict[str, list[tuple[str, float]]]:
         """The shares by field and, if the table is one of several parts, by part."""
         shares, parts = self.summary["influence"], Counter[str]()
-        for group in self._result.model.screen.references.groups:
+        for group in self._explanation.fitted.stages.encoder.groups:
             parts[group.part] += shares[group.name]
         fields = list(shares.items())
         if rest := fields[_MOST_BARS:]:
@@ -116,7 +116,7 @@ class View:
     @property
     def columns(self) -> list[tuple[str, str, str]]:
         """Each column's name, its use and the reason."""
-        objects = self._result.objects
+        objects = self._objects
         return [
             *((f.name, f.kind, f.reason) for f in objects.fields.values()),
             *(

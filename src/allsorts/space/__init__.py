@@ -1,7 +1,7 @@
 """The space fuses the parts, and is all that a method sees."""
 
 from allsorts.space.build import fit_space
-from allsorts.space.coordinates import Group
-from allsorts.space.space import Block, Space
+from allsorts.space.coordinates import FeatureGroup
+from allsorts.space.space import Space
 
-__all__ = ["Block", "Group", "Space", "fit_space"]
+__all__ = ["FeatureGroup", "Space", "fit_space"]

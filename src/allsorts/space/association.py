@@ -9,7 +9,7 @@ from scipy import sparse
 from allsorts.core.arrays import Floats, zero_filled
 from allsorts.core.runner import blocks, run_each
 from allsorts.kernels.linalg import leading_directions
-from allsorts.space import Group
+from allsorts.space.coordinates import FeatureGroup
 
 Answer = TypeVar("Answer")
 
@@ -30,7 +30,7 @@ class Associations:
         leading axes, where the related ones are.
     """
 
-    def __init__(self, coordinates: Floats, groups: Sequence[Group]) -> None:
+    def __init__(self, coordinates: Floats, groups: Sequence[FeatureGroup]) -> None:
         known, widths = ~np.isnan(coordinates), [group.width for group in groups]
         centred = zero_filled(coordinates).astype(np.float32, copy=False)
         centred -= known * (centred.sum(axis=0) / known.sum(axis=0).clip(1)).astype(np.float32)

@@ -1,9 +1,6 @@
 """Fit a space to objects."""
 
 from collections.abc import Mapping
-from dataclasses import replace
-from os import PathLike
-from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -11,12 +8,13 @@ from scipy import sparse
 
 from allsorts.core.arrays import Ints, rows_where, sample_rows
 from allsorts.core.errors import InputError
-from allsorts.core.objects import Field, Objects
 from allsorts.core.runner import blocks, run_each
 from allsorts.core.settings import checked, checked_value
 from allsorts.core.spec import Spec
 from allsorts.core.values import Pictures, Values
-from allsorts.kinds import KINDS, Batch, Composite, Scalar
+from allsorts.kinds import Batch, Composite, Scalar
+from allsorts.schema.objects import Field, Objects
+from allsorts.space.encoder import Encoder
 from allsorts.space.part import Part
 from allsorts.space.space import Space
 from allsorts.space.table import TABLE, Table
@@ -43,27 +41,25 @@ def fit_space(objects: Objects, rows: Ints, spec: Spec) -> tuple[Space, list[str
                 f"{_where_sought(values[name])}Check the input, give it another kind, or ignore it."
             )
         if _varies(present):
-            part = Part.fit(name, kind, present, spec.weights.get(name, 1), scaling, spec.seed)
+            part = Part.fit(name, kind, present, spec.weights.get(name, 1.0), scaling, spec.seed)
             parts.append(part)
             batches.append(batch)
         else:
             notes.append(f"Left out {name!r}: it is the same for every object that has it.")
     if not parts:
         raise InputError(_nothing_to_compare(objects))
-    space = Space(tuple(parts), tuple(batches))
-    return replace(space, unknown_distance=_mean_distance(space, spec.seed)), notes
+    unknown_distance = _mean_distance(Space(Encoder(tuple(parts)), tuple(batches)), spec.seed)
+    return Space(Encoder(tuple(parts), unknown_distance), tuple(batches)), notes
 
 
 def _where_sought(values: Values) -> str:
     """For pictures, the first path: a frame's are relative to the working folder."""
-    first = values.sources[values.present][0] if isinstance(values, Pictures) else None
-    if not isinstance(first, str | PathLike):
-        return ""
-    return f"The first was looked for at {Path(first).absolute()}. "
+    paths = values.paths() if isinstance(values, Pictures) else []
+    return f"The first was looked for at {paths[0].absolute()}. " if paths else ""
 
 
 def _fit_kind(field: Field, values: Any) -> Any:
-    fit = KINDS[field.kind].fit
+    fit = field.kind_class.fit
     return fit(values, **checked(fit, field.settings, repr(field.name)))
 
 
@@ -74,9 +70,8 @@ def _composites(kinds: Mapping[str, Any], weights: Mapping[str, float]) -> dict[
         return composites
     if TABLE in composites:
         raise InputError(f"The name {TABLE!r} is kept for the scalar fields. Rename that part.")
-    return {
-        TABLE: Table(scalars, np.array([weights.get(name, 1.0) for name in scalars]))
-    } | composites
+    table = Table(scalars, np.array([weights.get(name, 1.0) for name in scalars]))
+    return {TABLE: table, **composites}
 
 
 def _prepared(name: str, kind: Composite, values: Mapping[str, Any], n_objects: int) -> Batch:
@@ -109,7 +104,7 @@ def _mean_distance(space: Space, seed: int) -> float:
     rows = sample_rows(len(space), _AVERAGED_OBJECTS, np.random.default_rng(seed))
     block = space.block(rows, rows)
     defined = (block.missing < 1) & ~np.eye(len(rows), dtype=bool)
-    return float(block.fused[defined].mean()) if defined.any() else space.unknown_distance
+    return float(block.fused[defined].mean()) if defined.any() else space.encoder.unknown_distance
 
 
 def _nothing_to_compare(objects: Objects) -> str:

@@ -6,19 +6,19 @@ from typing import Self
 import numpy as np
 
 from allsorts.core.arrays import Floats, sample_rows
-from allsorts.kernels.clipping import tamed
+from allsorts.core.stored import Stored
+from allsorts.kernels.clipping import CLIP, SoftClip
 from allsorts.kinds import Batch, Composite
 from allsorts.space.projection import Projection, column_means
 from allsorts.space.table import Table
 
 _MOST_COMPONENTS = 32
 _LANDMARKS = 64
-_LANDMARK_SHARE = 1 / 3
 _MOST_FITTED = 4000  # objects; more would not move the leading directions
 
 
 @dataclass(frozen=True)
-class Group:
+class FeatureGroup:
     """Neighbouring columns of the coordinates, which come from one field or one part.
 
     A categorical group has one column for each level, which is positive exactly for the objects
@@ -31,10 +31,16 @@ class Group:
     is_categorical: bool
     weight: float  # the user's, of the field times that of its part
     is_chance: bool = False  # its kind found it to be noise
+    circle: tuple[float, float] | None = None  # the centre, if its two columns lie on one
+
+    def unrolled(self, columns: Floats) -> Floats:
+        """Its columns or, for a circle, one column of angles from where it is fullest."""
+        if self.circle is None:
+            return columns
+        return np.arctan2(columns[:, 1:] - self.circle[1], columns[:, :1] - self.circle[0])
 
 
-@dataclass(frozen=True)
-class TableAxes:
+class TableAxes(Stored, tag="table"):
     """The fields' own columns, centred and weighted to a total variance of 1."""
 
     centre: Floats
@@ -65,8 +71,7 @@ class TableAxes:
         return columns
 
 
-@dataclass(frozen=True)
-class CompositeAxes:
+class CompositeAxes(Stored, tag="composite"):
     """Principal components of a kind's features, beside those of its landmark distances.
 
     The total variance is 1. Where there are both, the landmarks have a third of it.
@@ -75,6 +80,8 @@ class CompositeAxes:
     of_features: Projection | None
     landmarks: Batch | None
     of_landmarks: Projection | None
+    landmark_share: float = 1 / 3
+    clip: SoftClip = CLIP
 
     @classmethod
     def fit(cls, kind: Composite, batch: Batch, rng: np.random.Generator) -> Self:
@@ -101,16 +108,18 @@ class CompositeAxes:
         """The coordinates of a batch."""
         sources = []
         if self.of_features and batch.features is not None:
-            sources.append(_standardised(self.of_features, batch.features))
+            sources.append(self._standardised(self.of_features, batch.features))
         if self.of_landmarks and self.landmarks:
             squared = kind.rough_distances(batch, self.landmarks).astype(np.float64) ** 2
-            sources.append(_standardised(self.of_landmarks, squared))
+            sources.append(self._standardised(self.of_landmarks, squared))
         coordinates = np.hstack(sources)
         if len(self.widths) == 2:
-            coordinates *= np.sqrt(np.repeat([1 - _LANDMARK_SHARE, _LANDMARK_SHARE], self.widths))
+            shares = 1 - self.landmark_share, self.landmark_share
+            coordinates *= np.sqrt(np.repeat(shares, self.widths))
         coordinates[~batch.present] = np.nan
         return coordinates
 
-
-def _standardised(projection: Projection, rows: Floats) -> Floats:
-    return tamed(projection.apply(rows) / np.float32(projection.variances.sum() ** 0.5 or 1))
+    def _standardised(self, projection: Projection, rows: Floats) -> Floats:
+        return self.clip.apply(
+            projection.apply(rows) / np.float32(projection.variances.sum() ** 0.5 or 1)
+        )

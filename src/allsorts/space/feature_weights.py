@@ -1,48 +1,48 @@
-"""How much each field and part should count, judged by what the others say about it.
+"""The third stage of a model: how much each field and part counts, by what the others say of it.
 
-Groups show in several fields at once, or as humps in one. A field with neither is noise for our
-purpose, and fields that repeat each other are one piece of evidence.
+Groups show in several fields at once, or as several modes in one. A field with neither is noise
+for our purpose, and fields that repeat each other are one piece of evidence.
 """
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
 from typing import Any
 
 import numpy as np
+from msgspec.structs import astuple
 from scipy import sparse
 
 from allsorts.core.arrays import Array, Floats, Mask
+from allsorts.core.stored import Stored
 from allsorts.kernels.valleys import valley_depths
-from allsorts.space import Group
 from allsorts.space.association import Associations
+from allsorts.space.coordinates import FeatureGroup
 from allsorts.space.table import TABLE
 
 _LEAST_SUPPORT = 0.001  # so that fields count equally when none has support
-_HUMP_SUPPORT = 0.25  # for a clean gap: what a correlation of 0.5 with another field gives
-_HUMP_COLUMNS = 3  # the leading coordinates of a part, in which its groups would show
+_VALLEY_SUPPORT = 0.25  # for a clean gap: what a correlation of 0.5 with another field gives
+_VALLEY_COLUMNS = 3  # the leading coordinates of a part, in which its groups would show
 _SUPPORTERS = 3  # a field's support is the mean of its strongest few associations, not one pair's
 _UNLIKE = 0.5  # an association whose 32nd power is as good as 0; far less would underflow, slowly
 _COPY_SUPPORT = 0.02  # categories can agree exactly without being one column twice; numbers cannot
 
 
-@dataclass(frozen=True)
-class Relevance:
+class FeatureWeights(Stored):
     """One entry for each group of the coordinates."""
 
     weights: Floats  # on its variance
     support: Floats  # before it is shared among those alike
     copies: Floats  # how many copies of it there are, itself included
     association: Floats  # its strongest with another group, beyond chance
-    humps: Floats  # the depth of its deepest valley
+    valleys: Floats  # the depth of its deepest valley
 
-    def take(self, kept: Mask) -> "Relevance":
+    def take(self, kept: Mask) -> "FeatureWeights":
         """That of some of the groups."""
-        return Relevance(*(values[kept] for values in astuple(self)))
+        return FeatureWeights(*(values[kept] for values in astuple(self)))
 
 
-def relevance(coordinates: Floats, groups: Sequence[Group]) -> Relevance:
+def learn_weights(coordinates: Floats, groups: Sequence[FeatureGroup]) -> FeatureWeights:
     """Weigh each group by the root of its support, shared among the groups that it resembles."""
-    associations, humps = Associations(coordinates, groups), _humps(coordinates, groups)
+    associations, valleys = Associations(coordinates, groups), _valleys(coordinates, groups)
     from_a_copy = np.float32(_COPY_SUPPORT) * np.array([[group.is_categorical] for group in groups])
 
     def summed_up(rows: slice, observed: Floats, chance: Floats) -> Floats:
@@ -54,7 +54,7 @@ def relevance(coordinates: Floats, groups: Sequence[Group]) -> Relevance:
         return np.array([*sums, pairs.max(axis=1)], np.float64)
 
     backing, n_alike, n_copies, strongest = np.hstack(associations.map(summed_up))
-    support = np.maximum(backing, _HUMP_SUPPORT * humps) + _LEAST_SUPPORT
+    support = np.maximum(backing, _VALLEY_SUPPORT * valleys) + _LEAST_SUPPORT
     # A weight that the user raised is not ours to take away.
     given = np.array([group.weight for group in groups])
     support[given > max(given.min(), 1)] = support.max()
@@ -66,10 +66,10 @@ def relevance(coordinates: Floats, groups: Sequence[Group]) -> Relevance:
         weighted = (weights * variances)[in_table]
         usual = np.average(support[in_table], weights=weighted)
         weights[in_table] *= np.sqrt(usual) * variances[in_table].sum() / weighted.sum()
-    return Relevance(weights, support, 1 + n_copies, strongest, humps)
+    return FeatureWeights(weights, support, 1 + n_copies, strongest, valleys)
 
 
-def copies_among(coordinates: Floats, groups: Sequence[Group]) -> Any:
+def copies_among(coordinates: Floats, groups: Sequence[FeatureGroup]) -> Any:
     """A sparse row for each group: how far every group, itself included, is a copy of it."""
 
     def copies(_: slice, observed: Floats, __: Floats) -> Any:
@@ -86,22 +86,24 @@ def _likeness(association: Floats) -> tuple[Floats, Floats]:
     return fourth, np.square(np.square(np.square(np.maximum(fourth, _UNLIKE**4))))
 
 
-def _humps(coordinates: Floats, groups: Sequence[Group]) -> Floats:
+def _valleys(coordinates: Floats, groups: Sequence[FeatureGroup]) -> Floats:
     """The deepest valley in each group's leading columns."""
     owners = by_column(np.arange(len(groups)), groups)
-    may_have = np.array([not (group.is_categorical or group.is_chance) for group in groups])
+    may_have = np.array([not (g.is_categorical or g.is_chance or g.circle) for g in groups])
     places = np.arange(len(owners)) - np.searchsorted(owners, owners)
-    columns = np.flatnonzero(may_have[owners] & (places < _HUMP_COLUMNS))
-    humps = np.zeros(len(groups))
-    np.maximum.at(humps, owners[columns], valley_depths(coordinates[:, columns]))
-    return humps
+    columns = np.flatnonzero(may_have[owners] & (places < _VALLEY_COLUMNS))
+    valleys = np.zeros(len(groups))
+    np.maximum.at(valleys, owners[columns], valley_depths(coordinates[:, columns]))
+    for at in (at for at, group in enumerate(groups) if group.circle):
+        valleys[at] = valley_depths(groups[at].unrolled(coordinates[:, owners == at]))[0]
+    return valleys
 
 
-def split_columns(columns: Floats, groups: Sequence[Group]) -> list[Floats]:
+def split_columns(columns: Floats, groups: Sequence[FeatureGroup]) -> list[Floats]:
     """The columns of each group, along the last axis."""
     return np.split(columns, np.cumsum([group.width for group in groups])[:-1], axis=-1)
 
 
-def by_column(values: Array, groups: Sequence[Group]) -> Array:
+def by_column(values: Array, groups: Sequence[FeatureGroup]) -> Array:
     """Each group's value, repeated for each of its columns."""
     return np.repeat(values, [group.width for group in groups], axis=-1)

@@ -6,12 +6,13 @@ to learn how coordinates move from each length to the next. Every object is then
 from its own length to the last.
 """
 
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from allsorts.core.arrays import Floats, sample_rows
+from allsorts.core.stored import Stored
 from allsorts.kernels.euclidean import project
 from allsorts.kinds import Batch, Composite
 from allsorts.space.coordinates import CompositeAxes
@@ -24,8 +25,7 @@ _DIRECTIONS = 8  # of the coordinates, from which their movement is foretold
 _RIDGE = 5  # objects, as it were, that did not move
 
 
-@dataclass(frozen=True)
-class CarriedAxes:
+class CarriedAxes(Stored, tag="carried"):
     """A part's axes, followed by an affine step for each stage that an object did not reach."""
 
     axes: CompositeAxes

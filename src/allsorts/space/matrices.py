@@ -2,12 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from allsorts.core.arrays import Floats
+from allsorts.core.runner import has_scheduler, spread, tiles
 from allsorts.kernels.pairwise import empty_matrices, fill_pairs
 from allsorts.space.space import Space
+
+_BLOCKS_A_TASK = 16  # a task for Dask costs milliseconds to send
 
 
 @dataclass(frozen=True)
@@ -34,18 +39,35 @@ class Distances:
     parts: Mapping[str, Floats]
 
 
-def all_distances(space: Space, other: Space | None = None, *, each_part: bool = True) -> Distances:
+def all_distances(space: Space, *, each_part: bool = True) -> Distances:
     """The fused distance of every pair, its two uncertainties and, if asked, each part's own."""
     names = [part.name for part in space.parts] if each_part else []
-    targets = space if other is None else other
-
-    def tile(rows: slice, columns: slice) -> list[Floats]:
-        own = space.take(rows).part_distances(targets.take(columns))
-        return [*space.fuse(own), *own[: len(names)]]
-
-    matrices = empty_matrices(3 + len(names), len(space), len(targets))
-    fill_pairs(matrices, tile, space.pair_work, symmetric=other is None)
+    matrices = empty_matrices(3 + len(names), len(space), len(space))
+    if has_scheduler():
+        every = tiles(len(space), len(space), space.pair_work / _BLOCKS_A_TASK)
+        upper = [(rows, columns) for rows, columns in every if columns.start >= rows.start]
+        answers = spread(partial(_task, space, len(names)), upper, "Measuring distances")
+        for (rows, columns), pieces in zip(upper, answers, strict=True):
+            for matrix, piece in zip(matrices, pieces, strict=True):
+                matrix[columns, rows], matrix[rows, columns] = piece.T, piece
+    else:
+        fill_pairs(
+            matrices, partial(_tile, space, space, len(names)), space.pair_work, symmetric=True
+        )
     fused, missing, disagreement, *own = matrices
-    if other is None:
-        np.fill_diagonal(fused, 0)
+    np.fill_diagonal(fused, 0)
     return Distances(fused, missing, disagreement, dict(zip(names, own, strict=True)))
+
+
+def _task(space: Space, n_own: int, tile: tuple[slice, slice]) -> Any:
+    some, others = map(space.take, tile)
+    matrices = empty_matrices(3 + n_own, len(some), len(others))
+    fill_pairs(
+        matrices, partial(_tile, some, others, n_own), space.pair_work, symmetric=tile[0] == tile[1]
+    )
+    return matrices
+
+
+def _tile(space: Space, other: Space, n_own: int, rows: slice, columns: slice) -> list[Floats]:
+    own = space.take(rows).part_distances(other.take(columns))
+    return [*space.fuse(own), *own[:n_own]]

@@ -1,7 +1,6 @@
 """A part: what is compared as a unit, with all that was learned about it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
@@ -9,9 +8,10 @@ import numpy as np
 
 from allsorts.core.arrays import Floats, sample_rows
 from allsorts.core.runner import run_each, tiles
+from allsorts.core.stored import Stored
 from allsorts.kernels.pairwise import empty_matrices, fill_pairs
 from allsorts.kinds import Batch, Composite
-from allsorts.space.coordinates import CompositeAxes, Group, TableAxes
+from allsorts.space.coordinates import CompositeAxes, FeatureGroup, TableAxes
 from allsorts.space.follow_up import CarriedAxes
 from allsorts.space.scaling import MaxScaling, RankScaling
 from allsorts.space.table import Table
@@ -19,15 +19,14 @@ from allsorts.space.table import Table
 _RANKED_OBJECTS = 384  # their 73,000 pairs fix a rank to within about 0.02
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(Stored, dict=True):
     """A fitted kind, with the scaling of its distances and the axes of its coordinates."""
 
     name: str
     kind: Composite
     weight: float
     scaling: RankScaling | MaxScaling
-    axes: Any  # TableAxes, CompositeAxes or CarriedAxes, to match the kind
+    axes: TableAxes | CompositeAxes | CarriedAxes
 
     @classmethod
     def fit(
@@ -52,25 +51,28 @@ class Part:
         """The fitted kind of each field in the part."""
         return self.kind.fields if isinstance(self.kind, Table) else {self.name: self.kind}
 
+    def values_in(self, values: Mapping[str, Any]) -> Any:
+        """What its kind takes of the values of all the fields."""
+        return values if self.is_table else values[self.name]
+
     @cached_property
-    def groups(self) -> list[Group]:
+    def groups(self) -> list[FeatureGroup]:
         """What the columns of the coordinates stand for."""
-        if not isinstance(self.kind, Table):
-            return [
-                Group(
-                    self.name,
-                    self.name,
-                    sum(self.axes.widths),
-                    False,
-                    self.weight,
-                    self.kind.is_chance,
+        table, axes = self.kind, self.axes
+        if not (isinstance(table, Table) and isinstance(axes, TableAxes)):
+            width = sum(axes.widths)
+            return [FeatureGroup(self.name, self.name, width, False, self.weight, table.is_chance)]
+        groups, starts = [], np.cumsum([0, *axes.widths])
+        origin = (-axes.centre * axes.scale * self.weight**0.5).tolist()
+        for at, (name, kind) in enumerate(table.fields.items()):
+            circle = (origin[starts[at]], origin[starts[at] + 1]) if table.is_circular[at] else None
+            weight = float(table.weights[at] * self.weight)
+            groups.append(
+                FeatureGroup(
+                    name, self.name, axes.widths[at], kind.is_categorical, weight, False, circle
                 )
-            ]
-        fields = zip(self.kind.fields.items(), self.axes.widths, self.kind.weights, strict=True)
-        return [
-            Group(name, self.name, width, kind.is_categorical, float(weight * self.weight))
-            for (name, kind), width, weight in fields
-        ]
+            )
+        return groups
 
     def distances(self, batch: Batch, other: Batch) -> Floats:
         """The kind's own distances; NaN where either object lacks the part."""
@@ -81,7 +83,7 @@ class Part:
 
     def coordinates(self, batch: Batch) -> Floats:
         """Coordinates whose total variance is the part's weight; NaN for gaps."""
-        coordinates = self.axes.apply(self.kind, batch)
+        coordinates = self.axes.apply(self.kind, batch)  # type: ignore[arg-type]
         return coordinates if self.weight == 1 else coordinates * np.float32(self.weight**0.5)
 
 

@@ -1,17 +1,16 @@
 """Coordinates for a part: from its features, or from distances to landmarks."""
 
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from allsorts.core.arrays import Floats, zero_filled
+from allsorts.core.stored import Stored
 from allsorts.kernels.euclidean import project
 from allsorts.kernels.linalg import leading_directions, top_eigenpairs
 
 
-@dataclass(frozen=True)
-class Projection:
+class Projection(Stored):
     """An affine map to uncorrelated coordinates, largest first. A gap counts as the centre."""
 
     centre: Floats

@@ -5,37 +5,41 @@ mixture can also allow for correlations again, which it would otherwise take for
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Self
 
 import numpy as np
+from msgspec.structs import replace
 
 from allsorts.core.arrays import Floats, Mask, zero_filled
 from allsorts.core.runner import blocks, run_each
+from allsorts.core.stored import Stored
 from allsorts.kernels.gaps import scores_despite_gaps
 from allsorts.kernels.linalg import leading_directions
-from allsorts.space import Group, Space
-from allsorts.space.feature_weights import Relevance, by_column
+from allsorts.space.coordinates import FeatureGroup
+from allsorts.space.feature_weights import FeatureWeights, by_column
+from allsorts.space.space import Space
 from allsorts.space.table import TABLE
 
 COMPONENTS = 32
 _MOST_PLAIN, _MOST_NUMBERS = 256, 100  # coordinates; up to here each field is modelled by itself
 _MOST_COLUMNS = 2000  # whose covariance is taken
-_MOST_OF, _NEARLY = 0.9, 0.25  # see `telling`
+_MOST_OF, _NEARLY = 0.9, 0.25  # see `informative`
 _MOST_IN_LEVELS = 1 / 3  # of the weight. Latent classes do better on levels than components do
 _LEAST_SHARED = 0.1  # of the objects; a covariance that rests on fewer is shrunk
 _LEAST_RIDGE = 1e-3
 _LEAST_VARIANCE = 0.05  # of a typical column's, so that a nearly constant one is not magnified
 
 
-def is_wide(groups: Sequence[Group]) -> bool:
-    """Whether the table has enough coordinates to be condensed."""
+def is_wide(groups: Sequence[FeatureGroup]) -> bool:
+    """Whether the table has enough coordinates to be reduced."""
     numbers = [group for group in groups if not group.is_categorical]
     return _table_width(groups) > _MOST_PLAIN or _table_width(numbers) > _MOST_NUMBERS
 
 
-def telling(groups: Sequence[Group], found: Relevance, most: int = _MOST_COLUMNS) -> Mask:
+def informative(
+    groups: Sequence[FeatureGroup], found: FeatureWeights, most: int = _MOST_COLUMNS
+) -> Mask:
     """Every side part, and the table's best supported fields, with up to ``most`` coordinates.
 
     Of a wide table, they are those that have most of the weighted support between them, and all
@@ -52,8 +56,7 @@ def telling(groups: Sequence[Group], found: Relevance, most: int = _MOST_COLUMNS
     return is_kept
 
 
-@dataclass(frozen=True)
-class Components:
+class Components(Stored):
     """Principal components of weighted columns, and perhaps further directions."""
 
     scales: Floats
@@ -93,18 +96,22 @@ class Components:
         return scores_despite_gaps(columns * self.scales, self.directions, self.ridges)
 
 
-@dataclass(frozen=True, eq=False)
-class Condenser:
+class Reduction(Stored):
     """Narrows the table's coordinates, which come first. Other parts stay as they are."""
 
     is_kept: Mask  # for each of the table's coordinates
     components: Components | None
 
     @classmethod
-    def fit(cls, coordinates: Floats, groups: Sequence[Group], found: Relevance) -> Self | None:
+    def fit(
+        cls, coordinates: Floats, groups: Sequence[FeatureGroup], found: FeatureWeights
+    ) -> Self | None:
         """Choose the fields, and learn any components. None if nothing would change."""
-        is_telling, width = telling(groups, found), _table_width(groups)
-        is_kept, kept = by_column(is_telling, groups)[:width], list(compress(groups, is_telling))
+        is_informative, width = informative(groups, found), _table_width(groups)
+        is_kept, kept = (
+            by_column(is_informative, groups)[:width],
+            list(compress(groups, is_informative)),
+        )
         plain = cls(is_kept, None)
         if is_wide(kept):
             columns = plain._kept(coordinates)
@@ -120,18 +127,18 @@ class Condenser:
         aimed = self.components and self.components.aimed(self._kept(coordinates), memberships)
         return replace(self, components=aimed)
 
-    def groups(self, groups: Sequence[Group]) -> list[Group]:
-        """What the condensed columns stand for."""
+    def groups(self, groups: Sequence[FeatureGroup]) -> list[FeatureGroup]:
+        """What the reduced columns stand for."""
         fields = [group for group in groups if group.part == TABLE]
         starts = np.cumsum([0, *(group.width for group in fields[:-1])])
         kept = list(compress(fields, self.is_kept[starts]))
         if self.components:
             weight = float(np.median([group.weight for group in kept]))
-            kept = [Group(TABLE, TABLE, len(self.components.ridges), False, weight)]
+            kept = [FeatureGroup(TABLE, TABLE, len(self.components.ridges), False, weight)]
         return [*kept, *groups[len(fields) :]]
 
     def apply(self, coordinates: Floats) -> Floats:
-        """The condensed table, and then the other parts' coordinates."""
+        """The reduced table, and then the other parts' coordinates."""
         kept = self._kept(coordinates)
         table = self.components.apply(kept) if self.components else kept
         return np.hstack([table, coordinates[:, len(self.is_kept) :]])
@@ -139,17 +146,17 @@ class Condenser:
     def coordinates(self, space: Space) -> Floats:
         """The same for a space, whose full coordinates are never held at once."""
 
-        def condense(rows: slice) -> Floats:
+        def reduce_block(rows: slice) -> Floats:
             return self.apply(space.take(rows).coordinates)
 
-        pieces = blocks(len(space), len(self.is_kept), space.least_rows)
-        return space.remembered(self, lambda: np.vstack(run_each(condense, pieces)))
+        pieces = blocks(len(space), len(self.is_kept), space.encoder.least_rows)
+        return space.remembered(self, lambda: np.vstack(run_each(reduce_block, pieces)))
 
     def _kept(self, coordinates: Floats) -> Floats:
         return coordinates[:, np.flatnonzero(self.is_kept)]
 
 
-def _table_width(groups: Sequence[Group]) -> int:
+def _table_width(groups: Sequence[FeatureGroup]) -> int:
     return sum(group.width for group in groups if group.part == TABLE)
 
 

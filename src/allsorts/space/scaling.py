@@ -1,18 +1,17 @@
 """Bring each part's distances into [0, 1], so that they can be averaged."""
 
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from allsorts.core.arrays import Floats
+from allsorts.core.stored import Stored
 from allsorts.kernels.fusion import look_up
 
 _CELLS = 4096  # the table stays in the first-level cache
 
 
-@dataclass(frozen=True)
-class RankScaling:
+class RankScaling(Stored, tag="rank"):
     """A distance becomes the share of pairs that are closer, which no outlier can distort.
 
     Zero stays zero. Distances beyond any that were fitted still rise towards 1, so that a far
@@ -40,8 +39,7 @@ class RankScaling:
         look_up(distances.ravel(), np.float32(self.midpoint), self.table, out.ravel())
 
 
-@dataclass(frozen=True)
-class MaxScaling:
+class MaxScaling(Stored, tag="max"):
     """Divide by the largest distance, as the fusion papers do. One outlier flattens the rest."""
 
     largest: float

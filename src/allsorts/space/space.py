@@ -5,8 +5,7 @@ formulas are our reconstruction of it.
 """
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,11 +15,14 @@ from allsorts.kernels.fusion import uncertainties, weighted_mean
 from allsorts.kernels.nearest import nearest
 from allsorts.kernels.pairwise import empty_matrices, fill_pairs
 from allsorts.kinds import Batch
-from allsorts.space.coordinates import Group
-from allsorts.space.part import Part
+from allsorts.space.coordinates import FeatureGroup
+from allsorts.space.encoder import Encoder
+from allsorts.space.feature_weights import FeatureWeights
 
 _LEAST_ROWS = 64  # in a block: kernels lay out their columns once for each call
-_MANY_FIELDS, _LEAST_WIDE_ROWS = 100, 2048
+_LEAST_PLACED = 256  # in a block, so that Python's share of the time stays small
+
+Answer = TypeVar("Answer")
 
 
 class Block(NamedTuple):
@@ -36,34 +38,42 @@ def can_disagree(missing: Floats, n_parts: int) -> Mask:
     return missing < 1 - 1.5 / n_parts
 
 
-@dataclass(frozen=True)
 class Space:
-    """Some objects, prepared by fitted parts.
+    """Some objects, as an encoder prepared them.
 
     It has three faces: fused distances (`block`, `distances`), `neighbours` and `coordinates`.
     Every answer for an object is the same whichever other objects are in the space.
     """
 
-    parts: tuple[Part, ...]
-    batches: tuple[Batch, ...]
-    unknown_distance: float = 0.5  # for a pair that shares no part
-    _cache: dict[Any, Array] = field(default_factory=dict, init=False, repr=False, compare=False)
+    def __init__(
+        self, encoder: Encoder, batches: tuple[Batch, ...], weights: FeatureWeights | None = None
+    ) -> None:
+        self.encoder, self.parts, self.batches = encoder, encoder.parts, batches
+        self._weights, self._cache = weights, dict[Any, Array]()
+
+    @classmethod
+    def of(cls, encoder: Encoder, values: Mapping[str, Any]) -> "Space":
+        """The space of some objects, from each field's parsed values."""
+        return cls(encoder, encoder.prepare(values))
 
     def __len__(self) -> int:
         return len(self.batches[0].present)
 
-    # Other objects, and other parts.
+    @property
+    def feature_weights(self) -> FeatureWeights:
+        """How much each of the `groups` counts. The space that a method is given has them."""
+        assert self._weights is not None
+        return self._weights
 
-    def prepare(self, values: Mapping[str, Any]) -> "Space":
-        """The space of other objects, from each field's parsed values."""
-        batches = tuple(
-            part.kind.prepare(values if part.is_table else values[part.name]) for part in self.parts
-        )
-        return replace(self, batches=batches)
+    def weighted(self, weights: FeatureWeights) -> "Space":
+        """The same objects, with feature weights."""
+        weighted = Space(self.encoder, self.batches, weights)
+        weighted._cache = self._cache
+        return weighted
 
     def take(self, rows: Rows) -> "Space":
         """The space of some of the objects."""
-        taken = replace(self, batches=tuple(batch.take(rows) for batch in self.batches))
+        taken = Space(self.encoder, tuple(b.take(rows) for b in self.batches), self._weights)
         known = self._cache.copy()  # another thread may be adding to it
         taken._cache.update({name: cached[rows] for name, cached in known.items()})
         return taken
@@ -78,18 +88,13 @@ class Space:
         """The space of up to ``most`` of the objects, drawn at random."""
         return self if len(self) <= most else self.take(sample_rows(len(self), most, rng))
 
-    def only(self, part: int) -> "Space":
-        """The same objects, seen through one part."""
-        return replace(self, parts=(self.parts[part],), batches=(self.batches[part],))
+    def only(self, *parts: int) -> "Space":
+        """The same objects, seen through some of the parts."""
+        return Space(self.encoder.only(parts), tuple(self.batches[at] for at in parts))
 
     def comparable(self) -> "Space":
         """The space of the objects that have at least one part."""
         return self.take(rows_where(self.present.any(axis=1)))
-
-    @property
-    def least_rows(self) -> int:
-        """How many objects a block needs, if the fixed cost of each field is not to dominate."""
-        return _LEAST_WIDE_ROWS if len(self.parts[0].field_kinds) > _MANY_FIELDS else 1
 
     # What each object has.
 
@@ -112,7 +117,7 @@ class Space:
     @property
     def pair_work(self) -> float:
         """Roughly how many nanoseconds one fused distance takes."""
-        return sum(3 + part.kind.pair_work for part in self.parts)
+        return self.encoder.pair_work
 
     def part_distances(self, other: "Space") -> list[Floats]:
         """Each part's own distances to other objects, unscaled. For one block of work."""
@@ -151,7 +156,7 @@ class Space:
 
     def _mean(self, scaled: Floats) -> Floats:
         weights = np.array([part.weight for part in self.parts], np.float32)
-        fused, unknown = np.empty_like(scaled[0]), np.float32(self.unknown_distance)
+        fused, unknown = np.empty_like(scaled[0]), np.float32(self.encoder.unknown_distance)
         weighted_mean(scaled.reshape(len(scaled), -1), weights, unknown, fused.ravel())
         return fused
 
@@ -178,9 +183,9 @@ class Space:
     # Coordinates.
 
     @property
-    def groups(self) -> list[Group]:
+    def groups(self) -> list[FeatureGroup]:
         """What the columns of `coordinates` stand for, in order."""
-        return [group for part in self.parts for group in part.groups]
+        return self.encoder.groups
 
     @property
     def coordinates(self) -> Floats:
@@ -190,7 +195,44 @@ class Space:
             pairs = zip(self.parts, self.batches, strict=True)
             return joined([part.coordinates(batch.take(rows)) for part, batch in pairs], axis=1)
 
-        row_blocks = blocks(len(self), 32 * self.pair_work, max(_LEAST_ROWS, self.least_rows))
+        row_blocks = blocks(
+            len(self), 32 * self.pair_work, max(_LEAST_ROWS, self.encoder.least_rows)
+        )
         return self.remembered(
             "coordinates", lambda: joined(run_each(locate, row_blocks, "Finding coordinates"))
         )
+
+
+def by_blocks(
+    task: Callable[[Space, Mapping[str, Any]], Answer],
+    encoder: Encoder,
+    values: Mapping[str, Any],
+    known: tuple[Ints, Space] | None = None,
+    n_compared: int = 16,
+) -> tuple[list[Answer], Ints]:
+    """Encode any number of objects a block at a time, and give each block's space to a task.
+
+    ``known`` are rows that are encoded already, and the task compares each object with about
+    ``n_compared`` others. The answers come with the rows that put them, joined, in order.
+    """
+    count = len(next(iter(values.values())).present)
+    known_rows, known_space = known or (np.empty(0, int), None)
+    other_rows = np.delete(np.arange(count), known_rows)
+    work = sum(part.kind.object_work for part in encoder.parts) / 2 + n_compared * encoder.pair_work
+
+    def run(job: tuple[Ints, slice]) -> Answer:
+        rows, block = job
+        given = {name: values[name].take(rows[block]) for name in encoder.fields}
+        if known_space is not None and rows is known_rows:
+            return task(known_space.take(block), given)
+        return task(Space.of(encoder, given), given)
+
+    least = max(_LEAST_PLACED, encoder.least_rows)
+    jobs = [
+        (r, block)
+        for r in (known_rows, other_rows)
+        if len(r)
+        for block in blocks(len(r), work, least)
+    ]
+    order = np.argsort(np.concatenate([known_rows, other_rows]), kind="stable")
+    return run_each(run, jobs, "Placing objects"), order

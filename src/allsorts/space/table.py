@@ -1,6 +1,6 @@
 """The part ``table``: all scalar fields, compared by a robust form of Gower's distance."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,16 +9,12 @@ import numpy as np
 
 from allsorts.core.arrays import Floats, Mask
 from allsorts.core.runner import blocks, run_each
-from allsorts.kernels.clipping import tamed
+from allsorts.kernels.clipping import CLIP, SoftClip
 from allsorts.kernels.gower import GowerFields
 from allsorts.kinds import Batch, Composite, Scalar
 
 TABLE = "table"
 _CELL_WORK = 5  # nanoseconds to prepare one
-# Two standard scores differ by 1.13 on average and a balanced yes/no field by 0.5, so this makes a
-# number count about as much as a category. Dividing by the range, as Gower does, makes it count
-# for a third of that, or for nothing when there is an outlier.
-_SCORE_TO_DISTANCE = 0.5
 
 
 @dataclass(frozen=True)
@@ -28,8 +24,13 @@ class Table(Composite):
     Its columns are contiguous, since nearly all work on it goes field by field.
     """
 
-    fields: Mapping[str, Scalar]
+    fields: dict[str, Scalar]
     weights: Floats
+    # Two standard scores differ by 1.13 on average and a balanced yes/no field by 0.5, so this
+    # makes a number count about as much as a category. Dividing by the range, as Gower does, makes
+    # it count for a third of that, or for nothing when there is an outlier.
+    score_to_distance: float = 0.5
+    clip: SoftClip = CLIP
 
     def prepare(self, values: Mapping[str, Any]) -> Batch:
         """The fields' prepared columns. An object with a gap in every field is absent."""
@@ -48,7 +49,16 @@ class Table(Composite):
         """The weighted mean difference over the fields that a pair shares."""
         caps = np.where(self.is_categorical, 1, np.inf)
         fields = GowerFields(self.weights, caps, np.zeros(len(caps), bool))
-        return fields.distances(self._comparable(batch), self._comparable(other).T)
+        straight = fields.distances(self._comparable(batch), self._comparable(other).T)
+        return self._with_arcs(straight, batch, other) if self.is_circular.any() else straight
+
+    def drift_scores(self, name: str, values: Any, batch: Batch) -> Iterator[tuple[str, Floats]]:
+        """The scores of each field that has a high end and a low one."""
+        for field, column, is_linear in zip(
+            self.fields, batch.values.T, self.is_linear, strict=True
+        ):
+            if is_linear:
+                yield repr(field), column
 
     def coordinates(self, batch: Batch) -> list[Floats]:
         """The columns of each field."""
@@ -60,10 +70,20 @@ class Table(Composite):
         """Which columns hold codes."""
         return np.array([kind.is_categorical for kind in self.fields.values()])
 
+    @cached_property
+    def is_circular(self) -> np.ndarray:
+        """Which columns hold places on a circle."""
+        return np.isfinite([kind.circumference for kind in self.fields.values()])
+
+    @cached_property
+    def is_linear(self) -> np.ndarray:
+        """Which columns hold neither."""
+        return ~(self.is_categorical | self.is_circular)
+
     @property
     def pair_work(self) -> float:
         """The kernel takes sixteen pairs at a time."""
-        return 1 + len(self.fields) / 16
+        return 1 + len(self.fields) / 16 + 10 * int(self.is_circular.sum())
 
     @property
     def object_work(self) -> float:
@@ -71,7 +91,20 @@ class Table(Composite):
         return 10 * len(self.fields)
 
     def _comparable(self, batch: Batch) -> Floats:
-        rows = tamed(batch.values)
-        rows *= _SCORE_TO_DISTANCE
+        rows = self.clip.apply(batch.values)
+        rows *= self.score_to_distance
         rows[:, self.is_categorical] = batch.values[:, self.is_categorical]
+        rows[:, self.is_circular] = np.nan
         return rows
+
+    def _with_arcs(self, straight: Floats, batch: Batch, other: Batch) -> Floats:
+        """The mean over the other fields, extended to the shorter way round each circle."""
+        known, other_known = (~np.isnan(side.values) & ~self.is_circular for side in (batch, other))
+        shared = (known * self.weights) @ other_known.T
+        total, kinds = np.nan_to_num(straight) * shared, list(self.fields.values())
+        for at in np.flatnonzero(self.is_circular):
+            apart = np.abs(batch.values[:, at, None] - other.values[:, at])
+            arcs = np.minimum(apart, np.abs(kinds[at].circumference - apart))
+            total += self.weights[at] * self.score_to_distance * np.nan_to_num(arcs)
+            shared += self.weights[at] * ~np.isnan(arcs)
+        return (total / np.where(shared > 0, shared, np.nan)).astype(np.float32)

@@ -6,11 +6,11 @@ from typing import Any
 import polars as pl
 
 from allsorts.core.errors import InputError, unknown
-from allsorts.core.objects import Objects
 from allsorts.core.runner import running
 from allsorts.core.settings import checked
 from allsorts.core.spec import Spec
-from allsorts.inputs.arguments import (
+from allsorts.io.outputs import as_pandas
+from allsorts.schema.arguments import (
     READING_OPTIONS,
     Data,
     RandomState,
@@ -20,7 +20,7 @@ from allsorts.inputs.arguments import (
     pandas_index,
     run_options,
 )
-from allsorts.io.outputs import as_pandas
+from allsorts.schema.objects import Objects
 from allsorts.tools import bins, embedding, imputation, ranking
 from allsorts.tools.components import WayBack
 from allsorts.tools.sampling import draw

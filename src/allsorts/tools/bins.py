@@ -11,9 +11,9 @@ import polars as pl
 from allsorts.core import cuts as single
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.errors import InputError
-from allsorts.core.objects import Objects
 from allsorts.core.runner import run_each
 from allsorts.core.values import Labels, Numbers
+from allsorts.schema.objects import Objects
 from allsorts.tools.association import evaluation
 from allsorts.tools.components import WayBack, component_cuts, without_small_bins
 from allsorts.tools.refining import MOST_BINS, refined
@@ -94,7 +94,7 @@ def _numbers(objects: Objects) -> dict[str, Floats]:
     columns = {
         field.name: field.values.values
         for field in fields
-        if field.kind == "number" and isinstance(field.values, Numbers)
+        if field.kind_class.is_quantity and isinstance(field.values, Numbers)
     }
     if not columns:
         raise InputError(

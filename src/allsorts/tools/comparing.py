@@ -12,14 +12,14 @@ import polars as pl
 from allsorts.algorithms.scores import Scores, adjusted_rand, bootstrap, interval, scores
 from allsorts.core.arrays import Floats, Ints, Mask, sample_rows
 from allsorts.core.errors import InputError, count_of
-from allsorts.core.objects import Field, Objects
-from allsorts.core.printable import Lines
+from allsorts.core.printable import PlainText
 from allsorts.core.spec import Spec
 from allsorts.core.values import Labels, Numbers
 from allsorts.io.outputs import as_pandas
 from allsorts.methods import METHODS, method_named
 from allsorts.methods.silhouette import JUDGED_OBJECTS, silhouettes
-from allsorts.pipeline.fitting import SAMPLE_SIZE, fit
+from allsorts.model.fitting import SAMPLE_SIZE, fit
+from allsorts.schema.objects import Field, Objects
 from allsorts.space import Space, fit_space
 
 _WIDTH = 100
@@ -109,7 +109,7 @@ class Comparison:
         tables = [self._overview(), *map(self._score_table, self.outcomes)]
         paragraphs = [*self.answer.splitlines(), *(f"Note: {note}" for note in self.notes)]
         wrapped = (textwrap.fill(words, _WIDTH) for words in paragraphs)
-        return Lines("\n\n".join([*tables, *wrapped]))
+        return PlainText("\n\n".join([*tables, *wrapped]))
 
     def __repr__(self) -> str:
         return self.describe()
@@ -201,7 +201,7 @@ def _variations(space: Space, spec: Spec) -> list[tuple[str | None, Spec]]:
 def _run(objects: Objects, spec: Spec, part: str | None) -> Run:
     method_named(spec.method)  # so that importing it is not timed
     start = time.perf_counter()
-    labels = fit(objects, spec).labels
+    labels = fit(replace(objects, spec=spec)).placement.cluster
     return Run(spec.method, part, labels, time.perf_counter() - start)
 
 
@@ -214,7 +214,7 @@ def _silhouette(distances: Floats, labels: Ints) -> float:
 
 def _classes(outcome: Field) -> tuple[Ints | None, list[str]]:
     """The outcome as labels, if it can be scored against, and notes on it."""
-    values, notes = outcome.values, []
+    values, notes = measure.values if (measure := outcome.measure) else None, []
     if isinstance(values, Labels):
         classes = values.codes
     elif isinstance(values, Numbers):

@@ -11,14 +11,14 @@ import polars as pl
 from allsorts.algorithms import graph
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.errors import InputError, count_of
-from allsorts.core.objects import Objects
-from allsorts.core.runner import blocks, run_each
-from allsorts.core.values import Texts
 from allsorts.kernels.euclidean import project, unit_rows
 from allsorts.kernels.linalg import leading_directions
 from allsorts.kernels.nearest import nearest
+from allsorts.schema.objects import Objects
 from allsorts.space import Space, fit_space
+from allsorts.space.encoder import Encoder
 from allsorts.space.projection import Projection
+from allsorts.space.space import by_blocks
 from allsorts.tools.tables import learning_rows
 from allsorts.tools.waveforms import Waveforms
 
@@ -28,7 +28,6 @@ Alphabet: TypeAlias = Annotated[int, msgspec.Meta(ge=2, le=26)]
 
 _MOST_ROWS, _MOST_NODES, _MOST_LANDMARKS = 10_000, 2500, 600
 _NEIGHBOURS = 10
-_LEAST_ROWS = 128  # in a block
 
 
 class _Frame(Protocol):
@@ -36,11 +35,11 @@ class _Frame(Protocol):
 
 
 @dataclass(frozen=True)
-class Spectral:
+class Eigenmap:
     """Laplacian eigenmaps of some nodes, with other objects placed by Nyström's formula."""
 
     nodes: Space
-    scales: Floats
+    nystrom: graph.Nystrom
     n_neighbours: int
     spectrum: graph.Spectrum
 
@@ -64,12 +63,12 @@ class Spectral:
             n_neighbours = min(2 * n_neighbours, len(nodes) - 1)
         found = graph.spectrum(links, count + 1)
         found = replace(found, vectors=found.vectors * links.sum() ** 0.5)  # unit variance
-        return cls(nodes, graph.local_scales(near), n_neighbours, found)
+        return cls(nodes, found.nystrom(graph.local_scales(near)), n_neighbours, found)
 
     def place(self, space: Space) -> Floats:
         """The coordinates. An object that is the same as just one node has that node's."""
         indices, distances = nearest(space.distances(self.nodes), self.n_neighbours)
-        extended = self.spectrum.extend(graph.local_links(indices, distances, self.scales))
+        extended = self.nystrom.extend(indices, distances)
         is_node = (distances == 0).sum(axis=1, keepdims=True) == 1
         return np.where(is_node, self.spectrum.vectors[indices[:, 0]], extended)[:, 1:]
 
@@ -129,7 +128,7 @@ def _topics(space: Space) -> Floats:
 
 
 _FRAMES: dict[str, Callable[[Space, int], _Frame]] = {
-    "spectral": Spectral.fit,
+    "spectral": Eigenmap.fit,
     "mds": Scaling.fit,
     "pca": Principal.fit,
     "lsa": Latent.fit,
@@ -140,7 +139,7 @@ _FRAMES: dict[str, Callable[[Space, int], _Frame]] = {
 class Embedding:
     """A fitted frame, with the fitted parts that prepare objects for it."""
 
-    template: Space
+    encoder: Encoder
     frame: _Frame
     columns: tuple[str, ...]
     notes: tuple[str, ...]
@@ -148,29 +147,18 @@ class Embedding:
     @property
     def used(self) -> list[str]:
         """The fields that new data must have."""
-        return [name for part in self.template.parts for name in part.field_kinds]
+        return list(self.encoder.fields)
 
     def coordinates(self, objects: Objects, known: tuple[Ints, Space] | None = None) -> Floats:
-        """A row for each object; NaN if it has nothing to compare. ``known`` are prepared."""
-        known_rows, known_space = known or (np.empty(0, int), self.template)
-        others = np.delete(np.arange(len(objects)), known_rows)
-        placed = np.full((len(objects), len(self.columns)), np.nan)
+        """A row for each object; NaN if it has nothing to compare. ``known`` are encoded."""
 
-        def place(task: tuple[Ints, slice]) -> None:
-            rows, block = task
-            if rows is known_rows:
-                space = known_space.take(block)
-            else:
-                values = {n: objects.fields[n].values.take(rows[block]) for n in self.used}
-                space = self.template.prepare(values)
-            comparable = space.present.any(axis=1)
-            placed[rows[block][comparable]] = self.frame.place(space)[comparable]
+        def place(space: Space, _: object) -> Floats:
+            return np.where(
+                space.present.any(axis=1, keepdims=True), self.frame.place(space), np.nan
+            )
 
-        work = _MOST_LANDMARKS * self.template.pair_work
-        groups = (rows for rows in (known_rows, others) if len(rows))
-        tasks = [(rows, block) for rows in groups for block in blocks(len(rows), work, _LEAST_ROWS)]
-        run_each(place, tasks, "Placing objects")
-        return placed.astype(np.float32)
+        pieces, order = by_blocks(place, self.encoder, objects.values(), known, _MOST_LANDMARKS)
+        return np.concatenate(pieces, dtype=np.float32)[order]
 
 
 def embedded(
@@ -192,19 +180,21 @@ def embedded(
     width = frame.place(template).shape[1]
     if width < n_components:
         notes.append(f"These objects span only {count_of(width, 'dimension')} under {method}.")
-    if isinstance(frame, Spectral) and (apart := int(frame.spectrum.components.max())):
+    if isinstance(frame, Eigenmap) and (apart := int(frame.spectrum.components.max())):
         notes.append(
             f"The objects fall into {apart + 1} groups with no neighbour in common. The first "
             f"{count_of(apart, 'coordinate')} only tell which; their spacing means nothing."
         )
     columns = tuple(f"{method}{at}" for at in range(1, width + 1))
-    embedding = Embedding(template, frame, columns, tuple(notes))
+    embedding = Embedding(space.encoder, frame, columns, tuple(notes))
     return embedding, embedding.coordinates(objects, (rows, space))
 
 
 def with_ids(objects: Objects, columns: tuple[str, ...], coordinates: Floats) -> pl.DataFrame:
     """The ids beside the coordinates."""
-    ids = objects.ids.alias(objects.ids.name + "_id" * (objects.ids.name in columns))
+    ids = (
+        objects.ids.alias(f"{objects.ids.name}_id") if objects.ids.name in columns else objects.ids
+    )
     named = zip(columns, coordinates.T, strict=True)
     return pl.DataFrame([ids, *(pl.Series(name, cells, nan_to_null=True) for name, cells in named)])
 
@@ -213,7 +203,7 @@ def _texts_of(objects: Objects, count: int) -> Objects:
     texts = {
         name: replace(field, settings={"dimensions": count, **field.settings})
         for name, field in objects.fields.items()
-        if isinstance(field.values, Texts)
+        if field.kind_class.has_terms
     }
     if not texts:
         raise InputError(

@@ -15,7 +15,7 @@ _EM_WORK = 3e8  # for each step; it bounds the rows used when each has very many
 
 
 @dataclass(frozen=True)
-class Gaussian:
+class MultivariateNormal:
     """A mean and a covariance, for columns on about the same scale."""
 
     mean: Floats

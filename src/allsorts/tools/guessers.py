@@ -1,7 +1,7 @@
 """Two guesses at each gap: a normal distribution's, and the nearest neighbours'."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -10,7 +10,7 @@ from allsorts.core.arrays import Floats, Ints, Mask
 from allsorts.core.runner import blocks, run_each
 from allsorts.kernels.nearest import nearest
 from allsorts.space import Space
-from allsorts.tools.gaussian import Gaussian
+from allsorts.tools.gaussian import MultivariateNormal
 from allsorts.tools.targets import Target
 
 Cells: TypeAlias = Mapping[str, Floats]  # the plain values of each field
@@ -26,7 +26,7 @@ class Guessers:
     """What both guesses need. In every space here the first part is the table."""
 
     targets: Mapping[str, Target]
-    gaussian: Gaussian
+    gaussian: MultivariateNormal
     donors: Space  # their own gaps are filled, so that none seems near by sharing few fields
     donated: Cells  # with the gaps
 
@@ -34,7 +34,7 @@ class Guessers:
     def fit(cls, targets: Mapping[str, Target], space: Space, cells: Cells, others: Floats) -> Self:
         """Learn from objects in random order. ``others`` holds their `part_columns`."""
         rows = _columns(targets, cells, others)
-        gaussian = Gaussian.fit(rows, _usual_ridge(rows))
+        gaussian = MultivariateNormal.fit(rows, _usual_ridge(rows))
         donated = {name: plain[:_MOST_DONORS] for name, plain in cells.items()}
         guesses = _split(targets, gaussian.filled(rows[:_MOST_DONORS], _usual_ridge(rows)))
         whole = {
@@ -81,7 +81,7 @@ class Guessers:
 def holding(space: Space, targets: Mapping[str, Target], cells: Cells) -> Space:
     """The same objects, with other values in the table."""
     values = {name: target.parsed(cells[name]) for name, target in targets.items()}
-    return replace(space, batches=(space.parts[0].kind.prepare(values), *space.batches[1:]))
+    return Space(space.encoder, (space.parts[0].kind.prepare(values), *space.batches[1:]))
 
 
 def part_columns(space: Space) -> Floats:

@@ -9,10 +9,10 @@ import polars as pl
 
 from allsorts.core.arrays import Floats, Ints, Mask
 from allsorts.core.errors import InputError
-from allsorts.core.objects import Field, Objects
 from allsorts.core.runner import run_each
-from allsorts.kinds import KINDS, Scalar
+from allsorts.kinds import Scalar
 from allsorts.parsing.columns import as_strings, is_gap
+from allsorts.schema.objects import Field, Objects
 from allsorts.space import Space, fit_space
 from allsorts.space.table import Table
 from allsorts.tools.guessers import Cells, Guessers, holding, part_columns
@@ -28,7 +28,6 @@ _RIDGES = (1e-4, 0.003, 0.03, 0.15, 0.6)
 _SHARES = np.linspace(0, 1, 5)  # of the neighbours' guess; the rest is the normal's
 _PRIOR_CELLS = 60  # a field with few hidden cells leans on what suits the others
 _BLOCK_ROWS = 20_000
-_FILLED_KINDS = ("number", "date", "category", "ordinal")
 
 
 class _Trial(NamedTuple):
@@ -78,7 +77,7 @@ class Filler:
     @property
     def used(self) -> list[str]:
         """The fields that new data must have."""
-        return [name for part in self.guessers.donors.parts for name in part.field_kinds]
+        return list(self.guessers.donors.encoder.fields)
 
     def patches(self, objects: Objects) -> dict[str, Patch]:
         """New cells for the gaps, by header. An entry that could not be read is not a gap."""
@@ -101,7 +100,8 @@ class Filler:
 
     def _fills(self, objects: Objects, rows: Ints, wanted: Mapping[str, Mask]) -> Cells:
         guessers, targets = self.guessers, self.guessers.targets
-        space = guessers.donors.prepare({n: objects.fields[n].values.take(rows) for n in self.used})
+        values = {name: objects.fields[name].values.take(rows) for name in self.used}
+        space = Space.of(guessers.donors.encoder, values)
         normal = guessers.by_gaussian(
             _cells(targets, objects, rows), part_columns(space), self.ridge
         )
@@ -117,8 +117,8 @@ class Filler:
 
 
 def _is_usable(field: Field, rows: Ints) -> bool:
-    """Not if it is empty, or is a scalar of a user's own kind, whose values we cannot make."""
-    is_foreign = issubclass(KINDS[field.kind], Scalar) and field.kind not in _FILLED_KINDS
+    """Not if it is empty, or is a scalar whose values cannot be made up."""
+    is_foreign = issubclass(field.kind_class, Scalar) and not field.kind_class.can_be_filled
     return not is_foreign and bool(field.values.present[rows].any())
 
 

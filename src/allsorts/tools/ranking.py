@@ -7,11 +7,11 @@ import polars as pl
 
 from allsorts.algorithms import graph
 from allsorts.core.arrays import Floats, sample_rows, zero_filled
-from allsorts.core.objects import Objects
 from allsorts.kernels.euclidean import euclidean
 from allsorts.kernels.nearest import nearest
+from allsorts.schema.objects import Objects
 from allsorts.space import Space, fit_space
-from allsorts.space.feature_weights import by_column, relevance, split_columns
+from allsorts.space.feature_weights import by_column, learn_weights, split_columns
 from allsorts.space.table import TABLE
 from allsorts.tools.tables import generator, learning_rows
 
@@ -57,10 +57,10 @@ def laplacian_score(weights: graph.Graph, columns: Floats) -> float:
 def _laplacian_scores(space: Space) -> Floats:
     """On a plain graph a yes/no field of pure noise wins, as neighbours always agree on it.
 
-    So fields shape the graph only as far as the others, or their own humps, bear them out.
+    So fields shape the graph only as far as the others, or their own modes, bear them out.
     """
     coordinates, groups = space.coordinates, space.groups
-    weights = relevance(coordinates, groups).weights
+    weights = learn_weights(coordinates, groups).weights
     points = zero_filled(coordinates) * by_column(weights, groups)
     distances = euclidean(points, points)
     np.fill_diagonal(distances, np.inf)

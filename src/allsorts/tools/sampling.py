@@ -10,21 +10,21 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.errors import InputError, count_of, unknown
+from allsorts.core.names import find_name
 from allsorts.core.settings import Count, Natural, checked, checked_value
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.io.sources import open_inputs
 from allsorts.parsing.columns import GAPS, as_strings
 from allsorts.parsing.labels import label_key
-from allsorts.reading.ids import find_id
-from allsorts.reading.joining import id_columns
-from allsorts.reading.naming import find_name
+from allsorts.schema.ids import find_id
+from allsorts.schema.joining import id_columns
 from allsorts.tools.reservoirs import BiasedReservoir, Reservoir, stratified
 from allsorts.tools.streams import Row, Stream
 
 
 @dataclass(frozen=True)
-class Sample:
+class Drawn:
     """The rows chosen from each input, the table first."""
 
     sheets: list[Sheet]
@@ -50,7 +50,7 @@ class Sample:
         )
 
 
-def draw(sources: Sequence[Any], spec: Spec, **settings: Any) -> Sample:
+def draw(sources: Sequence[Any], spec: Spec, **settings: Any) -> Drawn:
     """Draw a sample in one pass over each input. `allsorts.sample` describes the settings."""
     return _sampled(sources, spec, **checked(_sampled, settings, "sample"))
 
@@ -63,7 +63,7 @@ def _sampled(
     by: str | None = None,
     equal: bool = False,
     mean_age: Count | None = None,
-) -> Sample:
+) -> Drawn:
     if (mean_age and by) or (equal and not by):
         raise InputError(
             "Stratify by a column (equally, if you like) or give a mean age, not both."
@@ -99,7 +99,7 @@ def _sampled(
             notes.append(f"No row of {side.sheet.origin} belongs to the sample.")
     weights = None if mean_age else [weight for _, weight in weighted]
     kept = [[place for place, _ in rows] for rows in chosen]
-    return Sample(sheets, kept, frames, weights, n_seen, notes)
+    return Drawn(sheets, kept, frames, weights, n_seen, notes)
 
 
 def _strata(

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,14 +9,12 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.arrays import Ints, sample_rows
-from allsorts.core.objects import Objects
+from allsorts.core.names import find_name
 from allsorts.core.settings import Natural, checked_value
-from allsorts.inputs.arguments import Data, as_sources, pandas_index
 from allsorts.io.outputs import Contents, as_csv, as_pandas, pandas_column
-from allsorts.io.sources import load_sheets
-from allsorts.model.recipe import Recipe
 from allsorts.parsing.columns import as_strings
-from allsorts.reading.naming import find_name
+from allsorts.schema.arguments import Data, as_sources
+from allsorts.schema.objects import Objects
 
 
 class Patch(NamedTuple):
@@ -46,18 +43,6 @@ def headers_of(objects: Objects) -> dict[str, str]:
     table = objects.sheets[0].frame
     columns = table.columns if table.height == len(objects) else []  # a series has more rows
     return {name: header for name in objects.fields if (header := find_name(name, columns))}
-
-
-def read_like(recipe: Recipe, data: Data) -> Objects:
-    """New data, read with the fitted kinds. Its sheets keep the columns that were not fitted."""
-    spec = recipe.spec()
-    if isinstance(data, Objects):
-        sheets, index = data.sheets, data.index
-    else:
-        sources = as_sources(data)
-        sheets = load_sheets(sources, {}, spec, skip_empty=True)
-        index = pandas_index(sources[0])
-    return replace(recipe.read(sheets, spec), sheets=sheets, index=index)
 
 
 def changed(objects: Objects, changes: Changes, data: Data = None) -> Any:

@@ -7,10 +7,9 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.arrays import Floats, Ints
-from allsorts.core.objects import Field
 from allsorts.core.values import Labels, Numbers
-from allsorts.kinds.category import Category
-from allsorts.parsing.columns import as_strings
+from allsorts.kinds.category import positions
+from allsorts.schema.objects import Field
 from allsorts.tools.association import standardised
 
 _MOST_INDICATORS = 16  # only neighbours can vote for a rarer level
@@ -28,7 +27,7 @@ class Target:
     limits: tuple[float, float]
     decimals: int
     spellings: tuple[Any, ...] = ()  # a cell of each level, as typed
-    has_decimal_commas: bool = False
+    parser: Any = None  # which writes numbers and dates as it read them
 
     @classmethod
     def fit(cls, kind: Any, field: Field, rows: Ints, cells: pl.Series | None) -> Self:
@@ -39,16 +38,12 @@ class Target:
         limits = (usual.min(), usual.max()) if len(usual) else (np.nan, np.nan)
         _, means, deviations = standardised(np.clip(plain, *limits)[:, None])
         spellings: list[Any] = list(getattr(kind, "levels", ()))
-        has_commas = False
         if cells is not None and spellings:
             for level, row in zip(*np.unique(plain, return_index=True), strict=True):
                 if not np.isnan(level):
                     spellings[int(level)] = _commonest(cells.gather(rows[plain == plain[row]][:50]))
-        elif cells is not None:
-            fractions = as_strings(cells.gather(rows[plain % 1 > 0][:50]))
-            has_commas = bool(fractions.str.contains(r",\d+\D*$").any())
         scale = float(means[0]), float(deviations[0])
-        return cls(kind, *scale, limits, _decimals(usual, scale[1]), tuple(spellings), has_commas)
+        return cls(kind, *scale, limits, _decimals(usual, scale[1]), tuple(spellings), field.parser)
 
     @property
     def width(self) -> int:
@@ -59,7 +54,7 @@ class Target:
         """The plain values. A level that was not fitted is a gap."""
         if isinstance(values, Numbers):
             return values.values
-        return Category(self.kind.levels).prepare(values).astype(np.float64)
+        return positions(values, self.kind.levels).astype(np.float64)
 
     def parsed(self, plain: Floats) -> Numbers | Labels:
         """Plain values in the form that reading gives."""
@@ -93,27 +88,7 @@ class Target:
         """Plain values as cells that belong in a column."""
         if self.spellings:
             return pl.Series(self.spellings, strict=False).gather(plain.astype(int))
-        numbers = pl.Series(plain)
-        if column.dtype in (pl.Duration, pl.Time):
-            nanoseconds = numbers * (3600e9 if column.dtype == pl.Time else 86_400e9)
-            return nanoseconds.cast(pl.Int64).cast(
-                pl.Duration("ns") if column.dtype == pl.Duration else pl.Time
-            )
-        if self.kind.form == "dates":
-            return self._dates(plain, column)
-        if column.dtype != pl.String:
-            return numbers
-        return as_strings(numbers).str.replace(
-            ".", "," if self.has_decimal_commas else ".", literal=True
-        )
-
-    def _dates(self, days: Floats, column: pl.Series) -> pl.Series:
-        moments = pl.Series((days * 86_400).round().astype(np.int64) * 1000).cast(pl.Datetime("ms"))
-        if isinstance(column.dtype, pl.Datetime):
-            return moments.dt.replace_time_zone(column.dtype.time_zone, ambiguous="earliest")
-        if column.dtype == pl.Date:
-            return moments.dt.date()
-        return moments.dt.strftime("%F %T" if self.decimals else "%F")
+        return self.parser.cells(plain, column)
 
 
 def _commonest(cells: pl.Series) -> Any:

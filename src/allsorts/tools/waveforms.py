@@ -10,9 +10,9 @@ import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.errors import InputError
-from allsorts.core.objects import Objects
-from allsorts.core.values import Long, Wide
-from allsorts.reading.naming import find_name
+from allsorts.core.names import find_name
+from allsorts.core.values import Long
+from allsorts.schema.objects import Objects
 from allsorts.space.projection import column_means
 
 _MOST_STEPS = 1024
@@ -44,7 +44,7 @@ class Channel:
     """One variable of a series, or one curve, and which of its numbers are kept."""
 
     part: str
-    variable: str | None
+    variable: str
     n_steps: int
     kept: Ints
 
@@ -62,9 +62,9 @@ class Waveforms:
         """Choose each channel's length and, for wavelets, its strongest coefficients."""
         channels = {}
         for part, field in objects.fields.items():
-            values = field.values
-            is_curve = isinstance(values, Wide) and field.kind in ("curve", "vector")
-            for variable in values.variables if isinstance(values, Long) else [None] * is_curve:
+            if (values := field.kind_class.as_readings(field.values)) is None:
+                continue
+            for variable in values.variables:
                 lengths = [len(times) for times, _ in _readings(values, variable) if len(times)]
                 n_steps, kept = (
                     int(np.clip(np.median(lengths or 1), 1, _MOST_STEPS)),
@@ -98,9 +98,9 @@ class Waveforms:
         """A row for each object; NaN for a channel that it lacks."""
         pieces = []
         for channel in self.channels.values():
-            rows = _resampled(
-                objects.fields[channel.part].values, channel.variable, channel.n_steps
-            )
+            field = objects.fields[channel.part]
+            values: Any = field.kind_class.as_readings(field.values)
+            rows = _resampled(values, channel.variable, channel.n_steps)
             if self.alphabet:
                 pieces.append(sax(rows, len(channel.kept), self.alphabet))
             else:
@@ -108,20 +108,18 @@ class Waveforms:
         return np.hstack(pieces)
 
 
-def _readings(values: Any, variable: str | None) -> Iterator[tuple[Floats, Floats]]:
+def _readings(values: Long, variable: str) -> Iterator[tuple[Floats, Floats]]:
     """Each object's times and readings, without the gaps."""
-    if isinstance(values, Wide):
-        grid = np.arange(len(values.columns), dtype=float) if values.grid is None else values.grid
-        each = ((grid, row) for row in values.values)
-    else:
-        found = find_name(str(variable), values.variables)
-        column = values.values[:, values.variables.index(found)] if found else values.times * np.nan
-        each = ((values.times[a:b], column[a:b]) for a, b in pairwise(values.offsets))
-    for times, readings in each:
-        yield times[~np.isnan(readings)], readings[~np.isnan(readings)]
+    found = find_name(variable, values.variables)
+    column = (
+        values.times * np.nan if found is None else values.values[:, values.variables.index(found)]
+    )
+    for start, stop in pairwise(values.offsets):
+        known = ~np.isnan(column[start:stop])
+        yield values.times[start:stop][known], column[start:stop][known]
 
 
-def _resampled(values: Any, variable: str | None, n_steps: int) -> Floats:
+def _resampled(values: Long, variable: str, n_steps: int) -> Floats:
     """Each object's readings at even steps over its own span."""
     rows, steps = np.full((len(values.present), n_steps), np.nan), np.linspace(0, 1, n_steps)
     for row, (times, readings) in zip(rows, _readings(values, variable), strict=True):

@@ -1,1 +1,1 @@
-"""Whether to believe a clustering: outliers, scores, stability and the verdict."""
+"""Whether to believe a clustering: the null model, the verdict, stability and influence."""

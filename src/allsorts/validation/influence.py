@@ -1,27 +1,31 @@
 """What the clusters rest on, and warnings when that is something that they should not."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
 from allsorts.methods.base import one_hot
 from allsorts.space import Space
-from allsorts.space.feature_weights import Relevance, by_column, split_columns
+from allsorts.space.feature_weights import by_column, split_columns
 
 _ONE_FIELD = 0.8  # of the influence
 _FOLLOWS_GAPS = 0.5  # of the variance of having a gap: the clusters say more than they leave open
 _FOLLOWS_LENGTH = 0.25  # a correlation of 0.5
 
 
-def influences(space: Space, labels: Ints, found: Relevance) -> dict[str, float]:
+def influences(space: Space, labels: Ints) -> dict[str, float]:
     """Each field's and part's share of the weighted variance between clusters, largest first."""
     groups = space.groups
-    between = _between(space.coordinates, labels)[0] * by_column(found.weights, groups)
+    between = _between(space.coordinates, labels)[0] * by_column(
+        space.feature_weights.weights, groups
+    )
     totals = np.array([columns.sum() for columns in split_columns(between, groups)]).clip(0)
     shares = totals / totals.sum() if totals.any() else np.full(len(groups), 1 / len(groups))
     return {groups[at].name: float(shares[at]) for at in np.argsort(-shares, kind="stable")}
 
 
-def warnings_on(space: Space, labels: Ints, influence: dict[str, float]) -> list[str]:
+def warnings_on(space: Space, labels: Ints, influence: Mapping[str, float]) -> list[str]:
     """Notes on a split that is one field, or follows the gaps or the length of follow-up."""
     notes, groups = [], space.groups
     leader, share = next(iter(influence.items()))

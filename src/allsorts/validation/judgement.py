@@ -1,82 +1,101 @@
-"""All that is known about how far to trust a clustering."""
+"""How far to trust a clustering. Each piece is worked out when it is first asked for."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from allsorts.core.arrays import Ints, sample_rows
+from allsorts.core.arrays import Floats, Ints, sample_rows
+from allsorts.core.runner import running
+from allsorts.model.fitting import Clustering
 from allsorts.space import Space
-from allsorts.space.feature_weights import Relevance, relevance
 from allsorts.validation.influence import influences, warnings_on
-from allsorts.validation.null_model import Cloud
-from allsorts.validation.stability import Recluster, Refits
+from allsorts.validation.null_model import NullModel
+from allsorts.validation.stability import stabilities
 from allsorts.validation.verdict import NOISE, Verdict, verdict_on
-
-__all__ = ["Judgement", "Verdict", "judge"]
 
 _JUDGED = 1000  # objects; the tests ask for a size of effect, so more would change little
 _LEAST_MEMBERS = 5  # of every cluster, however small, among those whose stability is measured
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False, eq=False)
 class Judgement:
-    """The verdict and what it rests on."""
+    """The verdict and what it rests on. It uses the model's own encoder and feature weights."""
 
-    verdict: Verdict
-    evidence: Mapping[str, Any]  # with the ``reason`` for the verdict as a sentence
-    influence: Mapping[str, float]  # each field's and part's share in telling the clusters apart
-    notes: tuple[str, ...]
-    refits: Refits = field(repr=False, compare=False)
-    order: tuple[int, ...]  # the label that each cluster had when it was judged
+    clustering: Clustering
+
+    @property
+    def verdict(self) -> Verdict:
+        """Whether the objects form ``clusters``, a ``gradient`` or ``none``."""
+        return self._tested[0]
+
+    @property
+    def evidence(self) -> Mapping[str, Any]:
+        """The figures of the tests, with the ``reason`` for the verdict as a sentence."""
+        return self._tested[1]
 
     @property
     def stability(self) -> tuple[float, ...]:
         """For each cluster: its overlap with itself in resampled data."""
-        return tuple(self.refits.overlaps[0][list(self.order)].tolist())
+        return tuple(self._overlaps[0].tolist())
 
     @property
     def null_stability(self) -> float:
         """The same for a cluster of data that has none."""
-        return self.refits.overlaps[1]
+        return self._overlaps[1]
 
-    def reordered(self, places: Iterable[int]) -> Self:
-        """A copy whose clusters are those at the given places in this one."""
-        return replace(self, order=tuple(self.order[place] for place in places))
+    @cached_property
+    def influence(self) -> Mapping[str, float]:
+        """Each field's and part's share in telling the clusters apart."""
+        with running(self.clustering.objects.spec.jobs):
+            return influences(*self._judged)
 
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """Warnings on what the clusters rest on."""
+        with running(self.clustering.objects.spec.jobs):
+            return tuple(warnings_on(*self._judged, self.influence))
 
-def judge(
-    space: Space, labels: Ints, count: int, recluster: Recluster, rng: np.random.Generator
-) -> Judgement:
-    """Judge the labels that a method gave to the objects of a space. Those with -1 are left out."""
-    placed = np.flatnonzero(labels >= 0)
-    rows = placed[sample_rows(len(placed), _JUDGED, rng)]
-    for cluster in np.flatnonzero(np.bincount(labels[rows], minlength=count) < _LEAST_MEMBERS):
-        rows = np.union1d(rows, np.flatnonzero(labels == cluster)[:_LEAST_MEMBERS])
-    space, labels = space.take(rows), labels[rows]
-    found = relevance(space.coordinates, space.groups)
-    cloud = Cloud.fit(space.coordinates, space.groups, found)
+    def _generator(self, purpose: int) -> np.random.Generator:
+        """One for each piece, so that the order in which they are asked for changes nothing."""
+        return np.random.default_rng([self.clustering.seed, purpose])
 
-    verdict, evidence = _verdict(space, labels, found, cloud, rng)
-    refits = Refits(space, labels, cloud, count, recluster, int(rng.integers(2**32)))
-    influence = influences(space, labels, found)
-    notes = tuple(warnings_on(space, labels, influence))
-    return Judgement(verdict, evidence, influence, notes, refits, tuple(range(count)))
+    @cached_property
+    def _judged(self) -> tuple[Space, Ints]:
+        """A sample without the outliers, and the place of each one's cluster."""
+        fitted, clusters = self.clustering, self.clustering.stages.clusters
+        labels = np.where(fitted.placement.outlier, -1, fitted.placement.cluster)[fitted.rows]
+        placed = np.flatnonzero(labels >= 0)
+        rows = placed[sample_rows(len(placed), _JUDGED, self._generator(0))]
+        for cluster in clusters:
+            if np.count_nonzero(labels[rows] == cluster) < _LEAST_MEMBERS:
+                rows = np.union1d(rows, np.flatnonzero(labels == cluster)[:_LEAST_MEMBERS])
+        return fitted.space.take(rows), np.searchsorted(clusters, labels[rows])
 
+    @cached_property
+    def _null_model(self) -> NullModel:
+        return NullModel.fit(self._judged[0])
 
-def _verdict(
-    space: Space, labels: Ints, found: Relevance, cloud: Cloud, rng: np.random.Generator
-) -> tuple[Verdict, dict[str, Any]]:
-    """The verdict on the parts that are not known to be noise."""
-    pairs = [
-        pair for pair in zip(space.parts, space.batches, strict=True) if not pair[0].kind.is_chance
-    ]
-    if not pairs:
-        return "none", {"reason": NOISE, "against_one_cloud": []}
-    if len(pairs) < len(space.parts):
-        parts, batches = zip(*pairs, strict=True)
-        space = replace(space, parts=parts, batches=batches)
-        found = relevance(space.coordinates, space.groups)
-        cloud = Cloud.fit(space.coordinates, space.groups, found)
-    return verdict_on(space.coordinates, space.groups, labels, found, cloud, rng)
+    @cached_property
+    def _tested(self) -> tuple[Verdict, dict[str, Any]]:
+        """The verdict on the parts that are not known to be noise."""
+        space, labels = self._judged
+        kept = [at for at, part in enumerate(space.parts) if not part.kind.is_chance]
+        if not kept:
+            return "none", {"reason": NOISE, "against_one_cloud": []}
+        with running(self.clustering.objects.spec.jobs):
+            if len(kept) == len(space.parts):
+                return verdict_on(space, labels, self._null_model, self._generator(1))
+            weights = space.feature_weights.take(np.array([not g.is_chance for g in space.groups]))
+            space = space.only(*kept).weighted(weights)
+            return verdict_on(space, labels, NullModel.fit(space), self._generator(1))
+
+    @cached_property
+    def _overlaps(self) -> tuple[Floats, float]:
+        fitted, rng = self.clustering, self._generator(2)
+        with running(fitted.objects.spec.jobs):
+            return stabilities(
+                *self._judged, fitted.stages.n_clusters, fitted.method, self._null_model, rng
+            )

@@ -4,7 +4,6 @@ It is one normal cloud, cut and stretched so that every column has exactly its r
 and every pair of columns its real correlation: a Gaussian copula.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import Self
@@ -15,9 +14,9 @@ from scipy.special import ndtri
 
 from allsorts.core.arrays import Floats, Ints, Mask, zero_filled
 from allsorts.kernels.linalg import leading_directions
-from allsorts.space import Group
-from allsorts.space.feature_weights import Relevance, by_column, split_columns
-from allsorts.space.reduction import telling
+from allsorts.space import FeatureGroup, Space
+from allsorts.space.feature_weights import by_column, split_columns
+from allsorts.space.reduction import informative
 
 _TERMS = 12  # of the Hermite series; enough for yes/no fields correlated up to about 0.95
 _BISECTIONS = 12
@@ -25,34 +24,36 @@ _MOST_COLUMNS = 600  # of the table; a cloud costs the cube of their number
 
 
 @dataclass(frozen=True)
-class Cloud:
+class NullModel:
     """A source of null data sets with as many objects as the real one.
 
-    Each variable is a column, or all the columns of a category. Of a very wide table, only the
-    `telling` fields are kept.
+    Each variable is a column, or all the columns of a category or a circle. Of a very wide table,
+    only the `informative` fields are kept.
     """
 
     is_kept: Mask  # for each group of the real coordinates
-    groups: list[Group]  # those that are
+    groups: list[FeatureGroup]  # those that are
     values: list[Floats]  # each variable's rows that are not gaps, from the lowest
     rows: list[Ints]  # the objects that have it
     root: Floats  # of the correlation matrix of the hidden normal variables
     n_objects: int
 
     @classmethod
-    def fit(cls, coordinates: Floats, groups: Sequence[Group], found: Relevance) -> Self:
+    def fit(cls, space: Space) -> Self:
         """Learn the values and the hidden correlations."""
-        is_kept = telling(groups, found, _MOST_COLUMNS)
-        coordinates = coordinates[:, by_column(is_kept, groups)]
-        groups = list(compress(groups, is_kept))
+        is_kept = informative(space.groups, space.feature_weights, _MOST_COLUMNS)
+        coordinates = space.coordinates[:, by_column(is_kept, space.groups)]
+        groups = list(compress(space.groups, is_kept))
         filled = zero_filled(coordinates)
         main_axis = (filled @ leading_directions(filled, 1)[0]).sum(axis=1)
         rows: list[Ints] = []
         values, scores = [], []
         for group, columns in zip(groups, split_columns(coordinates, groups), strict=True):
-            for variable in [columns] if group.is_categorical else columns.T[:, :, None]:
+            for variable in (
+                [columns] if group.is_categorical or group.circle else columns.T[:, :, None]
+            ):
                 known = np.flatnonzero(~np.isnan(variable[:, 0]))
-                keys = variable[known, 0]
+                keys = group.unrolled(variable[known])[:, 0]
                 if group.is_categorical:  # levels take the order that the data's main axis gives
                     levels = variable[known].argmax(axis=1)
                     keys = _means_by(levels, main_axis[known])

@@ -1,24 +1,22 @@
 """How well each cluster comes back when the method sees other objects (Hennig, 2007)."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import ClassVar, TypeAlias
+from collections.abc import Sequence
 
 import numpy as np
 
+from allsorts.algorithms.distinct import count_distinct
 from allsorts.algorithms.scores import contingency
 from allsorts.core.arrays import Floats, Ints, sample_rows
-from allsorts.core.runner import run_each, running, threads_allowed
+from allsorts.core.runner import run_each
 from allsorts.kernels.euclidean import euclidean
 from allsorts.kinds import Batch, Composite
-from allsorts.space import Group, Space
+from allsorts.methods import Counts, Method
+from allsorts.space import FeatureGroup, Space
+from allsorts.space.encoder import Encoder
+from allsorts.space.feature_weights import learn_weights
 from allsorts.space.part import Part
 from allsorts.space.scaling import RankScaling
-from allsorts.validation.null_model import Cloud
-
-# Fits the method to the first space and labels the second; None if it has too few distinct objects.
-Recluster: TypeAlias = Callable[[Space, Space, np.random.Generator], Ints | None]
+from allsorts.validation.null_model import NullModel
 
 _REFITS, _NULL_REFITS = 4, 2
 _SHARE = 0.632  # of the objects, as many as a bootstrap sample holds
@@ -26,41 +24,28 @@ _REFITTED, _REFITTED_PER_CLUSTER = 300, 25
 _RANKED = 100
 
 
-@dataclass(eq=False)
-class Refits:
-    """The method on subsamples. They take longer than the fit, so they wait until they are read."""
-
-    space: Space
-    labels: Ints
-    cloud: Cloud
-    count: int
-    recluster: Recluster
-    seed: int
-    threads: int = field(default_factory=threads_allowed)
-
-    @cached_property
-    def overlaps(self) -> tuple[Floats, float]:
-        """Each cluster's mean Jaccard overlap with its best match, and that for null data."""
-        rng = np.random.default_rng(self.seed)
-        null = _space_of(self.cloud.draw(rng), self.cloud.groups)
-        with running(self.threads):
-            return _stabilities(self.space, self.labels, null, self.count, self.recluster, rng)
-
-
-def _stabilities(
+def stabilities(
     space: Space,
     labels: Ints,
-    null: Space,
     count: int,
-    recluster: Recluster,
+    method: Method,
+    null_model: NullModel,
     rng: np.random.Generator,
 ) -> tuple[Floats, float]:
+    """Each cluster's mean Jaccard overlap with its best match in refits, and that for null data."""
+    null = _space_of(null_model.draw(rng), null_model.groups)
     most = max(_REFITTED, _REFITTED_PER_CLUSTER * count)
 
     def refit(task: tuple[Space, float, np.random.Generator]) -> Ints | None:
         whole, share, own_rng = task
-        size = min(max(int(share * len(whole)), count, 2), most)
-        return recluster(whole.take(sample_rows(len(whole), size, own_rng)), whole, own_rng)
+        sample = whole.take(
+            sample_rows(len(whole), min(max(int(share * len(whole)), count, 2), most), own_rng)
+        )
+        if count_distinct(sample, count) < count:
+            return None
+        return (
+            method(sample, Counts(count, count), own_rng).assigner.memberships(whole).argmax(axis=1)
+        )
 
     plans = [(null, 1.0)] + [(null, _SHARE)] * _NULL_REFITS + [(space, _SHARE)] * _REFITS
     tasks = [(*plan, own) for plan, own in zip(plans, rng.spawn(len(plans)), strict=True)]
@@ -86,8 +71,6 @@ def _overlaps(labels: Ints, refits: Sequence[Ints | None], count: int) -> Floats
 class _Points(Composite):
     """Rows that are coordinates already."""
 
-    needs_landmarks: ClassVar[bool] = False
-
     def prepare(self, values: Floats) -> Batch:
         return Batch(values, ~np.isnan(values).all(axis=1))
 
@@ -95,21 +78,20 @@ class _Points(Composite):
         return euclidean(batch.values, other.values)
 
 
-@dataclass(frozen=True)
 class _NullPart(Part):
     """A part whose ``axes`` are the real data's groups."""
 
     @property
-    def groups(self) -> list[Group]:
-        return self.axes
+    def groups(self) -> list[FeatureGroup]:
+        return self.axes  # type: ignore[return-value]
 
     def coordinates(self, batch: Batch) -> Floats:
         return batch.values
 
 
-def _space_of(coordinates: Floats, groups: Sequence[Group]) -> Space:
+def _space_of(coordinates: Floats, groups: Sequence[FeatureGroup]) -> Space:
     """A space around made-up coordinates, so that any method can cluster them."""
     kind, ranked = _Points(), coordinates[:_RANKED]
     pairs = euclidean(ranked, ranked)[np.triu_indices(len(ranked), 1)]
-    part = _NullPart("null", kind, 1.0, RankScaling.fit(pairs[~np.isnan(pairs)]), list(groups))
-    return Space((part,), (kind.prepare(coordinates),))
+    part = _NullPart("null", kind, 1.0, RankScaling.fit(pairs[~np.isnan(pairs)]), list(groups))  # type: ignore[arg-type]
+    return Space(Encoder((part,)), (kind.prepare(coordinates),), learn_weights(coordinates, groups))

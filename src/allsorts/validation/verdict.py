@@ -12,15 +12,15 @@ from allsorts.kernels.euclidean import unit_rows
 from allsorts.kernels.linalg import leading_directions
 from allsorts.kernels.lloyd import lloyd
 from allsorts.kernels.valleys import valley_depth
-from allsorts.methods.auto.nonconvex import is_winding
+from allsorts.methods.auto.nonconvex import is_nonconvex
 from allsorts.methods.auto.repair import is_clear
 from allsorts.methods.base import one_hot
-from allsorts.space import Group
-from allsorts.space.feature_weights import Relevance, by_column, relevance, split_columns
+from allsorts.space import FeatureGroup, Space
+from allsorts.space.feature_weights import FeatureWeights, by_column, learn_weights, split_columns
 from allsorts.space.projection import column_means
-from allsorts.space.reduction import Condenser
+from allsorts.space.reduction import Reduction
 from allsorts.space.table import TABLE
-from allsorts.validation.null_model import Cloud
+from allsorts.validation.null_model import NullModel
 
 Verdict: TypeAlias = Literal["clusters", "gradient", "none"]
 
@@ -39,36 +39,32 @@ _ELONGATED = 1.5  # times the largest variance that noise would give
 
 
 def verdict_on(
-    coordinates: Floats,
-    groups: Sequence[Group],
-    labels: Ints,
-    found: Relevance,
-    cloud: Cloud,
-    rng: np.random.Generator,
+    space: Space, labels: Ints, null_model: NullModel, rng: np.random.Generator
 ) -> tuple[Verdict, dict[str, Any]]:
     """The verdict, and the evidence for it, with the ``reason`` as a sentence."""
+    coordinates, groups, found = space.coordinates, space.groups, space.feature_weights
     layout = Layout.fit(coordinates, groups, found)
-    against_cloud = _against_cloud(coordinates, groups, found, int(labels.max()) + 1, cloud, rng)
+    against_null = _against_null(coordinates, groups, found, int(labels.max()) + 1, null_model, rng)
     evidence = {
-        "against_one_cloud": against_cloud,
-        "valley_in_a_field": float(found.humps.max()),
+        "against_one_cloud": against_null,
+        "valley_in_a_field": float(found.valleys.max()),
         "valley_on_main_axis": _main_axis_valley(coordinates * layout.scales, groups),
         "strongest_association": float(found.association.max()),
     }
     by_chance = _RELATED + 2 * np.log(max(len(groups) / _FEW_FIELDS, 1))
     are_related = found.association.max() > by_chance / len(labels)
     verdict: Verdict = "clusters"
-    if any(row["is_beyond"] for row in against_cloud):
+    if any(row["is_beyond"] for row in against_null):
         reason = "The groups are more separate than one cloud with the same correlations gives."
-    elif found.humps.any():
+    elif found.valleys.any():
         reason = (
-            f"The values of {groups[int(found.humps.argmax())].name!r} fall into separate humps."
+            f"The values of {groups[int(found.valleys.argmax())].name!r} fall into separate humps."
         )
     elif evidence["valley_on_main_axis"]:
         reason = "Many fields agree on one axis, and the objects gather at separate places on it."
     elif labels.any() and is_clear(*_as_classes(coordinates, layout, labels)):
         reason = "Every two groups have a wide gap between them."
-    elif is_winding(coordinates, layout, labels):
+    elif is_nonconvex(coordinates, layout, labels):
         reason = "The groups wind around each other with empty space between them."
     elif (are_related or groups[0].part != TABLE) and _are_points(coordinates, labels):
         reason = "The members of each group are identical."
@@ -85,29 +81,29 @@ def verdict_on(
     return verdict, {"reason": reason, **evidence}
 
 
-def _against_cloud(
+def _against_null(
     coordinates: Floats,
-    groups: Sequence[Group],
-    found: Relevance,
+    groups: Sequence[FeatureGroup],
+    found: FeatureWeights,
     count: int,
-    cloud: Cloud,
+    null_model: NullModel,
     rng: np.random.Generator,
 ) -> list[dict[str, Any]]:
     """For several counts: how much classes improve the fit, here and in data that has none."""
     counts = [k for k in sorted({*_COUNTS, count}) if 1 < k <= len(coordinates) // 3]
     if not counts:
         return []
-    coordinates = coordinates[:, by_column(cloud.is_kept, groups)]
-    groups, found = cloud.groups, found.take(cloud.is_kept)
-    if condenser := Condenser.fit(coordinates, groups, found):
-        coordinates, groups = condenser.apply(coordinates), condenser.groups(groups)
-        found = relevance(coordinates, groups)
+    coordinates = coordinates[:, by_column(null_model.is_kept, groups)]
+    groups, found = null_model.groups, found.take(null_model.is_kept)
+    if reduction := Reduction.fit(coordinates, groups, found):
+        coordinates, groups = reduction.apply(coordinates), reduction.groups(groups)
+        found = learn_weights(coordinates, groups)
     layout = Layout.fit(coordinates, groups, found)
 
     def measure(task: tuple[int, np.random.Generator]) -> list[tuple[float, float]]:
         is_null, own_rng = task
-        rows = cloud.draw(own_rng) if is_null else coordinates
-        rows = condenser.apply(rows) if condenser and is_null else rows
+        rows = null_model.draw(own_rng) if is_null else coordinates
+        rows = reduction.apply(rows) if reduction and is_null else rows
         data, weighted = layout.split(rows), rows * layout.scales
         alone = refine(data, np.ones((len(rows), 1)), 1).log_likelihood
         fits = [
@@ -131,12 +127,12 @@ def _as_classes(coordinates: Floats, layout: Layout, labels: Ints) -> tuple[Obse
     return data, refine(data, one_hot(labels, labels.max() + 1), 1)
 
 
-def _main_axis_valley(weighted: Floats, groups: Sequence[Group]) -> float:
+def _main_axis_valley(weighted: Floats, groups: Sequence[FeatureGroup]) -> float:
     """Yes/no fields hide how far out an object is, so a cloud can mimic even two firm camps."""
     filled = zero_filled(weighted)
     axis = leading_directions(filled, 1)[0].sum(axis=1)
     for group, loadings in zip(groups, split_columns(axis, groups), strict=True):
-        if group.is_categorical and loadings @ loadings > _MOST_AXIS_SHARE:
+        if (group.is_categorical or group.circle) and loadings @ loadings > _MOST_AXIS_SHARE:
             return 0.0
     # Objects that lack much would gather in the middle, and pass for a hump.
     is_known = ~np.isnan(weighted) @ axis**2 > 0.75
@@ -150,7 +146,7 @@ def _are_points(coordinates: Floats, labels: Ints) -> bool:
     return is_same and 1 < len(firsts) <= len(labels) / _LEAST_REPEATS
 
 
-def _has_elongated_part(coordinates: Floats, groups: Sequence[Group]) -> bool:
+def _has_elongated_part(coordinates: Floats, groups: Sequence[FeatureGroup]) -> bool:
     """A part's coordinates are uncorrelated, so its relations show in their variances."""
     for group, columns in zip(groups, split_columns(coordinates, groups), strict=True):
         if group.part != TABLE and group.width > 1:
@@ -160,9 +156,11 @@ def _has_elongated_part(coordinates: Floats, groups: Sequence[Group]) -> bool:
     return False
 
 
-def _share_a_factor(coordinates: Floats, groups: Sequence[Group]) -> bool:
+def _share_a_factor(coordinates: Floats, groups: Sequence[FeatureGroup]) -> bool:
     """Among few objects, many numbers can have a long axis though no two are surely related."""
-    is_number = np.array([group.part == TABLE and not group.is_categorical for group in groups])
+    is_number = np.array(
+        [group.part == TABLE and not (group.is_categorical or group.circle) for group in groups]
+    )
     numbers = coordinates[:, by_column(is_number, groups)]
     centred = zero_filled(numbers - column_means(numbers))
     squares = leading_directions(unit_rows(centred.T).T, 1)[1]

@@ -1,5 +1,1 @@
 """Pretrained encoders for text and pictures. Only running one imports PyTorch."""
-
-from allsorts.kinds.encoders.kinds import EncodedPicture, EncodedText
-
-__all__ = ["EncodedPicture", "EncodedText"]

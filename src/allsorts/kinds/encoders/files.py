@@ -19,7 +19,7 @@ _OTHER_FORMATS = ("onnx/*", "openvino/*", "coreml/*")
 
 
 @dataclass(frozen=True)
-class Encoder:
+class Pretrained:
     """Which encoder was used. It holds neither the weights nor the path to them."""
 
     name: str  # on the hub, or the last part of a folder's path

@@ -1,4 +1,4 @@
-"""The default method: a committee of the others, which also chooses the number of clusters."""
+"""The default method: an ensemble of the others, which also chooses the number of clusters."""
 
 from dataclasses import replace
 
@@ -8,48 +8,52 @@ from allsorts.algorithms.latent_classes import carried_to, posterior
 from allsorts.core.arrays import Floats, Ints, sample_rows
 from allsorts.methods.auto.ensemble import Proposal
 from allsorts.methods.auto.model_selection import search
-from allsorts.methods.auto.nonconvex import winding_fit
+from allsorts.methods.auto.nonconvex import nonconvex_fit
 from allsorts.methods.auto.rare_groups import with_rare_groups
 from allsorts.methods.auto.repair import is_clear, repaired
-from allsorts.methods.auto.wide import aimed, condenser_for
+from allsorts.methods.auto.wide import aimed, reduction_for
 from allsorts.methods.base import Counts, Fit, one_hot
-from allsorts.methods.mixture import placer_of
-from allsorts.space import Group, Space
+from allsorts.methods.mixture import assigner_of
+from allsorts.space import FeatureGroup, Space
+from allsorts.space.feature_weights import learn_weights
 
-_SAMPLED, _SAMPLED_PER_CLUSTER, _MOST_SAMPLED = 1500, 40, 4000  # objects that the committee sees
+_SAMPLED, _SAMPLED_PER_CLUSTER, _MOST_SAMPLED = 1500, 40, 4000  # objects that the ensemble sees
 _MOST_CELLS = 5_000_000  # coordinates in the final steps, which hold them several times over
 _FINAL_STEPS = 3
 _TEMPERATURES = 2 ** np.arange(0, 7, 0.5)
 
 
 def auto(space: Space, counts: Counts, rng: np.random.Generator) -> Fit:
-    """Take the committee's best proposal, and carry it to all objects through the mixture."""
+    """Take the ensemble's best proposal, and carry it to all objects through the mixture."""
     size = min(max(_SAMPLED, _SAMPLED_PER_CLUSTER * counts.most), _MOST_SAMPLED)
-    condenser = condenser_for(space, rng)
-    groups = condenser.groups(space.groups) if condenser else space.groups
+    reduction = reduction_for(space, rng)
+    groups = reduction.groups(space.groups) if reduction else space.groups
     space = _bounded(space, groups, size, rng)
-    coordinates = condenser.coordinates(space) if condenser else space.coordinates
+    coordinates = reduction.coordinates(space) if reduction else space.coordinates
     rows = sample_rows(len(space), size, rng)
-    committee, best, table = search(coordinates[rows], groups, counts, rng)
-    layout, estimate = committee.data.layout, best.estimate
-    may_wind = not (best.is_clear or condenser)
-    if may_wind and (traced := winding_fit(space, rows, layout, counts, rng)):
+    weights = learn_weights(coordinates[rows], groups) if reduction else space.feature_weights
+    ensemble, best, table = search(coordinates[rows], groups, weights, counts, rng)
+    layout, estimate = ensemble.data.layout, best.estimate
+    may_be_nonconvex = not (best.is_clear or reduction)
+    if may_be_nonconvex and (traced := nonconvex_fit(space, rows, layout, counts, rng)):
         return replace(traced, evidence={**traced.evidence, "followed": "spectral"})
     if len(rows) < len(space):  # a group may be too small to have shown in the sample
         everyone = layout.split(coordinates)
         estimate = repaired(everyone, carried_to(everyone, estimate, _FINAL_STEPS), rng)
         if not is_clear(everyone, estimate):
             layout, estimate = with_rare_groups(everyone, estimate, rows, best.votes, rng)
-    if condenser and condenser.components and not best.is_clear:
+    if reduction and reduction.components and not best.is_clear:
         some = _bounded(space, space.groups, size, rng)
-        condenser, layout, estimate = aimed(some, condenser, layout, estimate)
-    voted = condenser.coordinates(space.take(rows)) if condenser else coordinates[rows]
+        reduction, layout, estimate = aimed(some, reduction, layout, estimate)
+    voted = reduction.coordinates(space.take(rows)) if reduction else coordinates[rows]
     temperature = _temperature(estimate.classes.log_odds(layout.split(voted)), best)
-    placer = placer_of(space, layout, estimate, rng, temperature, condenser)
-    return Fit(placer, {"counts": table})
+    assigner = assigner_of(space, layout, estimate, rng, temperature, reduction)
+    return Fit(assigner, {"counts": table})
 
 
-def _bounded(space: Space, groups: list[Group], least: int, rng: np.random.Generator) -> Space:
+def _bounded(
+    space: Space, groups: list[FeatureGroup], least: int, rng: np.random.Generator
+) -> Space:
     width = sum(group.width for group in groups)
     return space.sample(max(least, _MOST_CELLS // max(width, 1)), rng)
 

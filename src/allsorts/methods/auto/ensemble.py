@@ -22,8 +22,8 @@ from allsorts.kernels.lloyd import lloyd
 from allsorts.kernels.nearest import nearest
 from allsorts.methods.auto.repair import is_clear, repaired
 from allsorts.methods.base import one_hot
-from allsorts.space import Group
-from allsorts.space.feature_weights import by_column, copies_among, relevance
+from allsorts.space import FeatureGroup
+from allsorts.space.feature_weights import FeatureWeights, by_column, copies_among
 
 _WIDE, _NARROW = 1 / 6, 1 / 25  # of the objects are neighbours: half a cluster at k = 3 and k = 12
 _LEAST_NEIGHBOURS = 10
@@ -41,7 +41,7 @@ _MARGIN = 0.005  # of modularity: less is a few objects at a boundary
 
 @dataclass(frozen=True)
 class Proposal:
-    """The committee's partition for one count, and the votes behind it."""
+    """The ensemble's partition for one count, and the votes behind it."""
 
     estimate: Estimate
     votes: list[Ints]  # each member's labels after polishing
@@ -57,7 +57,7 @@ class Proposal:
 
 
 @dataclass(frozen=True)
-class Committee:
+class Ensemble:
     """Seven members with different blind spots, ready to vote on any count.
 
     Four run k-means on a view of the coordinates, two on the eigenvectors of a neighbour graph,
@@ -73,12 +73,16 @@ class Committee:
     categories: Any  # a sparse row for each: which levels belong to it or to a copy of it
 
     @classmethod
-    def convene(
-        cls, coordinates: Floats, groups: Sequence[Group], most: int, rng: np.random.Generator
+    def prepare(
+        cls,
+        coordinates: Floats,
+        groups: Sequence[FeatureGroup],
+        weights: FeatureWeights,
+        most: int,
+        rng: np.random.Generator,
     ) -> Self:
-        """Weigh the fields and prepare the members, for up to ``most`` clusters."""
-        found = relevance(coordinates, groups)
-        layout = Layout.fit(coordinates, groups, found)
+        """Prepare the members, for up to ``most`` clusters."""
+        layout = Layout.fit(coordinates, groups, weights)
         weighted = (coordinates * layout.scales).astype(np.float32)
         filled, size = zero_filled(weighted), len(weighted)
         views = weighted, unit_rows(filled), _whitened(filled, rng), _by_rarity(weighted, layout)
@@ -162,7 +166,7 @@ def _neighbourhoods(rows: Floats, count: int) -> tuple[Floats, Ints, Floats]:
     return distances, np.vstack(indices), np.vstack(near)
 
 
-def _categories(coordinates: Floats, groups: Sequence[Group], layout: Layout) -> Any:
+def _categories(coordinates: Floats, groups: Sequence[FeatureGroup], layout: Layout) -> Any:
     categories = [group for group in groups if group.is_categorical]
     if not categories:
         return sparse.csr_array((0, 0))
@@ -171,7 +175,7 @@ def _categories(coordinates: Floats, groups: Sequence[Group], layout: Layout) ->
 
 
 def _whitened(rows: Floats, rng: np.random.Generator) -> Floats:
-    """The rows, made round within small cells, which separates long parallel clusters."""
+    """The rows, whitened within small cells, which separates long parallel clusters."""
     cells = lloyd(rows, int(np.clip(len(rows) // 8, 1, _FINE_CELLS)), rng, 1)
     residuals = rows - cells.centres[cells.labels]
     axes, variances = leading_directions(residuals, rows.shape[1])

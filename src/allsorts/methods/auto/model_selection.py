@@ -1,4 +1,4 @@
-"""Choose the number of clusters among the committee's proposals."""
+"""Choose the number of clusters among the ensemble's proposals."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -9,9 +9,10 @@ import numpy as np
 from allsorts.algorithms.latent_classes import refine
 from allsorts.core.arrays import Floats
 from allsorts.core.runner import run_each
-from allsorts.methods.auto.ensemble import Committee, Proposal
+from allsorts.methods.auto.ensemble import Ensemble, Proposal
 from allsorts.methods.base import Counts
-from allsorts.space import Group
+from allsorts.space import FeatureGroup
+from allsorts.space.feature_weights import FeatureWeights
 
 _LEAST_MEMBERS = 3  # on average, in a cluster that we chose to make
 _MOST_UNASKED = 48  # the search doubles up to here while the best count is at the edge
@@ -22,18 +23,22 @@ _LEAST_GAIN, _LEAST_FIT = 0.02, 0.01  # where no count fits better than chance, 
 
 
 def search(
-    coordinates: Floats, groups: Sequence[Group], counts: Counts, rng: np.random.Generator
-) -> tuple[Committee, Proposal, list[dict[str, Any]]]:
-    """The committee, its best proposal, and a row of evidence for each count that it tried."""
+    coordinates: Floats,
+    groups: Sequence[FeatureGroup],
+    weights: FeatureWeights,
+    counts: Counts,
+    rng: np.random.Generator,
+) -> tuple[Ensemble, Proposal, list[dict[str, Any]]]:
+    """The ensemble, its best proposal, and a row of evidence for each count that it tried."""
     room, seed = max(counts.least, len(coordinates) // _LEAST_MEMBERS), int(rng.integers(2**32))
     limit = min(room, counts.most if counts.is_given else _MOST_UNASKED)
     trying = range(counts.least, min(counts.most, room) + 1)
     proposals: list[Proposal] = []
     while trying:
-        committee = Committee.convene(coordinates, groups, trying[-1], rng)
-        propose = partial(_propose, committee, seed)
+        ensemble = Ensemble.prepare(coordinates, groups, weights, trying[-1], rng)
+        propose = partial(_propose, ensemble, seed)
         proposals += run_each(propose, trying, "Trying numbers of clusters")
-        fits = _fits(committee, proposals)
+        fits = _fits(ensemble, proposals)
         # Agreement and distinctness favour few clusters, and modularity and fit favour many.
         scores = (
             np.array([p.agreement * p.distinctness * p.modularity for p in proposals]) * fits**0.25
@@ -47,7 +52,7 @@ def search(
     # Clusters that are all clearly apart need no votes, and the closest fit among such is right.
     best = max([best, *(at for at, p in enumerate(proposals) if p.is_clear)], key=fits.__getitem__)
     rows = zip(proposals, fits.tolist(), scores.tolist(), strict=True)
-    return committee, proposals[best], [_evidence(*row) for row in rows]
+    return ensemble, proposals[best], [_evidence(*row) for row in rows]
 
 
 def _first_peak(scores: Floats) -> int:
@@ -56,14 +61,14 @@ def _first_peak(scores: Floats) -> int:
     return int(np.argmax(is_peak & (scores >= _AS_GOOD * scores.max())))
 
 
-def _propose(committee: Committee, seed: int, count: int) -> Proposal:
-    return committee.propose(count, np.random.default_rng([seed, count]))
+def _propose(ensemble: Ensemble, seed: int, count: int) -> Proposal:
+    return ensemble.propose(count, np.random.default_rng([seed, count]))
 
 
-def _fits(committee: Committee, proposals: Sequence[Proposal]) -> Floats:
+def _fits(ensemble: Ensemble, proposals: Sequence[Proposal]) -> Floats:
     """Each one's gain in likelihood over one class, less Akaike's correction, against the best."""
-    size = len(committee.data.numbers)
-    alone = refine(committee.data, np.ones((size, 1)), 1)
+    size = len(ensemble.data.numbers)
+    alone = refine(ensemble.data, np.ones((size, 1)), 1)
     chance = alone.classes.class_parameters / size
     gains = np.array([p.estimate.log_likelihood - (p.count - 1) * chance for p in proposals])
     gains -= alone.log_likelihood

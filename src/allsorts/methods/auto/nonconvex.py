@@ -21,7 +21,7 @@ _CLEAN = 0.015  # the share of a cluster's links to nearest neighbours that may 
 _REDRAWN = 0.8  # the adjusted Rand index at which the mixture could have drawn it too
 
 
-def winding_fit(
+def nonconvex_fit(
     space: Space, rows: Ints, layout: Layout, counts: Counts, rng: np.random.Generator
 ) -> Fit | None:
     """The spectral method's fit, if its clusters wind among the given rows.
@@ -29,16 +29,18 @@ def winding_fit(
     Its count errs upwards on thin shapes, which it can cut across, so the least is tried too.
     """
     sample = space.take(rows)
-    if not _may_wind(sample.coordinates):
+    if not _may_be_nonconvex(sample.coordinates):
         return None
     for each in dict.fromkeys([counts, replace(counts, most=counts.least)]):
         fit = spectral(space, each, rng)
-        if is_winding(sample.coordinates, layout, fit.placer.memberships(sample).argmax(axis=1)):
+        if is_nonconvex(
+            sample.coordinates, layout, fit.assigner.memberships(sample).argmax(axis=1)
+        ):
             return fit
     return None
 
 
-def _may_wind(coordinates: Floats) -> bool:
+def _may_be_nonconvex(coordinates: Floats) -> bool:
     """Whether there are a few continuous columns. Repeated values alone would part a graph."""
     return (
         1 < coordinates.shape[1] <= _MOST_COLUMNS
@@ -47,9 +49,9 @@ def _may_wind(coordinates: Floats) -> bool:
     )
 
 
-def is_winding(coordinates: Floats, layout: Layout, labels: Ints) -> bool:
+def is_nonconvex(coordinates: Floats, layout: Layout, labels: Ints) -> bool:
     """Whether a mixture cannot draw the clusters, though almost no neighbours link them."""
-    if not _may_wind(coordinates):
+    if not _may_be_nonconvex(coordinates):
         return False
     redrawn = refine(layout.split(coordinates), one_hot(labels, labels.max() + 1), 8).labels
     if adjusted_rand(labels, redrawn) > _REDRAWN:

@@ -1,4 +1,4 @@
-"""Give a cluster that says nothing to a small group that the committee's sample was too thin for.
+"""Give a cluster that says nothing to a small group that the ensemble's sample was too thin for.
 
 Such a group shows only as objects that fit no class, and that resemble each other. It may differ
 in categories as much as in numbers, so likelihood judges it, and not the width of a gap.
@@ -7,6 +7,7 @@ in categories as much as in numbers, so likelihood judges it, and not the width 
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
 from allsorts.algorithms.latent_classes import Estimate, Layout, Observations, posterior, refine
 from allsorts.algorithms.scores import adjusted_rand
@@ -17,7 +18,7 @@ from allsorts.methods.base import one_hot
 _STEPS = 5
 _IDLE = 0.03  # nats an object; a cut through one skewed group gains less, and most real ones more
 _AGREED = 0.5  # the adjusted Rand index of the votes with a cut that they mostly make too
-_RARE = 0.01  # of the objects; the committee saw enough of a larger group to have chosen it
+_RARE = 0.01  # of the objects; the ensemble saw enough of a larger group to have chosen it
 _CANDIDATES = 6
 _LEAST_MEMBERS = 10
 _LEAST_GAIN = 3  # nats for each parameter of a class; chance gives about one
@@ -36,7 +37,7 @@ def with_rare_groups(
     size, count = estimate.memberships.shape
     if count < 2 or _RARE * size < 2 * _LEAST_MEMBERS:
         return data.layout, estimate
-    plain = replace(data, layout=replace(data.layout, powers=data.layout.powers.clip(0, 1)))
+    plain = replace(data, layout=structs.replace(data.layout, powers=data.layout.powers.clip(0, 1)))
     current = refine(plain, estimate.memberships, 2 * _STEPS, tolerance=1 / size)
     for _ in range(count - 1):
         kept, freed = _most_alike(current.memberships)

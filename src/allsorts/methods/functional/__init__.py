@@ -54,7 +54,8 @@ def functional(
     """
     rules = Rules(split, threshold, min_size, centre, subsamples, bandwidth)
     references, seed = sample_rows(len(space), _MOST_REFERENCES, rng), int(rng.integers(2**32))
-    growers = (Grower(space, references, view, rules, seed) for view in views_of(space))
+    views = views_of(space)
+    growers = (Grower(space, references, view, rules, seed, view is views[0]) for view in views)
     first = grower = next(growers)
     if not first.root.parts:
         grower = max([first, *growers], key=lambda grower: grower.promise)
@@ -62,7 +63,7 @@ def functional(
 
     evidence: dict[str, Any] = {"tree": description}
     notes = []
-    if curve := tree.view.curve:
+    if curve := tree.view.semimetric:
         evidence["semimetric"] = {"measure": curve.measure, "derivative": curve.order}
         if grower is not first:
             seen = ("levels", "slopes", "curvatures")[curve.order]

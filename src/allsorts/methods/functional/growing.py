@@ -12,7 +12,7 @@ from allsorts.methods.base import Counts
 from allsorts.methods.functional import crowding, position
 from allsorts.methods.functional.heterogeneity import Heterogeneity, splitting_score
 from allsorts.methods.functional.tree import Split, Tree
-from allsorts.methods.functional.view import View
+from allsorts.methods.functional.view import TreeView
 from allsorts.space import Space
 from allsorts.space.projection import column_means
 
@@ -50,14 +50,22 @@ class Node:
 class Grower:
     """Grows one tree in one view. Crowding is judged among the references, position among all."""
 
-    def __init__(self, space: Space, references: Ints, view: View, rules: Rules, seed: int) -> None:
+    def __init__(
+        self,
+        space: Space,
+        references: Ints,
+        view: TreeView,
+        rules: Rules,
+        seed: int,
+        is_first: bool,
+    ) -> None:
         self.space, self.references, self.view, self.rules = space, references, view, rules
         self.rng = np.random.default_rng(seed)
         self.rows = view.rows(space)
         self.reference_space = space.take(references)
         self.distances = view.distances(self.reference_space, self.reference_space)
         np.fill_diagonal(self.distances, 0)
-        curves = self.reference_space.batches[0].values if view.curve else None
+        curves = self.reference_space.batches[0].values if view.semimetric else None
         self.heterogeneity = Heterogeneity(
             view, self.distances, curves, rules.centre, rules.subsamples
         )
@@ -67,9 +75,7 @@ class Grower:
             else crowding.bandwidth_grid(self.distances)
         )
         # The published test was made for one semimetric on curves. Elsewhere it needs support.
-        self.is_wary = view.curve is not space.parts[0].kind and (
-            bool(view.curve) or rules.split == "both"
-        )
+        self.is_wary = not is_first if view.semimetric else rules.split == "both"
         self.n_forced = 0
         self.root = self._examined(Node(np.arange(len(space))))
 
@@ -170,7 +176,7 @@ class Grower:
             return "its small-ball probabilities have no clear valley"
         split, parts = self._cut(node, None, bandwidth, cuts[::-1], self._neighbours(node))
         # Our stand-in for HI is too noisy to overrule a clear valley.
-        if self.view.curve or not self.is_wary:
+        if self.view.semimetric or not self.is_wary:
             if not self._shi(node):
                 return "its mode is its centre"
             shis = [self._shi(self._measured(part, bandwidth)) for part in parts]
@@ -184,7 +190,7 @@ class Grower:
 
     def _straighten(self, node: Node) -> None:
         """Only where the user left us the choice: a given semimetric gets the published parts."""
-        curve = self.view.curve
+        curve = self.view.semimetric
         if self.rules.split == "both" and len(node.parts) == 2 and (not curve or curve.is_chosen):
             is_first = np.isin(node.members, node.parts[0].members)
             if halving := position.straightened(self.rows[node.members], is_first):

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
-from allsorts.methods.functional.view import View
+from allsorts.methods.functional.view import TreeView
 
 _FUSED_SUBSAMPLES = 50
 
@@ -35,7 +35,7 @@ def splitting_score(whole: float, parts: list[float], sizes: list[int]) -> float
 class Heterogeneity:
     """Measures groups of the references, which are given by their rows."""
 
-    view: View
+    view: TreeView
     distances: Floats
     curves: Floats | None
     centre: Literal["mean", "median"]
@@ -49,12 +49,12 @@ class Heterogeneity:
         """
         distances = self.distances[np.ix_(members, members)]
         mode = mode_of(distances, bandwidth)
-        if self.curves is None:
+        if self.curves is None or self.view.semimetric is None:
             return float(distances[mode, median_of(distances)] / (distances.mean() or 1))
         curves = self.curves[members]
         centre = curves.mean(axis=0) if self.centre == "mean" else curves[median_of(distances)]
         corners = np.array([curves[mode], centre, np.zeros_like(centre)])
-        sides = self.view.between(corners, corners)
+        sides = self.view.semimetric.between(corners, corners)
         return float(sides[0, 1] / (sides[2].sum() or 1))
 
     def subsampled(self, members: Ints, bandwidth: float, rng: np.random.Generator) -> float:

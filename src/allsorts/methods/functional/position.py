@@ -5,12 +5,12 @@ spread.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from allsorts.core.arrays import Floats, Mask, sample_rows, zero_filled
+from allsorts.core.stored import Stored
 from allsorts.kernels.euclidean import project
 from allsorts.kernels.linalg import leading_directions
 from allsorts.kernels.lloyd import lloyd
@@ -24,19 +24,18 @@ _STEPS = 4  # positions of a window within its own width
 _DEEPEST = 0.5  # a valley holds at most this share of the lower peak
 _CLEAR = 3.5  # standard errors, which the best valley in one cloud seldom reaches
 _MOST_MOVED = 1 / 3  # of the smaller part's size, for a straight cut to be the same split
-_LEAST_SHARE = 0.25  # of an axis, for a position to be scaled up in full
 
 
-@dataclass(frozen=True)
-class Axis:
+class Axis(Stored):
     """A line through the coordinates."""
 
     origin: Floats
     direction: Floats  # of unit length
+    least_share: float = 0.25  # of the axis, for a position to be scaled up in full
 
     def positions(self, rows: Floats) -> Floats:
         """Where each row lies along it, judged by the columns that the row has."""
-        shares = project(~np.isnan(rows), self.direction**2).clip(_LEAST_SHARE)
+        shares = project(~np.isnan(rows), self.direction**2).clip(self.least_share)
         return (project(zero_filled(rows - self.origin), self.direction) / shares).astype(float)
 
 

@@ -1,20 +1,16 @@
 """A fitted tree of splits, which places objects."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
+from allsorts.core.stored import Stored
 from allsorts.methods.functional.crowding import neighbour_counts
 from allsorts.methods.functional.position import Axis
-from allsorts.methods.functional.view import View
+from allsorts.methods.functional.view import TreeView
 from allsorts.space import Space
 
-_SHARPNESS = 1.5  # an object two deviations inside its nearest cut gets odds of 400 to 1
 
-
-@dataclass(frozen=True)
-class Split:
+class Split(Stored):
     """Cuts across one reading: a position on an axis or, without one, a count of neighbours."""
 
     axis: Axis | None
@@ -34,14 +30,14 @@ class Split:
         return np.minimum(edges[:, :-1], -edges[:, 1:]) / self.spread
 
 
-@dataclass(frozen=True)
-class Tree:
+class Tree(Stored, tag="tree"):
     """An object follows the splits to a leaf."""
 
-    view: View
+    view: TreeView
     references: Space | None  # kept only if some split counts neighbours
     splits: tuple[Split, ...]
     paths: Ints  # leaves by splits: the part that leads to the leaf, or -1 off its path
+    sharpness: float = 1.5  # an object two deviations inside its nearest cut gets odds of 400 to 1
 
     def memberships(self, space: Space) -> Floats:
         """By the narrowest margin on the way to each leaf, which is positive for just one."""
@@ -52,5 +48,5 @@ class Tree:
         for split, parts in zip(self.splits, self.paths.T, strict=True):
             margins = split.margins(split.readings(rows, distances))[:, parts[parts >= 0]]
             narrowest[:, parts >= 0] = np.minimum(narrowest[:, parts >= 0], margins)
-        odds = np.exp(_SHARPNESS * (narrowest - narrowest.max(axis=1, keepdims=True)))
+        odds = np.exp(self.sharpness * (narrowest - narrowest.max(axis=1, keepdims=True)))
         return odds / odds.sum(axis=1, keepdims=True)

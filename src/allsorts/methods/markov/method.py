@@ -1,28 +1,27 @@
 """Choose the kernel's settings and the count on held-out nodes, then fit the chain on all."""
 
-from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 from scipy import sparse
 
 from allsorts.algorithms import graph
+from allsorts.algorithms.affinities import CosineKernel, GaussianKernel, choose_bandwidth
 from allsorts.algorithms.graph import Graph
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Floats
 from allsorts.core.errors import InputError
 from allsorts.core.settings import Count, Positive
 from allsorts.methods.base import Counts, Fit
 from allsorts.methods.kmedoids import kmedoids
-from allsorts.methods.markov.affinities import Cosine, Gaussian, choose_bandwidth
 from allsorts.methods.markov.held_out import Folds, fit_chain
 from allsorts.methods.nodes import (
+    NeighbourAssigner,
     NodeCount,
     Nodes,
     is_clean,
     is_far_cleaner,
     is_promising,
     jumps,
-    placed,
 )
 from allsorts.space import Space
 
@@ -31,27 +30,6 @@ _COUNT_FOLDS, _WIDTH_FOLDS = 4, 8  # the narrowest graphs fall apart without a q
 _NARROW_FLOOR, _BROAD_FLOOR = 0.001, 0.03  # less doubt is as good as none
 _LEAST_MEAN_SIZE = 2  # of clusters that are tested: a lone node cannot be held out
 _FAINT = 1e-6  # the link of a node to its nearest, where the kernel gives it none
-
-
-@dataclass(frozen=True)
-class OneStep:
-    """An object steps to a node, and takes that node's memberships: ``q = Σ t(z, n) H[n]``."""
-
-    nodes: Space
-    of_nodes: Floats
-    width: int
-    kernel: Gaussian | Cosine | None  # None for equal steps to the ``width`` nearest nodes
-
-    def memberships(self, space: Space) -> Floats:
-        """The posterior of each cluster."""
-        return placed(space, self.nodes, self.of_nodes, self.width, self._place)
-
-    def _place(self, space: Space, indices: Ints, _: Floats) -> Floats:
-        if self.kernel is None:
-            weights = graph.links(indices, np.ones(indices.shape), len(self.nodes))
-        else:
-            weights = self.kernel.weights(space.coordinates)
-        return graph.transitions(weights) @ self.of_nodes
 
 
 def markov(
@@ -89,15 +67,15 @@ def markov(
     if counts.most == 1 or len(nodes) < _LEAST_MEAN_SIZE * counts.least:
         return kmedoids(space, counts, rng)  # a walk cannot stay in a cluster of one node
     if kernel == "neighbours":
-        placer, evidence = _on_neighbours(nodes, counts, n_neighbours, seed)
+        assigner, evidence = _on_neighbours(nodes, counts, n_neighbours, seed)
     elif kernel == "cosine":
-        placer, evidence = _on_kernel(nodes, counts, Cosine(nodes.space.coordinates), seed)
+        assigner, evidence = _on_kernel(nodes, counts, CosineKernel(nodes.space.coordinates), seed)
     else:
         coordinates = nodes.space.coordinates
         bandwidth, tried = (bandwidth, {}) if bandwidth else choose_bandwidth(coordinates)
-        placer, evidence = _on_kernel(nodes, counts, Gaussian(coordinates, bandwidth), seed)
+        assigner, evidence = _on_kernel(nodes, counts, GaussianKernel(coordinates, bandwidth), seed)
         evidence |= {"bandwidth": bandwidth, **tried}
-    return Fit(placer, {"kernel": kernel, "n_nodes": len(nodes), **evidence})
+    return Fit(assigner, {"kernel": kernel, "n_nodes": len(nodes), **evidence})
 
 
 def _refuse_unused(kernel: str, **settings: tuple[str, Any]) -> None:
@@ -111,7 +89,7 @@ def _refuse_unused(kernel: str, **settings: tuple[str, Any]) -> None:
 
 def _on_neighbours(
     nodes: Nodes, counts: Counts, width: int | None, seed: int
-) -> tuple[OneStep, dict[str, Any]]:
+) -> tuple[NeighbourAssigner, dict[str, Any]]:
     count, evidence = _count(
         nodes,
         counts,
@@ -123,19 +101,21 @@ def _on_neighbours(
     links = _connected(nodes, width)
     if not is_given and nodes.narrow_widths(count):
         width, links, evidence["neighbours"] = _narrowed(nodes, width, links, count, seed)
-    placer = OneStep(nodes.space, _memberships(nodes, links, count, seed), width, None)
-    return placer, {"n_neighbours": width, **evidence}
+    assigner = NeighbourAssigner(nodes.space, _memberships(nodes, links, count, seed), width)
+    return assigner, {"n_neighbours": width, **evidence}
 
 
 def _on_kernel(
-    nodes: Nodes, counts: Counts, kernel: Gaussian | Cosine, seed: int
-) -> tuple[OneStep, dict[str, Any]]:
+    nodes: Nodes, counts: Counts, kernel: GaussianKernel | CosineKernel, seed: int
+) -> tuple[NeighbourAssigner, dict[str, Any]]:
     links = kernel.weights(kernel.coordinates)
     # Without steps from a node to itself, one that lies apart cannot become a cluster.
     links = sparse.triu(links.minimum(links.T), 1, format="csr")
     links = nodes.weighted(links + links.T) + _FAINT * _connected(nodes, 1)
     count, evidence = _count(nodes, counts, seed, doubt=(links, _BROAD_FLOOR))
-    return OneStep(nodes.space, _memberships(nodes, links, count, seed), 1, kernel), evidence
+    return NeighbourAssigner(
+        nodes.space, _memberships(nodes, links, count, seed), 1, kernel
+    ), evidence
 
 
 def _connected(nodes: Nodes, width: int) -> Graph:

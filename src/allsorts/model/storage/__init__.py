@@ -1,5 +1,1 @@
-"""Model files: fitted dataclasses as versioned JSON and plain arrays, in a zip."""
-
-from allsorts.model.storage.archive import damaged, packed, unpacked
-
-__all__ = ["damaged", "packed", "unpacked"]
+"""Model files: a declared schema as JSON and plain arrays in a zip, and older formats."""

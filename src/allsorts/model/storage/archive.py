@@ -7,33 +7,30 @@ import os
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO
 
-import numpy as np
+from msgspec.structs import asdict
 
-from allsorts import __version__
 from allsorts.core.errors import InputError
-from allsorts.model.storage.codec import Encoder, UnknownTypeError, decoded
+from allsorts.core.version import __version__
+from allsorts.model.stages import Stages
+from allsorts.model.storage import arrays, format1
+from allsorts.model.storage.codec import UnknownKindError, as_tree, from_tree
+from allsorts.model.storage.record import VERSION, ModelRecord
 
-Stored = TypeVar("Stored")
-
-FORMAT, VERSION = "allsorts model", 1
+FORMAT = "allsorts model"
 MOST_BYTES = 1_000_000_000  # unpacked
 MOST_MEMBERS = 100_000
-_INDEX, _CHECKSUM = "model.json", "checksum.txt"
+_INDEX, _STAGES, _ARRAYS, _CHECKSUM = "model.json", "stages.json", "arrays.bin", "checksum.txt"
 _WAY_OUT = "Give the model.allsorts that `allsorts cluster` wrote, or cluster again."
 
 
-def packed(fitted: Any) -> bytes:
-    """The file for a fitted dataclass. The same contents always give the same bytes."""
-    encoder = Encoder()
-    encoder.encode(fitted)
+def packed(stages: Stages, names: tuple[str, ...]) -> bytes:
+    """The file for a model. The same contents always give the same bytes."""
     index = {"format": FORMAT, "version": VERSION, "written_by": __version__}
-    index |= {"n_arrays": len(encoder.arrays), "records": encoder.records}
-    members = {_INDEX: json.dumps(index, allow_nan=False).encode()}
-    for place, array in enumerate(encoder.arrays):
-        np.save(buffer := io.BytesIO(), array, allow_pickle=False)
-        members[_array_name(place)] = buffer.getvalue()
+    members = {_INDEX: json.dumps(index).encode()}
+    tree = as_tree(ModelRecord(**vars(stages), names=names))
+    members[_STAGES], members[_ARRAYS] = arrays.dumped(tree)
     members[_CHECKSUM] = checksum(members)
     _check_size("The model", [len(data) for data in members.values()], "Use fewer fields.")
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
@@ -42,27 +39,26 @@ def packed(fitted: Any) -> bytes:
     return buffer.getvalue()
 
 
-def unpacked(path: str | os.PathLike[str], cls: type[Stored]) -> Stored:
-    """The dataclass in a file, or an error that says what is wrong with the file."""
+def unpacked(path: str | os.PathLike[str]) -> tuple[Stages, tuple[str, ...]]:
+    """The stages and the names in a file, or an error that says what is wrong with the file."""
     try:
         file = Path(path).expanduser().open("rb")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. {_WAY_OUT}") from None
     try:
         with file:
-            fitted = _contents(_members(file, str(path)), str(path))
+            contents = asdict(_record(_members(file, str(path)), str(path)))
     except InputError:
         raise
-    except UnknownTypeError as error:
+    except UnknownKindError as error:
         raise InputError(
-            f"{path} needs {str(error)!r}, which this installation lacks. Upgrade allsorts or, if "
-            "it is a kind of your own, register it first."
+            f"{path} needs the kind {str(error)!r}, which this installation lacks. Upgrade "
+            "allsorts or, if it is a kind of your own, register it first."
         ) from None
     except Exception as error:  # zip, JSON and array readers each have many ways to fail
-        raise damaged(path, error) from error
-    if not isinstance(fitted, cls):
-        raise _foreign(str(path))
-    return fitted
+        raise _damaged(path, error) from error
+    names = contents.pop("names")
+    return Stages(**contents), names
 
 
 def checksum(members: Mapping[str, bytes]) -> bytes:
@@ -73,8 +69,7 @@ def checksum(members: Mapping[str, bytes]) -> bytes:
     return hashlib.sha256(b"".join(digests)).hexdigest().encode()
 
 
-def damaged(path: object, why: object) -> InputError:
-    """The error for a file that is a model no longer."""
+def _damaged(path: object, why: object) -> InputError:
     return InputError(f"{path} is damaged or was altered ({why!s:.100}). {_WAY_OUT}")
 
 
@@ -97,7 +92,7 @@ def _members(file: IO[bytes], path: str) -> dict[str, bytes]:
         return {entry.filename: archive.open(entry).read(entry.file_size) for entry in entries}
 
 
-def _contents(members: Mapping[str, bytes], path: str) -> Any:
+def _record(members: Mapping[str, bytes], path: str) -> ModelRecord:
     index = json.loads(members[_INDEX])
     if not isinstance(index, dict) or index.get("format") != FORMAT:
         raise _foreign(path)
@@ -107,12 +102,14 @@ def _contents(members: Mapping[str, bytes], path: str) -> Any:
             "that this release reads. Upgrade allsorts."
         )
     if members.get(_CHECKSUM) != checksum(members):
-        raise damaged(path, "its checksum does not match")
-    arrays = [
-        np.lib.format.read_array(io.BytesIO(members[_array_name(place)]), allow_pickle=False)
-        for place in range(index["n_arrays"])
-    ]
-    return decoded(index["records"], arrays)
+        raise _damaged(path, "its checksum does not match")
+    if index["version"] == 1:
+        record = from_tree(format1.upgraded(index, members))
+    else:
+        record = from_tree(arrays.loaded(members[_STAGES], members[_ARRAYS]))
+    if record.schema.kinds.keys() != record.encoder.fields.keys() or record.numbers.max() < 0:
+        raise _damaged(path, "its fields or clusters do not add up")
+    return record
 
 
 def _check_size(what: str, sizes: list[int], way_out: str) -> None:
@@ -121,7 +118,3 @@ def _check_size(what: str, sizes: list[int], way_out: str) -> None:
             f"{what} unpacks to {sum(sizes) / 1e6:,.0f} MB in {len(sizes):,} pieces; the limit is "
             f"{MOST_BYTES / 1e6:,.0f} MB in {MOST_MEMBERS:,}. {way_out}"
         )
-
-
-def _array_name(place: int) -> str:
-    return f"arrays/{place}.npy"

@@ -1,102 +1,81 @@
-"""Fitted dataclasses as JSON values and arrays, and back.
+"""A model record as a tree of plain values and arrays, and back, checked against its schema."""
 
-Each dataclass becomes a record, which refers only to earlier records. A dataclass or an array that
-occurs in several places is stored once, and is one object again when read.
-"""
-
-import math
-from collections.abc import Mapping, Sequence
-from dataclasses import is_dataclass
+from collections.abc import Mapping
+from dataclasses import fields
 from typing import Any
 
+import msgspec
 import numpy as np
 from scipy import sparse
 
-from allsorts.core.arrays import Array
 from allsorts.core.errors import InputError
-from allsorts.model.storage.classes import class_named, name_of, stored_fields
-
-_PLAIN_DTYPES = "biuf"
-
-
-class UnknownTypeError(Exception):
-    """A record names a class that this installation lacks."""
+from allsorts.core.stored import Stored
+from allsorts.kinds import BUILT_IN, KINDS, Batch, Kind
+from allsorts.model.storage.record import ModelRecord, SpaceRecord, stored_kinds
+from allsorts.space import Space
+from allsorts.space.encoder import Encoder
 
 
-class Encoder:
-    """Collects the records and arrays of what it encodes."""
-
-    def __init__(self) -> None:
-        self.records: list[dict[str, Any]] = []
-        self.arrays: list[Array] = []
-        # Holds each object, so that its id stays its own.
-        self._seen: dict[int, tuple[Any, Any]] = {}
-
-    def encode(self, value: Any) -> Any:
-        """The JSON value that stands for a value."""
-        if isinstance(value, np.number | np.bool_):
-            return {"scalar": [value.dtype.name, self.encode(value.item())]}
-        if isinstance(value, float) and not math.isfinite(value):
-            return {"float": repr(value)}
-        if value is None or isinstance(value, str | int | float):
-            return value
-        if isinstance(value, tuple | list):
-            return [self.encode(item) for item in value]
-        if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
-            return {"mapping": {key: self.encode(item) for key, item in value.items()}}
-        if id(value) not in self._seen:
-            self._seen[id(value)] = value, self._shared(value)
-        return self._seen[id(value)][1]
-
-    def _shared(self, value: Any) -> Any:
-        if isinstance(value, np.ndarray) and value.dtype.kind in _PLAIN_DTYPES:
-            if value.shape == (1,):  # each field has several, and a file of its own is slow
-                return {"single": self.encode(value[0])}
-            self.arrays.append(value)
-            return {"array": len(self.arrays) - 1}
-        if sparse.issparse(value):
-            rows = value.tocsr()
-            return {"sparse": self.encode([rows.data, rows.indices, rows.indptr, rows.shape])}
-        if not is_dataclass(value):
-            raise InputError(f"A model file cannot hold a {type(value).__name__}: {value!r:.60}.")
-        cls = type(value)
-        encoded = {name: self.encode(getattr(value, name)) for name in stored_fields(cls)}
-        self.records.append({"type": name_of(cls), "fields": encoded})
-        return {"record": len(self.records) - 1}
+class UnknownKindError(Exception):
+    """A file names a kind that is not registered."""
 
 
-def decoded(records: Sequence[Mapping[str, Any]], arrays: Sequence[Array]) -> Any:
-    """The dataclass that the last record stands for."""
-    if any(array.dtype.kind not in _PLAIN_DTYPES for array in arrays):
-        raise ValueError("an array holds something other than numbers")
-    built: list[Any] = []
-
-    def decode(value: Any) -> Any:
-        match value:
-            case list():
-                return tuple(map(decode, value))
-            case {"mapping": dict(items)}:
-                return {key: decode(item) for key, item in items.items()}
-            case {"record": int(place)}:
-                return built[place]
-            case {"array": int(place)}:
-                return arrays[place]
-            case {"single": {"scalar": _} as item}:
-                return np.array([decode(item)])
-            case {"sparse": [*pieces, shape]}:
-                matrix = sparse.csr_array(decode(pieces), shape=decode(shape))
-                matrix.check_format(full_check=True)
-                return matrix
-            case {"scalar": [str(dtype), item]} if np.dtype(dtype).kind in _PLAIN_DTYPES:
-                return np.dtype(dtype).type(decode(item))
-            case {"float": str(text)}:
-                return float(text)
-            case dict():
-                raise ValueError("a value has an unknown form")
+def as_tree(value: Any, is_declared: bool = True) -> Any:
+    """The value in JSON's types, with arrays. In a user's kind, NumPy's scalars keep their type."""
+    if isinstance(value, np.generic):
+        return value.item() if is_declared else np.array(value)
+    if value is None or isinstance(value, str | int | float | np.ndarray) or sparse.issparse(value):
         return value
+    if isinstance(value, tuple | list):
+        return [item if type(item) is str else as_tree(item, is_declared) for item in value]
+    if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
+        return {key: as_tree(item, is_declared) for key, item in value.items()}
+    if isinstance(value, Space):
+        return as_tree(SpaceRecord(tuple(part.name for part in value.parts), value.batches))
+    if is_declared and isinstance(value, Stored):
+        tag = {"type": value.__struct_config__.tag} if value.__struct_config__.tag else {}
+        return tag | as_tree(msgspec.structs.asdict(value))
+    if is_declared and isinstance(value, Batch):
+        return as_tree(vars(value))
+    names = (name for name, cls in stored_kinds().items() if cls is type(value))
+    if is_declared and (name := next(names, None)):
+        state = {each.name: getattr(value, each.name) for each in fields(value) if each.init}
+        return {"kind": name, "state": as_tree(state, _is_ours(name))}
+    raise InputError(
+        f"A model file cannot hold a {type(value).__name__}. A kind of your own must be "
+        "registered, and keep only plain values and arrays."
+    )
 
-    for record in records:
-        if (cls := class_named(record["type"], record["fields"])) is None:
-            raise UnknownTypeError(record["type"])
-        built.append(cls(**{name: decode(item) for name, item in record["fields"].items()}))
-    return built[-1]
+
+def from_tree(tree: dict[str, Any]) -> ModelRecord:
+    """The record that a tree stands for."""
+
+    def decoded(wanted: type, value: Any) -> Any:
+        if wanted is Space:
+            record = msgspec.convert(value, SpaceRecord, dec_hook=decoded)
+            names = [part.name for part in encoder.parts]
+            return Space(encoder.only([names.index(name) for name in record.parts]), record.batches)
+        if not (isinstance(wanted, type) and issubclass(wanted, Kind)):
+            return value  # an array, whose type msgspec then checks
+        if (cls := kinds.get(value["kind"])) is None:
+            raise UnknownKindError(value["kind"])
+        if _is_ours(value["kind"]):
+            return msgspec.convert(value["state"], cls, dec_hook=decoded)
+        return cls(**_frozen(value["state"]))
+
+    kinds = stored_kinds()
+    encoder = msgspec.convert(tree["encoder"], Encoder, dec_hook=decoded)
+    return msgspec.convert({**tree, "encoder": encoder}, ModelRecord, dec_hook=decoded)
+
+
+def _is_ours(name: str) -> bool:
+    """Whether a kind's annotations can be trusted. A user's need not say what it holds."""
+    return name not in KINDS or issubclass(KINDS[name], tuple(BUILT_IN.values()))
+
+
+def _frozen(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _frozen(item) for key, item in value.items()}
+    if isinstance(value, np.ndarray) and not value.ndim:
+        return value[()]
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value

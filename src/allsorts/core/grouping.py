@@ -1,0 +1,58 @@
+"""Means and shares inside and outside each cluster."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from allsorts.core.arrays import Array, Floats, Ints, Mask
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """Objects in clusters, which sets each cluster against all the others."""
+
+    places: Ints  # each object's cluster, as its place among the clusters; ``count`` for none
+    count: int
+    weights: Floats | None = None  # how many objects each stands for, in a sample
+    outlier: Mask | None = None
+
+    @cached_property
+    def usual(self) -> "Grouping":
+        """The same without the outliers, of which one could move a mean anywhere."""
+        if self.outlier is None or not self.outlier.any():
+            return self
+        has_others = np.append(self.totals(~self.outlier) > 0, False)
+        places = np.where(self.outlier & has_others[self.places], self.count, self.places)
+        return Grouping(places, self.count, self.weights)
+
+    def totals(self, values: Array | None = None) -> Floats:
+        """The sum of the values in each cluster, or else its size."""
+        if self.weights is not None:
+            values = self.weights if values is None else values * self.weights
+        return np.bincount(self.places, values, self.count + 1)[:-1].astype(float)
+
+    def means(self, values: Array) -> tuple[Floats, Floats]:
+        """The mean of the known values inside each cluster, and outside it."""
+        known = ~np.isnan(values)
+        return _inside_and_outside(self.totals(np.where(known, values, 0)), self.totals(known))
+
+    def spread_between(self, values: Floats) -> float:
+        """The share of the variance that lies between the clusters, times the share known."""
+        known = ~np.isnan(values)
+        if not known.any() or not (variance := values[known].var()):
+            return 0.0
+        return float(self.means(values)[0][self.places[known]].var() / variance * known.mean())
+
+    def shares(self, codes: Ints, n_levels: int) -> tuple[Floats, Floats]:
+        """Clusters by levels: the share of the known codes inside each cluster, and outside it."""
+        cells = self.places * (n_levels + 1) + codes + 1
+        counts = np.bincount(cells, self.weights, (self.count + 1) * (n_levels + 1))
+        counts = counts.reshape(self.count + 1, -1)[:-1, 1:]
+        return _inside_and_outside(counts, counts.sum(axis=1, keepdims=True))
+
+
+def _inside_and_outside(sums: Array, sizes: Array) -> tuple[Floats, Floats]:
+    rest = sizes.sum() - sizes
+    inside = sums / np.where(sizes > 0, sizes, np.nan)
+    return inside, (sums.sum(axis=0) - sums) / np.where(rest > 0, rest, np.nan)

@@ -1,0 +1,1 @@
+"""Curves: the kind, and what only it needs."""

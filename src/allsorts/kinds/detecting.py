@@ -1,0 +1,52 @@
+"""Offering a column or an input to each kind in turn."""
+
+from typing import NamedTuple
+
+import polars as pl
+
+from allsorts.kinds import BUILT_IN
+from allsorts.parsing import detection
+from allsorts.parsing.base import Side
+from allsorts.parsing.columns import Column
+from allsorts.parsing.numbers import plain_numbers
+
+
+class Guess(NamedTuple):
+    """A kind, or None for a column to leave out, and why."""
+
+    kind: str | None
+    reason: str
+
+
+def guess_column(column: Column, is_outcome: bool) -> Guess:
+    """The kind that a person would give a column. An outcome is never left out."""
+    guess = _first_taker(column)
+    if guess.kind is None and is_outcome:
+        return Guess("number" if detection.holds_numbers(column) else "category", "an outcome")
+    return guess
+
+
+def _first_taker(column: Column) -> Guess:
+    for name, kind in BUILT_IN.items():
+        if reason := kind.declared(column):
+            return Guess(name, reason)
+    if column.cells.dtype == pl.Binary:
+        return Guess(None, "it holds raw bytes")
+    if plain_numbers(column) is None and column.share(detection.URL) >= 0.5:
+        return Guess(None, "it holds web addresses, which are never fetched")
+    for name, kind in BUILT_IN.items():
+        if reason := kind.detect(column):
+            return Guess(name, reason)
+    is_name = detection.why_codes(column) or detection.is_serial(column)
+    if detection.counts_rows(column) and not is_name:
+        return Guess(None, "it counts the rows")
+    return Guess(None, "it is an identifier, as nearly every entry differs")
+
+
+def guess_input(side: Side, *, is_pairwise: bool) -> Guess | None:
+    """The kind of an input as a whole, among those that are about pairs or those that are not."""
+    for name, kind in BUILT_IN.items():
+        is_asked = kind.input_parser and kind.input_parser.is_pairwise == is_pairwise
+        if is_asked and (reason := kind.detect_input(side)):
+            return Guess(name, reason)
+    return None

@@ -1,0 +1,1 @@
+"""The user's own distances: the kind, and what only it needs."""

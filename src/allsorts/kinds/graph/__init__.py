@@ -1,0 +1,1 @@
+"""Graphs: the kind, and what only it needs."""

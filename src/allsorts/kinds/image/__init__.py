@@ -1,0 +1,1 @@
+"""Pictures: the kind, and what only it needs."""

@@ -1,0 +1,71 @@
+"""The words and tags that are distinctive of each cluster."""
+
+import numpy as np
+import polars as pl
+
+from allsorts.core.arrays import Ints, Mask
+from allsorts.core.grouping import Grouping
+from allsorts.core.values import Labels
+from allsorts.core.wording import clipped
+from allsorts.kinds.description import Marker, Measure
+
+_LISTED, _IN_A_NAME = 6, 3
+_MOST_TERMS = 5000
+_LEAST_GAIN = 0.02
+_LEAST_USERS = 3  # a rarer word describes an object, not a cluster
+
+
+def markers_of(name: str, found: pl.DataFrame, present: Mask, grouping: Grouping) -> list[Marker]:
+    """The terms that mark each cluster, from the ``row``, ``term`` and ``key`` of every use.
+
+    A word ranks by its term in the Kullback-Leibler divergence of the cluster from the rest, so it
+    must be both common inside and rare outside. The effect is that of using any of a few.
+    """
+    (users, codes, terms), markers = _uses(found), []
+    cells, shape = grouping.places[users] * len(terms) + codes, (grouping.count, len(terms))
+    weights = None if grouping.weights is None else grouping.weights[users]
+    seen = np.bincount(cells, minlength=np.prod(shape)).reshape(shape)
+    counts = np.bincount(cells, weights, np.prod(shape)).reshape(shape)
+    sizes = grouping.totals(present)
+    for at in np.flatnonzero((sizes > 0) & (sizes < sizes.sum())).tolist():
+        rest = sizes.sum() - sizes[at]
+        inside, outside = counts[at] / sizes[at], (counts.sum(axis=0) - counts[at]) / rest
+        scores = inside * np.log((inside + 0.01) / (outside + 0.01))
+        scores[(seen[at] < _LEAST_USERS) | (inside < 1.5 * outside)] = 0
+        best = [term for term in np.argsort(-scores, kind="stable")[:_LISTED] if scores[term] > 0]
+        if not best:
+            continue
+        marks, uses = _marking({term: users[codes == term] for term in best}, present, grouping, at)
+        words = [
+            clipped(terms[t], 24) for t in best[:_IN_A_NAME] if scores[t] > scores[best[0]] / 5
+        ]
+        either = " or ".join(f"“{clipped(terms[term], 24)}”" for term in marks)
+        measure = Measure(
+            name, name, Labels(uses, (f"does not have {either}", f"has {either}")), "words"
+        )
+        shares = [(terms[term], inside[term], outside[term]) for term in best]
+        markers.append(Marker(at, measure, f"“{', '.join(words)}”", either, shares))
+    return markers
+
+
+def _marking(
+    users: dict[int, Ints], present: Mask, grouping: Grouping, place: int
+) -> tuple[list[int], Ints]:
+    """A few of the terms, each of which makes "uses any" a sharper test, and who passes it."""
+    uses, marks, to_beat = np.where(present, 0, -1), list[int](), 0.0
+    for term, rows in users.items():
+        trial = uses.copy()
+        trial[rows] = 1
+        effect = np.subtract(*grouping.shares(trial, 2))[place, 1]
+        if len(marks) < _IN_A_NAME and effect > to_beat:
+            uses, marks, to_beat = trial, [*marks, term], effect + _LEAST_GAIN
+    return marks, uses
+
+
+def _uses(found: pl.DataFrame) -> tuple[Ints, Ints, list[str]]:
+    """Who uses which term, once each, and the terms in their commonest spelling."""
+    spellings = found.group_by("key", "term").len().sort("len", "term", descending=[True, False])
+    terms = spellings.unique("key", keep="first", maintain_order=True).head(_MOST_TERMS)
+    uses = found.join(terms.select("key").with_row_index("code"), on="key").select("row", "code")
+    uses = uses.unique().sort("row", "code")
+    return uses["row"].to_numpy(), uses["code"].to_numpy(), terms["term"].to_list()

@@ -1,0 +1,1 @@
+"""Places: the kind, and what only it needs."""

@@ -1,0 +1,1 @@
+"""Ordered labels: the kind, and what only it needs."""

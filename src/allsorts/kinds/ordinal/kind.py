@@ -1,0 +1,118 @@
+"""Labels in an order."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Self
+
+import msgspec
+import numpy as np
+import polars as pl
+
+from allsorts.core.arrays import Floats
+from allsorts.core.errors import InputError
+from allsorts.core.values import Labels
+from allsorts.kernels.clipping import CLIP, SoftClip
+from allsorts.kinds.base import Scalar
+from allsorts.kinds.category import Category, positions
+from allsorts.kinds.description import Measure
+from allsorts.kinds.ordinal.scales import numeric_order, scale_order
+from allsorts.parsing.base import ColumnParser
+from allsorts.parsing.columns import GAPS, Column
+from allsorts.parsing.labels import NO_ANSWER, LabelParser, label_key
+
+_MOST_SPELLINGS = 60  # of the levels of a scale
+
+
+class OrderParser(ColumnParser, tag="ordered labels"):
+    """Reads ordered labels. One that is not in the order becomes a gap, with a note."""
+
+    accepts: ClassVar = {"order": Annotated[list[Any], msgspec.Meta(min_length=1)]}
+
+    labels: LabelParser
+    order: tuple[str, ...]  # lowest first
+
+    @classmethod
+    def fit(cls, column: Column) -> Self:
+        """Take the order from the settings, the column's type or a customary scale."""
+        labels = LabelParser.fit(column)
+        order = tuple(map(str, column.settings.get("order") or _find_order(column, labels)))
+        if len(set(map(labels.key, order))) < len(order):
+            raise InputError(f"The order of {column.cells.name!r} repeats a level. List each once.")
+        return cls(labels, order)
+
+    def settings(self) -> dict[str, Any]:
+        """The order."""
+        return {"order": list(self.order)} if self.order else {}
+
+    def parse(self, column: Column) -> Labels:
+        """The labels, with the order as their levels."""
+        found = self.labels.parse(column)
+        ranks = {self.labels.key(level): rank for rank, level in enumerate(self.order)}
+        codes = np.array([*(ranks.get(label_key(n), -1) for n in found.levels), -1])[found.codes]
+        column.note_strays(found.present & (codes < 0), "the levels of its order")
+        return Labels(codes, self.order)
+
+
+def _find_order(column: Column, parser: LabelParser) -> list[str]:
+    if isinstance(column.cells.dtype, pl.Enum):
+        levels = {label_key(level): level for level in column.cells.dtype.categories}
+        return [level for key, level in levels.items() if key not in GAPS]
+    levels = {label_key(level): level for level in parser.parse(column).levels}
+    keys = [key for key in levels if key not in NO_ANSWER]
+    order = scale_order(keys) or numeric_order(keys)
+    if order is None and len(keys) > 2:
+        raise InputError(
+            f"{column.title} has levels in no known order ({', '.join([*levels.values()][:6])}). "
+            "List them, lowest first, as its 'order' setting, or give it the kind 'category'."
+        )
+    return [levels[key] for key in order or keys]
+
+
+@dataclass(frozen=True)
+class Ordinal(Scalar):
+    """Ordered labels, one step apart."""
+
+    column_parser = OrderParser
+    why_unusable = Category.why_unusable
+    can_be_filled = True
+
+    levels: tuple[str, ...]
+    mean: float
+    deviation: float
+    clip: SoftClip = CLIP
+
+    @classmethod
+    def declared(cls, column: Column) -> str | None:
+        """An order among the settings, or in the column's type."""
+        if "order" in column.settings:
+            return "its order was given"
+        return "ordered categories" if column.cells.dtype == pl.Enum else None
+
+    @classmethod
+    def detect(cls, column: Column) -> str | None:
+        """Three or more words of one scale."""
+        if len(column.sample) > _MOST_SPELLINGS:
+            return None
+        keys = {label_key(cell) for cell in column.sample} - NO_ANSWER
+        order = scale_order(keys) if len(keys) > 2 else None
+        return f"a scale from {order[0]!r} to {order[-1]!r}" if order else None
+
+    @classmethod
+    def fit(cls, values: Labels) -> Self:
+        """Learn the levels and the scale of their positions."""
+        codes = values.codes[values.present]
+        if not len(codes):
+            return cls(values.levels, 0.0, 1.0)
+        return cls(values.levels, float(codes.mean()), float(codes.std()) or 1.0)
+
+    def prepare(self, values: Labels) -> Floats:
+        """Standard scores of the positions."""
+        return (positions(values, self.levels) - self.mean) / self.deviation
+
+    def coordinates(self, column: Floats) -> Floats:
+        """The scores, with those of very rare levels pulled in."""
+        return self.clip.apply(column)[:, None]
+
+    @classmethod
+    def as_measure(cls, name: str, values: Labels) -> Measure:
+        """The label itself."""
+        return Measure(name, name, values, is_ordered=True)

@@ -1,0 +1,1 @@
+"""Time series: the kind, and what only it needs."""

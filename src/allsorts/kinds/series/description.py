@@ -1,0 +1,55 @@
+"""Series in words and on a chart: each variable's average, change, swing and course."""
+
+import numpy as np
+
+from allsorts.core.grouping import Grouping
+from allsorts.core.values import Long, Numbers
+from allsorts.core.wording import clipped
+from allsorts.kernels.readings import Trends, interpolated, trends
+from allsorts.kinds.curves import Curves
+from allsorts.kinds.description import MOST_COLUMNS, Description, Measure, heights
+
+_POINTS = 49
+_LEAST_OVERLAP = 0.25  # of the whole time; objects that cover less are lined up at their start
+
+
+def described(name: str, values: Long, grouping: Grouping) -> Description:
+    """The variables that differ most between the clusters."""
+    readings = values.offsets, values.times, values.values
+    lines = [trends(*readings, at) for at in range(len(values.variables))]
+    summaries = [(each.level, each.rise, each.swing) for each in lines]
+    strengths = [max(map(grouping.spread_between, each)) for each in summaries]
+    measures, curves = [], []
+    for at in np.argsort(strengths)[::-1][:MOST_COLUMNS]:
+        subject = name if values.variables == ("value",) else clipped(values.variables[at])
+        level, change, swing = map(Numbers, summaries[at])
+        swinging = "calm {}", "swinging {}"
+        measures += [
+            Measure(subject, f"average {subject}", level),
+            Measure(subject, f"change in {subject}", change, "change", ("falling {}", "rising {}")),
+            Measure(subject, f"swing of {subject}", swing, "swing", swinging, is_obscure=True),
+        ]
+        if found := _course(subject, values, int(at), lines[at]):
+            curves.append(found)
+            # A moment that few objects reach says more about who lasts than about the variable.
+            measures += [m for m in heights(found) if m.values.present.mean() > 0.9]
+    return Description(measures, curves=curves)
+
+
+def _course(subject: str, values: Long, variable: int, lines: Trends) -> Curves | None:
+    """One variable, joined by straight lines between each object's first reading and its last."""
+    is_read = ~np.isnan(lines.start)
+    starts, ends, origins = lines.start[is_read], lines.end[is_read], 0 * lines.start
+    if not (ends > starts).any():
+        return None
+    axis, unit, dated = ("date", "", True) if values.dated else ("time", "time ", False)
+    whole = np.quantile(ends, 0.9) - np.quantile(starts, 0.1)
+    if np.quantile(ends - starts, 0.75) < _LEAST_OVERLAP * whole:
+        origins, starts, ends = lines.start, starts * 0, ends - starts
+        axis, unit = ("days", "day ") if dated else (axis, unit)
+        axis, dated = f"{axis} since the first reading", False
+    first = np.quantile(starts[ends > starts], 0.1)
+    grid = np.linspace(first, np.quantile(ends[ends > starts], 0.8, method="higher"), _POINTS)
+    wanted = origins[:, None] + grid
+    gridded = interpolated(values.offsets, values.times, values.values, variable, wanted)
+    return Curves(subject, grid, gridded, axis, unit, dated)

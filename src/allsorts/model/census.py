@@ -1,0 +1,161 @@
+"""Placing every object of a data set, a partition at a time.
+
+The labels of several partitions wait on the disk, and only their totals stay in memory.
+"""
+
+import tempfile
+import weakref
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from allsorts.core.arrays import Ints
+from allsorts.core.errors import count_of
+from allsorts.core.notes import summed
+from allsorts.core.runner import spread
+from allsorts.core.spec import Spec
+from allsorts.io.outputs import FilePath, as_csv, write_whole
+from allsorts.model.drift import Tally, tally_notes
+from allsorts.model.stages import Placement, Stages
+from allsorts.model.totals import Totals
+from allsorts.schema.application import apply
+from allsorts.schema.dataset import Dataset, Partition
+from allsorts.schema.objects import Objects
+
+DECIMALS = 4  # in a file of labels
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that a worker needs to place any partition."""
+
+    stages: Stages  # whose schema may read outcomes as well as the fitted fields
+    spec: Spec
+    is_new: bool  # whether to look for drift
+    folder: Path | None  # where workers leave the labels; without it they send them back
+    earlier: Stages | None = None  # whose labels are to be compared
+
+
+class Census:
+    """Every object's row of ``clusters.csv``, with their totals."""
+
+    def __init__(
+        self, dataset: Dataset, job: Job, placed: tuple[Objects, Placement, Tally] | None = None
+    ) -> None:
+        """Place the objects, unless they are one partition that is ``placed`` already."""
+        self.files, self.folder = list(dataset.files), job.folder
+        self._starts = [each.span.start if each.span else 0 for each in dataset.partitions]
+        self._numbers: Ints | None = None  # the final number for each label, where they differ
+        self._held: pl.DataFrame | None = None
+        if dataset.n_objects is None:
+            placed = placed or _placed(job, dataset.partitions[0])
+            self.totals, self._held = _counted(job, *placed, None)
+            self.files += placed[0].files()
+        else:
+            self._spool = tempfile.TemporaryFile()  # noqa: SIM115 (it has no name, so none is left)
+            weakref.finalize(self, self._spool.close)
+            self.totals, self._ends = Totals(int(job.stages.numbers.max()) + 1), [0]
+            task = partial(_place, replace(job, spec=replace(job.spec, id=dataset.id)))
+            for totals, rows in spread(task, dataset.partitions, "Placing objects"):
+                self.totals.add(totals)
+                self._ends.append(self._ends[-1] + self._spool.write(rows))
+        self.notes = summed(self.totals.notes)
+        for at, count in enumerate(dataset.side_rows):
+            if (strangers := count - self.totals.side_rows[at]) > 0:
+                origin, skipped = (
+                    dataset.partitions[0].sides[at].head.origin,
+                    count_of(strangers, "row"),
+                )
+                self.notes.append(f"{origin}: skipped {skipped} whose id is not in the table.")
+        self.notes += tally_notes(+self.totals.tally, job.stages.encoder.fields)
+
+    def finish(self, numbers: Ints | None = None) -> None:
+        """Give the clusters their final numbers, and have the workers write any folder of parts."""
+        if numbers is not None:
+            self.totals.renumber(numbers)
+        self._numbers = numbers
+        if self._held is not None:
+            self._held = _renumbered(self._held, numbers)
+        elif self.folder:
+            list(spread(partial(_write_part, self.folder, numbers), self._starts, "Writing labels"))
+
+    def move_to(self, folder: FilePath | None) -> None:
+        """Follow the folder of parts from its draft to its place."""
+        self.folder = None if folder is None else Path(folder).expanduser().resolve()
+
+    def frames(self) -> Iterator[pl.DataFrame]:
+        """The rows in order, a partition at a time."""
+        for at, start in enumerate(self._starts):
+            if self._held is not None:
+                yield self._held
+            elif self.folder:
+                path = _part(self.folder, start)
+                name = pl.read_csv(path, n_rows=0).columns[0]
+                yield pl.read_csv(path, schema_overrides={name: pl.String})
+            else:
+                self._spool.seek(self._ends[at])
+                rows = self._spool.read(self._ends[at + 1] - self._ends[at])
+                yield _renumbered(pl.read_ipc(rows), self._numbers)
+
+
+def _placed(job: Job, partition: Partition) -> tuple[Objects, Placement, Tally]:
+    ids, sheets = partition.read()
+    objects = apply(job.stages.schema, sheets, job.spec, ids)
+    return objects, *job.stages.place(objects, is_new=job.is_new)
+
+
+def _counted(
+    job: Job, objects: Objects, placement: Placement, tally: Tally, ids: pl.Series | None
+) -> tuple[Totals, pl.DataFrame]:
+    """The totals and the rows of one partition, which has ``ids`` if it is one of several."""
+    labels, totals = (
+        placement.cluster,
+        Totals(int(job.stages.numbers.max()) + 1, tally, [*objects.notes]),
+    )
+    totals.count(("size",), labels)
+    totals.count(("outliers",), labels[placement.outlier])
+    totals.side_rows.update(dict(enumerate(side.frame.height for side in objects.sheets[1:])))
+    if not job.is_new:
+        totals.count(("confidence",), labels, placement.confidence)
+        totals.order = pl.Series(labels).unique(maintain_order=True).to_list()
+        for name in job.spec.outcomes:
+            totals.count_outcome({**objects.fields, **objects.outcomes}[name], labels)
+    if job.earlier:
+        before = job.earlier.place(apply(job.earlier.schema, objects.sheets, job.spec, ids))[0]
+        for number in job.earlier.clusters:
+            totals.count(("earlier", number), labels[before.cluster == number])
+    columns: dict[str, Any] = placement._asdict()
+    name = f"{objects.ids.name}_id" if objects.ids.name in columns else objects.ids.name
+    return totals, pl.DataFrame({name: objects.ids, **columns})
+
+
+def _place(job: Job, partition: Partition) -> tuple[Totals, bytes]:
+    """Place one of several partitions. Doing so twice, after a worker's death, changes nothing."""
+    objects, placement, tally = _placed(job, partition)
+    totals, frame = _counted(job, objects, placement, tally, objects.ids)
+    rows = frame.write_ipc(None).getvalue()
+    if job.folder is None or partition.span is None:
+        return totals, rows
+    write_whole({_part(job.folder, partition.span.start).with_suffix(".arrow"): rows})
+    return totals, b""
+
+
+def _part(folder: Path, start: int) -> Path:
+    return folder / f"part-{start:012}.csv"
+
+
+def _write_part(folder: Path, numbers: Ints | None, start: int) -> None:
+    path = _part(folder, start)
+    frame = _renumbered(pl.read_ipc(path.with_suffix(".arrow").read_bytes()), numbers)
+    write_whole({path: as_csv(frame, DECIMALS)})
+
+
+def _renumbered(frame: pl.DataFrame, numbers: Ints | None) -> pl.DataFrame:
+    if numbers is None:
+        return frame
+    return frame.with_columns(cluster=np.append(numbers, -1)[frame["cluster"].to_numpy()])

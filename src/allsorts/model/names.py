@@ -1,0 +1,43 @@
+"""The names of a model's clusters."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+from allsorts.core.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class ClusterNames:
+    """Those that were given, and others that are only generated when they are read."""
+
+    clusters: list[int]
+    given: tuple[str, ...] = ()  # by number, empty for none. The length remembers lost numbers
+    generate: Callable[[], Mapping[int, str]] | None = None
+
+    @cached_property
+    def settled(self) -> tuple[str, ...]:
+        """The given names, with generated ones for the clusters that have none."""
+        names = [*self.given, *[""] * (max(self.clusters) + 1 - len(self.given))]
+        if self.generate and not all(names[number] for number in self.clusters):
+            for number, name in self.generate().items():
+                names[number] = names[number] or name
+        return tuple(names)
+
+    @property
+    def by_number(self) -> dict[int, str]:
+        """The name of each cluster."""
+        return {number: self.settled[number] or f"cluster {number}" for number in self.clusters}
+
+    def renamed(self, names: Mapping[int, str]) -> Self:
+        """A copy in which some clusters have new names."""
+        for number in names.keys() - self.clusters:
+            raise InputError(f"There is no cluster {number!r}. Choose from {self.clusters}.")
+        given = dict(enumerate(self.given)) | dict(names)
+        in_order = (str(given.get(number, "")) for number in range(max(given, default=-1) + 1))
+        return replace(self, given=tuple(in_order))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the names, and not the data that they come from."""
+        return type(self), (self.clusters, self.settled)

@@ -1,0 +1,90 @@
+"""The five fitted stages, and the one way by which any object gets its cluster."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from allsorts.core.arrays import Floats, Ints, Mask, joined
+from allsorts.methods import Assigner
+from allsorts.model.drift import Tally, drift, unusable
+from allsorts.model.outliers import OutlierDetector
+from allsorts.schema.declaration import Schema
+from allsorts.schema.objects import Objects
+from allsorts.space.encoder import Encoder
+from allsorts.space.feature_weights import FeatureWeights
+from allsorts.space.space import Space, by_blocks
+
+
+class Placement(NamedTuple):
+    """One entry for each object."""
+
+    cluster: Ints
+    confidence: Floats
+    completeness: Floats
+    disagreement: Floats
+    outlier: Mask
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Stages:
+    """All that placing an object needs. Each stage is learned once, and decides nothing again."""
+
+    schema: Schema
+    encoder: Encoder
+    feature_weights: FeatureWeights
+    assigner: Assigner
+    outlier_detector: OutlierDetector
+    numbers: Ints  # the cluster for each column of the assigner's memberships; -1 if it is unused
+
+    @property
+    def clusters(self) -> list[int]:
+        """The clusters' numbers, in order. Only a refit that loses a cluster skips one."""
+        return sorted(set(self.numbers.tolist()) - {-1})
+
+    @property
+    def n_clusters(self) -> int:
+        """The number of clusters."""
+        return len(self.clusters)
+
+    def memberships(self, space: Space) -> Floats:
+        """Objects by `clusters`. An object with nothing to compare has zeros."""
+        comparable, memberships = space.present.any(axis=1), np.zeros((len(space), self.n_clusters))
+        if comparable.any():
+            columns = np.argsort(self.numbers)[-self.n_clusters :]
+            memberships[comparable] = self.assigner.memberships(space.comparable())[:, columns]
+        return memberships
+
+    def place(
+        self, objects: Objects, *, is_new: bool = False, known: tuple[Ints, Space] | None = None
+    ) -> tuple[Placement, Tally]:
+        """Place objects, and count the values that were unusable or, among new ones, have drifted.
+
+        ``known`` gives rows that are encoded already, and their space.
+        """
+
+        def place_block(space: Space, given: Mapping[str, Any]) -> tuple[Placement, Tally]:
+            tally = unusable(space, given)
+            if is_new:
+                tally.update(drift(space, given, self.outlier_detector))
+            return self._place(space), tally
+
+        answers, order = by_blocks(place_block, self.encoder, objects.values(), known)
+        pieces, total = [placement for placement, _ in answers], Tally()
+        for _, tally in answers:
+            total.update(tally)
+        return Placement(*(joined(list(c))[order] for c in zip(*pieces, strict=True))), total
+
+    def _place(self, space: Space) -> Placement:
+        comparable = space.present.any(axis=1)
+        labels, confidence = np.full(len(space), -1), np.zeros(len(space))
+        if comparable.any():
+            # In the assigner's own order, so that a tie does not turn on the clusters' numbers.
+            memberships = np.where(
+                self.numbers >= 0, self.assigner.memberships(space.comparable()), -1
+            )
+            labels[comparable] = self.numbers[memberships.argmax(axis=1)]
+            confidence[comparable] = memberships.max(axis=1).astype(np.float32)
+        outlier, disagreement = self.outlier_detector.apply(space)
+        return Placement(labels, confidence, space.completeness, disagreement, outlier)

@@ -1,0 +1,167 @@
+"""What a column looks like, from its header and a sample of its cells. Kinds detect by these."""
+
+import re
+import unicodedata
+from collections import Counter
+
+import numpy as np
+import polars as pl
+
+from allsorts.core.arrays import Floats
+from allsorts.parsing.columns import Column
+from allsorts.parsing.dates import DATE
+from allsorts.parsing.numbers import NUMBER, SIGNS, number_values, plain_numbers
+from allsorts.parsing.units import factor, unit_key
+
+ID_WORDS = {"id", "uuid", "guid", "identifier", "mrn", "sku"}
+URL = re.compile(r"^([a-zA-Z][\w+.-]+:)?//|^\\\\|^www\.")  # a network share is an address too
+MOST = 0.8  # the share of a column that must be of one kind
+ENOUGH = 10  # with fewer entries, that they all differ says nothing
+_CODE_WORDS = ID_WORDS | {"code", "zip", "zipcode", "postcode", "plz", "phone", "isbn", "ssn"}
+_PERSON = re.compile(r"((first|last|full|given|family|patient|customer|user) )?name|surname")
+_COUNTER = re.compile(r"column 1|unnamed: 0|index|row( number| no)?|#")
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+_WORD = re.compile(r"(?<!\S)[^\s\d]*[^\W\d_][^\s\d]*(?!\S)")
+_FIRST_ROWS = (0, 1, 1000, 1001)  # a run from elsewhere may be ages or years
+
+
+def holds_numbers(column: Column) -> bool:
+    """Whether a column is numeric, or empty."""
+    return plain_numbers(column) is not None or not column.sample or _is_numeric(column)
+
+
+def holds_dates(column: Column) -> bool:
+    """Whether a column is typed as dates, or most of its cells spell one."""
+    if column.cells.dtype in (pl.Date, pl.Datetime):
+        return True
+    if plain_numbers(column) is not None:
+        return False
+    found = sum(n for cell, n in column.sample.items() if DATE.match(_plain(cell)))
+    return found >= 0.6 * column.sample.total() > 0
+
+
+def holds_day_numbers(column: Column) -> bool:
+    """Whether a column that is called a date holds a spreadsheet's days, or such as 20240131."""
+    if "date" not in column.header_words or (values := whole_numbers(column)) is None:
+        return False
+    low, high = values.min(), values.max()
+    return bool(10_000 <= low <= high < 80_000 or 19e6 < low <= high < 21e6)
+
+
+def whole_numbers(column: Column) -> Floats | None:
+    """The values, without the gaps, of a column of numbers in which none has a fraction."""
+
+    def find() -> Floats | None:
+        values = number_values(column) if holds_numbers(column) else np.empty(0)
+        if any((some > np.floor(some)).any() for some in (values[:100], values)):
+            return None
+        return known if len(known := values[np.isfinite(values)]) else None
+
+    return column.remembered("whole numbers", find)
+
+
+def is_binary(column: Column) -> bool:
+    """Whether a column holds only 0 and 1."""
+    values = whole_numbers(column)
+    return values is not None and values.min() >= 0 and values.max() <= 1
+
+
+def why_codes(column: Column) -> str | None:
+    """Why the entries are names, and neither amounts nor prose, if they are."""
+    if not holds_numbers(column):
+        if is_code(column.header_words):
+            return "the header names a code"
+        is_names = _PERSON.fullmatch(" ".join(column.header_words)) and is_varied(column)
+        is_names = is_names and not any(map(str.islower, column.sample))
+        return "names" if is_names and mean_words(column) < 2.5 else None
+    if (values := whole_numbers(column)) is None:
+        return None
+    if is_code(column.header_words):
+        return "the header names a code"
+    may_be_padded = column.cells.dtype == pl.String and values.max() >= 100
+    is_padded = may_be_padded and column.cells.head(5000).str.contains(r"^0\d+$").any()
+    return "digits with leading zeros" if is_padded else None
+
+
+def is_serial(column: Column) -> bool:
+    """Whether the header speaks of a serial number, and no number repeats."""
+    is_called_so = column.header_words[-1:] in (["no"], ["nr"], ["number"], ["key"])
+    values = whole_numbers(column) if is_called_so else None
+    return values is not None and len(np.unique(values)) == len(values) >= ENOUGH
+
+
+def counts_rows(column: Column) -> bool:
+    """Whether a column only numbers the rows."""
+    if (values := whole_numbers(column)) is None:
+        return False
+    low, high = values.min(), values.max()
+    is_run = high - low + 1 == len(values) >= 2 * ENOUGH and (low in _FIRST_ROWS or low > 2100)
+    return (is_run or is_counter(column.cells.name)) and len(np.unique(values)) == len(column.cells)
+
+
+def is_counter(header: str) -> bool:
+    """Whether a header is one that programs give to their row numbers."""
+    return bool(_COUNTER.fullmatch(header.lower()))
+
+
+def is_code(words: list[str]) -> bool:
+    """Whether the words of a header say that its numbers are names, not amounts."""
+    if not words or "of" in words:  # lines of code
+        return False
+    return words[-1] in _CODE_WORDS or words[0] in ("id", "zip")
+
+
+def count_words(cell: str) -> float:
+    """Words without digits. In a script without spaces, two characters count as one."""
+    cell = cell[:300]
+    return max(len(_WORD.findall(cell)), len(_UNSPACED.findall(cell)) / 2)
+
+
+def mean_words(column: Column) -> float:
+    """How many words a cell has on average."""
+    total = sum(count_words(cell) * count for cell, count in column.sample.items())
+    return total / column.sample.total()
+
+
+def variety(column: Column) -> tuple[int, int]:
+    """How many entries differ, and among how many."""
+    n_distinct, total = len(set(map(str.lower, column.sample))), column.sample.total()
+    if n_distinct > total / 2 and len(column.cells) > total and mean_words(column) < 6:
+        # A sample repeats less than the whole.
+        return column.remembered("unique", column.strings.n_unique), column.strings.count()
+    return n_distinct, total
+
+
+def is_varied(column: Column) -> bool:
+    """Whether nearly every entry differs."""
+    n_distinct, total = variety(column)
+    return n_distinct > MOST * total
+
+
+def _plain(cell: str) -> str:
+    """The cell with odd spaces and digits made plain."""
+    if cell.isascii():
+        return cell
+    return unicodedata.normalize("NFKC", cell[:60]).translate(str.maketrans(SIGNS))
+
+
+def _is_numeric(column: Column) -> bool:
+    """Whether a column holds numbers in one unit, apart from a few remarks."""
+    return column.remembered("numeric", lambda: _are_numbers(column.sample))
+
+
+def _are_numbers(sample: Counter[str]) -> bool:
+    if any(re.fullmatch(r"\d+(,\d\d?){2,}", cell) for cell in sample):
+        return False  # boxes ticked, such as 1,3,4
+    units = {
+        cell: unit_key(found["currency"] or found["unit"] or "")
+        for cell in sample
+        if (found := NUMBER.match(_plain(cell))) and not found["limit"]
+    }
+    usual = Counter(filter(None, units.values())).most_common(1)
+    numbers = [cell for cell, unit in units.items() if not unit or factor(unit, usual[0][0])]
+    count, total = sum(sample[cell] for cell in numbers), sample.total()
+    remarks = len(sample) - len(numbers)
+    if len(numbers) <= 5 and total - count >= max(5, total / 10):
+        return False  # levels such as 2, 4 and "more"
+    return count >= MOST * total or (count >= 0.3 * total and remarks <= min(5, len(numbers) / 2))

@@ -1,1 +1,0 @@
-"""Whole jobs, which run the layers below in order, and the result that they give."""

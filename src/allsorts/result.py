@@ -1,0 +1,174 @@
+"""What a clustering gives back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from allsorts.core.errors import count_of
+from allsorts.core.printable import PlainText
+from allsorts.core.runner import running
+from allsorts.core.spec import Spec
+from allsorts.explain.explanation import Explanation
+from allsorts.explain.sentences import description
+from allsorts.explain.summary import overview, summarise
+from allsorts.explain.why import Why, why
+from allsorts.io.outputs import FilePath, write_whole
+from allsorts.model.fitting import Clustering
+from allsorts.model.model import Model
+from allsorts.model.names import ClusterNames
+from allsorts.model.placement import Assignment, Placed
+from allsorts.schema.arguments import Data
+from allsorts.schema.objects import Objects
+from allsorts.validation.judgement import Judgement
+from allsorts.validation.verdict import Verdict
+
+if TYPE_CHECKING:
+    from allsorts.report import Plot
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Result(Placed):
+    """A clustering of some objects. Made by `allsorts.cluster`.
+
+    Clusters count from 0, largest first, unless they keep the numbers of an earlier model. They
+    are judged, explained and named only when that is asked for.
+
+    Attributes
+    ----------
+    model : Model
+        What places objects, these or new ones.
+    """
+
+    model: Model
+    explanation: Explanation
+
+    @classmethod
+    def of(cls, fitted: Clustering) -> Self:
+        """The result of a fit."""
+        explanation = Explanation(fitted, Judgement(fitted))
+        names = ClusterNames(fitted.stages.clusters, fitted.given_names, explanation.names)
+        return cls(fitted.census, fitted.objects.index, Model(fitted.stages, names), explanation)
+
+    @property
+    def objects(self) -> Objects:
+        """The objects as they were read or, if they were streamed, the sample."""
+        return self.explanation.fitted.objects
+
+    @property
+    def spec(self) -> Spec:
+        """The options of the run."""
+        return self.objects.spec
+
+    @property
+    def n_clusters(self) -> int:
+        """The number of clusters."""
+        return self.model.n_clusters
+
+    @property
+    def n_moved(self) -> int | None:
+        """After a refit, how many objects the earlier model puts in another cluster."""
+        return self.explanation.fitted.n_moved
+
+    @property
+    def evidence(self) -> Mapping[str, Any]:
+        """Why the method chose as it did."""
+        return self.explanation.fitted.evidence
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What the user should know about the input and the fit."""
+        return *self.explanation.fitted.notes, *self.judgement.notes
+
+    @property
+    def judgement(self) -> Judgement:
+        """The verdict, and what it rests on. Its ``stability`` is in the order of ``names``."""
+        return self.explanation.judgement
+
+    @property
+    def verdict(self) -> Verdict:
+        """Whether the objects form ``clusters``, a ``gradient`` or ``none``."""
+        return self.judgement.verdict
+
+    @property
+    def influence(self) -> dict[str, float]:
+        """Each field's and part's share in telling the clusters apart."""
+        return dict(self.judgement.influence)
+
+    @property
+    def names(self) -> dict[int, str]:
+        """The name of each cluster, by number."""
+        return self.model.names
+
+    def renamed(self, names: Mapping[int, str]) -> Self:
+        """A copy in which some clusters, given by number, have new names that the model keeps."""
+        return replace(self, model=self.model.renamed(names))
+
+    def inputs(self) -> list[Path]:
+        """The files that the objects were read from."""
+        return [*self.census.files, *self.objects.files()]
+
+    def summary(self, *, records: bool = True) -> dict[str, Any]:
+        """The contents of ``summary.json``. With ``records=False``, nothing on single objects."""
+        with running(self.spec.jobs):
+            return summarise(self.explanation, self.names, records)
+
+    def describe(self) -> str:
+        """The verdict, and the clusters with their names, sizes and outcomes, as text."""
+        return PlainText(description(overview(self.explanation, self.names)))
+
+    def why(self, id: Any) -> Why:
+        """Why the object with this id is in its cluster, and not in the next most likely one."""
+        with running(self.spec.jobs):
+            return why(self.explanation, id, self.names)
+
+    def to_html(self, *, records: bool = True) -> str:
+        """The page that `report` writes."""
+        from allsorts.report import View, page
+
+        with running(self.spec.jobs):
+            return page(View(self.explanation, self.names, records))
+
+    def report(self, path: FilePath, *, records: bool = True) -> None:
+        """Write the report: one HTML file that works offline. No input is overwritten.
+
+        Parameters
+        ----------
+        path : path
+            The file to write.
+        records : bool
+            False leaves out every id, excerpt, picture and other trace of a single object.
+        """
+        contents = self.to_html(records=records).encode(errors="replace")
+        write_whole({path: contents}, self.inputs())
+
+    def plot(self, what: str | int = "map") -> "Plot":
+        """One piece of the report, which a notebook displays.
+
+        Parameters
+        ----------
+        what : str or int
+            ``map``, ``counts``, ``stability``, ``influence``, ``distances``, ``tree``, or the
+            number of a cluster for its card.
+        """
+        from allsorts.report import View, plot
+
+        with running(self.spec.jobs):
+            return plot(View(self.explanation, self.names, records=True), what)
+
+    def _repr_html_(self) -> str:
+        from allsorts.report import compact
+
+        return compact(overview(self.explanation, self.names))
+
+    def assign(self, data: Data, *sides: Any, **options: Any) -> Assignment:
+        """Put new objects in these clusters: see `Model.assign`."""
+        return self.model.assign(data, *sides, **options)
+
+    def save(self, path: FilePath) -> None:
+        """Write the model to a file, which `allsorts.load` reads. No input is overwritten."""
+        write_whole({path: self.model.to_bytes()}, self.inputs())
+
+    def __repr__(self) -> str:
+        counts = count_of(self.n_objects, "object"), count_of(self.n_clusters, "cluster")
+        return f"<{counts[0]} in {counts[1]}; verdict: {self.verdict}>"

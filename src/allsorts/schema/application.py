@@ -1,0 +1,165 @@
+"""Reading new data with a fitted schema. Nothing about its cells is decided again."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from allsorts.core.names import find_name, name_key
+from allsorts.core.runner import blocks, run_each
+from allsorts.core.sheet import Sheet
+from allsorts.core.spec import Spec
+from allsorts.parsing.base import Side
+from allsorts.parsing.columns import CELL_WORK, fitted_columns
+from allsorts.parsing.detection import is_counter
+from allsorts.parsing.ids import find_rows
+from allsorts.schema import joining
+from allsorts.schema.declaration import ColumnSchema, InputSchema, Schema
+from allsorts.schema.ids import find_id, read_ids
+from allsorts.schema.matching import contents_of, matched
+from allsorts.schema.objects import Field, Objects
+
+# So few may all lack a part. For more, a file with none of their ids is a mistake.
+_FEW_OBJECTS = 20
+_FITTED = "as fitted"
+
+
+def apply(
+    schema: Schema, sheets: Sequence[Sheet], spec: Spec, ids: pl.Series | None = None
+) -> Objects:
+    """The objects in some sheets, with every field of the schema. An absent side leaves gaps.
+
+    Of the spec, only ``id``, ``decimal`` and ``date_order`` count: they override the fit's. A
+    partition gives its ``ids``, and a sheet without rows for a side input that none of them is in.
+    """
+    (table, *sides), (first, *others) = sheets, schema.inputs
+    found, notes = matched(others, sides), [note for sheet in sheets for note in sheet.notes]
+    notes += [
+        f"{side.origin} is not used: it is like no file that was fitted."
+        for side in sides
+        if not any(side is sheet for sheet in found.values())
+    ]
+    key = spec.id
+    if ids is None:
+        key, ids = _find_ids(schema, [table, *found.values()], spec)
+    spec = replace(spec, id=key)
+    whole = Side(table, spec, notes, ids, np.empty(0, int))
+    fields = list(
+        _read(first, _joined(first, whole, table))
+        if first.part or first.is_long
+        else _columns(first, whole)
+    )
+    for at, fitted in enumerate(others):
+        is_given = at in found and found[at].frame.height
+        side = _joined(fitted, whole, found[at]) if is_given else None
+        if side and not (side.key and len(ids) <= _FEW_OBJECTS and (side.owners < 0).all()):
+            fields += _read(fitted, side, table)
+        elif _is_merged(fitted, first, table):
+            fields += _columns(fitted, whole)
+        else:
+            fields += _gaps(fitted, whole)
+            if is_given or at not in found:
+                notes.append(f"No object has {fitted.name!r}, so they are placed without it.")
+    named = {field.name: field for field in fields}
+    return Objects(ids, named, {}, {}, tuple(notes), spec, schema, tuple(sheets))
+
+
+def _find_ids(schema: Schema, sheets: list[Sheet], spec: Spec) -> tuple[str | None, pl.Series]:
+    """The header that joins the sheets, and the objects' ids."""
+    table, first = sheets[0], schema.inputs[0]
+    if first.part and first.part.parser.is_pairwise:
+        ids = first.part.parser.own_ids(table)
+        return spec.id or (ids.name if ids.dtype == pl.String else None), ids
+    if table.folder_of:
+        return spec.id or schema.id, read_ids(table, table.key, False)[0]
+    name = spec.id or (schema.id and find_name(schema.id, table.frame.columns))
+    name = find_id(sheets, replace(spec, id=name, outcomes=tuple(first.headers)))
+    if first.key and name is None:
+        fitted_columns([first.key], table.frame.columns, table)  # which says that it is missing
+    return name, read_ids(table, name, first.is_long)[0]
+
+
+def _joined(fitted: InputSchema, whole: Side, sheet: Sheet) -> Side:
+    """A sheet beside the objects, with the columns that its part may use."""
+    table, shared, headers = whole.sheet, whole.spec.id, sheet.frame.columns
+    if fitted.part and fitted.part.parser.is_pairwise:
+        return replace(whole, sheet=sheet)
+    key = find_name(fitted.key, headers) if fitted.key and shared else None
+    if key is None or find_name(str(shared), headers):
+        key = joining.find_key(sheet, table, shared, whole.ids)
+    owners = joining.find_owners(sheet, key, table, whole.ids)
+    side = replace(whole, sheet=sheet, owners=owners, key=key, columns={})
+    if fitted.part:
+        spellings = {name_key(header): header for header in headers}
+        own = [spellings[k] for k in map(name_key, fitted.part.headers) if k in spellings]
+        if len(own) < len(fitted.part.headers):
+            own = [h for h in headers if not is_counter(h)]
+        taken = {key, *(find_name(header, headers) for header in fitted.headers)}
+        side.columns = {h: side.column(sheet.frame.get_column(h)) for h in own if h not in taken}
+    return side
+
+
+def _read(fitted: InputSchema, side: Side, table: Sheet | None = None) -> Iterator[Field]:
+    """The fields of an input that is joined by id, or is about pairs."""
+    sheet, part = side.sheet, fitted.part
+    joining.note_strangers(side, table or sheet)
+    if part:
+        yield Field(fitted.name, part.kind, _FITTED, part.parser.parse(side), part.parser)
+    if not fitted.is_long:
+        if fitted.columns:
+            rows = find_rows(sheet, side.owners, side.ids)
+            yield from _columns(fitted, replace(side, sheet=joining.align(sheet, rows)))
+        return
+    headers = fitted_columns(fitted.headers, sheet.frame.columns, sheet)
+    for column, header in zip(fitted.columns, headers, strict=True):
+        cells = side.column(sheet.frame.get_column(header))
+        if (constant := joining.find_constant(cells, side.owners, len(side.ids))) is None:
+            raise joining.changes_within_ids(header, sheet)
+        aligned = joining.align(sheet, constant)
+        yield _field(column, aligned.frame.get_column(header), replace(side, sheet=aligned))
+
+
+def _columns(fitted: InputSchema, side: Side) -> Iterator[Field]:
+    """The fields in the columns of a sheet whose rows are the objects."""
+    sheet, wanted = side.sheet, fitted.headers
+    cells = {each.name: each for each in sheet.frame.get_columns()}
+    if len(wanted) == 1 and (sheet.folder_of or (fitted.holds and contents_of(sheet))):
+        cells = {wanted[0]: sheet.frame[:, -1]}
+    headers = dict(zip(wanted, fitted_columns(wanted, cells, sheet), strict=True))
+
+    def read(some: slice) -> tuple[list[Field], list[str]]:
+        fields, own = [], replace(side, notes=[])
+        for column in fitted.columns[some]:
+            first, *more = (cells[headers[header]] for header in column.headers)
+            joint = pl.DataFrame([first, *more]).to_struct(column.name) if more else first
+            fields.append(_field(column, joint, own))
+        return fields, own.notes
+
+    for fields, notes in run_each(
+        read, blocks(len(fitted.columns), CELL_WORK * sheet.frame.height)
+    ):
+        side.notes += notes
+        yield from fields
+
+
+def _field(fitted: ColumnSchema, cells: pl.Series, side: Side) -> Field:
+    values = fitted.parser.parse(side.column(cells))
+    return Field(fitted.name, fitted.kind, _FITTED, values, fitted.parser)
+
+
+def _is_merged(fitted: InputSchema, first: InputSchema, table: Sheet) -> bool:
+    """Whether the columns of a second table now stand in the first."""
+    is_flat = not (fitted.part or first.part or first.is_long) and set(fitted.headers).isdisjoint(
+        first.headers
+    )
+    return is_flat and all(find_name(header, table.frame.columns) for header in fitted.headers)
+
+
+def _gaps(fitted: InputSchema, side: Side) -> Iterator[Field]:
+    if part := fitted.part:
+        yield Field(
+            fitted.name, part.kind, "absent", part.parser.absent(len(side.ids)), part.parser
+        )
+    for column in fitted.columns:
+        yield _field(column, pl.Series(column.name, [None] * len(side.ids), pl.String), side)

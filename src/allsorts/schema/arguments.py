@@ -1,0 +1,153 @@
+"""From whatever a user passes, with its options, to objects."""
+
+import os
+import sys
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from allsorts.core.errors import InputError
+from allsorts.core.names import name_key
+from allsorts.core.sheet import PICTURE_SUFFIXES
+from allsorts.core.spec import Spec
+from allsorts.io.outputs import FilePath
+from allsorts.io.sources import load_sheets
+from allsorts.schema.application import apply
+from allsorts.schema.declaration import Schema
+from allsorts.schema.inference import infer
+from allsorts.schema.objects import Objects
+from allsorts.schema.spec_file import read_spec
+
+# Objects, a frame, a path, or a list of paths and frames with the table first.
+Data: TypeAlias = Any
+ClusterCount: TypeAlias = int | tuple[int, int] | range | None
+RandomState: TypeAlias = int | np.random.Generator | np.random.RandomState | None
+
+READING_OPTIONS = (
+    *("id", "kinds", "ignore", "outcomes", "sheet", "decimal", "date_order"),
+    *("weights", "settings", "scaling"),
+)
+
+
+def overlaid(spec: Spec, options: Mapping[str, Any]) -> Spec:
+    """The spec with options laid over it. None changes nothing; lists and mappings add."""
+    changes = {name: value for name, value in options.items() if value is not None}
+    if changes.get("method", spec.method) != spec.method:
+        spec = replace(spec, method_settings={})
+    for name in ("kinds", "weights", "settings", "method_settings"):
+        given = changes.get(name, {})
+        if not isinstance(given, Mapping):
+            raise InputError(f"The option {name} is {given!r}. Give a dict, by name.")
+        changes[name] = _merged(getattr(spec, name), given)
+    wanted = {name_key(str(name)) for name in options.get("kinds") or ()}
+    ignored = [name for name in spec.ignore if name_key(name) not in wanted]
+    changes["ignore"] = (*ignored, *_names(changes.get("ignore", ())))
+    changes["outcomes"] = (*spec.outcomes, *_names(changes.get("outcomes", ())))
+    return replace(spec, **changes)
+
+
+def _merged(old: Mapping[str, Any], new: Mapping[Any, Any]) -> dict[str, Any]:
+    merged = dict(old)
+    for name, value in new.items():
+        are_nested = isinstance(value, Mapping) and isinstance(old.get(name), Mapping)
+        merged[str(name)] = {**old[name], **value} if are_nested else value
+    return merged
+
+
+def _names(given: Any) -> list[str]:
+    return [str(name) for name in ([given] if isinstance(given, str | int) else given)]
+
+
+def run_options(count: ClusterCount, seed: RandomState, jobs: int | None) -> dict[str, Any]:
+    """The arguments of a run, as fields of a spec."""
+    if isinstance(count, range):
+        if not count or (count.step != 1 and len(count) > 1):
+            raise InputError(f"A range of clusters must rise in steps of 1; got {count!r}.")
+        count = count[0], count[-1]
+    if isinstance(seed, np.random.Generator | np.random.RandomState):
+        seed = int.from_bytes(seed.bytes(4))
+    return {"n_clusters": count, "seed": seed, "jobs": jobs}
+
+
+def as_spec(spec: Spec | FilePath | None) -> Spec:
+    """A spec, read from its file if need be."""
+    return spec if isinstance(spec, Spec) else Spec() if spec is None else read_spec(spec)
+
+
+def as_sources(data: Data) -> Sequence[Any]:
+    """The inputs in an argument. A list is one input, of rows, unless it holds files or frames."""
+    if isinstance(data, list | tuple) and data and _is_source(data[0]):
+        return data
+    return [data]
+
+
+def as_rows(data: Data, fields: Collection[str]) -> Data:
+    """One object, given as its values by field, as a table of one row. Anything else as it is."""
+    if isinstance(data, Mapping):
+        is_one = data and all(value is None or np.isscalar(value) for value in data.values())
+        return [data] if is_one else data
+    index = pandas_index(data)
+    if index is not None and data.ndim == 1 and index.isin(list(fields)).any():
+        return data.to_frame().T
+    return data
+
+
+def _is_source(item: Any) -> bool:
+    if not isinstance(item, str | os.PathLike):
+        return hasattr(item, "columns")
+    exists = os.path.exists(item)  # noqa: PTH110 (a Path raises on a long text)
+    return exists and Path(item).suffix.lower() not in PICTURE_SUFFIXES
+
+
+def pandas_index(table: Any) -> Any:
+    """The index of a pandas table, and None for any other."""
+    pandas = sys.modules.get("pandas")  # whoever holds a pandas object has imported it
+    return table.index if pandas and isinstance(table, pandas.DataFrame | pandas.Series) else None
+
+
+def read_with(sources: Sequence[Any], named: Mapping[str, Any], spec: Spec) -> Objects:
+    """Read the table and the side inputs as the spec says."""
+    objects = infer(load_sheets(sources, named, spec), spec)
+    return replace(objects, index=pandas_index([*sources, *named.values()][0]))
+
+
+def read_like(schema: Schema, data: Data) -> Objects:
+    """New data, read with a fitted schema."""
+    sources = data.sheets if isinstance(data, Objects) else as_sources(data)
+    sheets = load_sheets(sources, {}, Spec(sheet=schema.sheet), skip_empty=True)
+    index = data.index if isinstance(data, Objects) else pandas_index(sources[0])
+    return replace(apply(schema, sheets, Spec()), index=index)
+
+
+def spec_for(data: Data, spec: Spec | FilePath | None, options: Mapping[str, Any]) -> Spec:
+    """The options laid over the spec, and that over the one that objects were read with."""
+    if not isinstance(data, Objects):
+        return overlaid(as_spec(spec), options)
+    base = data.spec if spec is None else overlaid(data.spec, _set_options(as_spec(spec)))
+    wanted = overlaid(base, options)
+    if wanted.sheet != data.spec.sheet:
+        raise InputError("These objects are read already. Give the sheet to allsorts.read.")
+    return wanted
+
+
+def as_objects(data: Data, spec: Spec | FilePath | None, options: Mapping[str, Any]) -> Objects:
+    """Objects whose spec holds the options."""
+    wanted = spec_for(data, spec, options)
+    if not isinstance(data, Objects):
+        return read_with(as_sources(data), {}, wanted)
+    return reparsed(data, wanted)
+
+
+def reparsed(data: Objects, wanted: Spec) -> Objects:
+    """Objects with another spec, parsed again only if its options for reading differ."""
+    if all(getattr(wanted, name) == getattr(data.spec, name) for name in READING_OPTIONS):
+        return replace(data, spec=wanted)
+    return replace(infer(data.sheets, wanted), index=data.index)
+
+
+def _set_options(spec: Spec) -> dict[str, Any]:
+    defaults = vars(Spec())
+    return {name: value for name, value in vars(spec).items() if value != defaults[name]}

@@ -1,0 +1,214 @@
+"""A table and its side inputs as partitions. Data that fits in memory is one partition."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+import polars as pl
+
+from allsorts.core.arrays import Ints
+from allsorts.core.errors import InputError, count_of
+from allsorts.core.names import find_name
+from allsorts.core.runner import has_scheduler, spread
+from allsorts.core.sheet import Sheet
+from allsorts.core.spec import Spec
+from allsorts.io import pieces as cutting
+from allsorts.io.pieces import Piece, head_of, stacked, taken
+from allsorts.io.sources import Source
+from allsorts.parsing.ids import as_ids
+from allsorts.schema.ids import ids_as_typed
+from allsorts.schema.inference import infer
+from allsorts.schema.inputs import find_inputs
+from allsorts.schema.joining import find_owners
+from allsorts.schema.objects import Objects
+from allsorts.schema.survey import IndivisibleError, check_ids, compact, surveyed
+
+STREAMED_BYTES = 110_000_000  # holding a larger table whole would take about a gigabyte
+_SIDE_DISCOUNT = 3  # joining in pieces is slow, so side inputs are held for longer
+_HELD_ROWS = 4096  # in a partition of a table that is in memory
+_MOST_READS = 8  # of a side input, on average, before one machine does better to hold it
+
+
+class _Nearby(NamedTuple):
+    """Where a side input may have rows for a partition's objects."""
+
+    head: Sheet  # without its rows, unless they are all wanted
+    key: str | None = None
+    pieces: tuple[Piece, ...] = ()
+
+
+@dataclass(frozen=True)
+class Partition:
+    """Some of the objects, or all: a piece of the table, and their rows of each side input."""
+
+    table: Piece
+    sides: tuple[_Nearby, ...]
+    span: range | None = None  # their places among all the objects, unless they are all
+    key: str | None = None  # the table's id column
+    is_exact: bool = False  # whether some ids differ only in case or spelling
+
+    def read(self, rows: Ints | None = None) -> tuple[pl.Series | None, list[Sheet]]:
+        """The ids of some or all of its objects, if it is one of several, and their sheets."""
+        table = self.table.read()[0]
+        if self.span is None:
+            return None, [table, *(side.head for side in self.sides)]
+        if table.frame.height != len(self.span):
+            raise InputError(f"{table.origin} changed while it was being read. Run again.")
+        table = table if rows is None else taken(table, rows)
+        places = self.span.start + (np.arange(len(self.span)) if rows is None else rows)
+        ids = ids_as_typed(table, self.key) if self.key else pl.Series("row", places)
+        return ids, [table, *(self._rows_of(side, ids, table) for side in self.sides)]
+
+    def _rows_of(self, side: _Nearby, ids: pl.Series, table: Sheet) -> Sheet:
+        found = []
+        for piece in side.pieces:
+            sheet = piece.read()[0]
+            if self.is_exact and not (sheet.folder_of or table.folder_of):
+                rows = (
+                    as_ids(sheet.frame[str(side.key)])
+                    .is_in(as_ids(ids).implode())
+                    .arg_true()
+                    .to_numpy()
+                )
+            else:
+                rows = np.flatnonzero(find_owners(sheet, side.key, table, ids) >= 0)
+            if len(rows):
+                found.append(compact(taken(sheet, rows)))
+        return stacked(found or [side.head])
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Objects in partitions, which stay in their files if there are several."""
+
+    partitions: tuple[Partition, ...]
+    id: str | None = None  # the header that joins the inputs, if they were cut
+    side_rows: tuple[int, ...] = ()  # how many each side input has, if it was cut
+    files: tuple[Path, ...] = ()
+
+    @classmethod
+    def holding(cls, sheets: Sequence[Sheet]) -> Self:
+        """Sheets that are in memory."""
+        return cls((Partition(Piece(sheets[0]), tuple(map(_Nearby, sheets[1:]))),))
+
+    @classmethod
+    def of(
+        cls,
+        sources: Sequence[Source],
+        spec: Spec,
+        is_forced: bool = False,
+        fitted_id: str | None = None,
+        n_held: int = 0,
+    ) -> Self:
+        """The inputs, cut up if they are large or if that is forced.
+
+        The caller will hold ``n_held`` objects anyway, so a table with few more is not cut up.
+        """
+        sizes = [source.n_bytes for source in sources]
+        is_forced = is_forced or has_scheduler() or any(source.is_folder for source in sources)
+        is_large = max(sizes[0], sum(sizes) / _SIDE_DISCOUNT) > STREAMED_BYTES
+        if is_forced or (is_large and sources[0].estimated_rows() > 2 * n_held):
+            share = min(1, 8 * (sizes[0] or sum(sizes)) / max(sum(sizes), 1))  # bounds side rows
+            inputs = [sources[0].pieces(max(1, int(cutting.PIECE_BYTES * share)))]
+            inputs += [side.pieces(cutting.PIECE_BYTES) for side in sources[1:]]
+            try:
+                cut = cls._cut(inputs, spec, fitted_id)
+            except IndivisibleError:
+                if is_forced:
+                    raise
+            else:
+                reads = sum(len(side.pieces) for each in cut.partitions for side in each.sides)
+                if is_forced or reads <= _MOST_READS * sum(map(len, inputs)):
+                    return replace(cut, files=tuple(f for s in sources for f in s.files))
+        return cls.holding([source.read() for source in sources])
+
+    @classmethod
+    def _cut(cls, inputs: list[list[Piece]], spec: Spec, fitted_id: str | None) -> Self:
+        heads = list(map(head_of, inputs))
+        if fitted_id and not spec.id:
+            spec = replace(spec, id=find_name(fitted_id, heads[0].frame.columns))
+        (key, *keys), shared = _keys(heads, spec)
+        pieces = inputs[0]
+        if not (pieces[0].load or pieces[0].folder):
+            rows = np.arange(heads[0].frame.height)
+            pieces = [
+                Piece(taken(heads[0], own)) for own in np.split(rows, rows[_HELD_ROWS::_HELD_ROWS])
+            ]
+        table = list(surveyed(pieces, heads[0], key, is_table=True))
+        is_exact = key is not None and check_ids(table, heads, key, spec)
+        sides = []
+        for pieces, head, own in zip(inputs[1:], heads[1:], keys, strict=True):
+            ordered_by = None if head.folder_of or heads[0].folder_of else own
+            found = list(surveyed(pieces, head, ordered_by, is_table=False))
+            sides.append((compact(taken(head, np.arange(0))), own, found))
+        partitions, start = [], 0
+        for each in table:
+            near = (
+                _Nearby(h, k, tuple(p.piece for p in found if each.meets(p)))
+                for h, k, found in sides
+            )
+            span = range(start, start := start + each.count)
+            partitions.append(Partition(each.piece, tuple(near), span, key, is_exact))
+        return cls(tuple(partitions), shared, tuple(sum(p.count for p in s[2]) for s in sides))
+
+    @property
+    def n_objects(self) -> int | None:
+        """How many objects there are, if they were cut up, and so counted."""
+        span = self.partitions[-1].span
+        return None if span is None else span.stop
+
+    def objects(self, spec: Spec, rows: Ints | None = None) -> Objects:
+        """The objects or, of those that were cut up, some in order, with a schema inferred."""
+        if self.n_objects is None:
+            return infer(self.partitions[0].read()[1], spec)
+        rows = np.arange(self.n_objects) if rows is None else rows
+        spans = [each.span or range(0) for each in self.partitions]
+        groups = np.split(rows, np.searchsorted(rows, [span.start for span in spans[1:]]))
+        tasks = [
+            (p, own - s.start)
+            for p, s, own in zip(self.partitions, spans, groups, strict=True)
+            if len(own)
+        ]
+        ids, found = zip(*spread(_read, tasks, "Drawing the sample"), strict=True)
+        table, *sides = (
+            stacked([s for s in each if s.frame.height] or each[:1])
+            for each in zip(*found, strict=True)
+        )
+        table = replace(table, origin=str(self.partitions[0].table.folder or table.origin))
+        for side in (side for side in sides if not side.frame.height):
+            raise InputError(
+                f"{side.origin} shares no id with the {count_of(len(rows), 'object')} drawn from "
+                f"{table.origin}. Write the ids alike in both, or leave it out."
+            )
+        objects = infer([table, *sides], replace(spec, id=self.id))
+        every = pl.concat([own.to_frame() for own in ids], how="vertical_relaxed").to_series()
+        return replace(objects, ids=every, spec=replace(objects.spec, id=self.id))
+
+
+def _read(task: tuple[Partition, Ints]) -> tuple[pl.Series, list[Sheet]]:
+    return compact(task[0].read(task[1]))
+
+
+def _keys(heads: list[Sheet], spec: Spec) -> tuple[list[str | None], str | None]:
+    """The id column of each input, and the header that they share."""
+    try:
+        inputs, _, shared = find_inputs(heads, spec)
+    except InputError as error:
+        find_inputs(heads[:1], spec)  # a fault of the table itself is one in any case
+        raise IndivisibleError(str(error)) from None
+    table, *sides = inputs
+    for given in (given for given in inputs if given.pairs):
+        raise IndivisibleError(
+            f"{given.sheet.origin} is about pairs of objects, so it cannot be cut up."
+        )
+    if table.is_side:
+        raise IndivisibleError(
+            f"{table.sheet.origin} has many rows for each id, and no table of ids."
+        )
+    for side in (side for side in sides if not (side.key and table.key)):
+        raise IndivisibleError(
+            f"{side.sheet.origin} shares no id column with {table.sheet.origin}."
+        )
+    return [given.key for given in inputs], shared

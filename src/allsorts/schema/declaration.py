@@ -1,0 +1,79 @@
+"""The first stage of a model: which cells become which fields, and by which parsers."""
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Self, TypeAlias, Union
+
+from msgspec.structs import replace
+
+from allsorts.core.stored import Stored
+from allsorts.kinds import BUILT_IN
+from allsorts.parsing.base import ColumnParser, InputParser
+
+if TYPE_CHECKING:
+    AnyColumnParser: TypeAlias = ColumnParser
+    AnyInputParser: TypeAlias = InputParser
+else:  # a model file may hold the parsers of the built-in kinds, and no others
+    AnyColumnParser = Union[*(k.column_parser for k in BUILT_IN.values() if k.column_parser)]
+    AnyInputParser = Union[*(k.input_parser for k in BUILT_IN.values() if k.input_parser)]
+
+THE_TABLE = "the table"  # a model keeps the name of a file only if a part has it
+
+
+class ColumnSchema(Stored):
+    """A field that is one column, or several that make one value."""
+
+    name: str
+    kind: str
+    headers: tuple[str, ...]
+    parser: AnyColumnParser
+
+
+class PartSchema(Stored):
+    """A field that is an input as a whole. It has the input's name."""
+
+    kind: str
+    headers: tuple[str, ...]
+    parser: AnyInputParser
+
+
+class InputSchema(Stored):
+    """What one input gives: a part as a whole, some columns, or both."""
+
+    name: str
+    key: str | None = None  # the header by which it joins the table
+    is_long: bool = False  # whether it has many rows for each object
+    part: PartSchema | None = None
+    columns: tuple[ColumnSchema, ...] = ()
+    holds: str | None = None  # what a folder or an array holds, since it has no headers
+
+    @property
+    def headers(self) -> list[str]:
+        """Those of its columns."""
+        return [header for column in self.columns for header in column.headers]
+
+
+class Schema(Stored):
+    """How inputs are read."""
+
+    id: str | None
+    inputs: tuple[InputSchema, ...]  # the table first
+    sheet: str | None = None
+
+    @property
+    def kinds(self) -> dict[str, str]:
+        """The kind of each field."""
+        parts = {each.name: each.part.kind for each in self.inputs if each.part}
+        return parts | {column.name: column.kind for each in self.inputs for column in each.columns}
+
+    def only(self, names: Collection[str]) -> Self:
+        """The schema of some of the fields. It names no other column or input."""
+        table, *sides = (
+            replace(
+                each,
+                part=each.part if each.name in names else None,
+                columns=tuple(column for column in each.columns if column.name in names),
+            )
+            for each in self.inputs
+        )
+        table = table if table.part else replace(table, name=THE_TABLE)
+        return replace(self, inputs=(table, *(s for s in sides if s.part or s.columns)))

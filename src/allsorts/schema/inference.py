@@ -1,0 +1,243 @@
+"""Learning a schema: which columns and side inputs become which fields, and how they are read."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
+
+import numpy as np
+import polars as pl
+
+from allsorts.core.errors import InputError
+from allsorts.core.notes import LeftOut
+from allsorts.core.runner import blocks, run_each
+from allsorts.core.settings import keywords_of
+from allsorts.core.sheet import Sheet
+from allsorts.core.spec import Spec
+from allsorts.core.values import Labels, Numbers, Texts, Values
+from allsorts.kinds import BUILT_IN, KINDS, reader_of
+from allsorts.kinds.detecting import Guess, guess_column, guess_input
+from allsorts.parsing.base import Parser, Side
+from allsorts.parsing.columns import CELL_WORK, Column
+from allsorts.parsing.detection import is_counter
+from allsorts.parsing.ids import find_rows, has_repeats
+from allsorts.schema import joining
+from allsorts.schema.declaration import THE_TABLE, ColumnSchema, InputSchema, PartSchema, Schema
+from allsorts.schema.inputs import GIVEN, Input, find_inputs, input_parser
+from allsorts.schema.matching import contents_of
+from allsorts.schema.naming import READING_SETTINGS, name_inputs, rename, resolve_names
+from allsorts.schema.objects import Field, Objects
+
+
+def infer(sheets: Sequence[Sheet], spec: Spec) -> Objects:
+    """Find the ids, settle the kinds and the parsers, parse the cells and join the side inputs.
+
+    A kind that the spec gives is obeyed, even for an empty or constant column. The objects'
+    ``spec.settings`` also holds what the parsers settled, so that a spec file can show it.
+    """
+    inputs, ids, shared = find_inputs(sheets, spec)
+    flat: Mapping[int, Sheet] = {at: i.sheet for at, i in enumerate(inputs) if _has_a_row_each(i)}
+    for kind in BUILT_IN.values():
+        flat, spec = kind.combine(flat, spec)
+    inputs = [replace(given, sheet=flat.get(at, given.sheet)) for at, given in enumerate(inputs)]
+    spec = resolve_names(replace(spec, id=shared), name_inputs(inputs))
+    if (id_name := inputs[0].key) in (*spec.kinds, *spec.outcomes):
+        raise InputError(f"Column {id_name!r} is the id, so it cannot also be a field or outcome.")
+    found = _Inference(spec, inputs[0].sheet, ids, [note for s in sheets for note in s.notes])
+    return found.objects(Schema(shared, tuple(map(found.add, inputs)), spec.sheet), tuple(sheets))
+
+
+def _has_a_row_each(given: Input) -> bool:
+    """Whether an input's columns could be fields: a track of positions is a series."""
+    if given.pairs or given.sheet.folder_of:
+        return False
+    if not (given.is_side and given.key):
+        return True
+    ids = given.sheet.frame[given.key]
+    return all(some.n_unique() == len(some) for some in (ids.head(1000), ids))
+
+
+@dataclass
+class _Inference:
+    """The fields found so far."""
+
+    spec: Spec
+    table: Sheet
+    ids: pl.Series
+    notes: list[str]
+    fields: dict[str, Field] = field(default_factory=dict)
+    left_out: dict[str, str] = field(default_factory=dict)
+
+    def add(self, given: Input) -> InputSchema:
+        """Add an input: as one part if a kind takes it whole, and other columns as fields."""
+        sheet, name, holds = given.sheet, given.part, contents_of(given.sheet)
+        if not given.is_side:
+            return InputSchema(
+                THE_TABLE, columns=self._add_columns(given.names, sheet), holds=holds
+            )
+        is_ignored = self._is_ignored(name)
+        side = None if is_ignored and name not in given.names.values() else self._side(given)
+        guess = side and (given.pairs or self._guess_side(given, side))
+        parser_class = input_parser(guess.kind) if guess else None
+        if side is None or (is_ignored and parser_class):
+            self.left_out[name] = "ignored"
+            return InputSchema(name, given.key, is_long=True)
+        if not (guess and parser_class):
+            self._address_columns(given)
+            return InputSchema(
+                sheet.name, given.key, False, None, self._add_rows(given.names, side), holds
+            )
+        parser = parser_class.fit(side)
+        self.fields[name] = self._field(name, guess, parser, parser.parse(side))
+        rest = {header: own for header, own in given.names.items() if header not in parser.headers}
+        if parser.has_many_rows:
+            columns = tuple(chain(*(self._add_constant(*each, side) for each in rest.items())))
+        else:
+            columns = self._add_rows(rest, side) if rest else ()
+        part = PartSchema(str(guess.kind), parser.headers, parser)
+        return InputSchema(name, given.key, parser.has_many_rows, part, columns)
+
+    def objects(self, schema: Schema, sheets: tuple[Sheet, ...]) -> Objects:
+        """What was found."""
+        settings = dict(self.spec.settings)
+        for name, found in self.fields.items():
+            told = [key for key in ("decimal", "date_order") if getattr(self.spec, key)]
+            if settled := {k: v for k, v in found.parser.settings().items() if k not in told}:
+                settings[name] = {**settings.get(name, {}), **settled}
+        spec = replace(self.spec, settings=settings)
+        fields = {name: found for name, found in self.fields.items() if name not in spec.outcomes}
+        outcomes = {name: self.fields[name] for name in spec.outcomes if name in self.fields}
+        notes = tuple(self.notes)
+        return Objects(self.ids, fields, outcomes, self.left_out, notes, spec, schema, sheets)
+
+    def _is_named(self, name: str) -> bool:
+        return name in self.spec.kinds or name in self.spec.outcomes
+
+    def _is_ignored(self, name: str) -> bool:
+        return name in self.spec.ignore and name not in self.spec.outcomes
+
+    def _leave_out(self, name: str, reason: str) -> None:
+        self.left_out[name] = reason
+        self.notes.append(LeftOut(f"Column {name!r} is left out: {reason}."))
+
+    def _field(self, name: str, guess: Guess, parser: Parser, values: Values) -> Field:
+        kind, given = str(guess.kind), self.spec.settings.get(name, {})
+        for_parsers = READING_SETTINGS.keys() - keywords_of(KINDS[kind].fit).keys()
+        settings = {key: value for key, value in given.items() if key not in for_parsers}
+        return Field(name, kind, guess.reason, values, parser, settings)
+
+    def _add_columns(self, names: Mapping[str, str], sheet: Sheet) -> tuple[ColumnSchema, ...]:
+        """Add a field for each of some columns of a sheet whose rows are the objects."""
+        pairs, added = list(names.items()), []
+
+        def read(some: slice) -> list[tuple[Field | str, ColumnSchema | None, list[str]]]:
+            return [self._read_column(sheet, header, name) for header, name in pairs[some]]
+
+        pieces = run_each(read, blocks(len(pairs), CELL_WORK * sheet.frame.height))
+        for name, (found, schema, notes) in zip(names.values(), chain(*pieces), strict=True):
+            if self._is_ignored(name):
+                self.left_out[name] = "ignored"
+            elif isinstance(found, Field) and schema:
+                self.fields[name] = found
+                self.notes += notes
+                added.append(schema)
+            else:
+                self._leave_out(name, str(found))
+        return tuple(added)
+
+    def _read_column(
+        self, sheet: Sheet, header: str, name: str
+    ) -> tuple[Field | str, ColumnSchema | None, list[str]]:
+        """A column's field, or why it has none. Columns are read side by side: nothing changes."""
+        if self._is_ignored(name):
+            return "ignored", None, []
+        cells, given = sheet.frame.get_column(header), self.spec.kinds.get(name)
+        column = Column(cells, sheet, self.spec, [], dict(self.spec.settings.get(name, {})))
+        guess = Guess(given, GIVEN) if given else guess_column(column, name in self.spec.outcomes)
+        if guess.kind is None:
+            return guess.reason, None, []
+        if (parser_class := reader_of(guess.kind).column_parser) is None:
+            raise InputError(
+                f"{column.title} cannot be of the kind {guess.kind!r}. Give it a file of its own."
+            )
+        values = (parser := parser_class.fit(column)).parse(column)
+        if not self._is_named(name) and (flaw := _flaw(values)):
+            return flaw, None, []
+        headers = tuple(cells.struct.fields) if cells.dtype == pl.Struct else (header,)
+        schema = ColumnSchema(name, guess.kind, headers, parser)
+        return self._field(name, guess, parser, values), schema, column.notes
+
+    def _side(self, given: Input) -> Side:
+        """An input with the columns that no option has claimed."""
+        sheet, part, settings = (
+            given.sheet,
+            given.part,
+            dict(self.spec.settings.get(given.part, {})),
+        )
+        owners = (
+            np.empty(0, int)
+            if given.pairs
+            else joining.find_owners(sheet, given.key, self.table, self.ids)
+        )
+        side = Side(sheet, self.spec, self.notes, self.ids, owners, given.key, settings=settings)
+        joining.note_strangers(side, self.table)
+        for header, name in given.names.items():
+            is_claimed = self._is_named(name) or self._is_ignored(name) or is_counter(header)
+            if not is_claimed or (name == part and name not in self.spec.outcomes):
+                side.columns[header] = side.column(sheet.frame.get_column(header))
+        return side
+
+    def _guess_side(self, given: Input, side: Side) -> Guess | None:
+        """The kind of a side input as a whole, or None if it is a second table."""
+        columns = side.columns.values()
+        if side.sheet.folder_of or not columns or any(column.is_nested for column in columns):
+            return None
+        if kind := self.spec.kinds.get(given.part):
+            return Guess(kind, GIVEN)
+        has_fields = any(name in self.spec.kinds for name in given.names.values())
+        if has_fields and not has_repeats(side.owners, len(self.ids)):
+            return None
+        return guess_input(side, is_pairwise=False)
+
+    def _address_columns(self, given: Input) -> None:
+        """An option that names a second table is meant for its column, if it has just one."""
+        spec, names = self.spec, list(given.names.values())
+        is_addressed = given.part in (*spec.kinds, *spec.weights, *spec.settings, *spec.outcomes)
+        if is_addressed and given.part not in names:
+            if len(names) != 1:
+                raise InputError(
+                    f"{given.sheet.origin} adds columns to the table, so {given.part!r} is not a "
+                    f"part. Name one of its columns instead: {', '.join(names[:8])}."
+                )
+            self.spec = rename(spec, lambda name: names[0] if name == given.part else name)
+
+    def _add_rows(self, names: Mapping[str, str], side: Side) -> tuple[ColumnSchema, ...]:
+        """Add some columns of an input that has a row for each object, or none."""
+        rows = find_rows(side.sheet, side.owners, self.ids)
+        return self._add_columns(names, joining.align(side.sheet, rows))
+
+    def _add_constant(self, header: str, name: str, side: Side) -> tuple[ColumnSchema, ...]:
+        """Add a column of a long input that holds no readings but one entry for each object."""
+        column = side.column(side.sheet.frame.get_column(header))
+        if (rows := joining.find_constant(column, side.owners, len(self.ids))) is not None:
+            return self._add_columns({header: name}, joining.align(side.sheet, rows))
+        if self._is_ignored(name):
+            self.left_out[name] = "ignored"
+        elif self._is_named(name):
+            raise joining.changes_within_ids(header, side.sheet)
+        else:
+            self._leave_out(name, "it holds no readings, and changes between an id's rows")
+        return ()
+
+
+def _flaw(values: Values) -> str | None:
+    """Why a column cannot tell objects apart, if it cannot."""
+    present = values.present
+    if not present.any():
+        return "it is empty"
+    if isinstance(values, Numbers | Labels):
+        entries = values.values if isinstance(values, Numbers) else values.codes
+        is_constant = not ((entries != entries[present.argmax()]) & present).any()
+    else:
+        texts = values.values.drop_nulls() if isinstance(values, Texts) else None
+        is_constant = texts is not None and texts.head(99).n_unique() == 1 == texts.n_unique()
+    return "it has only one value" if is_constant else None

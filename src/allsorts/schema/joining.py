@@ -1,0 +1,110 @@
+"""Matching the rows of side inputs to the objects."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from allsorts.core.arrays import Ints
+from allsorts.core.errors import InputError, count_of
+from allsorts.core.names import find_name
+from allsorts.core.sheet import Sheet
+from allsorts.parsing.base import Side
+from allsorts.parsing.columns import Column, as_strings, is_gap, words_of
+from allsorts.parsing.detection import ID_WORDS
+from allsorts.parsing.ids import match_ids, positions
+
+_SUBJECTS = (["patient"], ["subject"], ["participant"], ["respondent"])
+
+
+def id_columns(sheet: Sheet) -> list[str]:
+    """The columns whose headers say that they hold ids, the likeliest first."""
+    words = {name: words_of(name) for name in sheet.frame.columns}
+    named = [name for name in words if ID_WORDS & set(words[name][-1:]) or words[name] in _SUBJECTS]
+    return [sheet.key, *named] if sheet.key else named
+
+
+def find_key(side: Sheet, table: Sheet, id_name: str | None, ids: pl.Series) -> str | None:
+    """The column that joins a side input to the table, or None if they align by position."""
+    names, named = side.frame.columns, id_columns(side)
+    if side.folder_of:
+        return side.key
+    found = find_name(id_name, names) if id_name else None
+    if found and not side.frame[found].dtype.is_nested():
+        return found
+    has_ids = bool(id_name or table.folder_of)
+    # The same ids may stand under another header. Small numbers, though, can match by chance.
+    first = [name for name in names[:1] if side.frame[name].dtype == pl.String]
+    for name in (named or first) if has_ids else ():
+        is_telling = named or as_strings(side.frame[name]).str.contains(r"\p{L}").any()
+        if is_telling and mostly_matches(ids, side.frame[name], bool(table.folder_of)):
+            return name
+    is_array = names == [side.name] and side.path is None
+    if (has_ids and not is_array) or (named and not has_ids):
+        lacks, has, name = (
+            (side, table, id_name or ids.name) if has_ids else (table, side, named[0])
+        )
+        raise InputError(
+            f"{lacks.origin} has no column {name!r} by which to join {has.origin}. "
+            "Give both an id column with the same header, and name it with --id."
+        )
+    if side.frame.height != len(ids):
+        raise InputError(
+            f"{side.origin} has {count_of(side.frame.height, 'row')} and {table.origin} has "
+            f"{len(ids):,}. Join them by a column named with --id, or make them match row by row."
+        )
+    return None
+
+
+def find_owners(side: Sheet, key: str | None, table: Sheet, ids: pl.Series) -> Ints:
+    """The object that each row of a side input belongs to, -1 where its id is not in the table."""
+    if key is None:
+        return np.arange(len(ids))
+    return match_ids(ids, side.frame[key], bool(side.folder_of or table.folder_of))
+
+
+def note_strangers(side: Side, table: Sheet) -> None:
+    """Count the rows that belong to no object, and refuse an input that has no others."""
+    if not (strangers := side.owners < 0).any():
+        return
+    origin, theirs = side.sheet.origin, side.sheet.frame[str(side.key)]
+    example = as_strings(theirs.slice(int(strangers.argmax()), 1))[0] or ""
+    if strangers.all():
+        raise InputError(
+            f"{origin} shares no id with {table.origin}: its {side.key!r} has {example!r} where "
+            f"the table has {side.ids[0]!r}. Write the ids alike, or name another with --id."
+        )
+    skipped = count_of(int(strangers.sum()), "row")
+    side.notes.append(
+        f"{origin}: skipped {skipped} whose id is not in {table.origin} (first: {example!r})."
+    )
+
+
+def mostly_matches(ids: pl.Series, theirs: pl.Series, are_files: bool) -> bool:
+    """Whether most of another column's entries are among the ids."""
+    return bool((match_ids(ids, theirs, are_files) >= 0).mean() > 0.5)
+
+
+def find_constant(column: Column, owners: Ints, count: int) -> Ints | None:
+    """A row with each object's entry in a long input's column; None if an object has several."""
+    entries, codes = column.distinct
+    known = np.flatnonzero((owners >= 0) & ~is_gap(entries).to_numpy()[codes])
+    rows = np.full(count, -1)
+    rows[owners[known]] = known
+    labels = entries.str.to_lowercase().rank("dense").to_numpy()[codes]
+    return rows if (labels[known] == labels[rows[owners[known]]]).all() else None
+
+
+def changes_within_ids(header: str, sheet: Sheet) -> InputError:
+    """The error for a column of a long input that was to be a field, and is not constant."""
+    return InputError(
+        f"Column {header!r} of {sheet.origin} changes between the rows of one id, so it cannot be "
+        "a field or outcome of its own. Give it a column in the table."
+    )
+
+
+def align(side: Sheet, rows: Ints) -> Sheet:
+    """A side sheet with a row for each object: all nulls where ``rows`` has -1."""
+    picks = positions(rows)
+    frame = pl.DataFrame([cells.gather(picks) for cells in side.frame])
+    return replace(side, frame=frame, rows=picks if side.rows is None else side.rows.gather(picks))

@@ -1,0 +1,99 @@
+"""The names of columns and side inputs, and the options that use them."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from datetime import date
+from numbers import Real
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from allsorts.core.errors import InputError, unknown
+from allsorts.core.names import find_name, name_key
+from allsorts.core.settings import checked_value
+from allsorts.core.spec import Spec
+from allsorts.kinds import BUILT_IN, KINDS
+from allsorts.schema.inputs import Input, lone_name
+
+READING_SETTINGS = {  # the type of each setting that some parser reads
+    name: annotation
+    for kind in BUILT_IN.values()
+    for parser in (kind.column_parser, kind.input_parser)
+    for name, annotation in (parser.accepts if parser else {}).items()
+}
+
+
+def name_inputs(inputs: list[Input]) -> dict[str, str]:
+    """Give each column and side input a name of its own. Returns the name behind each alias."""
+    aliases = {inputs[0].key: inputs[0].key} if inputs[0].key else {}
+    for given in inputs:
+        sheet, taken = given.sheet, set(map(name_key, aliases))
+        for header in (h for h in sheet.frame.columns if h != given.key and not given.pairs):
+            name = f"{sheet.name}.{header}" if name_key(header) in taken else header
+            aliases[name] = given.names[header] = name
+        if given.is_side:
+            lone = given.pairs.kind if given.pairs else None
+            part = lone_name(sheet, lone) if given is inputs[0] else sheet.name
+            given.part = f"{part} (file)" if name_key(part) in {*taken, "table"} else part
+            aliases[given.part] = given.part
+            if sheet.path:
+                aliases.setdefault(sheet.path.name, given.part)
+    return aliases
+
+
+def rename(spec: Spec, new: Callable[[str], str]) -> Spec:
+    """The options with the name of each column or part changed. "table" keeps its weight."""
+    return replace(
+        spec,
+        kinds={new(name): name_key(kind) for name, kind in spec.kinds.items()},
+        ignore=tuple(dict.fromkeys(map(new, spec.ignore))),
+        outcomes=tuple(dict.fromkeys(map(new, spec.outcomes))),
+        weights={
+            "table" if name_key(str(name)) == "table" else new(name): float(weight)
+            for name, weight in spec.weights.items()
+        },
+        settings={new(name): _plain(settings) for name, settings in spec.settings.items()},
+    )
+
+
+def _plain(value: Any) -> Any:
+    """Settings with their dates and paths as text, which any file can hold."""
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return str(value) if isinstance(value, date | np.datetime64 | PurePath) else value
+
+
+def resolve_names(spec: Spec, aliases: Mapping[str, str]) -> Spec:
+    """Check the options, and give their names the real spelling."""
+
+    def real(name: str) -> str:
+        if (alias := find_name(name, aliases)) is None:
+            raise unknown("column or part", name, aliases)
+        return aliases[alias]
+
+    for name, kind in spec.kinds.items():
+        if name_key(str(kind)) not in KINDS:
+            raise unknown(f"kind for {name!r}:", kind, KINDS)
+    for name, weight in spec.weights.items():
+        if not isinstance(weight, Real) or not math.isfinite(weight) or weight < 0:
+            raise InputError(f"The weight of {name!r} is {weight!r}. Give a number, 0 or more.")
+    for name, settings in spec.settings.items():
+        if not isinstance(settings, Mapping):
+            raise InputError(f"The settings of {name!r} are {settings!r}. Give names with values.")
+        for key in settings.keys() & READING_SETTINGS.keys():
+            if settings[key] is not None:
+                checked_value(settings[key], READING_SETTINGS[key], f"{key} of {name!r}")
+    check_conventions(spec)
+    return rename(spec, real)
+
+
+def check_conventions(spec: Spec) -> None:
+    """Refuse a decimal mark or an order of dates that there is not."""
+    if spec.decimal not in (None, ".", ","):
+        raise InputError(f"Unknown decimal mark {spec.decimal!r}. Give '.' or ','.")
+    if spec.date_order not in (None, "day-first", "month-first"):
+        raise unknown("date order", str(spec.date_order), ["day-first", "month-first"])

@@ -1,0 +1,137 @@
+"""One reading of every piece of an input, which counts its rows and checks its ids."""
+
+import pickle
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from allsorts.core.arrays import Array
+from allsorts.core.errors import InputError
+from allsorts.core.runner import spread
+from allsorts.core.sheet import Sheet
+from allsorts.core.spec import Spec
+from allsorts.io.pieces import Piece, check_columns, stacked, taken
+from allsorts.parsing.ids import as_ids
+from allsorts.schema.ids import find_id, ids_as_typed, read_ids
+
+Extent: TypeAlias = tuple[tuple[int, str], tuple[int, str]]  # the least id and the greatest
+
+
+class IndivisibleError(InputError):
+    """The objects cannot be read a few at a time."""
+
+    def __init__(self, why: str) -> None:
+        super().__init__(f"{why} Give such an input as one file, and with no scheduler or parts.")
+
+
+@dataclass(frozen=True)
+class Surveyed:
+    """A piece, with what one reading of it showed."""
+
+    piece: Piece
+    count: int
+    extent: Extent | None
+    may_repeat: bool
+
+    def meets(self, other: Self) -> bool:
+        """Whether the two may share an id."""
+        a, b = self.extent, other.extent
+        return not (a and b) or (a[0] <= b[1] and b[0] <= a[1])
+
+
+def compact(value: Any) -> Any:
+    """A copy, since a few rows of text would otherwise keep their whole piece in memory."""
+    return pickle.loads(pickle.dumps(value))
+
+
+def surveyed(
+    pieces: list[Piece], head: Sheet, key: str | None, is_table: bool
+) -> Iterator[Surveyed]:
+    """Read every piece once, so that a fault anywhere shows before any fitting."""
+    survey = partial(_survey, replace(head, frame=head.frame.clear(), rows=None), key, is_table)
+    before: Counter[str] = Counter()
+    answers = spread(partial(_or_none, survey), pieces, f"Reading {head.name}")
+    for piece, answer in zip(pieces, answers, strict=True):
+        origin = piece.sheet.origin
+        piece = replace(piece, before=before[origin])
+        # A fault is met again, now that its row can be named.
+        span, count, *ids = answer or next(spread(survey, [piece]))
+        before[origin] += span
+        if count:
+            yield Surveyed(piece, count, *ids)
+
+
+def _or_none(survey: Any, piece: Piece) -> Any:
+    try:
+        return survey(piece)
+    except InputError:
+        return None
+
+
+def _survey(
+    head: Sheet, key: str | None, is_table: bool, piece: Piece
+) -> tuple[int, int, Extent | None, bool]:
+    sheet, span = piece.read()
+    check_columns(sheet, head)
+    if (
+        key is None
+        or not (ids := _loose(ids_as_typed(sheet, key) if is_table else sheet.frame[key])).count()
+    ):
+        return span, sheet.frame.height, None, False
+    # Shorter ids come first, so that numbers run in their own order.
+    lengths = ids.str.len_bytes()
+    short, long = lengths.min(), lengths.max()
+    extent: Any = (
+        (short, ids.filter(lengths == short).min()),
+        (long, ids.filter(lengths == long).max()),
+    )
+    return span, sheet.frame.height, extent, is_table and ids.n_unique() < len(ids)
+
+
+def _loose(ids: pl.Series) -> pl.Series:
+    """What ids share if the join may take them for one."""
+    return as_ids(ids).str.normalize("NFC").str.to_lowercase().str.strip_suffix(".0")
+
+
+def check_ids(table: list[Surveyed], heads: list[Sheet], name: str, spec: Spec) -> bool:
+    """Refuse a repeated id, and say whether some differ only in spelling.
+
+    Ids in order need no more reading. Others cost 8 bytes each, for as long as the check takes.
+    """
+    ordered = sorted(table, key=lambda own: own.extent or ())
+    if not any(own.may_repeat for own in table) and not any(
+        map(Surveyed.meets, ordered, ordered[1:])
+    ):
+        return False
+    pieces, repeated = [own.piece for own in table], {}
+    for is_loose in (True, False):
+        hashes, at = np.empty(sum(own.count for own in table), np.uint64), 0
+        for own in spread(partial(_hashes, name, is_loose), pieces, "Checking the ids"):
+            hashes[at : (at := at + len(own))] = own
+        hashes.sort()
+        repeated[is_loose] = hashes[1:][hashes[1:] == hashes[:-1]][:100]
+        if not len(repeated[is_loose]):
+            return not is_loose
+    rows = stacked(list(spread(partial(_rows_hashed, name, repeated[False]), pieces)))
+    if not ids_as_typed(rows, name).is_duplicated().any():
+        return True  # two ids with one hash
+    if folder := pieces[0].folder:
+        rows = replace(rows, origin=f"A file of {folder}, or a pair of them,")
+    if find_id([rows, *heads[1:]], spec) == name:
+        read_ids(rows, name, None)  # says where the id repeats, unless the table is a series
+    raise IndivisibleError(f"{name!r} repeats late in {heads[0].origin}, so it is no id.")
+
+
+def _hashes(name: str, is_loose: bool, piece: Piece) -> Array:
+    ids = ids_as_typed(piece.read()[0], name)
+    return (_loose(ids) if is_loose else as_ids(ids)).hash().to_numpy()
+
+
+def _rows_hashed(name: str, hashes: Array, piece: Piece) -> Sheet:
+    is_wanted = np.isin(_hashes(name, False, piece), hashes)
+    return compact(taken(piece.read()[0], np.flatnonzero(is_wanted)[:1000]))
