@@ -45,11 +45,10 @@ def apply(
         key, ids = _find_ids(schema, [table, *found.values()], spec)
     spec = replace(spec, id=key)
     whole = Side(table, spec, notes, ids, np.empty(0, int))
-    fields = list(
-        _read(first, _joined(first, whole, table))
-        if first.part or first.is_long
-        else _columns(first, whole)
-    )
+    if first.part or first.is_long:
+        fields = list(_read(first, _joined(first, whole, table), table))
+    else:
+        fields = list(_columns(first, whole))
     for at, fitted in enumerate(others):
         is_given = at in found and found[at].frame.height
         side = _joined(fitted, whole, found[at]) if is_given else None
@@ -100,10 +99,10 @@ def _joined(fitted: InputSchema, whole: Side, sheet: Sheet) -> Side:
     return side
 
 
-def _read(fitted: InputSchema, side: Side, table: Sheet | None = None) -> Iterator[Field]:
+def _read(fitted: InputSchema, side: Side, table: Sheet) -> Iterator[Field]:
     """The fields of an input that is joined by id, or is about pairs."""
     sheet, part = side.sheet, fitted.part
-    joining.note_strangers(side, table or sheet)
+    joining.note_strangers(side, table)
     if part:
         yield Field(fitted.name, part.kind, _FITTED, part.parser.parse(side), part.parser)
     if not fitted.is_long:
@@ -136,9 +135,8 @@ def _columns(fitted: InputSchema, side: Side) -> Iterator[Field]:
             fields.append(_field(column, joint, own))
         return fields, own.notes
 
-    for fields, notes in run_each(
-        read, blocks(len(fitted.columns), CELL_WORK * sheet.frame.height)
-    ):
+    pieces = blocks(len(fitted.columns), CELL_WORK * sheet.frame.height)
+    for fields, notes in run_each(read, pieces):
         side.notes += notes
         yield from fields
 
@@ -150,16 +148,14 @@ def _field(fitted: ColumnSchema, cells: pl.Series, side: Side) -> Field:
 
 def _is_merged(fitted: InputSchema, first: InputSchema, table: Sheet) -> bool:
     """Whether the columns of a second table now stand in the first."""
-    is_flat = not (fitted.part or first.part or first.is_long) and set(fitted.headers).isdisjoint(
-        first.headers
-    )
-    return is_flat and all(find_name(header, table.frame.columns) for header in fitted.headers)
+    if fitted.part or first.part or first.is_long or set(fitted.headers) & set(first.headers):
+        return False
+    return all(find_name(header, table.frame.columns) for header in fitted.headers)
 
 
 def _gaps(fitted: InputSchema, side: Side) -> Iterator[Field]:
+    count = len(side.ids)
     if part := fitted.part:
-        yield Field(
-            fitted.name, part.kind, "absent", part.parser.absent(len(side.ids)), part.parser
-        )
+        yield Field(fitted.name, part.kind, _FITTED, part.parser.absent(count), part.parser)
     for column in fitted.columns:
-        yield _field(column, pl.Series(column.name, [None] * len(side.ids), pl.String), side)
+        yield _field(column, pl.Series(column.name, [None] * count, pl.String), side)

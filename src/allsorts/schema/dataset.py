@@ -66,17 +66,12 @@ class Partition:
         for piece in side.pieces:
             sheet = piece.read()[0]
             if self.is_exact and not (sheet.folder_of or table.folder_of):
-                rows = (
-                    as_ids(sheet.frame[str(side.key)])
-                    .is_in(as_ids(ids).implode())
-                    .arg_true()
-                    .to_numpy()
-                )
+                theirs = as_ids(sheet.frame[str(side.key)])
+                is_own = theirs.is_in(as_ids(ids).implode()).fill_null(False).to_numpy()
             else:
-                rows = np.flatnonzero(find_owners(sheet, side.key, table, ids) >= 0)
-            if len(rows):
-                found.append(compact(taken(sheet, rows)))
-        return stacked(found or [side.head])
+                is_own = find_owners(sheet, side.key, table, ids) >= 0
+            found.append(compact(taken(sheet, np.flatnonzero(is_own))))
+        return _stacked([side.head, *found])
 
 
 @dataclass(frozen=True)
@@ -101,7 +96,7 @@ class Dataset:
         is_forced: bool = False,
         fitted_id: str | None = None,
         n_held: int = 0,
-    ) -> Self:
+    ) -> "Dataset":
         """The inputs, cut up if they are large or if that is forced.
 
         The caller will hold ``n_held`` objects anyway, so a table with few more is not cut up.
@@ -114,7 +109,7 @@ class Dataset:
             inputs = [sources[0].pieces(max(1, int(cutting.PIECE_BYTES * share)))]
             inputs += [side.pieces(cutting.PIECE_BYTES) for side in sources[1:]]
             try:
-                cut = cls._cut(inputs, spec, fitted_id)
+                cut = _cut(inputs, spec, fitted_id)
             except IndivisibleError:
                 if is_forced:
                     raise
@@ -123,35 +118,6 @@ class Dataset:
                 if is_forced or reads <= _MOST_READS * sum(map(len, inputs)):
                     return replace(cut, files=tuple(f for s in sources for f in s.files))
         return cls.holding([source.read() for source in sources])
-
-    @classmethod
-    def _cut(cls, inputs: list[list[Piece]], spec: Spec, fitted_id: str | None) -> Self:
-        heads = list(map(head_of, inputs))
-        if fitted_id and not spec.id:
-            spec = replace(spec, id=find_name(fitted_id, heads[0].frame.columns))
-        (key, *keys), shared = _keys(heads, spec)
-        pieces = inputs[0]
-        if not (pieces[0].load or pieces[0].folder):
-            rows = np.arange(heads[0].frame.height)
-            pieces = [
-                Piece(taken(heads[0], own)) for own in np.split(rows, rows[_HELD_ROWS::_HELD_ROWS])
-            ]
-        table = list(surveyed(pieces, heads[0], key, is_table=True))
-        is_exact = key is not None and check_ids(table, heads, key, spec)
-        sides = []
-        for pieces, head, own in zip(inputs[1:], heads[1:], keys, strict=True):
-            ordered_by = None if head.folder_of or heads[0].folder_of else own
-            found = list(surveyed(pieces, head, ordered_by, is_table=False))
-            sides.append((compact(taken(head, np.arange(0))), own, found))
-        partitions, start = [], 0
-        for each in table:
-            near = (
-                _Nearby(h, k, tuple(p.piece for p in found if each.meets(p)))
-                for h, k, found in sides
-            )
-            span = range(start, start := start + each.count)
-            partitions.append(Partition(each.piece, tuple(near), span, key, is_exact))
-        return cls(tuple(partitions), shared, tuple(sum(p.count for p in s[2]) for s in sides))
 
     @property
     def n_objects(self) -> int | None:
@@ -164,24 +130,21 @@ class Dataset:
         if self.n_objects is None:
             return infer(self.partitions[0].read()[1], spec)
         rows = np.arange(self.n_objects) if rows is None else rows
-        spans = [each.span or range(0) for each in self.partitions]
-        groups = np.split(rows, np.searchsorted(rows, [span.start for span in spans[1:]]))
-        tasks = [
-            (p, own - s.start)
-            for p, s, own in zip(self.partitions, spans, groups, strict=True)
-            if len(own)
-        ]
+        tasks = []
+        for partition in self.partitions:
+            span = partition.span or range(0)
+            first, last = np.searchsorted(rows, [span.start, span.stop])
+            if first < last:
+                tasks.append((partition, rows[first:last] - span.start))
         ids, found = zip(*spread(_read, tasks, "Drawing the sample"), strict=True)
-        table, *sides = (
-            stacked([s for s in each if s.frame.height] or each[:1])
-            for each in zip(*found, strict=True)
-        )
+        table, *sides = map(_stacked, zip(*found, strict=True))
         table = replace(table, origin=str(self.partitions[0].table.folder or table.origin))
-        for side in (side for side in sides if not side.frame.height):
-            raise InputError(
-                f"{side.origin} shares no id with the {count_of(len(rows), 'object')} drawn from "
-                f"{table.origin}. Write the ids alike in both, or leave it out."
-            )
+        for side in sides:
+            if not side.frame.height:
+                raise InputError(
+                    f"{side.origin} shares no id with the {count_of(len(rows), 'object')} drawn "
+                    f"from {table.origin}. Write the ids alike in both, or leave it out."
+                )
         objects = infer([table, *sides], replace(spec, id=self.id))
         every = pl.concat([own.to_frame() for own in ids], how="vertical_relaxed").to_series()
         return replace(objects, ids=every, spec=replace(objects.spec, id=self.id))
@@ -191,6 +154,38 @@ def _read(task: tuple[Partition, Ints]) -> tuple[pl.Series, list[Sheet]]:
     return compact(task[0].read(task[1]))
 
 
+def _stacked(sheets: Sequence[Sheet]) -> Sheet:
+    return stacked([sheet for sheet in sheets if sheet.frame.height] or sheets[:1])
+
+
+def _cut(inputs: list[list[Piece]], spec: Spec, fitted_id: str | None) -> Dataset:
+    """A partition for each piece of the table, with the side pieces whose ids may meet its own."""
+    heads = list(map(head_of, inputs))
+    if fitted_id and not spec.id:
+        spec = replace(spec, id=find_name(fitted_id, heads[0].frame.columns))
+    (key, *keys), shared = _keys(heads, spec)
+    pieces, rows = inputs[0], np.arange(heads[0].frame.height)
+    if not (pieces[0].load or pieces[0].folder):
+        cuts = np.split(rows, rows[_HELD_ROWS::_HELD_ROWS])
+        pieces = [Piece(taken(heads[0], own)) for own in cuts]
+    table = list(surveyed(pieces, heads[0], key, is_table=True))
+    is_exact = key is not None and check_ids(table, heads, key, spec)
+    columns, side_rows = [], []
+    for pieces, head, own in zip(inputs[1:], heads[1:], keys, strict=True):
+        ordered_by = None if head.folder_of or heads[0].folder_of else own
+        found = list(surveyed(pieces, head, ordered_by, is_table=False))
+        near = (tuple(other.piece for other in found if each.meets(other)) for each in table)
+        empty = compact(taken(head, rows[:0]))
+        columns.append([_Nearby(empty, own, some) for some in near])
+        side_rows.append(sum(each.count for each in found))
+    partitions, start = [], 0
+    for each, *sides in zip(table, *columns, strict=True):
+        span = range(start, start + each.count)
+        partitions.append(Partition(each.piece, tuple(sides), span, key, is_exact))
+        start = span.stop
+    return Dataset(tuple(partitions), shared, tuple(side_rows))
+
+
 def _keys(heads: list[Sheet], spec: Spec) -> tuple[list[str | None], str | None]:
     """The id column of each input, and the header that they share."""
     try:
@@ -198,17 +193,13 @@ def _keys(heads: list[Sheet], spec: Spec) -> tuple[list[str | None], str | None]
     except InputError as error:
         find_inputs(heads[:1], spec)  # a fault of the table itself is one in any case
         raise IndivisibleError(str(error)) from None
-    table, *sides = inputs
-    for given in (given for given in inputs if given.pairs):
-        raise IndivisibleError(
-            f"{given.sheet.origin} is about pairs of objects, so it cannot be cut up."
-        )
-    if table.is_side:
-        raise IndivisibleError(
-            f"{table.sheet.origin} has many rows for each id, and no table of ids."
-        )
-    for side in (side for side in sides if not (side.key and table.key)):
-        raise IndivisibleError(
-            f"{side.sheet.origin} shares no id column with {table.sheet.origin}."
-        )
+    table = inputs[0]
+    for given in inputs:
+        origin = given.sheet.origin
+        if given.pairs:
+            raise IndivisibleError(f"{origin} is about pairs of objects, so it cannot be cut up.")
+        if given is table and given.is_side:
+            raise IndivisibleError(f"{origin} has many rows for each id, and no table of ids.")
+        if given is not table and not (given.key and table.key):
+            raise IndivisibleError(f"{origin} shares no id column with {table.sheet.origin}.")
     return [given.key for given in inputs], shared
