@@ -2,7 +2,6 @@
 
 import json
 import sys
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -67,23 +66,24 @@ def test_a_migrated_model_says_that_it_does_not_know_the_fitted_unit():
     assert any("'weight'" in note and "which unit was fitted" in note for note in placed.notes)
 
 
-@dataclass
-class Altered:
-    """Changes the tunable constants in the code, as a later release might."""
+def test_a_migrated_model_of_a_long_files_constant_columns_alone():
+    visits = {"id": list("aabb"), "day": [0, 1, 0, 1], "v": [1, 2, 3, 4], "sex": list("mmff")}
+    model = allsorts.load(FROZEN / "version-1/constants.allsorts")  # its series had no weight
+    assert model.assign(visits).labels.tolist() == [0, 1]
 
-    patch: pytest.MonkeyPatch
 
-    def everywhere(self, packages):
-        for name, module in list(sys.modules.items()):
-            if name.startswith(tuple(f"allsorts.{package}" for package in packages)):
-                for key, value in list(vars(module).items()):
-                    if key.isupper() and type(value) in (int, float) and abs(value) > 1e-5:
-                        self.patch.setattr(module, key, type(value)(value * 1.5 + 1))
+def alter_constants(patch, packages):
+    """Change the tunable constants in the code, as a later release might."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith(tuple(f"allsorts.{package}" for package in packages)):
+            for key, value in list(vars(module).items()):
+                if key.isupper() and type(value) in (int, float) and abs(value) > 1e-5:
+                    patch.setattr(module, key, type(value)(value * 1.5 + 1))
 
 
 def test_placing_reads_no_tunable_constant_of_the_code(monkeypatch):
     models = {name: allsorts.load(VARIED / f"{name}.allsorts") for name in MODELS}
-    Altered(monkeypatch).everywhere(["kinds", "space", "algorithms", "methods", "model"])
+    alter_constants(monkeypatch, ["kinds", "space", "algorithms", "methods", "model"])
     for name, model in models.items():
         assert_answers(model, name)
 

@@ -9,15 +9,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from model_fixture import FROZEN, INPUTS, OPTIONS, write_every_kind
+from msgspec import structs
 from scipy import sparse
 
 import allsorts
 from allsorts import InputError
 from allsorts.kinds import KINDS
+from allsorts.kinds.encoders.files import Pretrained
+from allsorts.kinds.image.kind import EncodedPicture
 from allsorts.kinds.number import Number
+from allsorts.kinds.text import EncodedText
 from allsorts.methods import METHODS
 from allsorts.model.storage import archive, arrays
-from allsorts.model.storage.codec import _frozen, as_tree
+from allsorts.model.storage.codec import _frozen, as_tree, from_tree
+from allsorts.model.storage.record import ModelRecord
 
 
 @pytest.fixture(scope="module")
@@ -102,6 +107,19 @@ def test_sparse_and_column_major_arrays_come_back():
     assert (again[0] != matrix).nnz == 0
     assert np.isfortran(again[1])
     assert np.array_equal(again[1], dense)
+
+
+@pytest.mark.parametrize("cls", [EncodedText, EncodedPicture])
+def test_a_kind_with_a_pretrained_encoder_is_stored_by_the_encoders_name(cls):
+    stages = allsorts.cluster(
+        {"t": ["a cat", "a cat", "a dog"]}, 2, kinds={"t": "text"}
+    ).model.stages
+    kind = cls(Pretrained("some/model", "abc", "0" * 64), 8)
+    encoder = structs.replace(
+        stages.encoder, parts=(structs.replace(stages.encoder.parts[0], kind=kind),)
+    )
+    record = ModelRecord(**vars(stages) | {"encoder": encoder}, names=())
+    assert from_tree(arrays.loaded(*arrays.dumped(as_tree(record)))).encoder.fields == {"t": kind}
 
 
 def test_a_users_kind_is_stored_only_while_it_is_registered(tmp_path, monkeypatch):

@@ -13,7 +13,7 @@ from allsorts.core.spec import Spec
 from allsorts.parsing.base import Side
 from allsorts.parsing.columns import CELL_WORK, fitted_columns
 from allsorts.parsing.detection import is_counter
-from allsorts.parsing.ids import find_rows
+from allsorts.parsing.ids import find_rows, has_repeats
 from allsorts.schema import joining
 from allsorts.schema.declaration import ColumnSchema, InputSchema, Schema
 from allsorts.schema.ids import find_id, read_ids
@@ -45,7 +45,7 @@ def apply(
         key, ids = _find_ids(schema, [table, *found.values()], spec)
     spec = replace(spec, id=key)
     whole = Side(table, spec, notes, ids, np.empty(0, int))
-    if first.part or first.is_long:
+    if first.part or first.is_long or len(ids) < table.frame.height:
         fields = list(_read(first, _joined(first, whole, table), table))
     else:
         fields = list(_columns(first, whole))
@@ -105,7 +105,8 @@ def _read(fitted: InputSchema, side: Side, table: Sheet) -> Iterator[Field]:
     joining.note_strangers(side, table)
     if part:
         yield Field(fitted.name, part.kind, _FITTED, part.parser.parse(side), part.parser)
-    if not fitted.is_long:
+    is_long = fitted.is_long
+    if not (has_repeats(side.owners, len(side.ids)) if is_long is None else is_long):
         if fitted.columns:
             rows = find_rows(sheet, side.owners, side.ids)
             yield from _columns(fitted, replace(side, sheet=joining.align(sheet, rows)))

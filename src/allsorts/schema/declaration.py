@@ -41,7 +41,7 @@ class InputSchema(Stored):
 
     name: str
     key: str | None = None  # the header by which it joins the table
-    is_long: bool = False  # whether it has many rows for each object
+    is_long: bool | None = False  # has many rows for each object. Format 1 did not always say
     part: PartSchema | None = None
     columns: tuple[ColumnSchema, ...] = ()
     holds: str | None = None  # what a folder or an array holds, since it has no headers

@@ -4,13 +4,13 @@ import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Self
 
 from allsorts.core.errors import InputError
+from allsorts.core.stored import Stored
 from allsorts.kinds.encoders.cache import cache_folder
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
@@ -18,8 +18,7 @@ _DATA = ("*.json", "*.safetensors", "*.txt", "*.model")  # neither code nor pick
 _OTHER_FORMATS = ("onnx/*", "openvino/*", "coreml/*")
 
 
-@dataclass(frozen=True)
-class Pretrained:
+class Pretrained(Stored, dict=True, eq=True):
     """Which encoder was used. It holds neither the weights nor the path to them."""
 
     name: str  # on the hub, or the last part of a folder's path

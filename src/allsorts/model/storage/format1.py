@@ -107,7 +107,7 @@ def _model(
 
 def _input(source: Tree, at: int, recipe: Tree, fitted: Tree) -> Tree:
     kinds, name, headers = recipe["kinds"], source["name"], source["headers"]
-    new: Tree = {"name": name, "holds": source["lone"], "columns": []}
+    new: Tree = {"name": name, "holds": source["lone"], "columns": [], "is_long": None}
     if source["layout"] or source["links"]:
         parser = _parser(name, recipe, source, fitted[name]["state"])
         new["part"] = {"kind": kinds[name], "headers": source["layout"], "parser": parser}
