@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints, Mask
 from allsorts.space import Space
 
 
@@ -16,14 +16,28 @@ def leaders_of(distances: Floats) -> Ints:
     return leaders
 
 
+def are_distinct(distances: Floats) -> Mask:
+    """Which objects lead: one of each set of copies."""
+    return leaders_of(distances) == np.arange(len(distances))
+
+
+def distinct_rows(space: Space, order: Ints, enough: int) -> Ints:
+    """The first ``enough`` objects, in the given order, that are at a distance from each other."""
+    found: Ints = order[:0]
+    while len(order) and len(found) < enough:
+        head, order = np.split(order, [2 * enough])
+        leaders = head[are_distinct(space.take(head).distances())]
+        found = np.concatenate([found, leaders])
+        if len(order) and len(found) < enough:
+            order = order[space.take(order).distances(space.take(leaders)).all(axis=1)]
+    return found[:enough]
+
+
+def fullest_first(space: Space) -> Ints:
+    """The order in which to seek leaders, as an object with gaps may equal two that differ."""
+    return np.argsort(-space.completeness, kind="stable")
+
+
 def count_distinct(space: Space, enough: int) -> int:
     """How many objects are at a distance from each other, counting no further than ``enough``."""
-    remaining, count = np.argsort(-space.completeness, kind="stable"), 0
-    while len(remaining) and count < enough:
-        head = space.take(remaining[: 2 * enough])
-        leaders = np.unique(leaders_of(head.distances()))
-        count += len(leaders)
-        remaining = remaining[len(head) :]
-        if len(remaining) and count < enough:
-            remaining = remaining[space.take(remaining).distances(head.take(leaders)).all(axis=1)]
-    return min(count, enough)
+    return len(distinct_rows(space, fullest_first(space), enough))

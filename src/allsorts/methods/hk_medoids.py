@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from allsorts.algorithms.distinct import are_distinct, distinct_rows
 from allsorts.core.arrays import Floats, Ints, Mask, sample_rows
 from allsorts.core.settings import Share
 from allsorts.methods.base import Counts, Fit, one_hot
@@ -135,13 +136,8 @@ def build_medoids(distances: Floats, count: int) -> Ints:
 def _varied_sample(space: Space, count: int, rng: np.random.Generator) -> Space:
     """A random sample with ``count`` distinct objects in it, even if nearly all are repeats."""
     rows = sample_rows(len(space), max(_MOST_OBJECTS, 5 * count), rng)
-    unmatched = np.concatenate([rows, np.setdiff1d(np.arange(len(space)), rows)])
-    for _ in range(count if len(rows) < len(space) else 0):
-        leader, rest = unmatched[:1], unmatched[1:]
-        rows = np.union1d(rows, leader)
-        if len(rest):
-            unmatched = rest[space.take(leader).distances(space.take(rest))[0] > 0]
-    return space.take(rows)
+    order = np.concatenate([rows, np.setdiff1d(np.arange(len(space)), rows)])
+    return space.take(np.union1d(rows, distinct_rows(space, order, count)))
 
 
 def _nearest_medoid(distances: Floats, medoids: Ints) -> Ints:
@@ -163,7 +159,7 @@ def _enough_certain(
     """The certain objects, topped up with the least doubtful until they can hold the clusters."""
     order = np.lexsort([ufm.mean(axis=1), doubt])
     n_certain = int(np.count_nonzero(doubt <= 0.5))
-    is_new = ~np.tril(fused[np.ix_(order, order)] == 0, -1).any(axis=1)
+    is_new = are_distinct(fused[np.ix_(order, order)])
     needed = max(5 * count, len(doubt) // 4, int(np.searchsorted(np.cumsum(is_new), count)) + 1)
     if n_certain >= min(needed, len(doubt)):
         return np.sort(order[:n_certain]), ()

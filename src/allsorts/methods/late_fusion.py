@@ -5,6 +5,7 @@ from typing import Any, Literal
 import numpy as np
 
 from allsorts.algorithms import consensus
+from allsorts.algorithms.distinct import count_distinct
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.stored import Stored
 from allsorts.kernels.euclidean import squared_distances
@@ -76,7 +77,7 @@ def late_fusion(
     alone = {
         at: _having(space, at) for at, batch in enumerate(space.batches) if batch.present.any()
     }
-    n_distinct = {part: _count_distinct(own.coordinates) for part, own in alone.items()}
+    n_distinct = {part: count_distinct(own, counts.most) for part, own in alone.items()}
     weights = np.array([space.parts[part].weight for part in alone])
     seed = int(rng.integers(2**32))
 
@@ -97,10 +98,6 @@ def late_fusion(
 def _having(space: Space, part: int) -> Space:
     """The objects that have a part, seen through it alone."""
     return space.only(part).take(np.flatnonzero(space.batches[part].present))
-
-
-def _count_distinct(rows: Floats) -> int:
-    return len({row.tobytes() for row in rows})
 
 
 def _squares(votes: Floats, centres: Floats) -> Floats:

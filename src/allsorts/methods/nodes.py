@@ -12,7 +12,7 @@ import numpy as np
 
 from allsorts.algorithms import graph
 from allsorts.algorithms.affinities import CosineKernel, GaussianKernel
-from allsorts.algorithms.distinct import leaders_of
+from allsorts.algorithms.distinct import distinct_rows, fullest_first, leaders_of
 from allsorts.algorithms.graph import Graph, Spectrum
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.runner import blocks, run_each
@@ -54,21 +54,16 @@ class Nodes:
         size = size or int(np.clip(len(space) // 5, _USUAL_NODES, most))
         size = max(size, min(_NODES_PER_CLUSTER * counts.most, _MOST_ADDED))
         order = rng.permutation(len(space))
-        drawn, rest = np.sort(order[:size]), order[size:]
-        while True:
-            # An object with gaps may equal two that differ, so the fullest lead.
-            drawn = drawn[np.argsort(-space.take(drawn).completeness, kind="stable")]
-            distances = _distances(space.take(drawn))
-            leaders, masses = np.unique(leaders_of(distances), return_counts=True)
-            nodes = space.take(drawn[leaders])
-            if len(leaders) >= counts.most or not len(rest):
-                break
-            rest = rest[space.take(rest).distances(nodes).all(axis=1)]
-            drawn, rest = np.concatenate([drawn, rest[: counts.most]]), rest[counts.most :]
-        if len(leaders) < len(drawn):
+        drawn = np.sort(order[:size])
+        order[:size] = drawn[fullest_first(space.take(drawn))]
+        sample = space.take(np.union1d(drawn, distinct_rows(space, order, counts.most)))
+        sample = sample.take(fullest_first(sample))
+        distances = _distances(sample)
+        leaders, masses = np.unique(leaders_of(distances), return_counts=True)
+        if len(leaders) < len(sample):
             distances = distances[np.ix_(leaders, leaders)]
         np.fill_diagonal(distances, np.inf)
-        return cls(nodes, masses, distances)
+        return cls(sample.take(leaders), masses, distances)
 
     def __len__(self) -> int:
         return len(self.masses)

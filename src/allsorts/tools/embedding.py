@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from allsorts.algorithms import graph
+from allsorts.algorithms.distinct import are_distinct, fullest_first
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.errors import InputError, count_of
 from allsorts.kernels.euclidean import project, unit_rows
@@ -46,13 +47,11 @@ class Eigenmap:
     @classmethod
     def fit(cls, space: Space, count: int) -> Self:
         """Link each node to its nearest, and to more of them while the graph is in many pieces."""
-        nodes = space.take(np.argsort(-space.completeness[:_MOST_NODES], kind="stable"))
+        nodes = space.take(fullest_first(space.take(slice(_MOST_NODES))))
         distances = nodes.distances()
-        # Repeated objects would fill each other's lists of neighbours, so one stands for all:
-        # the fullest, since an object with many gaps is at no distance from many others.
-        is_first = ~np.tril(distances == 0, -1).any(axis=1)
-        is_first |= is_first.sum() < 2
-        nodes, distances = nodes.take(np.flatnonzero(is_first)), distances[is_first][:, is_first]
+        # Repeated objects would fill each other's lists of neighbours, so one stands for all.
+        if len(kept := np.flatnonzero(are_distinct(distances))) > 1:
+            nodes, distances = nodes.take(kept), distances[np.ix_(kept, kept)]
         np.fill_diagonal(distances, np.inf)
         n_neighbours = min(_NEIGHBOURS, max(len(nodes) // 3, 1))
         while True:
