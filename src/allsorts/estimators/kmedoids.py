@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from allsorts.core.arrays import Floats, Ints, sample_rows
 from allsorts.core.errors import InputError, count_of
-from allsorts.core.runner import run_each, running
+from allsorts.core.runner import running
 from allsorts.core.settings import Count, Natural, checked_value
 from allsorts.estimators.base import Clusterer
 from allsorts.estimators.metrics import (
@@ -20,8 +20,9 @@ from allsorts.estimators.metrics import (
     check_square,
     vector_distances,
 )
-from allsorts.methods.kmedoids import best_medoids, candidate_matrix
-from allsorts.methods.silhouette import JUDGED_OBJECTS, silhouettes
+from allsorts.methods.base import for_each_count
+from allsorts.methods.kmedoids import best_medoids, candidates_of
+from allsorts.methods.silhouette import JUDGED_OBJECTS, mean_silhouettes
 from allsorts.model.fitting import SAMPLE_SIZE, counts_of
 from allsorts.schema.arguments import run_options
 from allsorts.schema.objects import Objects
@@ -149,10 +150,8 @@ class KMedoids(Clusterer):
     def _plain_medoids(self, rows: Floats) -> tuple[Ints, Floats]:
         """The medoids, largest cluster first, and every object's distance to each."""
         run = run_options(self.n_clusters, self.random_state, None)
-        counts, seed = (
-            counts_of(run["n_clusters"]),
-            checked_value(run["seed"] or 0, Natural, "seed"),
-        )
+        counts = counts_of(run["n_clusters"])
+        seed = checked_value(run["seed"] or 0, Natural, "seed")
         n_init = checked_value(self.n_init, Count | None, "n_init")
         rng = np.random.default_rng(seed)
         everyone: Ints = np.arange(len(rows))
@@ -170,43 +169,24 @@ class KMedoids(Clusterer):
             candidates, matrix = everyone, rows.T if rows.flags.f_contiguous else rows
         else:
             drawn = sample_rows(len(rows), SAMPLE_SIZE, rng)
-            order, matrix = candidate_matrix(
-                len(drawn),
-                counts.most,
-                lambda some, served: between(
-                    drawn[some], None if served is None else drawn[served]
-                ),
-                rng,
-            )
-            candidates = drawn[order]
+            candidates, served = candidates_of(drawn, counts.most, rng)
+            matrix = between(candidates, served)
         if counts.least > len(rows):
             raise _too_few(counts.least, len(rows), "sample")
 
-        def fit(count: int) -> Ints:
-            return candidates[
-                best_medoids(matrix, count, np.random.default_rng([seed, count]), n_init)
-            ]
+        def fit(count: int, own_rng: np.random.Generator) -> Ints:
+            return candidates[best_medoids(matrix, count, own_rng, n_init)]
 
         tried = range(counts.least, max(counts.least, min(counts.most, len(rows) - 1)) + 1)
-        medoids = _best_separated(run_each(fit, tried), between, everyone, rng)
-        medoids, distances = _none_empty(medoids, between, everyone)
+        choices, best = for_each_count(fit, tried, seed), 0
+        if len(choices) > 1:
+            judged = sample_rows(len(rows), JUDGED_OBJECTS, rng)
+            labelings = (between(judged, medoids).argmin(axis=1) for medoids in choices)
+            best = int(np.argmax(mean_silhouettes(between(judged, None), labelings)))
+        medoids, distances = _none_empty(choices[best], between, everyone)
         if self.metric != "precomputed":
             self._medoid_rows = rows[medoids]
         return medoids, distances
-
-
-def _best_separated(
-    choices: list[Ints], between: Between, everyone: Ints, rng: np.random.Generator
-) -> Ints:
-    """The set of medoids with the best mean silhouette."""
-    if len(choices) == 1:
-        return choices[0]
-    judged = sample_rows(len(everyone), JUDGED_OBJECTS, rng)
-    distances = between(judged, None)
-    return max(
-        choices,
-        key=lambda medoids: silhouettes(distances, between(judged, medoids).argmin(axis=1)).mean(),
-    )
 
 
 def _none_empty(medoids: Ints, between: Between, everyone: Ints) -> tuple[Ints, Floats]:

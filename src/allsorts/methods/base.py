@@ -13,6 +13,7 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
+from allsorts.core.runner import Answer, run_each
 from allsorts.space import Space
 
 
@@ -47,6 +48,17 @@ class Fit:
 
 
 Method: TypeAlias = Callable[..., Fit]
+
+
+def for_each_count(
+    fit: Callable[[int, np.random.Generator], Answer], counts: range, seed: int
+) -> list[Answer]:
+    """Fit the counts on threads. Each has its own generator, so none depends on the others."""
+    return run_each(
+        lambda count: fit(count, np.random.default_rng([seed, count])),
+        counts,
+        "Trying numbers of clusters",
+    )
 
 
 def by_closeness(squared_distances: Floats) -> Floats:

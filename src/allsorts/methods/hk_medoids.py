@@ -50,22 +50,16 @@ def hk_medoids(
     )
     certain, notes = _enough_certain(doubt, matrices.missing, fused, counts.most)
     among_certain = fused[np.ix_(certain, certain)]
-    seed = int(rng.integers(2**32))
+    evidence = {"certain_share": float(np.mean(doubt <= 0.5))}
 
-    def fit(count: int) -> Fit:
-        evidence = {"certain_share": float(np.mean(doubt <= 0.5))}
+    def fit(count: int, own_rng: np.random.Generator) -> Fit:
         if last_step == "medoid":
             medoids = two_phase_medoids(fused, certain, count)
             return Fit(NearestMedoid(space.take(medoids)), evidence, notes)
-        own_rng = np.random.default_rng([seed, count])
         medoids = best_medoids(among_certain, count, own_rng)
         labels = _nearest_medoid(among_certain, medoids)
-        kept = np.concatenate(
-            [
-                own_rng.permutation(np.flatnonzero(labels == c))[:_MOST_REFERENCES]
-                for c in range(count)
-            ]
-        )
+        shuffled = (own_rng.permutation(np.flatnonzero(labels == c)) for c in range(count))
+        kept = np.concatenate([members[:_MOST_REFERENCES] for members in shuffled])
         members = one_hot(labels[kept], count)
         means = fused[:, certain[kept]] @ members / members.sum(axis=0)
         if len(np.unique(means.argmin(axis=1))) < count:  # a loose cluster may attract nobody

@@ -42,10 +42,9 @@ def kmeans(
     With ``on="distances"`` an object is its row of the fused matrix, as in Mojahed et al. (2015).
     """
     references = space.sample(_MOST_COLUMNS, rng) if on == "distances" else None
-    rows, seed = _rows(space, references), int(rng.integers(2**32))
+    rows = _rows(space, references)
 
-    def fit(count: int) -> Fit:
-        own_rng = np.random.default_rng([seed, count])
+    def fit(count: int, own_rng: np.random.Generator) -> Fit:
         tried = sample_rows(len(rows), max(_TRIED, _TRIED_PER_CLUSTER * count), own_rng)
         partition = lloyd(rows[tried], count, own_rng, n_init)
         if len(tried) < len(rows):

@@ -1,7 +1,5 @@
 """k-medoids on the fused distance."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints, sample_rows
@@ -35,42 +33,27 @@ class NearestMedoid(Stored, tag="medoids"):
 def kmedoids(
     space: Space, counts: Counts, rng: np.random.Generator, *, n_init: Count | None = None
 ) -> Fit:
-    """FasterPAM, with the count chosen by silhouette. Memory is linear: see `candidate_matrix`."""
-    order, matrix = candidate_matrix(
-        len(space),
-        counts.most,
-        lambda rows, served: (
-            space.distances() if served is None else space.take(rows).distances(space.take(served))
-        ),
-        rng,
-    )
-    seed = int(rng.integers(2**32))
+    """FasterPAM, with the count chosen by silhouette. Memory is linear: see `candidates_of`."""
+    order, served = candidates_of(np.arange(len(space)), counts.most, rng)
+    matrix = space.take(order).distances(None if served is None else space.take(served))
 
-    def fit(count: int) -> Fit:
-        medoids = best_medoids(matrix, count, np.random.default_rng([seed, count]), n_init)
-        return Fit(NearestMedoid(space.take(order[medoids])))
+    def fit(count: int, own_rng: np.random.Generator) -> Fit:
+        return Fit(NearestMedoid(space.take(order[best_medoids(matrix, count, own_rng, n_init)])))
 
     return best_by_silhouette(space, counts, fit, rng)
 
 
-def candidate_matrix(
-    n_objects: int,
-    n_clusters: int,
-    distances: Callable[[Ints, Ints | None], Floats],
-    rng: np.random.Generator,
-) -> tuple[Ints, Floats]:
-    """The matrix that the swaps work on, and the object in each of its rows.
+def candidates_of(rows: Ints, count: int, rng: np.random.Generator) -> tuple[Ints, Ints | None]:
+    """The objects in the rows of the matrix that the swaps work on, and those in its columns.
 
-    Up to `MOST_EXACT` objects it is square, and ``distances`` is asked for all pairs with None.
-    Beyond that every object is still a candidate, but the loss is summed over a random batch, as in
-    OneBatchPAM (de Mathelin et al., 2025).
+    Up to `MOST_EXACT` objects it is square, which None stands for. Beyond that every object is
+    still a candidate, but the loss is summed over a random batch, as in OneBatchPAM (de Mathelin
+    et al., 2025).
     """
-    everyone = np.arange(n_objects)
-    if n_objects <= MOST_EXACT:
-        return everyone, distances(everyone, None)
-    served = sample_rows(n_objects, max(_LEAST_SERVED, _SERVED_PER_CLUSTER * n_clusters), rng)
-    order = np.concatenate([served, np.setdiff1d(everyone, served, assume_unique=True)])
-    return order, distances(order, served)
+    if len(rows) <= MOST_EXACT:
+        return rows, None
+    served = sample_rows(len(rows), max(_LEAST_SERVED, _SERVED_PER_CLUSTER * count), rng)
+    return np.concatenate([rows[served], np.delete(rows, served)]), rows[served]
 
 
 def best_medoids(

@@ -79,10 +79,9 @@ def late_fusion(
     }
     n_distinct = {part: count_distinct(own, counts.most) for part, own in alone.items()}
     weights = np.array([space.parts[part].weight for part in alone])
-    seed = int(rng.integers(2**32))
 
-    def fit(count: int) -> Fit:
-        own_rng, members = np.random.default_rng([seed, count]), []
+    def fit(count: int, own_rng: np.random.Generator) -> Fit:
+        members = []
         for part, own in alone.items():
             held = min(count, n_distinct[part])
             assigner: Any = _BASES[base](own, Counts(held, held), own_rng).assigner

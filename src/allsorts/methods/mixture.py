@@ -1,5 +1,6 @@
 """Clustering by a latent class model, with the count chosen by BIC."""
 
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -13,12 +14,11 @@ from allsorts.algorithms.latent_classes import (
     refine,
 )
 from allsorts.core.arrays import Floats, sample_rows
-from allsorts.core.runner import run_each
 from allsorts.core.settings import Count
 from allsorts.core.stored import Stored
 from allsorts.kernels.linalg import by_flatness
 from allsorts.kernels.lloyd import lloyd
-from allsorts.methods.base import Assigner, Counts, Fit, one_hot
+from allsorts.methods.base import Assigner, Counts, Fit, for_each_count, one_hot
 from allsorts.methods.kmeans import NearestCentre
 from allsorts.space import Space
 from allsorts.space.reduction import Reduction
@@ -60,24 +60,23 @@ def mixture(
     layout = Layout.fit(searched, groups, space.feature_weights)
     data, seed = layout.split(searched), int(rng.integers(2**32))
     views = [searched * layout.scales] * n_init + [by_flatness(data.numbers)]
-    choices = {"auto": (True, False), "shared": (True,), "diagonal": (False,)}[covariance]
+    choices = {"auto": [True, False], "shared": [True], "diagonal": [False]}[covariance]
+    if not data.numbers.size:  # categories have no covariance to choose
+        choices = choices[:1]
+    views = [view for view in views if view.size]
 
-    def fit(count: int) -> tuple[float, bool, Estimate]:
-        own_rng = np.random.default_rng([seed, count])
-        starts = [
-            one_hot(lloyd(view, count, own_rng, 1).labels, count) for view in views if view.size
-        ]
+    def fit(count: int, own_rng: np.random.Generator) -> tuple[float, bool, Estimate]:
+        starts = [one_hot(lloyd(view, count, own_rng, 1).labels, count) for view in views]
         fits = []
-        for correlated in choices[: 1 + bool(data.numbers.size)]:
-            trials = [refine(data, start, _TRIAL_STEPS, correlated=correlated) for start in starts]
+        for correlated in choices:
+            run = partial(refine, data, correlated=correlated)
+            trials = [run(start, _TRIAL_STEPS) for start in starts]
             best = max(trials, key=lambda trial: (trial.is_full, trial.log_likelihood))
-            best = refine(
-                data, best.memberships, _MOST_STEPS, correlated=correlated, tolerance=1e-4
-            )
+            best = run(best.memberships, _MOST_STEPS, tolerance=1e-4)
             fits.append((bic(best), correlated, best))
         return min(fits, key=lambda each: (not each[2].is_full, each[0]))
 
-    fits = run_each(fit, counts.each, "Trying numbers of clusters")
+    fits = for_each_count(fit, counts.each, seed)
     _, correlated, best = min(fits, key=lambda each: (not each[2].is_full, each[0]))
     if len(rows) < len(space):
         best = carried_to(layout.split(space.coordinates), best, _TRIAL_STEPS)

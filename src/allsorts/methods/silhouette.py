@@ -1,13 +1,13 @@
 """Choose the number of clusters by the silhouette (Rousseeuw, 1987) on the fused distance."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
+from numpy.random import Generator
 
-from allsorts.core.arrays import Floats, Ints
-from allsorts.core.runner import run_each
-from allsorts.methods.base import Counts, Fit, one_hot
+from allsorts.core.arrays import Floats, Ints, rows_where
+from allsorts.methods.base import Counts, Fit, for_each_count, one_hot
 from allsorts.space import Space
 
 JUDGED_OBJECTS = 2000  # the mean silhouette of this many is within about 0.01
@@ -22,22 +22,29 @@ def silhouettes(distances: Floats, labels: Ints) -> Floats:
     own = totals[everyone, labels] / np.maximum(sizes[labels] - 1, 1)
     totals[everyone, labels] = np.inf
     other = (totals / sizes).min(axis=1)
-    return (sizes[labels] > 1) * (other - own) / np.maximum(np.maximum(own, other), 1e-30)
+    return np.where(sizes[labels] > 1, other - own, 0) / np.maximum(own, other).clip(1e-30)
+
+
+def mean_silhouettes(distances: Floats, labelings: Iterable[Ints]) -> list[float]:
+    """The mean silhouette of each labeling, over the objects that it does not give -1."""
+    means = []
+    for labels in labelings:
+        kept = rows_where(labels >= 0)
+        each = silhouettes(distances[kept][:, kept], labels[kept])
+        means.append(float(each.mean()) if len(each) else 0.0)
+    return means
 
 
 def best_by_silhouette(
-    space: Space, counts: Counts, fit: Callable[[int], Fit], rng: np.random.Generator
+    space: Space, counts: Counts, fit: Callable[[int, Generator], Fit], rng: Generator
 ) -> Fit:
-    """Fit each count and keep the best. The fits run on threads, so they must not share `rng`."""
-    if counts.least == counts.most:
-        return fit(counts.least)
-    fits = run_each(fit, counts.each, "Trying numbers of clusters")
+    """Fit each count and keep the best."""
+    fits = for_each_count(fit, counts.each, int(rng.integers(2**32)))
+    if len(fits) == 1:
+        return fits[0]
     judged = space.sample(JUDGED_OBJECTS, rng)
-    distances = judged.distances()
-    scores = [
-        float(silhouettes(distances, fit.assigner.memberships(judged).argmax(axis=1)).mean())
-        for fit in fits
-    ]
+    labelings = (fit.assigner.memberships(judged).argmax(axis=1) for fit in fits)
+    scores = mean_silhouettes(judged.distances(), labelings)
     best = fits[int(np.argmax(scores))]
     curve = [{"n_clusters": k, "silhouette": s} for k, s in zip(counts.each, scores, strict=True)]
     return replace(best, evidence={**best.evidence, "counts": curve})

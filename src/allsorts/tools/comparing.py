@@ -17,7 +17,7 @@ from allsorts.core.spec import Spec
 from allsorts.core.values import Labels, Numbers
 from allsorts.io.outputs import as_pandas
 from allsorts.methods import METHODS, method_named
-from allsorts.methods.silhouette import JUDGED_OBJECTS, silhouettes
+from allsorts.methods.silhouette import JUDGED_OBJECTS, mean_silhouettes
 from allsorts.model.fitting import SAMPLE_SIZE, fit
 from allsorts.schema.objects import Field, Objects
 from allsorts.space import Space, fit_space
@@ -174,7 +174,7 @@ def compare(objects: Objects, spec: Spec) -> Comparison:
     distances = space.take(judged).distances()
     return Comparison(
         runs=tuple(runs),
-        silhouettes=tuple(_silhouette(distances, run.labels[rows[judged]]) for run in runs),
+        silhouettes=tuple(mean_silhouettes(distances, (run.labels[rows[judged]] for run in runs))),
         agreement=agreement,
         _is_from_pandas=objects.index is not None,
         outcomes=outcomes,
@@ -203,13 +203,6 @@ def _run(objects: Objects, spec: Spec, part: str | None) -> Run:
     start = time.perf_counter()
     labels = fit(replace(objects, spec=spec)).placement.cluster
     return Run(spec.method, part, labels, time.perf_counter() - start)
-
-
-def _silhouette(distances: Floats, labels: Ints) -> float:
-    kept = np.flatnonzero(labels >= 0)
-    if len(kept) < len(labels):
-        distances = distances[np.ix_(kept, kept)]
-    return float(silhouettes(distances, labels[kept]).mean()) if len(kept) else 0.0
 
 
 def _classes(outcome: Field) -> tuple[Ints | None, list[str]]:

@@ -1,16 +1,14 @@
 """Choose the number of clusters among the ensemble's proposals."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from allsorts.algorithms.latent_classes import refine
 from allsorts.core.arrays import Floats
-from allsorts.core.runner import run_each
 from allsorts.methods.auto.ensemble import Ensemble, Proposal
-from allsorts.methods.base import Counts
+from allsorts.methods.base import Counts, for_each_count
 from allsorts.space import FeatureGroup
 from allsorts.space.feature_weights import FeatureWeights
 
@@ -36,13 +34,11 @@ def search(
     proposals: list[Proposal] = []
     while trying:
         ensemble = Ensemble.prepare(coordinates, groups, weights, trying[-1], rng)
-        propose = partial(_propose, ensemble, seed)
-        proposals += run_each(propose, trying, "Trying numbers of clusters")
+        proposals += for_each_count(ensemble.propose, trying, seed)
         fits = _fits(ensemble, proposals)
         # Agreement and distinctness favour few clusters, and modularity and fit favour many.
-        scores = (
-            np.array([p.agreement * p.distinctness * p.modularity for p in proposals]) * fits**0.25
-        )
+        merits = np.array([p.agreement * p.distinctness * p.modularity for p in proposals])
+        scores = merits * fits**0.25
         if scores[-_EDGE:].max() < scores.max() and not proposals[-1].is_clear:
             break
         trying = range(trying[-1] + 1, min(2 * trying[-1], limit) + 1)
@@ -59,10 +55,6 @@ def _first_peak(scores: Floats) -> int:
     """The first peak that is about as high as the highest: fewer clusters are easier to use."""
     is_peak = np.append(scores[:-1] >= scores[1:], True)
     return int(np.argmax(is_peak & (scores >= _AS_GOOD * scores.max())))
-
-
-def _propose(ensemble: Ensemble, seed: int, count: int) -> Proposal:
-    return ensemble.propose(count, np.random.default_rng([seed, count]))
 
 
 def _fits(ensemble: Ensemble, proposals: Sequence[Proposal]) -> Floats:
