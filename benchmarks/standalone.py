@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.spatial.distance import pdist, squareform
 from timing import THREADS, Row, print_ratios, race
 
-from allsorts.estimators import KMedoids
+from allsorts import KMedoids
 from allsorts.tools.dtw import dtw
 from allsorts.tools.gower import gower
 

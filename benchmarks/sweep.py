@@ -20,7 +20,7 @@ from synthetic import Recipe, planted
 from timing import Row, print_ratios
 
 import allsorts
-from allsorts import estimators
+from allsorts.estimators.base import Clusterer
 
 Jobs = dict[str, Callable[[], Any]]  # the first is the cost of reading
 _MOST_PAIRED = 3000  # rows, where the answer is a whole matrix
@@ -44,8 +44,9 @@ def functions(table: pl.DataFrame, folder: Path) -> Jobs:
 
 def fits(table: pl.DataFrame, folder: Path) -> Jobs:
     jobs: Jobs = {"read": partial(allsorts.read, table)}
-    for name in estimators.__all__:
-        jobs[f"{name}.fit"] = partial(getattr(allsorts, name)().fit, table)
+    for name in allsorts.__all__:
+        if isinstance(cls := getattr(allsorts, name), type) and issubclass(cls, Clusterer):
+            jobs[f"{name}.fit"] = partial(cls().fit, table)
     for name in ("Discretizer", "Embedder", "Imputer"):
         jobs[f"{name}.fit_transform"] = partial(getattr(allsorts, name)().fit_transform, table)
     return jobs

@@ -11,12 +11,12 @@ from allsorts.core.version import __version__ as __version__
 _PUBLIC = {
     "allsorts.api": ["cluster", "compare", "distances", "load", "read"],
     "allsorts.core.errors": ["InputError"],
-    "allsorts.estimators": [
+    "allsorts.estimators.kmedoids": ["KMedoids"],
+    "allsorts.estimators.methods": [
         "AutoClustering",
         "Functional",
         "HkMedoids",
         "KMeans",
-        "KMedoids",
         "LateFusion",
         "Markov",
         "Mixture",
@@ -42,15 +42,15 @@ if TYPE_CHECKING:
     from allsorts.api import load as load
     from allsorts.api import read as read
     from allsorts.core.errors import InputError as InputError
-    from allsorts.estimators import AutoClustering as AutoClustering
-    from allsorts.estimators import Functional as Functional
-    from allsorts.estimators import HkMedoids as HkMedoids
-    from allsorts.estimators import KMeans as KMeans
-    from allsorts.estimators import KMedoids as KMedoids
-    from allsorts.estimators import LateFusion as LateFusion
-    from allsorts.estimators import Markov as Markov
-    from allsorts.estimators import Mixture as Mixture
-    from allsorts.estimators import Spectral as Spectral
+    from allsorts.estimators.kmedoids import KMedoids as KMedoids
+    from allsorts.estimators.methods import AutoClustering as AutoClustering
+    from allsorts.estimators.methods import Functional as Functional
+    from allsorts.estimators.methods import HkMedoids as HkMedoids
+    from allsorts.estimators.methods import KMeans as KMeans
+    from allsorts.estimators.methods import LateFusion as LateFusion
+    from allsorts.estimators.methods import Markov as Markov
+    from allsorts.estimators.methods import Mixture as Mixture
+    from allsorts.estimators.methods import Spectral as Spectral
     from allsorts.estimators.transformers import Discretizer as Discretizer
     from allsorts.estimators.transformers import Embedder as Embedder
     from allsorts.estimators.transformers import Imputer as Imputer

@@ -14,10 +14,11 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 import allsorts
-from allsorts import estimators
+from allsorts.estimators.base import Clusterer
 from allsorts.methods import METHODS, method_named
 
-CLASSES = [getattr(estimators, name) for name in estimators.__all__]
+PUBLIC = [getattr(allsorts, name) for name in allsorts.__all__]
+CLASSES = [cls for cls in PUBLIC if inspect.isclass(cls) and issubclass(cls, Clusterer)]
 every_class = pytest.mark.parametrize("cls", CLASSES)
 GROUPS = np.repeat([0, 1], [40, 25])
 EXCEPTIONS = {

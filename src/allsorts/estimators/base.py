@@ -1,7 +1,7 @@
 """What the estimators share: scikit-learn's conventions around `allsorts.cluster`."""
 
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -21,8 +21,40 @@ from allsorts.space.space import by_blocks
 # Equality and the repr stay scikit-learn's.
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
+class Estimator(BaseEstimator):  # type: ignore[misc]
+    """Takes a frame, an array or what `allsorts.read` gives."""
+
+    random_state: RandomState = None
+    n_jobs: int | None = None
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _forget(self) -> None:
+        """Drop an earlier fit, which may have set attributes that the next one does not."""
+        for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
+            delattr(self, name)
+
+    def _data(self, X: Any, *, reset: bool) -> Any:
+        """Hold arrays to scikit-learn's rules. Anything with names is for the reader to judge."""
+        if reset and hasattr(X, "columns"):
+            self.n_features_in_ = len(X.columns)
+            if all(isinstance(name, str) for name in X.columns):
+                self.feature_names_in_ = np.array(X.columns, object)
+        if (cells := as_array(X)) is None:
+            return X
+        names = getattr(self, "feature_names_in_", None)
+        if names is not None and cells.shape[1:] == names.shape:
+            return dict(zip(names, cells.T, strict=True))
+        rules = {"ensure_all_finite": "allow-nan", "ensure_min_samples": 2 if reset else 1}
+        return validate_data(self, cells, reset=reset, dtype=None, **rules)
+
+
 @dataclass(eq=False, repr=False)
-class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
+class Clusterer(ClusterMixin, Estimator):  # type: ignore[misc]
     """A method of `allsorts.cluster` as an estimator. A subclass adds the method's settings.
 
     Parameters
@@ -46,9 +78,6 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     method: ClassVar[str]
 
     n_clusters: ClusterCount = None
-    _: KW_ONLY
-    random_state: RandomState = None
-    n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster a frame, an array or what `allsorts.read` gives. ``y`` is not used."""
@@ -66,59 +95,31 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         """Each object's membership of each cluster; even where it has nothing to compare."""
         check_is_fitted(self)
         stages = self.result_.model.stages
-        shares = self._by_block(
-            read_like(stages.schema, self._data(X, reset=False)), stages.memberships
-        )
+        objects = read_like(stages.schema, self._data(X, reset=False))
+        shares = self._by_block(objects, stages.memberships)
         shares[~shares.any(axis=1)] = 1
         return shares / shares.sum(axis=1, keepdims=True)
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
-        return tags
 
     def _options(self) -> dict[str, Any]:
         return self.get_params(deep=False)
 
-    def _forget(self) -> None:
-        """Drop an earlier fit, which may have set attributes that the next one does not."""
-        for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
-            delattr(self, name)
-
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "labels_")
 
-    def _data(self, X: Any, *, reset: bool) -> Any:
-        """Hold arrays to scikit-learn's rules. Anything with names is for the reader to judge."""
-        if hasattr(X, "columns"):
-            if reset:
-                self.n_features_in_ = len(X.columns)
-                if all(isinstance(name, str) for name in X.columns):
-                    self.feature_names_in_ = np.array(X.columns, object)
-            return X
-        cells = as_array(X)
-        if cells is None:
-            return X
-        names = getattr(self, "feature_names_in_", None)
-        if names is not None and cells.shape[1:] == names.shape:
-            return dict(zip(names, cells.T, strict=True))
-        rules = {"ensure_all_finite": "allow-nan", "ensure_min_samples": 2 if reset else 1}
-        return validate_data(self, cells, reset=reset, dtype=None, **rules)
-
     def _by_block(self, objects: Objects, answer: Callable[[Space], Floats]) -> Floats:
         """The rows that ``answer`` gives for each block of objects, as the model prepares them."""
+        encoder = self.result_.model.stages.encoder
         with running(self.n_jobs):
-            encoder = self.result_.model.stages.encoder
-            return np.concatenate(
-                by_blocks(lambda space, _: answer(space), encoder, objects.values())[0]
-            )
+            pieces, _ = by_blocks(lambda space, _: answer(space), encoder, objects.values())
+        return np.concatenate(pieces)
 
 
 def as_array(source: Any) -> Any:
-    """The source as an array if it is numbers or a grid of cells, and otherwise None."""
+    """The source as an array if it is numbers or a grid of cells without names, or else None."""
     if sparse.issparse(source):
         return source
-    if not isinstance(source, list | tuple) and not hasattr(source, "__array__"):
+    is_grid = isinstance(source, list | tuple) or hasattr(source, "__array__")
+    if not is_grid or hasattr(source, "columns"):
         return None
     try:
         cells = np.asarray(source)

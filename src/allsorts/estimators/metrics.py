@@ -50,20 +50,22 @@ def check_distances(matrix: Floats, rows: Ints | None = None, columns: Ints | No
     row_blocks = blocks(len(matrix), 8 * matrix.shape[1])  # small, to be read twice from the cache
     ends = np.array(run_each(lambda some: (matrix[some].min(), matrix[some].max()), row_blocks))
     least = -_ROUNDING * ends.max(initial=0, where=np.isfinite(ends))
-    for at in np.flatnonzero(~(np.isfinite(ends) & (ends >= least)).all(axis=1))[:1]:
-        some = row_blocks[at]
-        row, column = np.argwhere(~(np.isfinite(matrix[some]) & (matrix[some] >= least)))[0]
-        row += some.start
-        value = matrix[row, column]
-        pair = row if rows is None else rows[row], column if columns is None else columns[column]
-        found = f"distance between objects {pair[0]} and {pair[1]} is"
-        if np.isnan(value):
-            raise InputError(
-                f"The {found} NaN. Fill it in, leave out one of the two, or cluster the data "
-                "itself with metric='fused', which allows for gaps."
-            )
-        lead = "Negative values in data: the" if value < 0 else "The"
-        raise InputError(f"{lead} {found} {value:g}. Distances must be finite, and 0 or more.")
+    is_sound = (np.isfinite(ends) & (ends >= least)).all(axis=1)
+    if is_sound.all():
+        return
+    some = row_blocks[is_sound.argmin()]
+    row, column = np.argwhere(~(np.isfinite(matrix[some]) & (matrix[some] >= least)))[0]
+    row += some.start
+    value = matrix[row, column]
+    pair = row if rows is None else rows[row], column if columns is None else columns[column]
+    found = f"distance between objects {pair[0]} and {pair[1]} is"
+    if np.isnan(value):
+        raise InputError(
+            f"The {found} NaN. Fill it in, leave out one of the two, or cluster the data "
+            "itself with metric='fused', which allows for gaps."
+        )
+    lead = "Negative values in data: the" if value < 0 else "The"
+    raise InputError(f"{lead} {found} {value:g}. Distances must be finite, and 0 or more.")
 
 
 def check_square(matrix: Floats) -> None:

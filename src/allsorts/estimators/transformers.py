@@ -5,13 +5,13 @@ from typing import Any, Self
 
 import numpy as np
 import polars as pl
-from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.base import OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
 
 from allsorts.core.arrays import Array, Floats
 from allsorts.core.runner import running
-from allsorts.estimators.base import as_array
-from allsorts.schema.arguments import RandomState, read_like
+from allsorts.estimators.base import Estimator, as_array
+from allsorts.schema.arguments import read_like
 from allsorts.schema.objects import Objects
 from allsorts.tools import bins, embedding, imputation
 from allsorts.tools.api import objects_of, run
@@ -19,45 +19,21 @@ from allsorts.tools.components import WayBack
 from allsorts.tools.tables import changed
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
-class _Transformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """Takes a frame, an array or what `allsorts.read` gives. An array of numbers is all numbers."""
-
-    random_state: RandomState = None
-    n_jobs: int | None = None
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
-        return tags
+class _Transformer(TransformerMixin, Estimator):  # type: ignore[misc]
+    """A tool that is fitted. It takes an array of numbers to be all numbers."""
 
     def _fit(self, X: Any, tool: Any) -> tuple[Objects, Any]:
-        settings = self.get_params(deep=False)
+        self._forget()
+        settings, data = self.get_params(deep=False), self._data(X, reset=True)
         options = {name: settings.pop(name) for name in ("random_state", "n_jobs")}
-        data = X
-        if hasattr(X, "columns"):
-            validate_data(self, X, skip_check_array=True)
-        elif (cells := as_array(X)) is not None:
-            data = self._validated(cells, reset=True)
-            if data.dtype.kind in "biuf":
-                options["kinds"] = {f"x{at}": "number" for at in range(data.shape[1])}
+        if as_array(data) is not None and data.dtype.kind in "biuf":
+            options["kinds"] = {f"x{at}": "number" for at in range(data.shape[1])}
         objects = objects_of(data, options)
         return objects, run(tool, objects, settings, type(self).__name__)
 
-    def _read(self, X: Any) -> tuple[Objects, bool]:
-        """The new objects, and whether they came as an array."""
+    def _read(self, X: Any) -> Objects:
         check_is_fitted(self, "schema_")
-        cells = None if hasattr(X, "columns") else as_array(X)
-        if cells is None:
-            return read_like(self.schema_, X), False
-        names = getattr(self, "feature_names_in_", None)
-        if names is not None and cells.shape[1:] == names.shape:
-            return read_like(self.schema_, dict(zip(names, cells.T, strict=True))), True
-        return read_like(self.schema_, self._validated(cells, reset=False)), True
-
-    def _validated(self, cells: Any, *, reset: bool) -> Array:
-        rules = {"ensure_all_finite": "allow-nan", "ensure_min_samples": 2 if reset else 1}
-        return validate_data(self, cells, reset=reset, dtype=None, **rules)
+        return read_like(self.schema_, self._data(X, reset=False))
 
     def _keep(self, objects: Objects, used: list[str]) -> Self:
         self.schema_ = objects.schema.only(used)
@@ -90,9 +66,9 @@ class Discretizer(OneToOneFeatureMixin, _Transformer):  # type: ignore[misc]
 
     def transform(self, X: Any) -> Any:
         """The table, with its numbers in their bins."""
-        objects, is_array = self._read(X)
+        objects = self._read(X)
         labels = bins.Bins(self.cuts_).labels(objects)
-        if not is_array:
+        if as_array(X) is None:
             return changed(objects, labels, X)
         codes = {header: cells.to_physical().cast(float) for header, cells in labels.items()}
         return _array(changed(objects, codes))
@@ -118,10 +94,10 @@ class Imputer(OneToOneFeatureMixin, _Transformer):  # type: ignore[misc]
 
     def transform(self, X: Any) -> Any:
         """The table with its gaps filled."""
-        objects, is_array = self._read(X)
+        objects = self._read(X)
         with running(self.n_jobs):
             table = changed(objects, self.filler_.patches(objects), X)
-        return _array(table) if is_array else table
+        return table if as_array(X) is None else _array(table)
 
 
 @dataclass(eq=False, repr=False)
@@ -146,7 +122,7 @@ class Embedder(_Transformer):
 
     def transform(self, X: Any) -> Floats:
         """The coordinates of each object; NaN if it has nothing to compare."""
-        objects = self._read(X)[0]
+        objects = self._read(X)
         with running(self.n_jobs):
             return self.frame_.coordinates(objects).astype(np.float64)
 
