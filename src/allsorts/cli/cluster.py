@@ -15,6 +15,7 @@ from allsorts.cli.options import (
     counting,
     opening,
     option,
+    seeding,
     taking,
 )
 from allsorts.cli.terminal import drafting, say, show_notes, working, write
@@ -23,7 +24,7 @@ _METHODS = "auto (default), kmedoids, hk-medoids, kmeans, spectral, markov, mixt
 _OUTPUTS = "report.html", "clusters.csv", "summary.json", "model.allsorts"
 
 
-@taking(counting, comparing, opening)
+@taking(counting, seeding, comparing, opening)
 def cluster(
     run: Invocation,
     files: Files,
@@ -42,48 +43,24 @@ def cluster(
     partitioned: Partitioned = False,
 ) -> None:
     """Cluster objects, and say whether the clusters are real."""
-    cluster_files(
-        run,
-        files,
-        output,
-        method,
-        previous,
-        records=not no_records,
-        scheduler=scheduler,
-        partitioned=partitioned,
-    )
-
-
-def cluster_files(
-    run: Invocation,
-    files: list[str],
-    folder: Path,
-    method: str | None = None,
-    previous: str | None = None,
-    *,
-    records: bool = True,
-    scheduler: str | None = None,
-    partitioned: bool = False,
-) -> None:
-    """Cluster, write the results into a folder, and describe them."""
     from allsorts import api
     from allsorts.io.outputs import Contents, check_targets
 
     inputs = run.inputs(*files, previous)
-    check_targets([folder / name for name in _OUTPUTS], inputs)
-    spec, parts = run.spec(method=method), folder / "clusters" if partitioned else None
+    check_targets([output / name for name in _OUTPUTS], inputs)
+    spec, parts = run.spec(method=method), output / "clusters" if partitioned else None
     with (
         working(spec.jobs),
         drafting(partitioned),
         api.clustering(files, spec, previous, scheduler, parts) as result,
     ):
-        report = result.to_html(records=records).encode(errors="replace")
-        summary = json.dumps(result.summary(records=records), indent=2).encode() + b"\n"
+        report = result.to_html(records=not no_records).encode(errors="replace")
+        summary = json.dumps(result.summary(records=not no_records), indent=2).encode() + b"\n"
         made: list[Contents] = [report, result.write_csv, summary, result.model.to_bytes()]
-        contents = {folder / name: each for name, each in zip(_OUTPUTS, made, strict=True)}
+        contents = {output / name: each for name, each in zip(_OUTPUTS, made, strict=True)}
         if partitioned:
-            del contents[folder / "clusters.csv"]
+            del contents[output / "clusters.csv"]
         write(contents, [*inputs, *result.inputs()])
     names = ", ".join(_OUTPUTS).replace(".csv", "/" if partitioned else ".csv")
-    say(f"{result.describe()}\n\nWrote {names} in {folder}.")
-    show_notes(result.notes, kept_in=records and folder / "summary.json")
+    say(f"{result.describe()}\n\nWrote {names} in {output}.")
+    show_notes(result.notes, kept_in=None if no_records else output / "summary.json")

@@ -3,11 +3,20 @@
 from pathlib import Path
 from typing import Annotated
 
-from allsorts.cli.options import Files, Invocation, comparing, counting, opening, option, taking
+from allsorts.cli.options import (
+    Files,
+    Invocation,
+    comparing,
+    counting,
+    opening,
+    option,
+    seeding,
+    taking,
+)
 from allsorts.cli.terminal import say, show_notes, write
 
 
-@taking(counting, comparing, opening)
+@taking(counting, seeding, comparing, opening)
 def compare(
     run: Invocation,
     files: Files,
@@ -17,10 +26,9 @@ def compare(
 ) -> None:
     """Score the methods side by side on the same objects."""
     from allsorts import api
-    from allsorts.io.outputs import as_csv, check_targets
+    from allsorts.io.outputs import as_csv
 
-    with run.reading(files) as objects:
-        check_targets([output] if output else [], run.inputs(*objects.files()))
+    with run.reading(files, output) as objects:
         comparison = api.compare(objects)
     if output:
         write({output: as_csv(comparison.to_frame())})

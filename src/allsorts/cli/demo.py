@@ -4,8 +4,8 @@ import shlex
 from pathlib import Path
 from typing import Annotated
 
-from allsorts.cli.cluster import cluster_files
-from allsorts.cli.options import Invocation, option
+from allsorts.cli.cluster import cluster
+from allsorts.cli.options import option
 from allsorts.cli.terminal import say, write
 
 
@@ -22,4 +22,4 @@ def demo(
     files = [str(folder / name) for name in INPUTS]
     command = shlex.join(["allsorts", "cluster", *files, "--outcome", OUTCOME, "-o", str(output)])
     say(f"Wrote a synthetic plant catalogue in {folder}. Now running:\n\n  {command}\n")
-    cluster_files(Invocation({"outcomes": OUTCOME}), files, output)
+    cluster(files=files, output=output, outcome=[OUTCOME])

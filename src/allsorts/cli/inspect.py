@@ -61,7 +61,7 @@ def _findings(objects: "Objects") -> dict[str, Any]:
 def _text(found: dict[str, Any]) -> str:
     rows = [["name", "kind", "gaps", "why"]]
     for name, field in found["fields"].items():
-        kind = field["kind"] + " (outcome)" * field["is_outcome"]
+        kind = f"{field['kind']} (outcome)" if field["is_outcome"] else field["kind"]
         rows.append([name, kind, f"{field['gaps']:,}", field["reason"]])
     rows += [[name, "left out", "", why] for name, why in found["left_out"].items()]
     ids = f"with ids in {found['id']!r}" if found["id"] else "numbered by row"

@@ -109,17 +109,20 @@ def counting(
     count: Annotated[
         str | None, option("-k", "N|MIN-MAX", "The number of clusters. Default: chosen.")
     ] = None,
-    seed: Annotated[int | None, option("--seed", "N", "The random seed. Default: 0.")] = None,
 ) -> Options:
     """What every command that clusters takes."""
     if count is None:
-        return {"seed": seed}
+        return {}
     if not (found := re.fullmatch(r"\s*(\d{1,9})(?:\s*-\s*(\d{1,9}))?\s*", count)):
         raise InputError(f"-k cannot be {count!r}. Give a number, as in 4, or a range, as in 2-8.")
-    return {
-        "n_clusters": (int(found[1]), int(found[2])) if found[2] else int(found[1]),
-        "seed": seed,
-    }
+    return {"n_clusters": (int(found[1]), int(found[2])) if found[2] else int(found[1])}
+
+
+def seeding(
+    seed: Annotated[int | None, option("--seed", "N", "The random seed. Default: 0.")] = None,
+) -> Options:
+    """What every command that draws at random takes."""
+    return {"seed": seed}
 
 
 def _pairs(entries: list[str] | None, flag: str, example: str) -> Iterator[tuple[str, str]]:
@@ -154,13 +157,16 @@ class Invocation:
         return [file for file in (*files, self.options.get("spec")) if file]
 
     @contextmanager
-    def reading(self, files: list[str], **more: Any) -> Iterator["Objects"]:
-        """The objects in the files, with threads and progress set for the work on them."""
+    def reading(self, files: list[str], output: Path | None = None) -> Iterator["Objects"]:
+        """The objects, once the output is known to be safe, with threads and progress set."""
+        from allsorts.io.outputs import check_targets
         from allsorts.schema.arguments import read_with
 
-        spec = self.spec(**more)
+        spec = self.spec()
         with working(spec.jobs):
-            yield read_with(files, {}, spec)
+            objects = read_with(files, {}, spec)
+            check_targets([output] if output else [], self.inputs(*objects.files()))
+            yield objects
 
     def spec(self, **more: Any) -> "Spec":
         """The options, and any more, laid over those of the spec file."""
@@ -200,7 +206,7 @@ def taking(*groups: Callable[..., Options]) -> Callable[[Callable[..., None]], C
         def with_run(**given: Any) -> None:
             options: Options = {}
             for group, names in parameters.items():
-                options |= group(**{name: given.pop(name) for name in names})
+                options |= group(**{name: given.pop(name) for name in names if name in given})
             _limit_native_threads(options.get("jobs") or _jobs_in(options.get("spec")))
             command(Invocation(options), **given)
 

@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 import typer
 
-from allsorts.cli.options import Files, Invocation, Options, comparing, opening, option, taking
+from allsorts.cli.options import (
+    Files,
+    Invocation,
+    comparing,
+    opening,
+    option,
+    seeding,
+    taking,
+)
 from allsorts.cli.terminal import say, show_notes, write
 from allsorts.core.errors import InputError, count_of
 from allsorts.core.printable import aligned
@@ -18,16 +26,13 @@ if TYPE_CHECKING:
     from allsorts.schema.objects import Objects
 
 _FORMATS = ".csv, .tsv or .parquet"
+_HOPKINS_NOTE = (
+    "0.5 means evenly spread. A higher score is no proof of clusters: one normal cloud "
+    "gets 0.7, and categories raise it further. `allsorts cluster` gives a verdict."
+)
 Output: TypeAlias = Annotated[
     Path, option("--output -o", "FILE", f"The file to write: {_FORMATS}.")
 ]
-
-
-def seeding(
-    seed: Annotated[int | None, option("--seed", "N", "The random seed. Default: 0.")] = None,
-) -> Options:
-    """What every preparation command takes."""
-    return {"seed": seed}
 
 
 def _method(names: str) -> Any:
@@ -146,10 +151,7 @@ def rank(
             _write(scores, objects, output, is_table=False)
         _show(scores, ".3f")
         if method == "hopkins":
-            show_notes([
-                "0.5 means evenly spread. A higher score is no proof of clusters: one normal cloud "
-                "gets 0.7, and categories raise it further. `allsorts cluster` gives a verdict."
-            ])  # fmt: skip
+            show_notes([_HOPKINS_NOTE])
 
 
 def check_format(output: Path) -> None:
@@ -160,13 +162,10 @@ def check_format(output: Path) -> None:
 
 @contextmanager
 def _reading(run: Invocation, files: list[str], output: Path | None) -> Iterator["Objects"]:
-    """The objects, once the output is known to be safe. Their notes follow the results."""
-    from allsorts.io.outputs import check_targets
-
-    with run.reading(files) as objects:
-        if output:
-            check_format(output)
-            check_targets([output], run.inputs(*objects.files()))
+    """The objects, whose notes follow the results."""
+    if output:
+        check_format(output)
+    with run.reading(files, output) as objects:
         yield objects
     show_notes(objects.notes)
 

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from allsorts.cli.options import Files, Invocation, opening, option, taking
-from allsorts.cli.prepare import Output, check_format, seeding
+from allsorts.cli.options import Files, Invocation, opening, option, seeding, taking
+from allsorts.cli.prepare import Output, check_format
 from allsorts.cli.terminal import say, show_notes, write
 from allsorts.core.errors import count_of
 

@@ -34,7 +34,7 @@ def warn(line: str) -> None:
     print(printable(line), file=sys.stderr, flush=True)
 
 
-def show_notes(notes: Iterable[str], kept_in: object = None) -> None:
+def show_notes(notes: Iterable[str], kept_in: Path | None = None) -> None:
     """Print notes: all of them, or the last few if a file keeps the rest."""
     notes = list(notes)
     if kept_in and len(notes) > _MOST_NOTES:
@@ -77,7 +77,8 @@ def console() -> Iterator[None]:
 
 def _stop(*_: object) -> None:
     """Leave without waiting for a thread that is compiling, which can take seconds."""
-    os.write(2, f"{_CLEAR_LINE * _is_watched()}Interrupted. Nothing more was written.\n".encode())
+    clearing = _CLEAR_LINE if _is_watched() else ""
+    os.write(2, f"{clearing}Interrupted. Nothing more was written.\n".encode())
     os._exit(_INTERRUPTED)
 
 
