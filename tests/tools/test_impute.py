@@ -10,7 +10,7 @@ from sklearn.impute import KNNImputer
 from sklearn.preprocessing import scale
 
 import allsorts
-from allsorts.tools.gaussian import MultivariateNormal
+from allsorts.algorithms.gaussian import MultivariateNormal
 
 
 def test_the_worked_example_of_the_gaussian_model():

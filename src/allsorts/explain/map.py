@@ -6,9 +6,11 @@ chosen among a few principal components only: with many, some view would separat
 
 import numpy as np
 
+from allsorts.algorithms.gaussian import MultivariateNormal
 from allsorts.core.arrays import Floats, Ints, zero_filled
 from allsorts.kernels.linalg import leading_directions, with_fixed_signs
 from allsorts.methods.base import one_hot
+from allsorts.space.projection import column_means
 
 _OBJECTS_A_COMPONENT, _MOST_COMPONENTS = 20, 24
 _MOST_CLUSTERS = 40  # whose overlaps are weighed
@@ -47,20 +49,14 @@ def _filled(points: Floats) -> Floats:
 
     Left at the mean, all who lack a part would form an island beside their cluster.
     """
-    gaps, filled = np.isnan(points), zero_filled(points).astype(np.float64)
-    filled -= ~gaps * filled.sum(axis=0) / (~gaps).sum(axis=0).clip(1)
-    patterns = [row.tobytes() for row in np.packbits(gaps, axis=1)]
+    centred = points - column_means(points)
+    gaps, filled = np.isnan(points), zero_filled(centred)
     if gaps.any() and filled.any() and filled.shape[1] <= _MOST_REGRESSED:
-        covariance = filled.T @ filled / len(filled)
-        ridge = _RIDGE * covariance.diagonal().mean() * np.eye(len(covariance))
-        precision = np.linalg.inv(covariance + ridge)
-        codes = np.unique(patterns, return_inverse=True)[1]
-        for code in np.argsort(-np.bincount(codes), kind="stable")[:_MOST_PATTERNS]:
-            rows = np.flatnonzero(codes == code)
-            lacking = precision[gap := gaps[rows[0]]]
-            filled[np.ix_(rows, gap)] = -np.linalg.solve(
-                lacking[:, gap], lacking @ filled[rows].T
-            ).T
+        normal = MultivariateNormal(np.zeros(filled.shape[1]), filled.T @ filled / len(filled))
+        patterns = [row.tobytes() for row in np.packbits(gaps, axis=1)]
+        _, codes, sizes = np.unique(patterns, return_inverse=True, return_counts=True)
+        rows = np.isin(codes, np.argsort(-sizes, kind="stable")[:_MOST_PATTERNS])
+        filled[rows] = normal.filled(centred[rows], _RIDGE * normal.covariance.diagonal().mean())
     return filled - filled.mean(axis=0)
 
 

@@ -6,11 +6,11 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
+from allsorts.algorithms.gaussian import MultivariateNormal
 from allsorts.core.arrays import Floats, Ints, Mask
 from allsorts.core.runner import blocks, run_each
 from allsorts.kernels.nearest import nearest
 from allsorts.space import Space
-from allsorts.tools.gaussian import MultivariateNormal
 from allsorts.tools.targets import Target
 
 Cells: TypeAlias = Mapping[str, Floats]  # the plain values of each field

@@ -8,6 +8,7 @@ import numpy as np
 
 from allsorts.core.arrays import Floats, Ints, zero_filled
 from allsorts.core.runner import blocks
+from allsorts.kernels.gaps import rows_by_pattern
 from allsorts.space.projection import column_means
 
 _STEPS = 6  # of EM; more hardly move a fill
@@ -55,17 +56,22 @@ class MultivariateNormal:
         precision, centred = self._precision(ridge), zero_filled(rows - self.mean)
         pulls = centred @ precision
         for members, columns in groups:
-            within = precision[columns[:, :, None], columns[:, None]]
-            pull = pulls[members[:, None], columns, None]
-            centred[members[:, None], columns] = -np.linalg.solve(within, pull)[..., 0]
+            pull = pulls[members[:, None], columns]
+            if (columns == columns[0]).all():  # as where a whole part is absent: one system serves
+                shifts = np.linalg.solve(precision[np.ix_(columns[0], columns[0])], pull.T).T
+            else:
+                within = precision[columns[:, :, None], columns[:, None]]
+                shifts = np.linalg.solve(within, pull[..., None])[..., 0]
+            centred[members[:, None], columns] = -shifts
         return centred + self.mean
 
 
 def _by_gap_count(rows: Floats) -> Iterator[tuple[Ints, Ints]]:
     """Blocks of rows with equally many gaps, and the columns of each row's gaps."""
     gaps = np.isnan(rows)
-    counts = gaps.sum(axis=1)
-    for count in np.unique(counts[counts > 0]):
-        members = np.flatnonzero(counts == count)
+    gappy = rows_by_pattern(gaps)
+    counts = gaps[gappy].sum(axis=1)
+    for count in np.unique(counts):
+        members = gappy[counts == count]
         for block in blocks(len(members), 4 * count**2):
             yield members[block], np.nonzero(gaps[members[block]])[1].reshape(-1, count)
