@@ -284,7 +284,7 @@ def compare(
     run = run_options(n_clusters, random_state, n_jobs)
     objects = as_objects(data, spec, {**_reading_only(options), **run})
     with running(objects.spec.jobs):
-        return comparing.compare(objects, objects.spec)
+        return comparing.compare(objects)
 
 
 def _reading_only(options: dict[str, Any]) -> dict[str, Any]:

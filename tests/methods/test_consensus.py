@@ -25,19 +25,20 @@ def noisy_members(classes, n_members, rng, wrong=0.2, absent=0.2):
 
 
 def test_the_worked_co_association():
-    assert consensus.co_association(WORKED, WORKED)[2].tolist() == [0.5, 0.5, 1, 0.5, 0.5, 0]
+    shares = consensus.co_association(WORKED, WORKED, np.ones(3))
+    assert shares[2].tolist() == [0.5, 0.5, 1, 0.5, 0.5, 0]
 
 
 def test_two_absences_are_no_agreement():
     labelings = np.array([[0, 1, -1], [-1, -1, 0]])
-    shares = consensus.co_association(labelings, labelings)
+    shares = consensus.co_association(labelings, labelings, np.ones(2))
     assert shares[0, 1] == 0
     assert 0 < shares[0, 2] < 1
 
 
 @each_combiner
 def test_the_worked_consensus(combine, rng):
-    assert adjusted_rand(combine(WORKED, 2, rng), WORKED[0]) == 1
+    assert adjusted_rand(combine(WORKED, 2, rng, np.ones(3)), WORKED[0]) == 1
 
 
 @pytest.mark.parametrize("count", [2, 3, 5, 8])
@@ -54,32 +55,32 @@ def test_many_noisy_members_beat_each_one(combine, rng):
     classes = rng.integers(5, size=6000)
     labelings = noisy_members(classes, 9, rng)
     assert adjusted_rand(labelings[0], classes) < 0.7
-    assert adjusted_rand(combine(labelings, 5, rng), classes) > 0.97
+    assert adjusted_rand(combine(labelings, 5, rng, np.ones(9)), classes) > 0.97
 
 
 @each_combiner
 def test_a_heavy_member_outvotes_two_light_ones(combine, rng):
     heavy, light = np.arange(40) // 20, np.arange(40) // 14 % 2
     labelings = np.array([light, light, heavy])
-    assert adjusted_rand(combine(labelings, 2, rng), light) == 1
+    assert adjusted_rand(combine(labelings, 2, rng, np.ones(3)), light) == 1
     assert adjusted_rand(combine(labelings, 2, rng, np.array([1, 1, 9])), heavy) == 1
 
 
 @each_combiner
 def test_only_objects_without_any_label_stay_unlabelled(combine, rng):
     labelings = np.array([[0, 0, 7, 7, -1, -1], [-1, -1, -1, -1, 3, -1], [-1] * 6])
-    labels = combine(labelings, 2, rng)
+    labels = combine(labelings, 2, rng, np.ones(3))
     assert labels[-1] == -1
     assert set(labels[:-1]) == {0, 1}
 
 
 @each_combiner
 def test_there_are_no_more_clusters_than_patterns(combine, rng):
-    assert sorted(combine(np.array([[4, 4, 2, 2]] * 2), 3, rng)) == [0, 0, 1, 1]
+    assert sorted(combine(np.array([[4, 4, 2, 2]] * 2), 3, rng, np.ones(2))) == [0, 0, 1, 1]
 
 
 @each_combiner
 def test_members_may_have_other_counts(combine, rng):
     classes = np.arange(120) // 40
     labelings = np.array([np.arange(120) // 20, classes, classes // 2, classes])
-    assert adjusted_rand(combine(labelings, 3, rng), classes) == 1
+    assert adjusted_rand(combine(labelings, 3, rng, np.ones(4)), classes) == 1

@@ -1,12 +1,13 @@
 """Combine several labelings of the same objects into one.
 
 ``labelings`` has a row for each member and a column for each object, with -1 where the member has
-no label for it. Two labels of -1 are not an agreement. ``weights``, if given, has a positive entry
-for each member. The combiners take time and memory linear in the number of objects. They give -1 to
-an object with no label at all, and at most ``count`` clusters, numbered from 0 without a break.
+no label for it. Two labels of -1 are not an agreement. ``weights`` has a positive entry for each
+member. The combiners take time and memory linear in the number of objects. They give -1 to an
+object with no label at all, and at most ``count`` clusters, numbered from 0 without a break.
 """
 
 import numpy as np
+from numpy.random import Generator
 from scipy import sparse
 
 from allsorts.core.arrays import Floats, Ints
@@ -19,14 +20,14 @@ _MOST_LINKED = 1000  # distinct patterns of labels; rarer ones join the nearest 
 _MOST_REALIGNMENTS = 20
 
 
-def co_association(labelings: Ints, others: Ints, weights: Floats | None = None) -> Floats:
+def co_association(labelings: Ints, others: Ints, weights: Floats) -> Floats:
     """For each pair of an object and another, the share of their members that put them together.
 
     A pair that shares no member gets the mean of the other pairs.
     """
     shape = labelings.shape[1], others.shape[1]
     together, shared = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
-    for own, other, weight in zip(labelings, others, _weights(labelings, weights), strict=True):
+    for own, other, weight in zip(labelings, others, weights, strict=True):
         is_shared = (own >= 0)[:, None] & (other >= 0)
         shared += is_shared * weight
         together += (is_shared & (own[:, None] == other)) * weight
@@ -37,22 +38,19 @@ def co_association(labelings: Ints, others: Ints, weights: Floats | None = None)
     return shares
 
 
-def by_co_association(
-    labelings: Ints, count: int, rng: np.random.Generator, weights: Floats | None = None
-) -> Ints:
+def by_co_association(labelings: Ints, count: int, rng: Generator, weights: Floats) -> Ints:
     """Average linkage on the co-association (Mojahed, 2016; the formulas are our reconstruction).
 
     Objects with the same labels throughout are linked first, so the work is on distinct patterns.
     """
     patterns, pattern_of = distinct_columns(labelings)
-    sizes = np.bincount(pattern_of) * (patterns >= 0).any(axis=0)
+    sizes = np.where((patterns >= 0).any(axis=0), np.bincount(pattern_of), 0)
     order = np.lexsort([rng.random(len(sizes)), -sizes])[: np.count_nonzero(sizes)]
     linked, rare = np.split(order, [max(_MOST_LINKED, 2 * count)])
     linked, labels = np.sort(linked), np.full(len(sizes), -1)
     common = patterns[:, linked]
-    labels[linked] = _average_linkage(
-        1 - co_association(common, common, weights), sizes[linked], count
-    )
+    distances = 1 - co_association(common, common, weights)
+    labels[linked] = _average_linkage(distances, sizes[linked], count)
     if len(rare):
         shares = _indicators(labels[None, linked]).toarray() * sizes[linked, None]
         shares /= shares.sum(axis=0)
@@ -62,15 +60,12 @@ def by_co_association(
     return labels[pattern_of]
 
 
-def by_voting(
-    labelings: Ints, count: int, rng: np.random.Generator, weights: Floats | None = None
-) -> Ints:
+def by_voting(labelings: Ints, count: int, rng: Generator, weights: Floats) -> Ints:
     """Match each member's clusters to the consensus, take the weighted majority, and repeat.
 
     The first consensus is the fullest of the members that are nearest to ``count`` clusters. A tie
     goes to the heavier member, and then to the earlier.
     """
-    weights = _weights(labelings, weights)
     precedence = np.argsort(np.argsort(-weights, kind="stable"))
     votes = weights + 1e-7 * weights.min() * 0.5 ** precedence.astype(np.float64)
     members = [_indicators(labels[None]) for labels in labelings]
@@ -89,9 +84,7 @@ def by_voting(
     return _renumbered(np.where((labelings >= 0).any(axis=0), labels.clip(0), -1))
 
 
-def by_bipartite_graph(
-    labelings: Ints, count: int, rng: np.random.Generator, weights: Floats | None = None
-) -> Ints:
+def by_bipartite_graph(labelings: Ints, count: int, rng: Generator, weights: Floats) -> Ints:
     """Spectral clustering of the graph from objects to their clusters (Fern and Brodley, 2004)."""
     labelled = (labelings >= 0).any(axis=0)
     edges = _indicators(labelings[:, labelled], weights)
@@ -112,10 +105,6 @@ def distinct_columns(labelings: Ints) -> tuple[Ints, Ints]:
     return labelings[:, firsts], pattern_of
 
 
-def _weights(labelings: Ints, weights: Floats | None) -> Floats:
-    return np.asarray(np.ones(len(labelings)) if weights is None else weights, np.float32)
-
-
 def _renumbered(labels: Ints) -> Ints:
     is_used = np.bincount(labels[labels >= 0], minlength=1) > 0
     return np.where(labels >= 0, np.cumsum(is_used)[labels] - 1, -1)
@@ -126,7 +115,7 @@ def _indicators(labelings: Ints, weights: Floats | None = None) -> sparse.csr_ar
     labelings = np.array([_renumbered(labels) for labels in labelings])
     starts = np.concatenate([[0], np.cumsum(labelings.max(axis=1) + 1)])
     objects, members = np.nonzero(labelings.T >= 0)
-    entries = _weights(labelings, weights).astype(np.float64)[members]
+    entries = np.ones(len(members)) if weights is None else weights.astype(np.float64)[members]
     columns = starts[members] + labelings[members, objects]
     return sparse.csr_array((entries, (objects, columns)), (labelings.shape[1], starts[-1]))
 
@@ -139,10 +128,12 @@ def _matches(overlaps: Floats) -> Floats:
     """Which consensus cluster each of a member's votes for: one each, as far as they go round."""
     from scipy.optimize import linear_sum_assignment  # slow to import, and only voting needs it
 
+    if not overlaps.any():
+        return np.zeros(overlaps.shape)
     targets = overlaps.argmax(axis=1)
     matched, partners = linear_sum_assignment(overlaps, maximize=True)
     targets[matched] = partners
-    return np.eye(overlaps.shape[1])[targets] * overlaps.any()
+    return np.eye(overlaps.shape[1])[targets]
 
 
 def _average_linkage(distances: Floats, sizes: Ints, count: int) -> Ints:

@@ -82,7 +82,7 @@ def rescaled(graph: Graph, scales: Floats) -> Graph:
 def leak(graph: Graph, labels: Ints) -> float:
     """The largest share of a cluster's links, by weight, that lead out of it."""
     starts = np.repeat(labels, np.diff(graph.indptr))
-    leaving = np.bincount(starts, graph.data * (starts != labels[graph.indices]))
+    leaving = np.bincount(starts, np.where(starts == labels[graph.indices], 0, graph.data))
     return float((leaving / np.maximum(np.bincount(starts, graph.data), 1e-300)).max())
 
 

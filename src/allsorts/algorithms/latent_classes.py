@@ -54,9 +54,8 @@ class Layout(Stored):
         ridge, grains = float(_RIDGE * typical + 1e-12), ties * variances[~is_level]
         own = weights * copies
         trust = np.minimum(own / (_FULL_WEIGHT * np.average(own, weights=weights)), 1)
-        powers = by_column(
-            trust * given / np.median(given) * np.minimum(_MOST_POWER / copies, 1), groups
-        )
+        shares = np.minimum(_MOST_POWER / copies, 1)
+        powers = by_column(trust * given / np.median(given) * shares, groups)
         is_side = by_column(np.array([g.part != TABLE and len(groups) > 1 for g in groups]), groups)
         widths = tuple(group.width for group in groups if group.is_categorical)
         return cls(is_level, scales, powers[is_level], ridge, grains, is_side[~is_level], widths)
@@ -146,9 +145,8 @@ class LatentClasses(Stored):
         pooled = (data.gram.diagonal() - (counts * means**2).sum(axis=0)) / counts.sum(axis=0)
         # Correlations shrink as if each column had added two objects that have none.
         covariance = within / (len(memberships) + 2 * len(ridges))
-        np.fill_diagonal(
-            covariance, np.maximum(pooled, within.diagonal() / len(memberships)) + ridges
-        )
+        variances = np.maximum(pooled, within.diagonal() / len(memberships))
+        np.fill_diagonal(covariance, variances + ridges)
         factor = lapack.dpotrf(covariance)[0]
         inverse = lapack.dtrtri(factor)[0]
         log_scale = -float(np.log(factor.diagonal()).sum())
@@ -166,9 +164,8 @@ class LatentClasses(Stored):
             logs += data.numbers @ pulls.T - np.vecdot(self.means, pulls) / 2
             if len(data.gappy_rows):
                 own = data.gappy_numbers @ self.precision
-                logs[data.gappy_rows] += gap_corrections(
-                    data.gappy_gaps, self.precision, own, pulls
-                )
+                corrections = gap_corrections(data.gappy_gaps, self.precision, own, pulls)
+                logs[data.gappy_rows] += corrections
         return logs
 
     def shared_term(self, data: Observations) -> float:
@@ -180,7 +177,8 @@ class LatentClasses(Stored):
     @property
     def class_parameters(self) -> int:
         """About how many parameters one more class would take."""
-        return 1 + self.log_levels.shape[1] + self.means.shape[1] * (1 + (self.precision is None))
+        for_each_column = 2 if self.precision is None else 1  # a mean, and perhaps a variance
+        return 1 + self.log_levels.shape[1] + for_each_column * self.means.shape[1]
 
 
 def posterior(log_odds: Floats) -> tuple[Floats, Floats]:

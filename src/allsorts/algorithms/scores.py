@@ -67,19 +67,15 @@ def bootstrap(
 
     # Objects with the same labels throughout are interchangeable, so only their counts are drawn.
     total = counts.sum()
-    draws = np.concatenate(
-        [
-            score(rng.multinomial(total, counts / total, block.stop - block.start))
-            for block in blocks(n_resamples, len(counts))
-        ]
-    )
+    sizes = (block.stop - block.start for block in blocks(n_resamples, len(counts)))
+    draws = np.concatenate([score(rng.multinomial(total, counts / total, n)) for n in sizes])
     # An object drawn twice agrees with itself, which inflates every score. Recentring undoes that.
     return np.clip(draws - draws.mean(axis=0) + score(counts[None]), [0, -1, 0, 0, 0], 1)
 
 
-def interval(draws: Floats, level: float = 0.95) -> Floats:
-    """The lower and the upper end of the percentile interval, over the first axis."""
-    return np.quantile(draws, [(1 - level) / 2, (1 + level) / 2], axis=0)
+def interval(draws: Floats) -> Floats:
+    """The lower and the upper end of the 95% percentile interval, over the first axis."""
+    return np.quantile(draws, [0.025, 0.975], axis=0)
 
 
 def _grouping(keys: Ints) -> sparse.csr_array:

@@ -90,7 +90,8 @@ def readable(cuts: Floats, ordered: Floats, *, keep_near: bool = False) -> Float
         if not 0 < count < len(ordered):
             continue
         slack = int(min(_SLACK * len(ordered), sizes[at] / 10, sizes[at + 1] / 10))
-        slack *= count not in fixed
+        if count in fixed:
+            slack = 0
         low, high = ordered[count - 1 - slack], ordered[count + slack]
         if keep_near and count not in fixed:
             reach = (ordered[-1] / 20 - ordered[0] / 20) / (len(cuts) + 1)
@@ -123,7 +124,7 @@ def number_text(value: float) -> str:
     return repr(float(value)).removesuffix(".0")
 
 
-def interval_labels(cuts: Floats, spell: Callable[[float], str] = number_text) -> tuple[str, ...]:
+def interval_labels(cuts: Floats) -> tuple[str, ...]:
     """A label for each bin, which a spreadsheet takes for neither a date nor a formula.
 
     Examples
@@ -133,6 +134,6 @@ def interval_labels(cuts: Floats, spell: Callable[[float], str] = number_text) -
     """
     if not len(cuts):
         return ("any",)
-    ends = [spell(cut) for cut in cuts]
+    ends = [number_text(cut) for cut in cuts]
     inner = (f"over {low} to {high}" for low, high in pairwise(ends))
     return (f"up to {ends[0]}", *inner, f"over {ends[-1]}")

@@ -49,6 +49,15 @@ def _cores() -> int:
 _settings: ContextVar[_Settings | None] = ContextVar("settings", default=None)
 
 
+@contextmanager
+def _using(settings: _Settings) -> Iterator[None]:
+    token = _settings.set(settings)
+    try:
+        yield
+    finally:
+        _settings.reset(token)
+
+
 @lru_cache(maxsize=1)
 def _native_pools(_modules_loaded: int) -> ThreadpoolController:
     """Finding the pools takes milliseconds, and only an import can add one."""
@@ -84,21 +93,16 @@ def running(n_jobs: int | None = None, progress: Progress | None = None) -> Iter
     None keeps the enclosing setting, which at first is every core. As in scikit-learn, -1 is every
     core and -2 all but one.
     """
-    settings = _current()
+    outer = _current()
+    threads = outer.threads
     if n_jobs is not None:
         if not isinstance(n_jobs, Integral) or n_jobs == 0:
             raise InputError(
                 f"The number of jobs must be 1 or more, or -1 for all; got {n_jobs!r}."
             )
-        settings = replace(
-            settings, threads=n_jobs if n_jobs > 0 else max(1, _cores() + 1 + n_jobs)
-        )
-    token = _settings.set(replace(settings, progress=progress or settings.progress))
-    try:
-        with _serial_blas:
-            yield
-    finally:
-        _settings.reset(token)
+        threads = n_jobs if n_jobs > 0 else max(1, _cores() + 1 + n_jobs)
+    with _using(_Settings(threads, progress or outer.progress, outer.client)), _serial_blas:
+        yield
 
 
 @contextmanager
@@ -109,22 +113,13 @@ def scheduled(scheduler: Any) -> Iterator[None]:
         return
     from allsorts.core.workers import connected
 
-    with connected(scheduler) as client:
-        token = _settings.set(replace(_current(), client=client))
-        try:
-            yield
-        finally:
-            _settings.reset(token)
-
-
-def threads_allowed() -> int:
-    """How many threads work may use here, for `running` to give to work that is put off."""
-    return _current().threads
+    with connected(scheduler) as client, _using(replace(_current(), client=client)):
+        yield
 
 
 def has_scheduler() -> bool:
     """Whether `spread` would send its work to Dask."""
-    return (settings := _settings.get()) is not None and settings.client is not None
+    return _current().client is not None
 
 
 def spread(
@@ -158,26 +153,19 @@ def _on_threads(
 ) -> Generator[Answer, None, None]:
     if len(items) == 1:
         yield task(items[0])
-        return
-
-    with ExitStack() as stack:
-        if threads == 1:
-            yield from map(partial(_alone, task), items)
-        else:
+    elif threads == 1:
+        yield from map(partial(_alone, task), items)
+    else:
+        with _serial_blas, ExitStack() as stack:
             pool = ThreadPoolExecutor(threads)
-            stack.enter_context(_serial_blas)
             stack.callback(pool.shutdown, cancel_futures=True)
             yield from pool.map(partial(_alone, task), items)
 
 
 def _alone(task: Callable[[Item], Answer], item: Item) -> Answer:
     """The answer, with all the work that the task starts kept on this thread."""
-    token = _settings.set(_Settings(threads=1))
-    try:
-        with _serial_blas:
-            return task(item)
-    finally:
-        _settings.reset(token)
+    with _using(_Settings(threads=1)), _serial_blas:
+        return task(item)
 
 
 def _counted(

@@ -31,10 +31,8 @@ def decompose(transitions: Any, start: Floats, most_steps: int) -> Decomposition
     for step in range(most_steps + 1):
         emissions = np.maximum(emissions / emissions.sum(axis=0), _FLOOR)
         inward, outward = np.zeros((2, *start.shape))
-        before, loss = (
-            loss,
-            _weigh(*rows, transitions.data, memberships, emissions, inward, outward),
-        )
+        before = loss
+        loss = _weigh(*rows, transitions.data, memberships, emissions, inward, outward)
         if step == most_steps or before - loss <= _SETTLED * loss:
             break
         memberships, emissions = np.maximum(memberships * inward, _FLOOR), emissions * outward

@@ -111,7 +111,8 @@ def _settle(by_column: Floats, centres: Floats, labels: Ints) -> float:
                 moved += 1
                 labels[at] = new
                 sizes[new] += 1
-                sizes[old] -= old >= 0
+                if old >= 0:
+                    sizes[old] -= 1
                 for column in range(n_columns):
                     value = by_column[column, at]
                     if value == value:

@@ -42,10 +42,8 @@ def _insert(distances: Floats, columns: Ints, values: Floats) -> None:
             if distance < worst:
                 slot = last
                 while slot and values[row, slot - 1] > distance:
-                    values[row, slot], columns[row, slot] = (
-                        values[row, slot - 1],
-                        columns[row, slot - 1],
-                    )
+                    values[row, slot] = values[row, slot - 1]
+                    columns[row, slot] = columns[row, slot - 1]
                     slot -= 1
                 values[row, slot], columns[row, slot] = distance, column
                 worst = values[row, last]

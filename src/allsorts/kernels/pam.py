@@ -11,6 +11,7 @@ from allsorts.core.arrays import Floats, Ints
 from allsorts.core.runner import blocks
 from allsorts.kernels.jit import summing_kernel
 
+_MOST_PASSES = 100
 _LEAST_GAIN = 1e-6  # of the loss; smaller gains may be float32 rounding, and could cycle
 _MOST_MASKED_SUMS = 24  # past this many medoids one scattered pass is faster than a pass for each
 
@@ -30,7 +31,7 @@ def seed_medoids(matrix: Floats, count: int, rng: np.random.Generator) -> Ints:
     return np.array(medoids)
 
 
-def swap_medoids(matrix: Floats, start: Ints, max_passes: int = 100) -> tuple[Ints, float]:
+def swap_medoids(matrix: Floats, start: Ints) -> tuple[Ints, float]:
     """Swap until no exchange of a medoid for a candidate helps; return the medoids and the loss."""
     if len(start) == 1:
         totals = matrix.sum(axis=1, dtype=np.float64)
@@ -39,7 +40,7 @@ def swap_medoids(matrix: Floats, start: Ints, max_passes: int = 100) -> tuple[In
     owners = np.empty((2, matrix.shape[1]), np.int32)  # the nearest medoid, and the second
     costs = np.empty((2, matrix.shape[1]), matrix.dtype)
     unchanged = 0
-    for candidates in blocks(len(matrix), matrix.shape[1] / 4) * max_passes:
+    for candidates in blocks(len(matrix), matrix.shape[1] / 4) * _MOST_PASSES:
         unchanged = _swap(
             matrix, medoids, owners, costs, candidates.start, candidates.stop, unchanged
         )

@@ -35,10 +35,8 @@ class PartClusters(Stored):
         votes = np.full((len(space), self.count), np.nan, np.float32)
         having = _having(space, self.part)
         if len(having):
-            weight = space.parts[self.part].weight
-            votes[space.batches[self.part].present] = (
-                self.assigner.memberships(having) * weight**0.5
-            )
+            scale = space.parts[self.part].weight ** 0.5
+            votes[space.batches[self.part].present] = self.assigner.memberships(having) * scale
         return votes
 
 
@@ -74,11 +72,9 @@ def late_fusion(
     base
         The method for each part.
     """
-    alone = {
-        at: _having(space, at) for at, batch in enumerate(space.batches) if batch.present.any()
-    }
+    alone = {at: own for at in range(len(space.parts)) if len(own := _having(space, at))}
     n_distinct = {part: count_distinct(own, counts.most) for part, own in alone.items()}
-    weights = np.array([space.parts[part].weight for part in alone])
+    weights = np.array([space.parts[part].weight for part in alone], np.float32)
 
     def fit(count: int, own_rng: np.random.Generator) -> Fit:
         members = []

@@ -117,22 +117,16 @@ class Comparison:
     def _summaries(self) -> list[tuple[Run, float, float]]:
         """Each run with its silhouette and its mean agreement with the other methods."""
         is_other = ~np.eye(len(self.runs), dtype=bool) & [run.part is None for run in self.runs]
-        means = (self.agreement * is_other).sum(axis=1) / np.maximum(is_other.sum(axis=1), 1)
+        means = self.agreement.sum(axis=1, where=is_other) / np.maximum(is_other.sum(axis=1), 1)
         return list(zip(self.runs, self.silhouettes, means.tolist(), strict=True))
 
     def _overview(self) -> str:
         header = "", "k", "objects", "seconds", "silhouette", "agreement"
-        rows = [
-            (
-                run.name,
-                str(run.labels.max() + 1),
-                f"{np.count_nonzero(run.labels >= 0):,}",
-                *(f"{figure:.2f}" for figure in (run.seconds, silhouette, agreement, with_first)),
-            )
-            for (run, silhouette, agreement), with_first in zip(
-                self._summaries(), self.agreement[0], strict=True
-            )
-        ]
+        rows = []
+        for at, (run, *figures) in enumerate(self._summaries()):
+            counts = str(run.labels.max() + 1), f"{np.count_nonzero(run.labels >= 0):,}"
+            shown = (f"{figure:.2f}" for figure in (run.seconds, *figures, self.agreement[0, at]))
+            rows.append((run.name, *counts, *shown))
         title = "Agreement is the mean adjusted Rand index with the other methods."
         return _table(title, [(*header, f"with {self.runs[0].method}"), *rows])
 
@@ -146,9 +140,9 @@ class Comparison:
         return _table(title, [("", *_TITLES), *rows])
 
 
-def compare(objects: Objects, spec: Spec) -> Comparison:
+def compare(objects: Objects) -> Comparison:
     """Cluster by every method, and by the spec's method on each part alone, and score them all."""
-    rng = np.random.default_rng(spec.seed)
+    spec, rng = objects.spec, np.random.default_rng(objects.spec.seed)
     chosen = _run(objects, spec, None)  # if this one fails, the user needs its error
     rows = sample_rows(len(objects), SAMPLE_SIZE, rng)
     space = fit_space(objects, rows, spec)[0]

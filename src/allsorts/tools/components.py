@@ -100,5 +100,5 @@ def without_small_bins(cuts: Floats, ordered: Floats) -> Floats:
         if sizes[at] >= max(2, len(ordered) / 100):
             break
         around = np.pad(sizes, 1, constant_values=len(ordered) + 1)
-        cuts = np.delete(cuts, at - int(around[at] <= around[at + 2]))
+        cuts = np.delete(cuts, at - 1 if around[at] <= around[at + 2] else at)
     return cuts

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal, Protocol, Self, TypeAlias
+from functools import partial
+from typing import Annotated, Literal, Self, TypeAlias
 
 import msgspec
 import numpy as np
@@ -26,13 +27,10 @@ from allsorts.tools.waveforms import Waveforms
 Method: TypeAlias = Literal["spectral", "mds", "pca", "lsa", "haar", "sax"]
 Dimensions: TypeAlias = Annotated[int, msgspec.Meta(ge=1, le=256)]
 Alphabet: TypeAlias = Annotated[int, msgspec.Meta(ge=2, le=26)]
+_Frame: TypeAlias = Callable[[Space], Floats]  # the coordinates of any objects
 
 _MOST_ROWS, _MOST_NODES, _MOST_LANDMARKS = 10_000, 2500, 600
 _NEIGHBOURS = 10
-
-
-class _Frame(Protocol):
-    def place(self, space: Space) -> Floats: ...
 
 
 @dataclass(frozen=True)
@@ -64,7 +62,7 @@ class Eigenmap:
         found = replace(found, vectors=found.vectors * links.sum() ** 0.5)  # unit variance
         return cls(nodes, found.nystrom(graph.local_scales(near)), n_neighbours, found)
 
-    def place(self, space: Space) -> Floats:
+    def __call__(self, space: Space) -> Floats:
         """The coordinates. An object that is the same as just one node has that node's."""
         indices, distances = nearest(space.distances(self.nodes), self.n_neighbours)
         extended = self.nystrom.extend(indices, distances)
@@ -72,66 +70,32 @@ class Eigenmap:
         return np.where(is_node, self.spectrum.vectors[indices[:, 0]], extended)[:, 1:]
 
 
-@dataclass(frozen=True)
-class Scaling:
-    """Classical multidimensional scaling of the fused distances to some landmarks."""
-
-    landmarks: Space
-    projection: Projection
-
-    @classmethod
-    def fit(cls, space: Space, count: int) -> Self:
-        """Scale the landmarks."""
+def _linear_frame(method: Method, space: Space, count: int) -> _Frame:
+    """Classical scaling by landmarks, principal components, or latent semantic analysis."""
+    if method == "mds":
         landmarks = space.take(slice(_MOST_LANDMARKS))
-        return cls(landmarks, Projection.classical(landmarks.distances().astype(float) ** 2, count))
-
-    def place(self, space: Space) -> Floats:
-        """The coordinates."""
-        return self.projection.apply(space.distances(self.landmarks).astype(float) ** 2)
-
-
-@dataclass(frozen=True)
-class Principal:
-    """Principal components of the space's own coordinates."""
-
-    projection: Projection
-
-    @classmethod
-    def fit(cls, space: Space, count: int) -> Self:
-        """Find the components."""
-        return cls(Projection.principal(space.coordinates, count))
-
-    def place(self, space: Space) -> Floats:
-        """The coordinates."""
-        return self.projection.apply(space.coordinates)
+        squares = landmarks.distances().astype(float) ** 2
+        return partial(_by_landmarks, landmarks, Projection.classical(squares, count))
+    if method == "pca":
+        return partial(_by_components, Projection.principal(space.coordinates, count))
+    return partial(_by_topics, leading_directions(_topics(space), count)[0])
 
 
-@dataclass(frozen=True)
-class Latent:
-    """Latent semantic analysis of the texts and tags together, in rows of unit length."""
+def _by_landmarks(landmarks: Space, projection: Projection, space: Space) -> Floats:
+    return projection.apply(space.distances(landmarks).astype(float) ** 2)
 
-    directions: Floats
 
-    @classmethod
-    def fit(cls, space: Space, count: int) -> Self:
-        """Join the topics of the parts."""
-        return cls(leading_directions(_topics(space), count)[0])
+def _by_components(projection: Projection, space: Space) -> Floats:
+    return projection.apply(space.coordinates)
 
-    def place(self, space: Space) -> Floats:
-        """The coordinates."""
-        return unit_rows(project(_topics(space), self.directions))
+
+def _by_topics(directions: Floats, space: Space) -> Floats:
+    return unit_rows(project(_topics(space), directions))
 
 
 def _topics(space: Space) -> Floats:
+    """Those of the texts and tags together."""
     return np.nan_to_num(np.hstack([np.asarray(batch.features) for batch in space.batches]))
-
-
-_FRAMES: dict[str, Callable[[Space, int], _Frame]] = {
-    "spectral": Eigenmap.fit,
-    "mds": Scaling.fit,
-    "pca": Principal.fit,
-    "lsa": Latent.fit,
-}
 
 
 @dataclass(frozen=True)
@@ -152,9 +116,7 @@ class Embedding:
         """A row for each object; NaN if it has nothing to compare. ``known`` are encoded."""
 
         def place(space: Space, _: object) -> Floats:
-            return np.where(
-                space.present.any(axis=1, keepdims=True), self.frame.place(space), np.nan
-            )
+            return np.where(space.present.any(axis=1, keepdims=True), self.frame(space), np.nan)
 
         pieces, order = by_blocks(place, self.encoder, objects.values(), known, _MOST_LANDMARKS)
         return np.concatenate(pieces, dtype=np.float32)[order]
@@ -175,8 +137,11 @@ def embedded(
     chosen = _texts_of(objects, n_components) if method == "lsa" else objects
     space, notes = fit_space(chosen, rows, objects.spec)
     comparable = space.comparable()
-    frame, template = _FRAMES[method](comparable, n_components), comparable.take(np.arange(1))
-    width = frame.place(template).shape[1]
+    if method == "spectral":
+        frame: _Frame = Eigenmap.fit(comparable, n_components)
+    else:
+        frame = _linear_frame(method, comparable, n_components)
+    width = frame(comparable.take(np.arange(1))).shape[1]
     if width < n_components:
         notes.append(f"These objects span only {count_of(width, 'dimension')} under {method}.")
     if isinstance(frame, Eigenmap) and (apart := int(frame.spectrum.components.max())):
@@ -191,9 +156,9 @@ def embedded(
 
 def with_ids(objects: Objects, columns: tuple[str, ...], coordinates: Floats) -> pl.DataFrame:
     """The ids beside the coordinates."""
-    ids = (
-        objects.ids.alias(f"{objects.ids.name}_id") if objects.ids.name in columns else objects.ids
-    )
+    ids = objects.ids
+    if ids.name in columns:
+        ids = ids.alias(f"{ids.name}_id")
     named = zip(columns, coordinates.T, strict=True)
     return pl.DataFrame([ids, *(pl.Series(name, cells, nan_to_null=True) for name, cells in named)])
 

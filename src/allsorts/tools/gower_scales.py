@@ -245,11 +245,8 @@ def _named(key: Any, names: list[str]) -> str:
     [name] = distinct_names([str(key)])
     if name in names:
         return name
-    if (
-        isinstance(key, Integral)
-        and not isinstance(key, bool)
-        and -len(names) <= int(key) < len(names)
-    ):
+    is_position = isinstance(key, Integral) and not isinstance(key, bool)
+    if is_position and -len(names) <= int(key) < len(names):
         return names[int(key)]
     raise unknown("column", key, names)
 

@@ -73,7 +73,7 @@ class Guessers:
     def _averaged(self, name: str, donors: Ints, distances: Floats) -> Floats:
         """Nearer donors count for more. Tied ones count alike."""
         nearer = (distances[:, None, :] < distances[:, :, None]).sum(axis=2)
-        weights = np.isfinite(distances) / (nearer + 2.0) ** 1.5
+        weights = np.where(np.isfinite(distances), 1 / (nearer + 2.0) ** 1.5, 0)
         weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
         return self.targets[name].averaged(np.nan_to_num(self.donated[name][donors]), weights)
 

@@ -111,7 +111,7 @@ class Filler:
         near = guessers.by_neighbours(space, asked) if asked else {}
         fills = {}
         for name, mask in wanted.items():
-            share, own = self.shares[name] * ~lost[mask, None], normal[name][mask]
+            share, own = np.where(lost[mask, None], 0, self.shares[name]), normal[name][mask]
             fills[name] = targets[name].decided(_mixed(own, near.get(name, own), share))
         return fills
 

@@ -27,8 +27,7 @@ _HOPKINS_DRAWS = 5
 
 def ranked(objects: Objects, *, method: Method = "laplacian") -> pl.DataFrame:
     """A row for each field or part, best first. `allsorts.rank` describes the scores."""
-    space = fit_space(objects, learning_rows(objects, _MOST_ROWS), objects.spec)[0]
-    space = space.comparable()
+    space = fit_space(objects, learning_rows(objects, _MOST_ROWS), objects.spec)[0].comparable()
     rng, points = generator(objects.spec.seed), zero_filled(space.coordinates)
     if method == "hopkins":
         return pl.DataFrame({"name": ["all"], "score": [hopkins(points, rng)]})
@@ -46,7 +45,7 @@ def laplacian_score(weights: graph.Graph, columns: Floats) -> float:
     Only the links between nodes that have the values count.
     """
     known = ~np.isnan(columns).any(axis=1)
-    degrees = weights @ known.astype(float) * known
+    degrees = np.where(known, weights @ known.astype(float), 0)
     centred = zero_filled(columns - degrees @ zero_filled(columns) / (degrees.sum() or 1))
     centred[~known] = 0
     spread = (degrees @ centred**2).sum()

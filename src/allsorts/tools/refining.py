@@ -146,9 +146,8 @@ def _climbed(
             tried[..., own] = np.transpose(table_association(tables), (2, 0, 1))
             best = _cost(goals.measured(tried) - bar).argmin()
             chosen[at], after = moves[best], tried[best]
-        codes[:, at] = np.append(np.searchsorted(chosen[at], range(counts.shape[1])), -1)[
-            column.cells
-        ]
+        bin_of_cell = np.append(np.searchsorted(chosen[at], range(counts.shape[1])), -1)
+        codes[:, at] = bin_of_cell[column.cells]
     return [column.places[own] for column, own in zip(columns, chosen, strict=True)]
 
 

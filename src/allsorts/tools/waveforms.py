@@ -66,10 +66,8 @@ class Waveforms:
                 continue
             for variable in values.variables:
                 lengths = [len(times) for times, _ in _readings(values, variable) if len(times)]
-                n_steps, kept = (
-                    int(np.clip(np.median(lengths or 1), 1, _MOST_STEPS)),
-                    np.arange(count),
-                )
+                n_steps = int(np.clip(np.median(lengths or 1), 1, _MOST_STEPS))
+                kept = np.arange(count)
                 if not alphabet:
                     n_steps = 1 << (n_steps - 1).bit_length()
                     strengths = column_means(haar(_resampled(values, variable, n_steps)) ** 2)

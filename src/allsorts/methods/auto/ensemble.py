@@ -114,12 +114,11 @@ class Ensemble:
         if self._overrules(likeliest, chosen):
             chosen = likeliest
         chosen = repaired(self.data, chosen, rng, self.flattened)
+        agreement = float(np.mean([adjusted_rand(vote, chosen.labels) for vote in votes]))
         return Proposal(
             chosen,
             votes,
-            agreement=max(
-                float(np.mean([adjusted_rand(vote, chosen.labels) for vote in votes])), 0
-            ),
+            agreement=max(agreement, 0),
             distinctness=self._distinctness(chosen),
             modularity=max(modularity(self.graphs[1], chosen.labels), 0),
             is_clear=is_clear(self.data, chosen),
@@ -136,7 +135,7 @@ class Ensemble:
         guesses = [posterior(log_odds - self.data.hits @ (levels * each).T)[0] for each in withheld]
         own = estimate.memberships
         sureness = [np.vecdot(own.T, guess.T) / own.sum(axis=0) for guess in [own, *guesses]]
-        return float(np.min(sureness)) * estimate.is_full
+        return float(np.min(sureness)) if estimate.is_full else 0.0
 
     def _overrules(self, vote: Estimate, consensus: Estimate) -> bool:
         """A majority can share a blind spot, so it yields to a vote that two judges prefer."""

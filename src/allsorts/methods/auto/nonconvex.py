@@ -33,9 +33,8 @@ def nonconvex_fit(
         return None
     for each in dict.fromkeys([counts, replace(counts, most=counts.least)]):
         fit = spectral(space, each, rng)
-        if is_nonconvex(
-            sample.coordinates, layout, fit.assigner.memberships(sample).argmax(axis=1)
-        ):
+        labels = fit.assigner.memberships(sample).argmax(axis=1)
+        if is_nonconvex(sample.coordinates, layout, labels):
             return fit
     return None
 

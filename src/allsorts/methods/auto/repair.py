@@ -27,7 +27,7 @@ def separations(data: Observations, estimate: Estimate) -> Floats:
     """
     labels, centres, precision = estimate.labels, estimate.classes.means, estimate.classes.precision
     precision = precision if centres.shape[1] <= _FEW_COLUMNS else None
-    axes = (centres if precision is None else centres @ precision) * ~data.layout.is_side
+    axes = np.where(data.layout.is_side, 0, centres if precision is None else centres @ precision)
     members = one_hot(labels, len(centres)).astype(np.float64)
     sizes = members.sum(axis=0)
     residuals = np.where(data.gaps | data.layout.is_side, 0, data.numbers - centres[labels])
@@ -94,9 +94,8 @@ def _clearest_split(data: Observations, labels: Ints, rng: np.random.Generator) 
     for cluster in np.flatnonzero(np.bincount(labels) >= 2 * _LEAST_MEMBERS):
         rows = np.flatnonzero(labels == cluster)
         own = data.numbers[rows]
-        own = np.where(
-            data.gaps[rows], 0, own - own.sum(axis=0) / np.maximum(data.known[rows].sum(axis=0), 1)
-        )
+        centre = own.sum(axis=0) / np.maximum(data.known[rows].sum(axis=0), 1)
+        own = np.where(data.gaps[rows], 0, own - centre)
         halves = lloyd(own, 2, rng, 1).centres
         remote = np.argsort(-np.vecdot(own, own))[:_LEAST_MEMBERS]
         for direction in (halves[0] - halves[1], own[remote[-1]], own[remote[0]]):

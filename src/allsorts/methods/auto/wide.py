@@ -25,7 +25,9 @@ def aimed(
     """In turn, add the directions that part the clusters, and fit the clusters again."""
     reduction, data = leading, layout.split(leading.coordinates(space))
     memberships = posterior(estimate.classes.log_odds(data))[0]
-    for _ in range(_AIMINGS if memberships.shape[1] <= COMPONENTS else 0):
+    if memberships.shape[1] > COMPONENTS:
+        return reduction, layout, estimate
+    for _ in range(_AIMINGS):
         turned = leading.aimed(space.coordinates, memberships)
         coordinates, groups = turned.coordinates(space), turned.groups(space.groups)
         own = Layout.fit(coordinates, groups, learn_weights(coordinates, groups))

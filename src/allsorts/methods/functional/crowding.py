@@ -4,8 +4,6 @@ A small-ball probability is a count of neighbours over the size of the sample. T
 are worked on the counts, which take few distinct values.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
@@ -14,13 +12,6 @@ _BANDWIDTHS = 100
 _DENSITY_POINTS = 512
 _SMOOTHINGS = np.linspace(0.1, 1, 91)  # shares of the oversmoothed kernel width
 _FAR = 700  # exponents are cut off well before they underflow, which is slow
-
-
-class Crowding(NamedTuple):
-    """What the chosen bandwidth shows of a group."""
-
-    column: int  # of the bandwidth
-    cuts: Floats  # between neighbour counts, rising; none if their density has one mode
 
 
 def bandwidth_grid(distances: Floats) -> Floats:
@@ -36,15 +27,19 @@ def neighbour_counts(distances: Floats, bandwidths: Floats) -> Ints:
     same count when it is placed again.
     """
     width = len(bandwidths) + 1
-    cells = (
-        np.searchsorted(bandwidths, distances, "right") + width * np.arange(len(distances))[:, None]
-    )
+    starts = width * np.arange(len(distances))[:, None]
+    cells = starts + np.searchsorted(bandwidths, distances, "right")
     counts = np.bincount(cells.ravel(), minlength=width * len(distances)).reshape(-1, width)
     return counts.cumsum(axis=1)[:, :-1] - (distances == 0).any(axis=1, keepdims=True)
 
 
-def crowding_of(counts: Ints, n_references: int) -> Crowding | None:
-    """Choose the bandwidth for a group, and cut its density at every interior minimum.
+def neighbours_within(distances: Floats, bandwidth: float) -> Floats:
+    """`neighbour_counts` at one bandwidth."""
+    return neighbour_counts(distances, np.array([bandwidth], np.float32))[:, 0].astype(float)
+
+
+def crowding_of(counts: Ints, n_references: int) -> tuple[int, Floats] | None:
+    """The column of a group's bandwidth, and rising cuts at its density's interior minima.
 
     The sources call the choice minimising entropy, but their integral of ``f ln f`` has no minus
     sign, so it prefers the most spread-out density. It must be positive, unless there is no choice.
@@ -59,7 +54,7 @@ def crowding_of(counts: Ints, n_references: int) -> Crowding | None:
         return None
     slopes = np.diff(best[2])
     minima = best[1][1:-1][(slopes[:-1] < 0) & (slopes[1:] >= 0)]
-    return Crowding(best[0], np.unique(np.floor(minima)) + 0.5)
+    return best[0], np.unique(np.floor(minima)) + 0.5
 
 
 def density_of(counts: Ints) -> tuple[Floats, Floats]:

@@ -47,6 +47,16 @@ class Node:
         return 0 < len(self.parts) <= room and self.facts["split"] != "count"
 
 
+def _cut(
+    node: Node, axis: position.Axis | None, bandwidth: float, cuts: Floats, readings: Floats
+) -> tuple[Split, list[Node]]:
+    labels = (readings[:, None] < cuts).sum(axis=1)
+    means = np.bincount(labels, readings) / np.bincount(labels)
+    spread = max(np.std(readings - means[labels]), 0.05 * np.std(readings))
+    parts = [Node(node.members[labels == part]) for part in range(len(means))]
+    return Split(axis, bandwidth, cuts, float(spread)), parts
+
+
 class Grower:
     """Grows one tree in one view. Crowding is judged among the references, position among all."""
 
@@ -100,7 +110,8 @@ class Grower:
             if not ready:
                 break
             best = max(ready, key=lambda leaf: leaf.gain)
-            self.n_forced += not best.passed(room)
+            if not best.passed(room):
+                self.n_forced += 1
             leaves[leaves.index(best) : leaves.index(best) + 1] = best.parts
         for leaf in leaves:
             leaf.parts = []
@@ -174,7 +185,7 @@ class Grower:
             return "its crowding follows what is missing"
         if self.is_wary and not any(position.clear_valleys(np.sort(counts), least)):
             return "its small-ball probabilities have no clear valley"
-        split, parts = self._cut(node, None, bandwidth, cuts[::-1], self._neighbours(node))
+        split, parts = _cut(node, None, bandwidth, cuts[::-1], self._neighbours(node))
         # Our stand-in for HI is too noisy to overrule a clear valley.
         if self.view.semimetric or not self.is_wary:
             if not self._shi(node):
@@ -210,8 +221,10 @@ class Grower:
         if "bandwidth" not in node.facts:
             counts = self._counts[self._references_in(node)]
             found = crowding.crowding_of(counts, len(self.references)) if len(counts) else None
-            node.facts["bandwidth"] = float(self.bandwidths[found.column]) if found else fallback
-            node.cuts = found.cuts if found else None
+            node.facts["bandwidth"] = fallback
+            if found:
+                column, node.cuts = found
+                node.facts["bandwidth"] = float(self.bandwidths[column])
         return node
 
     def _shi(self, node: Node) -> float:
@@ -225,33 +238,18 @@ class Grower:
 
     def _neighbours(self, node: Node) -> Floats:
         """Every member's count of neighbours among the references, at the node's bandwidth."""
-        bandwidth = np.array([node.facts["bandwidth"]], np.float32)
 
-        def count(block: slice) -> Ints:
+        def count(block: slice) -> Floats:
             members = self.space.take(node.members[block])
             distances = self.view.distances(members, self.reference_space)
-            return crowding.neighbour_counts(distances, bandwidth)[:, 0]
+            return crowding.neighbours_within(distances, node.facts["bandwidth"])
 
         work = len(self.references) * self.space.pair_work
-        return np.concatenate(run_each(count, blocks(len(node.members), work, 64))) * 1.0
+        return np.concatenate(run_each(count, blocks(len(node.members), work, 64)))
 
     def _halve(self, node: Node, halving: position.Halving) -> None:
         positions = halving.axis.positions(self.rows[node.members])
-        self._propose(node, *self._cut(node, halving.axis, 0, np.array([halving.cut]), positions))
-
-    def _cut(
-        self,
-        node: Node,
-        axis: position.Axis | None,
-        bandwidth: float,
-        cuts: Floats,
-        readings: Floats,
-    ) -> tuple[Split, list[Node]]:
-        labels = (readings[:, None] < cuts).sum(axis=1)
-        means = np.bincount(labels, readings) / np.bincount(labels)
-        spread = max(np.std(readings - means[labels]), 0.05 * np.std(readings))
-        parts = [Node(node.members[labels == part]) for part in range(len(means))]
-        return Split(axis, bandwidth, cuts, float(spread)), parts
+        self._propose(node, *_cut(node, halving.axis, 0, np.array([halving.cut]), positions))
 
     def _propose(self, node: Node, split: Split, parts: list[Node]) -> None:
         node.split, node.parts = split, parts

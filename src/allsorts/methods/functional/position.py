@@ -82,7 +82,7 @@ def straightened(rows: Floats, is_first: Mask) -> Halving | None:
     positions = axis.positions(rows)
     order = np.argsort(positions, kind="stable")
     ordered, sizes = positions[order], np.bincount(is_first)
-    moved = sizes[0] + np.cumsum(2 * is_first[order] - 1)[:-1]
+    moved = sizes[0] + np.cumsum(np.where(is_first[order], 1, -1))[:-1]
     moved[np.diff(ordered) == 0] = len(rows)
     at = moved.argmin()
     if moved[at] > _MOST_MOVED * sizes.min():
@@ -93,7 +93,7 @@ def straightened(rows: Floats, is_first: Mask) -> Halving | None:
 def _gains(ordered: Floats) -> Floats:
     """The sum of squares explained by a cut after each value; 0 between equal ones."""
     below, sums = np.arange(1, len(ordered)), np.cumsum(ordered - ordered.mean())[:-1]
-    return sums**2 * len(ordered) / (below * below[::-1]) * (np.diff(ordered) > 0)
+    return np.where(np.diff(ordered) > 0, sums**2 * len(ordered) / (below * below[::-1]), 0)
 
 
 def _axes(rows: Floats, rng: np.random.Generator) -> list[Axis]:
@@ -133,7 +133,7 @@ def clear_valleys(ordered: Floats, least: int) -> Iterator[tuple[float, float]]:
         counts = stops - starts
         peaks = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
         is_valley = (counts <= _DEEPEST * peaks) & (starts > least) & (stops < len(ordered) - least)
-        clarities = is_valley * (peaks - counts) / np.sqrt(np.maximum(peaks + counts, 1))
+        clarities = np.where(is_valley, peaks - counts, 0) / np.sqrt(np.maximum(peaks + counts, 1))
         at = clarities.argmax()
         if clarities[at] >= _CLEAR:
             around = ordered[starts[at] - 1 : stops[at] + 1]

@@ -4,7 +4,7 @@ import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.stored import Stored
-from allsorts.methods.functional.crowding import neighbour_counts
+from allsorts.methods.functional.crowding import neighbours_within
 from allsorts.methods.functional.position import Axis
 from allsorts.methods.functional.view import TreeView
 from allsorts.space import Space
@@ -22,7 +22,7 @@ class Split(Stored):
         """From the objects' coordinates, or their distances to the references."""
         if self.axis:
             return self.axis.positions(rows)
-        return neighbour_counts(distances, np.array([self.bandwidth], np.float32))[:, 0] * 1.0
+        return neighbours_within(distances, self.bandwidth)
 
     def margins(self, readings: Floats) -> Floats:
         """Objects by parts: how far inside each part the reading is. It is negative outside."""

@@ -1,8 +1,6 @@
 """Fit the chain, and measure how unsure it is of nodes that it has not seen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from scipy import sparse
@@ -32,36 +30,27 @@ def fit_chain(
     return memberships if len(np.unique(memberships.argmax(axis=1))) == count else start
 
 
-@dataclass(frozen=True)
-class Folds:
-    """The labels of fits that each left out a share of the nodes."""
+def fit_folds(nodes: Nodes, links: Graph, counts: Sequence[int], n_folds: int, seed: int) -> Ints:
+    """Folds by counts by nodes: the labels of fits that each left out some nodes, which get -1."""
+    folds = np.random.default_rng(seed).permutation(len(nodes)) % n_folds
 
-    labels: Ints  # folds by counts by nodes; -1 for a node that was left out
+    def fit_fold(fold: int) -> Ints:
+        kept = np.flatnonzero(folds != fold)
+        seen, among = nodes.take(kept), links[kept][:, kept]
+        among = among + sparse.diags_array(np.where(among.sum(axis=1) == 0, _FAINT, 0))
+        spectrum = graph.spectrum(among, max(counts))
+        labels = np.full((len(counts), len(nodes)), -1)
+        for row, count in zip(labels, counts, strict=True):
+            row[kept] = fit_chain(seen, among, spectrum, count, _FOLD_STEPS, seed).argmax(axis=1)
+        return labels
 
-    @classmethod
-    def fit(
-        cls, nodes: Nodes, links: Graph, counts: Sequence[int], n_folds: int, seed: int
-    ) -> Self:
-        """Fit every count on every fold. The seed fixes the folds."""
-        folds = np.random.default_rng(seed).permutation(len(nodes)) % n_folds
+    tried = range(min(n_folds, len(nodes)))
+    return np.stack(run_each(fit_fold, tried, "Testing on held-out objects"))
 
-        def fit_fold(fold: int) -> Ints:
-            kept = np.flatnonzero(folds != fold)
-            seen, among = nodes.take(kept), links[kept][:, kept]
-            among = among + _FAINT * sparse.diags_array(1.0 * (among.sum(axis=1) == 0))
-            spectrum = graph.spectrum(among, max(counts))
-            labels = np.full((len(counts), len(nodes)), -1)
-            for row, count in zip(labels, counts, strict=True):
-                memberships = fit_chain(seen, among, spectrum, count, _FOLD_STEPS, seed)
-                row[kept] = memberships.argmax(axis=1)
-            return labels
 
-        tried = range(min(n_folds, len(nodes)))
-        return cls(np.stack(run_each(fit_fold, tried, "Testing on held-out objects")))
-
-    def doubts(self, links: Graph) -> Floats:
-        """Folds by counts: the `doubt` of each fit, on the given graph."""
-        return np.array([[doubt(links, row) for row in fold] for fold in self.labels])
+def doubts_of(links: Graph, folds: Ints) -> Floats:
+    """Folds by counts: the `doubt` of each of those fits, on the given graph."""
+    return np.array([[doubt(links, labels) for labels in fold] for fold in folds])
 
 
 def doubt(links: Graph, labels: Ints) -> float:
