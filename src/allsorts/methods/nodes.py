@@ -4,8 +4,9 @@ A graph's width is the number of neighbours that each node links to. A broad gra
 away and is the better on most real data. Only a narrow one can follow a ring or a thread.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Self, TypeAlias
+from typing import Annotated, Any, Self, TypeAlias
 
 import msgspec
 import numpy as np
@@ -129,27 +130,6 @@ class Nodes:
         return np.unique(groups, return_inverse=True)[1][components]
 
 
-def is_clean(leak: float) -> bool:
-    """Whether clusters leak so little that no other graph need be tried."""
-    return leak < _CLEAN
-
-
-def is_promising(leak: float, broad_leak: float) -> bool:
-    """Whether a narrow graph gained enough on the broad one for a narrower to be worth trying."""
-    return 2 * leak < broad_leak
-
-
-def is_far_cleaner(width: int, labels: Ints, leak: float, broad_leak: float) -> bool:
-    """Whether a narrow graph's clusters should replace the broad graph's, by the leaks on it.
-
-    A narrow graph always finds some cheaper cut, often round a knot of a few nodes. So it must win
-    by a margin, which grows as it narrows, and with no such knot for a cluster.
-    """
-    sizes = np.bincount(labels)
-    is_knot = sizes.min() <= max(2 * width, sizes.mean() / 4)
-    return not is_knot and leak * _MARGIN / width < broad_leak
-
-
 def jumps(curve: Floats, floor: float) -> Floats:
     """How many times each value is exceeded by the next, after adding a floor to both."""
     return (curve[1:] + floor) / (curve[:-1] + floor)
@@ -192,6 +172,45 @@ class NeighbourAssigner(Stored, tag="neighbours"):
 
     def _after_step(self, weights: Graph) -> Floats:
         return graph.transitions(weights) @ self.of_nodes
+
+
+# The leak of the clusters on a narrow graph, and what finishes their fit if it is worth it.
+Attempt: TypeAlias = tuple[float, Callable[[], NeighbourAssigner]]
+
+
+def narrowed(
+    nodes: Nodes,
+    count: int,
+    broad_leak_on: Callable[[Graph], float],
+    attempt: Callable[[int, Graph], Attempt],
+    leak_name: str,
+) -> tuple[NeighbourAssigner | None, list[dict[str, Any]]]:
+    """The fit on the widest narrow graph that is far cleaner, if any, and the leaks compared."""
+    curve: list[dict[str, Any]] = []
+    for width in nodes.narrow_widths(count):
+        links = nodes.narrow_graph(width)
+        broad_leak = broad_leak_on(links)
+        if broad_leak < _CLEAN or graph.components_of(links).max() >= count:
+            break
+        leak, finish = attempt(width, links)
+        curve.append({"n_neighbours": width, leak_name: leak, f"broad_{leak_name}": broad_leak})
+        if 2 * leak >= broad_leak:  # too little gain for this graph, or a narrower, to win
+            break
+        narrow = finish()
+        if _is_far_cleaner(width, narrow.of_nodes.argmax(axis=1), leak, broad_leak):
+            return narrow, curve
+    return None, curve
+
+
+def _is_far_cleaner(width: int, labels: Ints, leak: float, broad_leak: float) -> bool:
+    """Whether a narrow graph's clusters should replace the broad graph's, by the leaks on it.
+
+    A narrow graph always finds some cheaper cut, often round a knot of a few nodes. So it must win
+    by a margin, which grows as it narrows, and with no such knot for a cluster.
+    """
+    sizes = np.bincount(labels)
+    is_knot = sizes.min() <= max(2 * width, sizes.mean() / 4)
+    return not is_knot and leak * _MARGIN / width < broad_leak
 
 
 def closeness_in_embedding(rows: Floats, centres: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Spectral clustering on a locally scaled neighbour graph."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,14 +13,13 @@ from allsorts.core.settings import Count
 from allsorts.methods.base import Counts, Fit
 from allsorts.methods.kmedoids import NearestMedoid
 from allsorts.methods.nodes import (
+    Attempt,
     NeighbourAssigner,
     NodeCount,
     Nodes,
     closeness_in_embedding,
-    is_clean,
-    is_far_cleaner,
-    is_promising,
     jumps,
+    narrowed,
 )
 from allsorts.space import Space
 
@@ -54,8 +54,15 @@ def spectral(
     count, evidence = _count(nodes, counts, n_neighbours)
     near = nodes.neighbours(n_neighbours or nodes.broad_width(count))
     assigner = _fit(nodes, near, nodes.weighted(graph.neighbour_graph(*near)), count, rng)
+
+    def attempt(width: int, links: Graph) -> Attempt:
+        narrow = _fit(nodes, nodes.neighbours(width), links, count, rng)
+        return graph.leak(links, narrow.of_nodes.argmax(axis=1)), lambda: narrow
+
     if n_neighbours is None:
-        assigner, evidence["neighbours"] = _narrowed(nodes, assigner, count, rng)
+        broad_leak_on = partial(graph.leak, labels=assigner.of_nodes.argmax(axis=1))
+        cleaner, evidence["neighbours"] = narrowed(nodes, count, broad_leak_on, attempt, "leak")
+        assigner = cleaner or assigner
     return Fit(assigner, {"n_neighbours": assigner.width, "n_nodes": len(nodes), **evidence})
 
 
@@ -67,27 +74,6 @@ def _fit(
     embedding = spectrum.nystrom(graph.local_scales(near[1])), found.centres
     of_nodes = closeness_in_embedding(spectrum.vectors, found.centres)
     return NeighbourAssigner(nodes.space, of_nodes, near[0].shape[1], embedding=embedding)
-
-
-def _narrowed(
-    nodes: Nodes, broad: NeighbourAssigner, count: int, rng: np.random.Generator
-) -> tuple[NeighbourAssigner, list[dict[str, Any]]]:
-    """The fit on the widest narrow graph that is far cleaner, if any, and the leaks compared."""
-    curve: list[dict[str, Any]] = []
-    for width in nodes.narrow_widths(count):
-        links = nodes.narrow_graph(width)
-        broad_leak = graph.leak(links, broad.of_nodes.argmax(axis=1))
-        if is_clean(broad_leak) or graph.components_of(links).max() >= count:
-            break
-        narrow = _fit(nodes, nodes.neighbours(width), links, count, rng)
-        labels = narrow.of_nodes.argmax(axis=1)
-        leak = graph.leak(links, labels)
-        curve.append({"n_neighbours": width, "leak": leak, "broad_leak": broad_leak})
-        if is_far_cleaner(width, labels, leak, broad_leak):
-            return narrow, curve
-        if not is_promising(leak, broad_leak):
-            break
-    return broad, curve
 
 
 def _count(nodes: Nodes, counts: Counts, width: int | None) -> tuple[int, dict[str, Any]]:

@@ -1,5 +1,6 @@
 """Aggregate Markov clustering: model selection on held-out nodes, then the chain on all."""
 
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -8,21 +9,13 @@ from scipy import sparse
 from allsorts.algorithms import graph
 from allsorts.algorithms.affinities import CosineKernel, GaussianKernel, choose_bandwidth
 from allsorts.algorithms.graph import Graph
-from allsorts.core.arrays import Floats
+from allsorts.core.arrays import Floats, Ints
 from allsorts.core.errors import InputError
 from allsorts.core.settings import Count, Positive
 from allsorts.methods.base import Counts, Fit
 from allsorts.methods.kmedoids import kmedoids
 from allsorts.methods.markov.held_out import doubts_of, fit_chain, fit_folds
-from allsorts.methods.nodes import (
-    NeighbourAssigner,
-    NodeCount,
-    Nodes,
-    is_clean,
-    is_far_cleaner,
-    is_promising,
-    jumps,
-)
+from allsorts.methods.nodes import Attempt, NeighbourAssigner, NodeCount, Nodes, jumps, narrowed
 from allsorts.space import Space
 
 _MOST_STEPS = 500
@@ -92,12 +85,27 @@ def _on_neighbours(
     narrow = nodes.narrow_graph(width or nodes.counting_width), _NARROW_FLOOR
     broad = _connected(nodes, width or nodes.broad_width()), _BROAD_FLOOR
     count, evidence = _count(nodes, counts, seed, narrow_doubt=narrow, broad_doubt=broad)
-    is_given, width = width is not None, min(width or nodes.broad_width(count), len(nodes) - 1)
-    links = _connected(nodes, width)
-    if not is_given and nodes.narrow_widths(count):
-        width, links, evidence["neighbours"] = _narrowed(nodes, width, links, count, seed)
-    assigner = NeighbourAssigner(nodes.space, _memberships(nodes, links, count, seed), width)
-    return assigner, {"n_neighbours": width, **evidence}
+    broad_width = min(width or nodes.broad_width(count), len(nodes) - 1)
+    broad_links, assigner = _connected(nodes, broad_width), None
+
+    def fit(width: int, links: Graph) -> NeighbourAssigner:
+        return NeighbourAssigner(nodes.space, _memberships(nodes, links, count, seed), width)
+
+    def attempt(width: int, links: Graph) -> Attempt:
+        folds = fit_folds(nodes, links, [count], _WIDTH_FOLDS, seed)
+        return _median_doubt(folds, links), partial(fit, width, links)
+
+    if width is None and nodes.narrow_widths(count):
+        broad_folds = fit_folds(nodes, broad_links, [count], _WIDTH_FOLDS, seed)
+        doubt_on = partial(_median_doubt, broad_folds)
+        assigner, evidence["neighbours"] = narrowed(nodes, count, doubt_on, attempt, "doubt")
+    assigner = assigner or fit(broad_width, broad_links)
+    return assigner, {"n_neighbours": assigner.width, **evidence}
+
+
+def _median_doubt(folds: Ints, links: Graph) -> float:
+    """Not the mean, because a fold may have broken a thin cluster."""
+    return float(np.median(doubts_of(links, folds)))
 
 
 def _on_kernel(
@@ -139,26 +147,3 @@ def _count(
     ]
     best, runner_up = (tried[at] for at in np.argsort(-scores, kind="stable")[:2])
     return best, {"counts": curve, "runner_up": runner_up}
-
-
-def _narrowed(
-    nodes: Nodes, broad_width: int, broad: Graph, count: int, seed: int
-) -> tuple[int, Graph, list[dict[str, Any]]]:
-    """The widest narrow graph that leaves far less doubt, or else the broad one, and the doubts."""
-    curve: list[dict[str, Any]] = []
-    broad_folds = fit_folds(nodes, broad, [count], _WIDTH_FOLDS, seed)
-    for width in nodes.narrow_widths(count):
-        links = nodes.narrow_graph(width)
-        # Medians, because a fold may have broken a thin cluster.
-        broad_doubt = float(np.median(doubts_of(links, broad_folds)))
-        folds = fit_folds(nodes, links, [count], _WIDTH_FOLDS, seed)
-        doubt = float(np.median(doubts_of(links, folds)))
-        curve.append({"n_neighbours": width, "doubt": doubt, "broad_doubt": broad_doubt})
-        if is_clean(broad_doubt) or graph.components_of(links).max() >= count:
-            break
-        if not is_promising(doubt, broad_doubt):
-            break
-        labels = _memberships(nodes, links, count, seed).argmax(axis=1)
-        if is_far_cleaner(width, labels, doubt, broad_doubt):
-            return width, links, curve
-    return broad_width, broad, curve
