@@ -1,1 +1,1 @@
-"""What the methods share: EM, graphs, consensus, scores and distinct objects."""
+"""What the methods share: EM, graphs, consensus, scores, gaps and distinct objects."""

@@ -1,21 +1,21 @@
-"""Whether numbers fall into humps with a valley between them."""
+"""Whether numbers fall into modes with a valley between them."""
 
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
 from allsorts.kernels.jit import kernel
 
-_WINDOWS = (0.2, 0.4, 0.7)  # in standard deviations: narrow for many humps, wide for few objects
+_WINDOWS = (0.2, 0.4, 0.7)  # in standard deviations: narrow for many modes, wide for few objects
 _POSITIONS = 64
-_COMMON = 0.15  # an end value with this share is a level, such as "none", and not a hump
+_COMMON = 0.15  # an end value with this share is a level, such as "none", and not a mode
 _CHANCE = (4.2, 3.9, 3.5)  # standard errors that flat noise seldom reaches; narrow windows are more
 _FEW_COLUMNS = 16  # among more, chance reaches further in one of them
-_LEAST_HUMP = 0.04  # of the objects, in one window; fewer are a lump in a tail
-_LEAST_DEPTH = 0.4  # two equal normal humps have such a valley when 3.2 deviations apart
+_LEAST_MODE = 0.04  # of the objects, in one window; fewer are a lump in a tail
+_LEAST_DEPTH = 0.4  # two equal normal modes have such a valley when 3.2 deviations apart
 
 
 def valley_depths(columns: Floats, *, widest_only: bool = False) -> Floats:
-    """How far each column's density falls between two humps: 1 for a gap, 0 for no sure valley."""
+    """How far each column's density falls between two modes: 1 for a gap, 0 for no sure valley."""
     ordered = np.array(columns.T, np.result_type(columns, np.float32), order="C")
     ordered.sort()
     depths, first = np.zeros(len(ordered)), len(_WINDOWS) - 1 if widest_only else 0
@@ -55,7 +55,7 @@ def _measure(ordered: Floats, first_window: int, chances: Floats, depths: Floats
                 lower = min(peak, peaks[at])
                 # The root of a count has a standard error of a half.
                 errors = np.sqrt(2 * lower + 0.75) - np.sqrt(2 * inside[at] + 0.75)
-                if errors > chances[window] and lower > _LEAST_HUMP * size:
+                if errors > chances[window] and lower > _LEAST_MODE * size:
                     depths[column] = max(depths[column], 1 - inside[at] / lower)
 
 

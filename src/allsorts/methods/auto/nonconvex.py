@@ -24,7 +24,7 @@ _REDRAWN = 0.8  # the adjusted Rand index at which the mixture could have drawn 
 def nonconvex_fit(
     space: Space, rows: Ints, layout: Layout, counts: Counts, rng: np.random.Generator
 ) -> Fit | None:
-    """The spectral method's fit, if its clusters wind among the given rows.
+    """The spectral method's fit, if its clusters are non-convex on the given rows.
 
     Its count errs upwards on thin shapes, which it can cut across, so the least is tried too.
     """
