@@ -15,6 +15,7 @@ class Spec:
     ignore: tuple[str, ...] = ()
     outcomes: tuple[str, ...] = ()
     sheet: str | None = None
+    encoding: str | None = None
     decimal: Literal[".", ","] | None = None
     date_order: Literal["day-first", "month-first"] | None = None
 

@@ -11,7 +11,10 @@ import polars as pl
 
 from allsorts.core.errors import InputError, count_of
 from allsorts.core.sheet import Sheet
+from allsorts.io.arrow import from_arrow
+from allsorts.io.dtypes import as_categories, plain_columns
 from allsorts.io.layout import distinct_names
+from allsorts.io.limits import NESTING, check_sparse, too_deep
 
 _SEQUENCES = (list, tuple, set, frozenset, np.ndarray)
 
@@ -21,45 +24,58 @@ def from_memory(source: Any, name: str, is_table: bool) -> Sheet:
     origin = "the table" if is_table else f"the input {name!r}"
     pandas = sys.modules.get("pandas")  # whoever holds a pandas object has imported it
     index = []
+    if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(source):
+        check_sparse(source.shape[0], source.shape[-1], origin)
+        source = source.toarray()
     if isinstance(source, pl.LazyFrame):
         source = source.collect()
     if isinstance(source, pl.Series) or (pandas and isinstance(source, pandas.Series)):
         source = source.to_frame(name if source.name in (None, "") or not is_table else source.name)
     if isinstance(source, pl.DataFrame):
-        while nested := [column for column, dtype in source.schema.items() if dtype == pl.Struct]:
-            source = source.unnest(nested, separator=".")
-        columns = [(cells.name, cells) for cells in source]
+        columns = [(own.name, own) for cells in source for own in plain_columns(cells, origin)]
     elif pandas and isinstance(source, pandas.DataFrame):
         index = [n for n in source.index.names if n is not None and n not in source.columns]
         columns = [(n, source.index.get_level_values(n)) for n in index] + list(source.items())
+    elif hasattr(source, "__arrow_c_stream__") or hasattr(source, "__arrow_c_array__"):
+        frame, key = from_arrow(source, origin)
+        return Sheet(name, origin, frame, key=key)
     elif isinstance(source, Mapping):
         columns = list(source.items())
     elif isinstance(source, list | tuple) and all(isinstance(row, Mapping) for row in source):
-        columns = [(cells.name, cells) for cells in from_records(source)]
+        columns = [(cells.name, cells) for cells in from_records(source, origin)]
     elif isinstance(source, list | tuple) or np.ndim(source) > 0:
         columns = _array_columns(source, name, is_table)
     else:
         raise InputError(
             f"Cannot read {origin}, of type {type(source).__name__}. "
-            "Give a path, a pandas or polars frame, a dict of columns or a dense array."
+            "Give a path, a pandas, polars or Arrow table, a dict of columns or an array."
         )
     frame = _frame(columns, origin)
     return Sheet(name, origin, frame, key=frame.columns[0] if index else None)
 
 
-def from_records(records: Sequence[Mapping[Any, Any]]) -> pl.DataFrame:
+def from_records(records: Sequence[Mapping[Any, Any]], origin: str) -> pl.DataFrame:
     """A frame from a mapping for each row. Nested mappings give columns such as ``size.width``."""
-    flat = [dict(_flatten(record)) for record in records]
+    flat = [dict(_flatten(record, origin)) for record in records]
     names = dict.fromkeys(name for record in flat for name in record)
-    return _frame([(name, [record.get(name) for record in flat]) for name in names], "")
+    return _frame([(name, [record.get(name) for record in flat]) for name in names], origin)
 
 
-def _flatten(record: Mapping[Any, Any], prefix: str = "") -> Iterable[tuple[str, Any]]:
+def _flatten(
+    record: Mapping[Any, Any], origin: str, prefix: str = "", depth: int = 1
+) -> Iterable[tuple[str, Any]]:
     for name, value in record.items():
         if isinstance(value, dict):
-            yield from _flatten(value, f"{prefix}{name}.")
-        else:
-            yield f"{prefix}{name}", value
+            if depth >= NESTING:
+                raise too_deep(origin)
+            yield from _flatten(value, origin, f"{prefix}{name}.", depth + 1)
+            continue
+        inner, levels = value, depth
+        while isinstance(inner, list) and inner and levels <= NESTING:
+            inner, levels = inner[0], levels + 1
+        if levels > NESTING:
+            raise too_deep(origin)
+        yield f"{prefix}{name}", value
 
 
 def _array_columns(source: Any, name: str, is_table: bool) -> list[tuple[Any, Any]]:
@@ -114,10 +130,9 @@ def _from_pandas(cells: Any) -> pl.Series:
     if dtype.name == "category":
         levels = _series(dtype.categories)
         codes = pl.Series(np.asarray(getattr(cells, "array", cells).codes)).replace(-1, None)
-        if not dtype.ordered:
-            return levels.gather(codes)
-        levels = levels.cast(pl.String)
-        return levels.gather(codes).cast(pl.Enum(levels))
+        return as_categories(levels.gather(codes), levels if dtype.ordered else None)
+    if dtype.name.startswith("period"):
+        return _series(getattr(cells, "array", cells).to_timestamp().to_numpy())
     if isinstance(dtype, np.dtype) and dtype.kind != "O":
         return _series(cells.to_numpy())
     if dtype.kind == "M":

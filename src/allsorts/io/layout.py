@@ -1,114 +1,20 @@
-"""Where the table lies in a file: under titles, among blank rows, above totals and footnotes."""
+"""The table under a header: among blank rows and repeated headers, above totals and footnotes."""
 
 import re
 import unicodedata
-from dataclasses import dataclass, replace
-from itertools import pairwise
-from statistics import median_low
+from dataclasses import replace
+from typing import Any
 
 import polars as pl
 
-from allsorts.core.errors import count_of
+from allsorts.core.notes import CountedCells
 from allsorts.core.sheet import Sheet
-from allsorts.parsing.columns import GAPS
+from allsorts.io.headers import FIGURE, Header
 
-TOP_ROWS = 60  # the header is looked for among these
-_FIGURE = re.compile(r"[-+$€£]?\d[\d.,:/ -]*(e[-+]?\d+)?%?", re.IGNORECASE)
-_UNIT = re.compile(r"[(\[].*[)\]]|[^\W\d]{1,4}|years|[^\d\s<>]{0,5}[/%$€£°][^\d\s]{0,5}")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum|summe|gesamt", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Header:
-    """The names of a file's columns and where they stand. Rows count from 0."""
-
-    names: list[str]
-    row: int
-    first_row: int  # of the data
-    notes: list[str]
-
-
-def find_header(rows: list[list[str]]) -> Header | None:
-    """The header among the top rows of a file, or None if they are all blank."""
-    rows = [[cell.strip() for cell in row] for row in rows]
-    filled = [number for number, row in enumerate(rows) if any(row)]
-    if not filled:
-        return None
-    at = _header_row(rows, filled)
-    names, below = rows[at], [number for number in filled if number > at]
-    above = filled.index(at)
-    notes = [f"skipped {count_of(above, 'row')} above the header (row {at + 1})"] * bool(above)
-    if not above and _is_data(names, [rows[number] for number in below]):
-        notes.append("found no header, so the columns are named x0, x1 and so on")
-        return Header([f"x{place}" for place in range(len(names))], at, at, notes)
-    while not names[-1] and any(len(rows[number]) < len(names) for number in below[:1]):
-        names = names[:-1]  # a separator at the end of the header alone
-    if len(below) > 1 and _holds_units(rows[below[0]], [rows[number] for number in below[1:]]):
-        notes.append(f"skipped row {below[0] + 1}, which holds units")
-        return Header(names, at, below[0] + 1, notes)
-    return Header(names, at, at + 1, notes)
-
-
-def _header_row(rows: list[list[str]], filled: list[int]) -> int:
-    """The first row about as full as the data, unless a fuller row of names comes next."""
-    sizes = {number: sum(map(bool, rows[number])) for number in filled}
-    usual = median_low([sizes[number] for number in filled[len(filled) // 2 :]])
-    for before, number in pairwise(filled[:10]):  # details of an export, then a blank row
-        is_wider = sizes[number] > max(sizes[other] for other in filled if other < number)
-        if number > before + 1 and is_wider and not _figures(rows[number]):
-            return number
-    for number, following in pairwise(filled):
-        row, after = rows[number], rows[following]
-        size = sizes[number] + (not row[0] and len(row) > 1 and bool(row[1]))  # pandas' index
-        later = [rows[other] for other in filled if other > following]
-        names_follow = not _figures(after) and any(map(_figures, later))
-        is_remark = size <= 2 and (row[0].endswith(":") or row[0].startswith(("# ", "sep=")))
-        is_title = (
-            2 * size <= usual
-            or (is_remark and (names_follow or size < usual))
-            or (size < sizes[following] and names_follow and _is_headed(after, later[0]))
-        )
-        if not is_title:
-            # A row that starts with a figure is data, under a header that is too short for it.
-            return filled[0] if _FIGURE.fullmatch(row[0]) else number
-    return filled[0]
-
-
-def _figures(row: list[str]) -> list[int]:
-    return [place for place, cell in enumerate(row) if _FIGURE.fullmatch(cell)]
-
-
-def _is_headed(row: list[str], below: list[str]) -> bool:
-    """Whether a row has distinct words, and one over each figure below it."""
-    words = [cell for cell in row if cell]
-    return len(set(words)) == len(words) and all(all(row[p : p + 1]) for p in _figures(below))
-
-
-def _is_data(row: list[str], later: list[list[str]]) -> bool:
-    """Whether a row holds words that recur below, and numbers unlike a curve's headers."""
-    numbers = []
-    for place, cell in enumerate(row):
-        if re.fullmatch(r"-?\d+([.,]\d+)?(e[-+]?\d+)?", cell, re.IGNORECASE):
-            numbers.append(float(cell.replace(",", ".")))
-        elif not cell or not any(other[place : place + 1] == [cell] for other in later):
-            return False
-    if len(numbers) < len(row):
-        return bool(numbers)
-    in_order = sorted(set(numbers)) in (numbers, numbers[::-1])
-    return not (in_order and len(row) >= 5) and row != [str(place) for place in range(len(row))]
-
-
-def _holds_units(row: list[str], later: list[list[str]]) -> bool:
-    """Whether a row has no id and no figure, only short signs over columns of figures."""
-    numeric = {place for other in later for place in _figures(other)}
-    cells = {place: cell for place, cell in enumerate(row) if cell.lower() not in GAPS}
-    return (
-        bool(cells)
-        and cells.keys() <= numeric
-        and all(map(_UNIT.fullmatch, cells.values()))
-        and not any(cell in other for cell in cells.values() for other in later)
-        and (0 not in cells or len(set(cells.values())) > 1)
-    )
+_MARKER = re.compile(r"(\(?\w\)|\[\w\]|\d[./] (?=\D)|[*†‡§¹²³⁴©]+ ?)\s*[^\W\d]")
+_CAPTION = re.compile(r"(data )?(sources?|(foot)?notes?|quelle|fuente)\s*(\d\s*)?:", re.IGNORECASE)
+_MOST_FOOTNOTES = 40
 
 
 def frame_table(sheet: Sheet, header: Header, body: pl.DataFrame, is_last: bool = True) -> Sheet:
@@ -124,15 +30,38 @@ def frame_table(sheet: Sheet, header: Header, body: pl.DataFrame, is_last: bool 
     frame.columns = distinct_names([name for name, _ in kept])
     first = header.first_row + 1
     rows = pl.int_range(first, first + frame.height, dtype=pl.UInt32, eager=True)
-    if len(blank := _blank_rows(frame)):
-        is_kept = pl.repeat(True, frame.height, eager=True).scatter(blank, False)
+    notes = [*sheet.notes, *(f"{sheet.origin}: {note}." for note in header.notes)]
+    repeats = _repeated_headers(frame)
+    notes += row_notes(sheet, rows.gather(repeats), "with the header again", "Each was skipped.")
+    if len(unwanted := pl.concat([_blank_rows(frame), repeats])):
+        is_kept = pl.repeat(True, frame.height, eager=True).scatter(unwanted, False)
         frame, rows = frame.filter(is_kept), rows.filter(is_kept)
     end = _end_of_data(frame, rows) if is_last else frame.height
-    notes = header.notes.copy()
     if end < frame.height:
-        notes.append(f"skipped the totals or footnotes from row {rows[end]} on")
-    said = (*sheet.notes, *(f"{sheet.origin}: {note}." for note in notes))
-    return replace(sheet, frame=frame.head(end), rows=rows.head(end), notes=said)
+        notes.append(f"{sheet.origin}: skipped the totals or footnotes from row {rows[end]} on.")
+    key = frame.columns[0] if header.has_row_names else None
+    return replace(sheet, frame=frame.head(end), rows=rows.head(end), notes=tuple(notes), key=key)
+
+
+def row_notes(sheet: Sheet, rows: pl.Series, flaw: str, outcome: str) -> list[str]:
+    """A note that counts some rows, if there are any. Those of a file's pieces add up."""
+    if rows.is_empty():
+        return []
+    return [CountedCells.of((sheet.origin, flaw, f". {outcome}"), len(rows), f"row {rows[0]}")]
+
+
+def _repeated_headers(frame: pl.DataFrame) -> pl.Series:
+    """The places of the headers of files that were pasted below the first."""
+    rows = pl.Series(dtype=pl.UInt32)
+    if frame.width > 1 and frame.dtypes[:2] == [pl.String] * 2:
+        rows = (frame.to_series() == frame.columns[0]).arg_true()
+    for cells in frame:
+        if rows.is_empty():
+            break
+        rows = rows.filter(cells.gather(rows).cast(pl.String) == cells.name)
+    # In tick boxes, a row of the columns' names is someone who ticked them all.
+    is_ticked = len(rows) and frame.to_series().drop_nulls().n_unique() == 1
+    return rows.clear() if is_ticked else rows
 
 
 def _blank_rows(frame: pl.DataFrame) -> pl.Series:
@@ -161,23 +90,41 @@ def _blank(cells: pl.Series) -> pl.Series:
 
 
 def _end_of_data(frame: pl.DataFrame, rows: pl.Series) -> int:
-    """How many rows come before any lone remarks after a blank row, and any row of totals."""
+    """How many rows come before any footnotes, and any row of totals."""
     end = frame.height
     if end < 3 or frame.width < 2:
         return end
-    for row in range(end - 1, max(end - 10, 0), -1):
-        first, *rest = frame.row(row)
-        if any(cell not in (None, "") for cell in rest) or " " not in str(first).strip():
+    for row in range(end - 1, max(end - _MOST_FOOTNOTES, 0), -1):
+        if (remark := _remark(frame.row(row), frame.row(0))) is None:
             break
-        if rows[row] > rows[row - 1] + 1:
+        is_apart = rows[row] > rows[row - 1] + 1 and " " in remark
+        if is_apart or _is_footnote(remark, frame.to_series()[: min(row, 20)].to_list()):
             end = row
     last = {
         name: str(cell).strip() for name, cell in frame.row(end - 1, named=True).items() if cell
     }
     entries = list(last.values())
-    if entries[1:] and _TOTAL.fullmatch(entries[0]) and len(_figures(entries)) == len(entries) - 1:
-        return end - (entries[0] not in frame[next(iter(last))].head(end - 1))  # unless a label
+    if entries[1:] and _TOTAL.fullmatch(entries[0]) and all(map(FIGURE.fullmatch, entries[1:])):
+        labels = frame[next(iter(last))].head(end - 1)
+        return end if entries[0] in labels else end - 1
     return end
+
+
+def _remark(row: tuple[Any, ...], first: tuple[Any, ...]) -> str | None:
+    """The text of a row that holds one remark, which its commas may have cut up."""
+    if not isinstance(text := row[0], str):
+        return None
+    rest = [str(cell) for cell in row[1:] if cell not in (None, "")]
+    is_cut = all(cell.startswith(" ") for cell in rest) and not str(first[1]).startswith(" ")
+    return ",".join([text, *rest]).strip() if not rest or is_cut or _CAPTION.match(text) else None
+
+
+def _is_footnote(remark: str, entries: list[Any]) -> bool:
+    """Whether a lone remark is unlike the first entries of its column."""
+    texts = [str(entry).strip() for entry in entries[: max(len(entries) // 2, 1)] if entry]
+    if _MARKER.match(remark) or _CAPTION.match(remark):
+        return not any(_MARKER.match(text) or _CAPTION.match(text) for text in texts)
+    return len(remark.split()) > 2 * max((len(text.split()) for text in texts), default=1) + 1
 
 
 def distinct_names(names: list[str]) -> list[str]:

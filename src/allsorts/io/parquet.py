@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import polars as pl
 
 from allsorts.core.errors import InputError
 from allsorts.core.sheet import Sheet
-from allsorts.io.frames import from_memory
+from allsorts.io.arrow import declared
 from allsorts.io.pieces import Piece, bytes_of, size_of, widened
 
 _CELL_BYTES = 8  # about what a cell takes in a delimited file
@@ -31,12 +32,23 @@ def parquet_extent(sheet: Sheet) -> tuple[int, int, int]:
 
 
 def _load(start: int, count: int, sheet: Sheet, before: int) -> tuple[Sheet, int]:
-    with _scanned(sheet) as scan:
+    with _scanned(sheet) as scan, Path(str(sheet.path)).open("rb") as file:
         frame = scan.slice(start, count).collect()
-    frame = frame.drop("__index_level_0__", strict=False)  # pandas' unnamed index
-    frame = from_memory(frame, sheet.name, is_table=True).frame
+        pandas = pl.read_parquet_metadata(file).get("pandas")
+    frame, key = declared(frame, pandas, partial(_levels, sheet), sheet.origin, start)
     rows = pl.int_range(start, start + frame.height, eager=True)
-    return replace(sheet, frame=frame, rows=rows), frame.height
+    return replace(sheet, frame=frame, rows=rows, key=key), frame.height
+
+
+def _levels(sheet: Sheet, name: str) -> pl.Series:
+    """The levels of a categorical column in their stored order, which polars does not keep."""
+    from arro3.core import DataType, dictionary_dictionary
+    from arro3.io import read_parquet
+
+    with Path(str(sheet.path)).open("rb") as file:
+        cells = read_parquet(file, batch_size=1).read_next_batch().column(name)
+    is_coded = DataType.is_dictionary(cells.type)
+    return pl.Series(dictionary_dictionary(cells) if is_coded else [])
 
 
 @contextmanager

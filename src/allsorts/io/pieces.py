@@ -11,7 +11,9 @@ import polars as pl
 
 from allsorts.core.arrays import Ints
 from allsorts.core.errors import InputError
+from allsorts.core.notes import summed
 from allsorts.core.sheet import Sheet
+from allsorts.io.dtypes import alike
 
 PIECE_BYTES = 1 << 23
 
@@ -88,12 +90,15 @@ def stacked(sheets: Sequence[Sheet]) -> Sheet:
     if len(sheets) == 1:
         return first
     frames = [sheet.frame.select(first.frame.columns) for sheet in sheets]
+    if any(frame.schema != frames[0].schema for frame in frames):
+        columns = [alike([frame[name] for frame in frames]) for name in first.frame.columns]
+        frames = [pl.DataFrame(list(own)) for own in zip(*columns, strict=True)]
     rows = [sheet.rows for sheet in sheets if sheet.rows is not None]
     return replace(
         first,
         frame=pl.concat(frames, how="vertical_relaxed").rechunk(),
         rows=pl.concat([own.cast(pl.Int64) for own in rows]) if len(rows) == len(sheets) else None,
-        notes=tuple(dict.fromkeys(note for sheet in sheets for note in sheet.notes)),
+        notes=tuple(summed(note for sheet in sheets for note in sheet.notes)),
     )
 
 
@@ -113,6 +118,7 @@ def widened(size: int, width: int) -> int:
 
 def size_of(sheet: Sheet) -> int:
     """The bytes of a sheet's file."""
+    bytes_of(sheet, 0, 0)  # says so if the file is missing
     return Path(str(sheet.path)).stat().st_size
 
 

@@ -1,30 +1,33 @@
 """Each input, whatever it is, as pieces. A whole input is one piece, or one for each file."""
 
-import json
 import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from allsorts.core.errors import InputError, count_of
-from allsorts.core.sheet import PICTURE_SUFFIXES, Sheet
+from allsorts.core.errors import InputError
+from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
-from allsorts.io.delimited import delimited_pieces, to_utf8
-from allsorts.io.frames import from_memory, from_records
+from allsorts.io import suffixes
+from allsorts.io.arff import read_arff
+from allsorts.io.arrow import read_arrow
+from allsorts.io.compression import unpacked
+from allsorts.io.decoding import check_encoding
+from allsorts.io.delimited import delimited_pieces, read_delimited
+from allsorts.io.folders import open_folder
+from allsorts.io.frames import from_memory
 from allsorts.io.layout import distinct_names
 from allsorts.io.parquet import parquet_extent, parquet_pieces
 from allsorts.io.pieces import Piece, bytes_of, read_in_order, size_of, stacked, with_rows
+from allsorts.io.records import read_json
+from allsorts.io.statistical import read_statistical
 from allsorts.io.workbooks import read_workbook
 
-_DELIMITED = (".csv", ".tsv", ".tab", ".psv")
-_PARQUET = (".parquet", ".pq")
-_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_TEXTS = (".txt", ".md", ".rst", ".text")
 _LONGEST_HEADER = 100_000  # bytes
 _COUNTED_BYTES = 1 << 23  # in which rows are counted, to estimate a file's
 
@@ -69,10 +72,12 @@ class Source:
         """Its rows, in pieces of about ``size`` bytes where it can be cut. None cuts no file."""
         if self.is_read:
             return [Piece(self.sheet)]
+        load = partial(_load_whole, self.spec, self.is_table)
         if not self.is_folder:
-            return _file_pieces(self.sheet, size if self.files else None, self.spec, self.is_table)
+            pieces = _cut(self.sheet, size if self.files else None, self.spec)
+            return pieces or [Piece(load(self.sheet)[0])]
         sheets = [sheet for sheet in map(self._sheet_of, self.files) if size_of(sheet)]
-        pieces = [p for sheet in sheets for p in _file_pieces(sheet, size, self.spec, False)]
+        pieces = [p for s in sheets for p in _cut(s, size, self.spec) or [Piece(s, load)]]
         return [replace(piece, folder=self.sheet.path) for piece in pieces] or [Piece(self.sheet)]
 
     def read(self) -> Sheet:
@@ -129,81 +134,63 @@ def load_sheets(
 
 
 def _opened(given: Any, name: str | None, place: int, spec: Spec) -> Source:
+    is_table = place == 0
     if not isinstance(given, str | os.PathLike):
         if not isinstance(given, Sheet):
-            is_table = place == 0 and name is None
-            name = name or ("table" if is_table else f"part{place + 1}")
-            given = from_memory(given, name, is_table)
-        return Source(given, spec, place == 0, is_read=True)
+            is_unnamed_table = is_table and name is None
+            name = name or ("table" if is_unnamed_table else f"part{place + 1}")
+            given = from_memory(given, name, is_unnamed_table)
+        return Source(given, spec, is_table, is_read=True)
     origin = os.fspath(given)
     if re.match(r"[a-zA-Z][\w+.-]+://", origin):
         raise InputError(f"{origin} is a URL. Nothing is fetched: download it and give its path.")
+    if spec.encoding is not None:
+        check_encoding(spec.encoding)
     path = Path(origin).expanduser().absolute()
-    if not os.path.isdir(path):  # noqa: PTH112 (a Path raises on a name that is too long)
-        is_cut = path.suffix.lower() in (*_DELIMITED, *_PARQUET, ".txt", ".dat")
-        files = (path,) if is_cut and os.path.isfile(path) else ()  # noqa: PTH113
-        return Source(
-            Sheet(name or path.stem, origin, pl.DataFrame(), path), spec, not place, files
-        )
-    sheet = Sheet(name or path.resolve().name, origin, pl.DataFrame(), path)
-    names = sorted(file.relative_to(path) for file in path.rglob("*") if file.is_file())
-    names = [name for name in names if not any(part.startswith(".") for part in name.parts)]
-    tables = [name for name in names if not any(part.startswith("_") for part in name.parts)]
-    if tables and all(name.suffix.lower() in (*_DELIMITED, *_PARQUET) for name in tables):
-        tables.sort(key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(20), str(name)))
-        return Source(sheet, spec, not place, tuple(path / name for name in tables))
-    return Source(_read_folder(path, names, sheet), spec, not place, is_read=True)
+    if os.path.isdir(path):  # noqa: PTH112 (a Path raises on a name that is too long)
+        sheet = Sheet(name or path.resolve().name, origin, pl.DataFrame(), path)
+        sheet, tables = open_folder(sheet, spec.encoding)
+        return Source(sheet, spec, is_table, tuple(tables), is_read=not tables)
+    sheet = Sheet(name or suffixes.unpacked_name(path).stem, origin, pl.DataFrame(), path)
+    is_cuttable = _suffix(sheet) in suffixes.CUTTABLE and os.path.isfile(path)  # noqa: PTH113
+    return Source(sheet, spec, is_table, (path,) if is_cuttable else ())
+
+
+def _suffix(sheet: Sheet) -> str:
+    return Path(str(sheet.path)).suffix.lower()
 
 
 def _is_parquet(sheet: Sheet) -> bool:
-    return Path(str(sheet.path)).suffix.lower() in _PARQUET
+    return _suffix(sheet) in suffixes.PARQUET
 
 
-def _file_pieces(sheet: Sheet, size: int | None, spec: Spec, is_table: bool) -> list[Piece]:
-    suffix = Path(str(sheet.path)).suffix.lower()
-    if suffix in _PARQUET:
+def _cut(sheet: Sheet, size: int | None, spec: Spec) -> list[Piece] | None:
+    """The pieces of a file, or None if it is to be read whole."""
+    if _is_parquet(sheet):
         return parquet_pieces(sheet, size)
-    if suffix in _WORKBOOKS:
-        return [Piece(read_workbook(bytes_of(sheet), sheet, spec.sheet, is_table))]
-    if suffix in (".json", ".jsonl", ".ndjson"):
-        return [Piece(_read_json(bytes_of(sheet), sheet))]
-    return delimited_pieces(sheet, size)
+    if size and _suffix(sheet) in suffixes.CUTTABLE:
+        return delimited_pieces(sheet, size, spec.encoding)
+    return None
 
 
-def _read_json(data: bytes, sheet: Sheet) -> Sheet:
-    text = to_utf8(data, sheet.origin)[0].decode()
-    decoder, space = json.JSONDecoder(), re.compile(r"\s*")
-    records: list[Any] = []
-    end = 0
-    try:
-        while (start := space.match(text, end).end()) < len(text):  # type: ignore[union-attr]
-            value, end = decoder.raw_decode(text, start)
-            records += value if isinstance(value, list) else [value]
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{sheet.origin} is not valid JSON: {error}. Mend that line.") from None
-    if len(records) == 1 and isinstance(records[0], dict):  # as in {"count": 2, "data": [...]}
-        lists = [v for v in records[0].values() if isinstance(v, list) and v]
-        records = lists[0] if len(lists) == 1 and isinstance(lists[0][0], dict) else records
-    if not all(isinstance(record, dict) for record in records):
-        raise InputError(f'{sheet.origin} must hold a record for each row, as in {{"age": 41}}.')
-    rows = pl.int_range(1, len(records) + 1, eager=True)
-    return replace(sheet, frame=from_records(records), rows=rows)
-
-
-def _read_folder(folder: Path, names: list[Path], sheet: Sheet) -> Sheet:
-    """A row for each picture or, where text files outnumber them, for each text."""
-    pictures = [name for name in names if name.suffix.lower() in PICTURE_SUFFIXES]
-    texts = [name for name in names if name.suffix.lower() in _TEXTS]
-    if not pictures and not texts:
-        raise InputError(f"{sheet.origin} holds no pictures or text files. Name the files to read.")
-    if len(pictures) >= len(texts):
-        kind, used, cells = "image", pictures, [str(folder / name) for name in pictures]
+def _load_whole(spec: Spec, is_table: bool, sheet: Sheet, before: int = 0) -> tuple[Sheet, int]:
+    data, suffix = bytes_of(sheet), _suffix(sheet)
+    if data and suffix in suffixes.COMPRESSED:
+        data, suffix = unpacked(data, Path(str(sheet.path)), sheet.origin, spec.sheet)
+    if not data:
+        return sheet, 0
+    if suffix in suffixes.WORKBOOKS:
+        sheet = read_workbook(data, sheet, spec.sheet, is_table)
+    elif suffix in suffixes.JSON:
+        sheet = read_json(data, sheet, spec.encoding)
+    elif suffix in suffixes.STATISTICAL:
+        sheet = read_statistical(data, sheet, suffix, spec.encoding)
+    elif suffix in suffixes.ARROW:
+        sheet = read_arrow(data, sheet)
+    elif suffix == ".arff":
+        sheet = read_arff(data, sheet, spec.encoding)
+    elif suffix in (*suffixes.PARQUET, *suffixes.COMPRESSED, ".tar"):
+        raise InputError(f"{sheet.origin} holds a {suffix} file. Unpack it first.")
     else:
-        kind, used = "text", texts
-        files = (replace(sheet, origin=str(folder / name), path=folder / name) for name in texts)
-        cells = [to_utf8(bytes_of(file), file.origin)[0].decode() for file in files]
-    key = "file name" if sheet.name == "file" else "file"
-    frame = pl.DataFrame({key: [name.as_posix() for name in used], sheet.name: cells})
-    skipped = count_of(len(names) - len(used), "file")
-    notes = (f"{sheet.origin}: skipped {skipped} of another type.",) if names != used else ()
-    return replace(sheet, frame=frame, notes=notes, key=key, folder_of=kind)
+        sheet = read_delimited(data, sheet, suffix, spec.encoding)
+    return sheet, sheet.frame.height

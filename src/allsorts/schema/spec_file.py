@@ -12,7 +12,7 @@ import tomli_w
 
 from allsorts.core.errors import InputError, unknown
 from allsorts.core.spec import Spec
-from allsorts.io.delimited import to_utf8
+from allsorts.io.decoding import to_utf8
 from allsorts.schema.objects import Objects
 
 VERSION = 1

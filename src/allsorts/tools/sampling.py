@@ -81,7 +81,7 @@ def _sampled(
     weighted = sorted((row, s.seen / len(s.kept)) for s in strata for row in s.kept)
     chosen, n_seen = [[row for row, _ in weighted]], sum(stratum.seen for stratum in strata)
     frames = [table.frame_of(chosen[0])]
-    notes = [note for sheet in sheets for note in sheet.notes]
+    notes = list(table.notes)
     if id_name and table.sheet.frame[id_name].is_duplicated().any():
         notes.append(f"{id_name!r} repeats in {sheets[0].origin}. Its rows were drawn one by one.")
     if len(weighted) < n:
@@ -95,6 +95,7 @@ def _sampled(
             [row for row in rows if (_loose(row[1][0]) in ids if key else row[0] in places)]
         )
         frames.append(side.frame_of(chosen[-1]))
+        notes += side.notes
         if not chosen[-1]:
             notes.append(f"No row of {side.sheet.origin} belongs to the sample.")
     weights = None if mean_age else [weight for _, weight in weighted]
