@@ -63,8 +63,8 @@ def test_the_number_of_workers_changes_nothing(table, client):
 
 def test_a_workers_error_arrives_as_it_is(table, client):
     with open("t.csv", "a") as file:  # noqa: PTH123
-        file.write("p9999,1\n")
-    with pytest.raises(InputError, match="row 1502 has 2 cells"):
+        file.write("p9999,1,1,a,b,c\n")
+    with pytest.raises(InputError, match="row 1502 has 6 cells"):
         allsorts.cluster("t.csv", scheduler=client)
 
 

@@ -106,7 +106,7 @@ def test_late_strays_are_counted_over_the_whole_file(table, streamed):
     assert note in pieces.notes
 
 
-@pytest.mark.parametrize("row", ["p3,1,1,red,no", "p9999,1", ",1,1,red,no", 'p9999,1,1,"red,no'])
+@pytest.mark.parametrize("row", ["p3,1,1,red,no", "p0,1,1,a,b,c", ",1,1,red,no", 'q,1,1,"a,b,no'])
 def test_a_late_fault_gets_the_same_error_and_spoils_nothing(table, streamed, capsys, row):
     Path("t.csv").write_text(f"{table.write_csv()}{row}\n")
     Path("out").mkdir()

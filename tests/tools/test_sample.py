@@ -98,11 +98,11 @@ def test_memory_does_not_grow_with_the_file(tmp_path, monkeypatch):
         ("-n 5 --mean-age 2", "5 or more"),
         ("-n 5 --weight-column x", "another name"),
         ("s.csv -n 5", "share no id"),
-        ("r.csv -n 5", "2 cells"),
+        ("r.csv -n 5", "4 cells"),
         ("-n 5 -o t.csv", "would overwrite"),
     ],
 )
 def test_bad_input_is_refused_and_nothing_is_written(run, either_way, options, message):
-    files = {"t": TABLE, "s": "a,b\n1,2\n", "r": TABLE + "1,2\n"}
+    files = {"t": TABLE, "s": "a,b\n1,2\n", "r": TABLE + "1,2,3,4\n"}
     assert message in run(f"sample t.csv -o o.csv {options}", 2, **files).err
     assert not Path("o.csv").exists()

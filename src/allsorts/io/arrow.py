@@ -76,10 +76,8 @@ def declared(
     columns = [own for cells in (*index, *others) for own in plain_columns(cells, origin)]
     for at, cells in enumerate(columns):
         if cells.name in categories and cells.dtype != pl.Enum:
-            order = levels(cells.name) if categories[cells.name] else None
-            if order is not None and order.is_empty():  # Parquet keeps no order among numbers
-                order = cells.unique().sort()
-            columns[at] = as_categories(cells, order)
+            is_ordered = categories[cells.name]
+            columns[at] = as_categories(cells, levels(cells.name) if is_ordered else None)
     names = distinct_names([cells.name for cells in columns])
     return pl.DataFrame(dict(zip(names, columns, strict=True))), names[0] if index else None
 

@@ -1,6 +1,5 @@
 """Lines of text as cells, with every line accounted for."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -10,31 +9,38 @@ from allsorts.core.errors import InputError, count_of
 from allsorts.core.runner import blocks
 from allsorts.core.sheet import Sheet
 from allsorts.io import limits
-from allsorts.io.headers import Header
+from allsorts.io.headers import COMMENTS, Header
 from allsorts.io.layout import frame_table, row_notes
 from allsorts.io.quoting import strictly_quoted
 
 # The apostrophe that our own files put before text that a spreadsheet would run.
 GUARD = r"^'(\s*[=+\-@＝＋－＠]|[\t\r])"  # noqa: RUF001
+_COMMENT = f"(?:{'|'.join(COMMENTS)})"
 
 
 def read_rows(
     text: bytes, n_skipped: int, mark: str, sheet: Sheet, header: Header, is_last: bool
 ) -> tuple[Sheet, int]:
     """Fill a sheet with the rows below some lines, and say how many rows they span."""
-    width, start = len(header.names), 0
+    start = 0
     for _ in range(n_skipped):
         start = text.find(b"\n", start) + 1 or len(text)
     if is_last and text.endswith(b"\n\n"):
         text = text.rstrip(b"\n") + b"\n"
     try:
         cells = _parsed(text, mark, n_skipped)
-        is_strict = cells.width == width and _is_faithful(cells, text, start, mark)
-    except pl.exceptions.PolarsError:
+        is_strict = cells.width == len(header.names) and _is_faithful(cells, text, start, mark)
+    except (pl.exceptions.PolarsError, OSError):  # it takes a first cell "x^2" for compressed data
         is_strict = False
-    if not is_strict:
-        return _read_loose(text[start:], mark, sheet, header, is_last)
-    return _finished(frame_table(sheet, header, cells, is_last), text), cells.height
+    if is_strict:
+        sheet, span = frame_table(sheet, header, cells, is_last), cells.height
+    else:
+        sheet, span = _read_loose(text[start:], mark, sheet, header, is_last)
+    if b"'" in text and sheet.frame.height:
+        guarded = [cells for cells in sheet.frame if cells.str.starts_with("'").any()]
+        frame = sheet.frame.with_columns(cells.str.replace(GUARD, "$1") for cells in guarded)
+        sheet = replace(sheet, frame=frame)
+    return sheet, span
 
 
 def _parsed(text: bytes, mark: str, n_skipped: int = 0, is_ragged: bool = False) -> pl.DataFrame:
@@ -49,23 +55,38 @@ def _parsed(text: bytes, mark: str, n_skipped: int = 0, is_ragged: bool = False)
 
 
 def _is_faithful(cells: pl.DataFrame, text: bytes, start: int, mark: str) -> bool:
-    """Whether polars met nothing that it passes over: short rows, comments, rows within quotes."""
-    has_quotes, between = text.find(b'"', start) >= 0, cells.width - 1
-    if b"#" in text and cells.to_series().str.contains(r"^#(\S*\s|$)").any():
+    """Whether polars met nothing that it passes over, such as short rows or comments."""
+    has_quotes, between, first = text.find(b'"', start) >= 0, cells.width - 1, cells.to_series()
+    marked = first.filter(first.is_between(pl.lit("#"), pl.lit("0")))  # quicker than a pattern
+    if marked.str.contains(rf"^{_COMMENT}(\S*\s|$)").any():
         return False
-    if has_quotes and text.find(f'{mark} "'.encode(), start, start + 100_000) >= 0:
-        return False
-    n_marks = pl.all().str.count_matches(mark, literal=True)
-    if has_quotes and between and _count(text, start, "\n") > cells.height - (text[-1:] != b"\n"):
-        n_breaks = pl.all().str.count_matches("\n[^\n]")
-        if any(cells.select(((n_breaks > 0) & (n_marks >= between * n_breaks)).any()).row(0)):
+    step = limits.CELL_BYTES // 2
+    if any(text.find(b"\n", end - step, end) < 0 for end in range(step, len(text), step)):
+        return False  # a line may hold a huge cell
+    if has_quotes:
+        is_padded = text.find(f'{mark} "'.encode(), start, start + 100_000) >= 0
+        if is_padded or (b"\\" in text and b'\\"' in text):
+            return False
+        n_lines = _count(text, start, "\n") + (not text.endswith(b"\n"))
+        if n_lines > cells.height and any(_may_hold_rows(own, mark, between) for own in cells):
             return False
     if not cells[:, -1].has_nulls():
         return True
     spare = _count(text, start, mark) - between * cells.height
     if has_quotes:
-        spare -= sum(cells.select(n_marks.sum()).row(0))
+        spare -= sum(cells.select(pl.all().str.count_matches(mark, literal=True).sum()).row(0))
     return spare == 0
+
+
+def _may_hold_rows(cells: pl.Series, mark: str, between: int) -> bool:
+    """Whether a cell is huge, or has a row's worth of separators for each of its line breaks."""
+    sizes = cells.str.len_bytes()
+    if (sizes > limits.CELL_BYTES).any():
+        return True
+    cells = cells.filter(sizes > between)
+    n_rows = cells.str.count_matches(mark, literal=True) // max(between, 1)
+    n_breaks = cells.filter(n_rows > 0).str.count_matches("\n[^\n]")
+    return bool(n_breaks.is_between(1, n_rows.filter(n_rows > 0)).any())
 
 
 def _count(text: bytes, start: int, mark: str) -> int:
@@ -82,25 +103,17 @@ def _read_loose(
     text, strays = strictly_quoted(text if is_ended else text + b"\n", mark)
     # A first row of our own fixes the width.
     cells = _parsed(mark.join("x" * width).encode() + b"\n" + text, mark, is_ragged=True)[1:]
-    lines = _lines(text, mark, width).with_row_index("row", header.first_row + 1)
+    lines = _lines(text, mark, cells).with_row_index("row", header.first_row + 1)
+    _check_cells(cells, lines["row"], header, sheet.origin)
     if lines["is_comment"].any():
         cells = cells.select(pl.when(~lines["is_comment"]).then(pl.all()))
     sheet = frame_table(sheet, header, cells, is_last)
     kept = lines.clear() if sheet.rows is None else lines[sheet.rows - (header.first_row + 1)]
-    for row, n_cells in kept.filter(pl.col("n_filled") > width).select("row", "n_cells").rows():
-        raise InputError(
-            f"{sheet.origin}, row {row} has {count_of(n_cells, 'cell')}, but the header has "
-            f"{width}. Quote any cell that holds {sheet.separator!r}, and close every quotation."
-        )
+    _check_lengths(kept, width, sheet, None if is_ended else lines["row"][-1])
     short, comments = kept.filter(pl.col("n_cells") < width), lines.filter("is_comment")
-    if not is_ended and short["row"].to_list() == [lines["row"][-1]]:
-        raise InputError(
-            f"{sheet.origin} ends within row {short['row'][0]}, which has "
-            f"{count_of(short['n_cells'][0], 'cell')} of {width}. Copy it again, or end that line."
-        )
     notes = [
         *row_notes(sheet, short["row"], "with too few cells", "The last cells are gaps."),
-        *row_notes(sheet, comments["row"], "starting with #", "Each was skipped as a comment."),
+        *row_notes(sheet, comments["row"], "marked as a comment", "Each was skipped."),
         *row_notes(
             sheet,
             lines["row"].gather(_rows_at(text, strays)),
@@ -108,29 +121,51 @@ def _read_loose(
             "It was kept as text.",
         ),
     ]
-    return _finished(replace(sheet, notes=(*sheet.notes, *notes)), text), cells.height
+    return replace(sheet, notes=(*sheet.notes, *notes)), cells.height
 
 
-def _lines(text: bytes, mark: str, width: int) -> pl.DataFrame:
+def _check_cells(cells: pl.DataFrame, rows: pl.Series, header: Header, origin: str) -> None:
+    """Refuse a cell that is past the limit."""
+    for name, own in zip(header.names, cells, strict=True):
+        if len(huge := rows.filter(own.str.len_bytes() > limits.CELL_BYTES)):
+            raise InputError(
+                f"{origin}, row {huge[0]}: column {name!r} has a cell of more than "
+                f"{limits.CELL_BYTES:,} bytes. Shorten it."
+            )
+
+
+def _check_lengths(lines: pl.DataFrame, width: int, sheet: Sheet, unended: int | None) -> None:
+    """Refuse a long row, and a file that stops in the middle of its only short one."""
+    long, short = lines.filter(pl.col("n_filled") > width), lines.filter(pl.col("n_cells") < width)
+    if long.height:
+        raise InputError(
+            f"{sheet.origin}, row {long['row'][0]} has {count_of(long['n_cells'][0], 'cell')}, but "
+            f"the header has {width}. Quote any cell that holds {sheet.separator!r}, and close "
+            "every quotation."
+        )
+    if short["row"].to_list() == [unended]:
+        raise InputError(
+            f"{sheet.origin} ends within row {unended}, which has "
+            f"{count_of(short['n_cells'][0], 'cell')} of {width}. Copy it again, or end that line."
+        )
+
+
+def _lines(text: bytes, mark: str, cells: pl.DataFrame) -> pl.DataFrame:
     """Each row of strict text: its cells, those up to its last entry, and if it is a comment."""
     bare = pl.Series("line", [text[:-1].decode()]).str.replace_all(r'"\s*"|(")[^"]+"', "$1")
-    line, between = pl.col("line"), re.escape(mark).replace("\\\t", "\t")
+    line, between = pl.col("line"), f"\\x{ord(mark):02x}"
     n_cells = line.str.count_matches(mark, literal=True) + 1
+    n_filled = line.str.strip_chars_end(f"{mark} ").str.count_matches(mark, literal=True) + 1
+    is_remark = pl.lit(cells.to_series().str.contains(rf"^{_COMMENT}+( [^\n]*)?$").fill_null(False))
     has_figure = line.str.contains(rf"{between}\s*-?\d[\d.,]*\s*({between}|$)")
     is_comment = (
-        pl.when(n_cells == width)
-        .then(line.str.contains(r"^#+ ") & ~has_figure)
-        .otherwise(line.str.contains(rf"^#+($|[^{between}]* )|^#[^{between}]*$"))
+        pl.when(n_cells == cells.width)
+        .then(is_remark & ((n_filled == 1) | (line.str.starts_with("# ") & ~has_figure)))
+        .otherwise(is_remark | line.str.contains(rf"^{_COMMENT}[^{between}]*( |$)"))
     )
-    return (
-        bare.str.split("\n")
-        .explode()
-        .to_frame()
-        .select(
-            n_cells=n_cells,
-            n_filled=line.str.strip_chars_end(f"{mark} ").str.count_matches(mark, literal=True) + 1,
-            is_comment=is_comment & (width > 1),
-        )
+    lines = bare.str.split("\n").explode().to_frame()
+    return lines.select(
+        n_cells=n_cells, n_filled=n_filled, is_comment=is_comment & (cells.width > 1)
     )
 
 
@@ -142,23 +177,3 @@ def _rows_at(text: bytes, offsets: list[int]) -> list[int]:
         rows.append(row)
         at = offset
     return rows
-
-
-def _finished(sheet: Sheet, text: bytes) -> Sheet:
-    """The sheet without our guards against formulas. One with a huge cell is refused."""
-    frame, step = sheet.frame, limits.CELL_BYTES // 2
-    ends = range(step, len(text), step)
-    has_long_line = any(text.find(b"\n", end - step, end) < 0 for end in ends)
-    if len(text) > limits.CELL_BYTES and frame.height and (has_long_line or b'"' in text):
-        for cells in frame:
-            if (
-                is_huge := cells.str.len_bytes() > limits.CELL_BYTES
-            ).any() and sheet.rows is not None:
-                raise InputError(
-                    f"{sheet.origin}, row {sheet.rows.filter(is_huge)[0]}: column {cells.name!r} "
-                    f"has a cell of more than {limits.CELL_BYTES:,} bytes. Shorten it."
-                )
-    if b"'" in text and frame.height:
-        guarded = [cells for cells in frame if cells.str.starts_with("'").any()]
-        frame = frame.with_columns(cells.str.replace(GUARD, "$1") for cells in guarded)
-    return replace(sheet, frame=frame)

@@ -16,6 +16,7 @@ _SCRIPTS = {
     2: ("cp949", "cp932", "euc_jis_2004", "gb18030", "big5hkscs"),
     4: ("cp1251", "cp1253", "cp1255", "cp1256", "cp874"),
 }
+_PUNCTUATION = bytes([0x85, *range(0x91, 0x98), 0xA0])  # Western dots, curly quotes and dashes
 _CELL_END = re.compile(rb"[\n\r\t,;]")
 _MOST_CLUES = 300
 _CLUE_BYTES = 1 << 15
@@ -37,7 +38,7 @@ def clues_in(data: bytes) -> list[bytes]:
 
 def is_wide(data: bytes) -> bool:
     """Whether a file starts as if even its plain letters take several bytes, as in UTF-16."""
-    return b"\0" in data[:200] or data[:2] in (b"\xff\xfe", b"\xfe\xff")
+    return 8 * data[:200].count(0) > len(data[:200]) or data[:2] in (b"\xff\xfe", b"\xfe\xff")
 
 
 def guess_encoding(head: bytes, clues: Iterable[bytes], origin: str) -> str:
@@ -48,12 +49,13 @@ def guess_encoding(head: bytes, clues: Iterable[bytes], origin: str) -> str:
         sample
     ):  # a letter cut in two does not outvote the rest
         sample = readable
-    longest = max(map(len, re.findall(rb"[\x80-\xff]+", sample)), default=1)
+    runs = [run for run in re.findall(rb"[\x80-\xff]+", sample) if run.strip(_PUNCTUATION)]
+    longest = max(map(len, runs), default=1)
     offered = [name for run, names in _SCRIPTS.items() if run <= longest for name in names]
     if is_wide(head):
         sample = head[:_CLUE_BYTES]
     guess = chardet.detect(sample, include_encodings=(*_UNICODE, *offered), compat_names=False)
-    if guess["encoding"] is None and is_wide(head):
+    if guess["encoding"] is None and (is_wide(head) or sample != readable):
         raise InputError(f"{origin} is not text. Save it as UTF-8 CSV, Excel or Parquet.")
     return guess["encoding"] or "utf-8"  # it names none where there are control characters
 
@@ -82,10 +84,11 @@ def check_encoding(encoding: str) -> None:
 def to_utf8(data: bytes, origin: str, encoding: str | None = None) -> tuple[bytes, tuple[str, ...]]:
     """Text in UTF-8 with Unix line ends, and notes on a guessed encoding and on lost letters."""
     notes: tuple[str, ...] = ()
+    is_ascii = data.isascii()
     if encoding is None:
-        encoding = guess_encoding(data, clues_in(data), origin)
+        encoding = guess_encoding(data, [] if is_ascii else clues_in(data), origin)
         notes = guess_notes(encoding, origin)
-    if encoding != "ascii" or not data.isascii():
+    if encoding != "ascii" or not is_ascii:
         encoding = "utf-8" if encoding == "ascii" else encoding
         try:
             text = data.decode(encoding)
@@ -93,6 +96,8 @@ def to_utf8(data: bytes, origin: str, encoding: str | None = None) -> tuple[byte
             text = data.decode(encoding, errors="replace")
             notes += (f"{origin} has letters that are not valid {encoding}. They show as \ufffd.",)
         data = text.lstrip("\ufeff").encode(errors="replace")
+    if b"\0" in data:  # the padding of fixed-width exports
+        data = data.replace(b"\0", b"")
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return data.removesuffix(b"\x1a"), notes  # the end of a file, to DOS

@@ -20,7 +20,7 @@ from allsorts.io.pieces import Piece, bytes_of, size_of, widened
 from allsorts.io.quoting import row_start, strictly_quoted
 
 _HEAD_BYTES = 1 << 18
-_HEAD = re.compile(rb"(?:#[^\n]*+\n|\n)*+(?:[^\n]*+\n){0,%d}" % TOP_ROWS)
+_HEAD = re.compile(rb"(?:(?:#|%%|//)[^\n]*+\n|\n)*+(?:[^\n]*+\n){0,%d}" % TOP_ROWS)
 _DECIMAL_COMMA = re.compile(r"\W*\d[\d.\s]*,\d\d?\W*")
 
 
@@ -38,7 +38,9 @@ def read_delimited(data: bytes, sheet: Sheet, suffix: str, encoding: str | None)
     """Fill a sheet with the cells of a whole file, all as text."""
     text, notes = to_utf8(data, sheet.origin, encoding)
     top = _top_of(text, suffix)
-    return _filled(text, replace(sheet, notes=notes), top, True)[0] if top else sheet
+    return (
+        _filled(text, replace(sheet, notes=(*sheet.notes, *notes)), top, True)[0] if top else sheet
+    )
 
 
 def delimited_pieces(sheet: Sheet, size: int, encoding: str | None) -> list[Piece] | None:
@@ -61,7 +63,7 @@ def delimited_pieces(sheet: Sheet, size: int, encoding: str | None) -> list[Piec
     cuts, clues = zip(*spread(scan, starts, "Finding rows"), strict=True)
     if encoding is None:  # once for the file, since one piece may hold too few letters to tell
         encoding = guess_encoding(head, chain(*clues), sheet.origin)
-        sheet = replace(sheet, notes=guess_notes(encoding, sheet.origin))
+        sheet = replace(sheet, notes=(*sheet.notes, *guess_notes(encoding, sheet.origin)))
         top = _top_of(to_utf8(head, sheet.origin, encoding)[0], suffix) or top
     ends = sorted({0, length, *filter(None, cuts[1:])})
     if len(ends) > 2:  # a column without a name may be empty in some pieces only

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from allsorts.io.headers import FIGURE
+from allsorts.io.headers import COMMENTS, FIGURE
 from allsorts.parsing.numbers import NUMBER
 
 _MARKS = "\t;,|"
 _DECLARED = {".tsv": "\t", ".tab": "\t", ".psv": "|"}
 _QUOTED = re.compile(r'(?<![^\t;,|\s])"(?:[^"]|"")*+"(?![^\t;,|\s])')
-_WORD = re.compile(r'^#+ +\S+|"[^"]*"(?!\S)|\S+')
+_WORD = re.compile(r'^(?:#+|%+|//) +\S+|"[^"]*"(?!\S)|\S+')
 _RULE = re.compile(r"[-=_+| ]*")
 _SNIFFED = 30_000  # characters
 
@@ -37,7 +37,7 @@ class Dialect:
 
     def _placed(self, line: str) -> list[str]:
         """Each word goes to the nearest column, so an entry that overflows is never cut."""
-        if line.startswith("#"):
+        if line.startswith(COMMENTS):
             return [line]
         cells: list[list[str]] = [[] for _ in self.spans]
         for word in _WORD.finditer(line):
@@ -49,13 +49,21 @@ class Dialect:
 def find_dialect(head: str, suffix: str) -> Dialect:
     """The dialect of a file, from its first lines."""
     bare = [line for line in _QUOTED.sub('"x"', head).split("\n") if line.strip()]
-    bare = [line for line in bare if not line.startswith("#")] or bare
-    marks = [mark for mark in _MARKS if any(mark in line for line in bare)]
+    bare = [line for line in bare if not line.startswith(COMMENTS)] or bare
+    counts = {mark: sum(mark in line for line in bare) for mark in _MARKS}
+    marks = [mark for mark in _MARKS if counts[mark]]
     if not bare or not any(mark in bare[0] for mark in marks):
         if bare and all(NUMBER.match(line.strip()) for line in bare[1:]) and " " not in bare[0]:
             return Dialect("\t")  # one column of numbers, whose commas separate nothing
         if "\t" not in marks and (spaced := _spaced(head, suffix, has_marks=bool(marks))):
             return spaced
+        _, _, untitled = head.partition("\n\n")
+        if not marks and (spaced := _spaced(untitled, suffix, has_marks=False)):
+            return spaced
+        if marks and "\t" not in marks and _is_sparse(bare, marks):
+            return Dialect("\t")  # one column of text, with a comma here and there
+    if marks == ["\t"] and _tabs_are_padding(bare):
+        return Dialect(" ")
     if _DECLARED.get(suffix) in marks:
         return Dialect(_DECLARED[suffix])
     # Loading the sniffer takes a sixth of a small run, so a file that leaves no doubt spares it.
@@ -66,13 +74,30 @@ def find_dialect(head: str, suffix: str) -> Dialect:
 
     found = clevercsv.Detector().detect("\n".join(bare)[:_SNIFFED], delimiters=even or marks)
     if found is None:  # a tie
-        return Dialect(max(marks, key=lambda mark: sum(mark in line for line in bare)))
+        return Dialect(max(marks, key=counts.__getitem__))
     return Dialect(found.delimiter or "\t")
+
+
+def _tabs_are_padding(lines: list[str]) -> bool:
+    """Whether the lines have equally many words, which tabs alone do not part."""
+    lines = [line.strip() for line in lines]
+    if len({len(line.split()) for line in lines}) > 1:
+        return False
+    is_uneven = len({line.count("\t") for line in lines}) > 1
+    return is_uneven or all(re.search(r"\S  +\S", line) for line in lines)
+
+
+def _is_sparse(lines: list[str], marks: list[str]) -> bool:
+    """Whether most lines lack a mark, and those that have one do not follow each other."""
+    places = [at for at, line in enumerate(lines) if any(mark in line for mark in marks)]
+    is_table = len(places) > 1 and places[-1] - places[0] < len(places)  # under many titles
+    return 2 * len(places) <= len(lines) and not is_table
 
 
 def _spaced(head: str, suffix: str, has_marks: bool) -> Dialect | None:
     """Spaces as the separator, unless they only lie between the words of one column."""
-    lines = [line for line in head.split("\n") if not _RULE.fullmatch(line) and line[0] != "#"]
+    lines = [line for line in head.split("\n") if not _RULE.fullmatch(line)]
+    lines = [line for line in lines if not line.startswith(COMMENTS)]
     rows = [_WORD.findall(line) for line in lines]
     if len(rows) < 2:
         return None

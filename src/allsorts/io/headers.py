@@ -13,6 +13,7 @@ from allsorts.parsing.columns import GAPS
 
 TOP_ROWS = 60  # the header is looked for among these
 FIGURE = re.compile(r"[-+$€£]?\d[\d.,:/ -]*(e[-+]?\d+)?%?", re.IGNORECASE)
+COMMENTS = ("#", "%", "//")  # what a line of comment may start with
 _PLAIN = re.compile(r"-?\d+([.,]\d+)?(e[-+]?\d+)?", re.IGNORECASE)
 _YEAR = re.compile(r"(19|20)\d\d")
 _UNIT = re.compile(
@@ -82,7 +83,7 @@ def find_header(typed: list[Row]) -> Header | None:
     numbers = numbers[numbers.index(at) :][:TOP_ROWS]
     top, notes = [rows[number] for number in numbers], []
     if above := filled.index(at):
-        notes.append(f"skipped {count_of(above, 'row')} above the table (row {at + 1})")
+        notes.append(f"skipped {count_of(above, 'row')} above the header (row {at + 1})")
     if _is_data(top[0], _Below(top[1:])):
         notes.append("found no header, so the columns are named x0, x1 and so on")
         width = max(len(top[0]), median_low(map(len, top)))
@@ -120,12 +121,10 @@ def _shape(cell: str) -> str:
 
 def _without_comments(rows: list[Row], filled: list[int]) -> list[int]:
     """The rows that are no comments. The last of those at the top may be the header, though."""
-    plain = [number for number in filled if not rows[number][0].startswith("#")]
-    if not plain or (
-        plain[0] > filled[0] and len(plain) < len(filled) / 2 and "#" in rows[filled[-1]][0]
-    ):
+    plain = [number for number in filled if not rows[number][0].startswith(COMMENTS)]
+    if not plain or (plain[-1] < filled[-1] and 2 * len(plain) < len(filled)):
         return filled  # a column of entries such as #12
-    later = [n for n in filled if n >= plain[0] and not rows[n][0].startswith("# ")]
+    later = [n for n in filled if n >= plain[0] and not rows[n][0].startswith(("# ", "// "))]
     if plain[0] == filled[0]:
         return later
     last, after = filled[filled.index(plain[0]) - 1], rows[plain[0]]
@@ -216,12 +215,16 @@ def _goes_on(top: list[Row], depth: int) -> bool:
         return True
     if _heads_groups(upper, row, below):
         return True
-    if len(row) != len(upper) or not below.n_headed(row) or _holds_units(row, upper, below):
+    if depth > 1 and not any(row[1:]) and not any(above[0] for above in top[:depth]):
+        return True  # the name of pandas' index
+    if len(row) != len(upper) or not below.n_headed(row):
         return False
     if any(below.resembles(place, cell) for place, cell in enumerate(row) if cell):
         return False
-    if max(Counter(filter(None, upper)).values()) > 1:  # a group's name over each of its columns
+    if any(a and a == b for a, b in pairwise(upper)):  # a group's name over each of its columns
         return True
+    if _holds_units(row, upper, below):
+        return False
     # Else it is a row of labels under one of codes, or an object with a remark for every figure.
     is_labelled = all(cell.lower() not in GAPS for cell in row) and len(set(row)) == len(row)
     return is_labelled and below.n_headed(row) > 1 and len(below.rows) > 1
@@ -307,7 +310,7 @@ def _recurs(row: Row, below: _Below) -> bool:
 def _is_within(value: float, cells: list[str]) -> bool:
     others = [float(cell.replace(",", ".")) for cell in cells if _PLAIN.fullmatch(cell)]
     low, high = min(others, default=0), max(others, default=0)
-    return 2 * low - high <= value <= 2 * high - low
+    return low - 3 * (high - low) <= value <= high + 3 * (high - low)
 
 
 def _holds_units(row: Row, names: Row, below: _Below) -> bool:
@@ -321,7 +324,7 @@ def _holds_units(row: Row, names: Row, below: _Below) -> bool:
     }
     if not cells:
         is_rule = all(len(cell) > 2 and _DASHES.fullmatch(cell) for cell in row)
-        return is_rule or (not row[0] and below.has_ids and all(map(_DASHES.search, row[1:])))
+        return is_rule or (not row[0] and below.has_ids and any(map(_DASHES.search, row[1:])))
     return (
         all(map(_UNIT.fullmatch, cells.values()))
         and all(any(map(FIGURE.fullmatch, below.column(place))) for place in cells)

@@ -94,11 +94,16 @@ def _end_of_data(frame: pl.DataFrame, rows: pl.Series) -> int:
     end = frame.height
     if end < 3 or frame.width < 2:
         return end
+    top = frame.head(min(end // 2, 20))
     for row in range(end - 1, max(end - _MOST_FOOTNOTES, 0), -1):
-        if (remark := _remark(frame.row(row), frame.row(0))) is None:
+        cells = {at: str(cell) for at, cell in enumerate(frame.row(row)) if cell not in (None, "")}
+        if not cells or not _is_remark(list(cells.values()), top.row(0)):
             break
-        is_apart = rows[row] > rows[row - 1] + 1 and " " in remark
-        if is_apart or _is_footnote(remark, frame.to_series()[: min(row, 20)].to_list()):
+        remark = " ".join(map(str.strip, cells.values()))
+        # Alone in a later column, it may be the only answer of an object without an id.
+        is_alone = list(cells) == [0] or (0 in cells and cells[max(cells)].startswith(" "))
+        is_apart = rows[row] > rows[row - 1] + 1 and " " in remark and is_alone
+        if is_apart or _is_footnote(remark, top.to_series(min(cells)).to_list(), is_alone):
             end = row
     last = {
         name: str(cell).strip() for name, cell in frame.row(end - 1, named=True).items() if cell
@@ -110,21 +115,26 @@ def _end_of_data(frame: pl.DataFrame, rows: pl.Series) -> int:
     return end
 
 
-def _remark(row: tuple[Any, ...], first: tuple[Any, ...]) -> str | None:
-    """The text of a row that holds one remark, which its commas may have cut up."""
-    if not isinstance(text := row[0], str):
-        return None
-    rest = [str(cell) for cell in row[1:] if cell not in (None, "")]
-    is_cut = all(cell.startswith(" ") for cell in rest) and not str(first[1]).startswith(" ")
-    return ",".join([text, *rest]).strip() if not rest or is_cut or _CAPTION.match(text) else None
+def _is_remark(cells: list[str], first_row: tuple[Any, ...]) -> bool:
+    """Whether a row's entries may be one remark: alone, after its sign, or cut at its commas."""
+    text, *rest = cells
+    is_cut = all(cell.startswith(" ") for cell in rest) and not str(first_row[1]).startswith(" ")
+    is_signed = len(rest) == 1 and len(text) <= 3 and not FIGURE.fullmatch(rest[0])
+    return not rest or is_cut or (is_signed and len(first_row) > 2) or bool(_CAPTION.match(text))
 
 
-def _is_footnote(remark: str, entries: list[Any]) -> bool:
-    """Whether a lone remark is unlike the first entries of its column."""
-    texts = [str(entry).strip() for entry in entries[: max(len(entries) // 2, 1)] if entry]
+def _is_footnote(remark: str, entries: list[Any], is_alone: bool) -> bool:
+    """Whether a remark is unlike the first entries of its column."""
+    texts = [str(entry).strip() for entry in entries if entry is not None]
+    if remark == "```":  # the end of a table that was pasted from Markdown
+        return True
     if _MARKER.match(remark) or _CAPTION.match(remark):
         return not any(_MARKER.match(text) or _CAPTION.match(text) for text in texts)
-    return len(remark.split()) > 2 * max((len(text.split()) for text in texts), default=1) + 1
+    if not texts or not is_alone:
+        return False
+    if all(map(FIGURE.fullmatch, texts)):
+        return " " in remark and bool(re.search(r"[^\W\d]{3}", remark))
+    return len(remark.split()) > 2 * max(len(text.split()) for text in texts) + 1
 
 
 def distinct_names(names: list[str]) -> list[str]:

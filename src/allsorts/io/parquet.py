@@ -47,8 +47,11 @@ def _levels(sheet: Sheet, name: str) -> pl.Series:
 
     with Path(str(sheet.path)).open("rb") as file:
         cells = read_parquet(file, batch_size=1).read_next_batch().column(name)
-    is_coded = DataType.is_dictionary(cells.type)
-    return pl.Series(dictionary_dictionary(cells) if is_coded else [])
+    levels = pl.Series(dictionary_dictionary(cells) if DataType.is_dictionary(cells.type) else [])
+    if levels.dtype == pl.String:
+        return levels
+    with _scanned(sheet) as scan:  # only text is stored with its order
+        return scan.select(pl.col(name).unique().sort()).collect().to_series()
 
 
 @contextmanager

@@ -82,6 +82,8 @@ def _without_missing(name: str, cells: list[Any], meta: Any) -> tuple[pl.Series,
     codes = set(filter(is_missing, set(cells))) if tags or ranges else set()
     kept = [None if cell in codes or cell == "" else cell for cell in cells]
     column = from_memory({"cells": kept}, name, is_table=True).frame.to_series()
+    if column.dtype.is_float():
+        column = column.fill_nan(None)
     return column, sum(cell in codes for cell in cells) if codes else 0
 
 

@@ -79,8 +79,13 @@ def _check_size(archive: Any, origin: str) -> None:
 
 
 def _excel_extent(xml: bytes) -> tuple[int, int]:
-    """The last row and column with a value. A cell that only has a format closes at once."""
+    """The last row and column with a value, or more. A cell with only a format closes at once."""
     text = pl.Series([xml.decode(errors="ignore")])
+    for n_letters, n_digits in (1, 6), (2, 4), (3, 3):  # most sheets are plainly within the limit
+        if not text.str.contains(
+            rf"""r=["']([A-Z]{{{n_letters + 1}}}|[A-Z]+\d{{{n_digits + 1}}})"""
+        )[0]:
+            return 10**n_digits, 26**n_letters
     cells = text.str.extract_all(r"""\sr=["'][A-Z]{1,7}\d{1,12}["']([^>]*[^/>])?>""").explode()
     height: Any = cells.str.extract(r"(\d+)").cast(pl.Int64).max()
     columns = cells.str.extract("([A-Z]+)").drop_nulls().unique()
