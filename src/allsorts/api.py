@@ -63,6 +63,7 @@ def read(
     settings: Mapping[str, Mapping[str, Any]] | None = None,
     scaling: Literal["rank", "max"] | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
     decimal: Literal[".", ","] | None = None,
     date_order: Literal["day-first", "month-first"] | None = None,
     spec: Spec | FilePath | None = None,
@@ -89,7 +90,9 @@ def read(
     scaling : {"rank", "max"}, optional
         How each part's distances are brought into [0, 1]. The default is ``rank``.
     sheet : str, optional
-        The sheet to read from a workbook.
+        The sheet to read from a workbook, or the file from a zip archive.
+    encoding : str, optional
+        That of the text files, such as ``"cp1250"``. By default it is detected.
     decimal, date_order : str, optional
         How to read ``1,234`` and ``01/02/2024``, where the file leaves it open.
     spec : path, optional
@@ -112,7 +115,7 @@ def read(
         if is_option and get_close_matches(name, READING_OPTIONS, cutoff=0.85):
             raise unknown("option", name, READING_OPTIONS)
     options = {"id": id, "kinds": kinds, "ignore": ignore, "outcomes": outcomes}
-    options |= {"sheet": sheet, "decimal": decimal, "date_order": date_order}
+    options |= {"sheet": sheet, "encoding": encoding, "decimal": decimal, "date_order": date_order}
     comparing = {"weights": weights, "settings": settings, "scaling": scaling}
     return read_with(sources, named_sides, overlaid(as_spec(spec), {**options, **comparing}))
 

@@ -46,6 +46,9 @@ Partitioned: TypeAlias = Annotated[
 def opening(
     id: Annotated[str | None, option("--id", "COL", "The id column.")] = None,
     sheet: Annotated[str | None, option("--sheet", "NAME", "The sheet of a workbook.")] = None,
+    encoding: Annotated[
+        str | None, option("--encoding", "NAME", "That of the text files. Default: detected.")
+    ] = None,
     decimal: Annotated[str | None, option("--decimal", "MARK", "The decimal mark: . or ,")] = None,
     date_order: Annotated[
         str | None, option("--date-order", "ORDER", "day-first or month-first.")
@@ -53,7 +56,8 @@ def opening(
     jobs: Annotated[int | None, option("--jobs -j", "N", "Threads. Default: every core.")] = None,
 ) -> Options:
     """What every command that opens files takes."""
-    return {"id": id, "sheet": sheet, "decimal": decimal, "date_order": date_order, "jobs": jobs}
+    cells = {"encoding": encoding, "decimal": decimal, "date_order": date_order}
+    return {"id": id, "sheet": sheet, **cells, "jobs": jobs}
 
 
 def comparing(

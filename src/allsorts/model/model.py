@@ -51,6 +51,7 @@ class Model:
         *sides: Any,
         id: str | None = None,
         sheet: str | None = None,
+        encoding: str | None = None,
         decimal: Literal[".", ","] | None = None,
         date_order: Literal["day-first", "month-first"] | None = None,
         n_jobs: int | None = None,
@@ -69,7 +70,7 @@ class Model:
         *sides, **named_sides : frames or paths
             Side inputs. Each is matched to a fitted one by its name or its columns. Objects are
             placed without a part whose input is not given.
-        id, sheet, decimal, date_order : str, optional
+        id, sheet, encoding, decimal, date_order : str, optional
             As for `allsorts.read`. By default, what they were in the fit.
         n_jobs : int, optional
             The number of threads. By default, every core.
@@ -90,7 +91,8 @@ class Model:
         else:
             sources = [*as_sources(as_rows(data, self.stages.encoder.fields)), *sides]
             index = pandas_index(sources[0])
-        spec = Spec(id=id, sheet=sheet or schema.sheet, decimal=decimal, date_order=date_order)
+        sheet, encoding = sheet or schema.sheet, encoding or schema.encoding
+        spec = Spec(id=id, sheet=sheet, encoding=encoding, decimal=decimal, date_order=date_order)
         check_conventions(spec)
         given = [*sources, *named_sides.values()]
         with running(n_jobs), scheduled(scheduler), folder_of_parts(parts, given) as draft:

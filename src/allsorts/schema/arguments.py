@@ -27,7 +27,7 @@ ClusterCount: TypeAlias = int | tuple[int, int] | range | None
 RandomState: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 
 READING_OPTIONS = (
-    *("id", "kinds", "ignore", "outcomes", "sheet", "decimal", "date_order"),
+    *("id", "kinds", "ignore", "outcomes", "sheet", "encoding", "decimal", "date_order"),
     *("weights", "settings", "scaling"),
 )
 
@@ -117,7 +117,8 @@ def read_with(sources: Sequence[Any], named: Mapping[str, Any], spec: Spec) -> O
 def read_like(schema: Schema, data: Data) -> Objects:
     """New data, read with a fitted schema."""
     sources = data.sheets if isinstance(data, Objects) else as_sources(data)
-    sheets = load_sheets(sources, {}, Spec(sheet=schema.sheet), skip_empty=True)
+    opening = Spec(sheet=schema.sheet, encoding=schema.encoding)
+    sheets = load_sheets(sources, {}, opening, skip_empty=True)
     index = data.index if isinstance(data, Objects) else pandas_index(sources[0])
     return replace(apply(schema, sheets, Spec()), index=index)
 
@@ -128,8 +129,9 @@ def spec_for(data: Data, spec: Spec | FilePath | None, options: Mapping[str, Any
         return overlaid(as_spec(spec), options)
     base = data.spec if spec is None else overlaid(data.spec, _set_options(as_spec(spec)))
     wanted = overlaid(base, options)
-    if wanted.sheet != data.spec.sheet:
-        raise InputError("These objects are read already. Give the sheet to allsorts.read.")
+    for name in ("sheet", "encoding"):
+        if getattr(wanted, name) != getattr(data.spec, name):
+            raise InputError(f"These objects are read already. Give the {name} to allsorts.read.")
     return wanted
 
 

@@ -58,6 +58,7 @@ class Schema(Stored):
     id: str | None
     inputs: tuple[InputSchema, ...]  # the table first
     sheet: str | None = None
+    encoding: str | None = None
 
     @property
     def kinds(self) -> dict[str, str]:

@@ -43,7 +43,8 @@ def infer(sheets: Sequence[Sheet], spec: Spec) -> Objects:
     if (id_name := inputs[0].key) in (*spec.kinds, *spec.outcomes):
         raise InputError(f"Column {id_name!r} is the id, so it cannot also be a field or outcome.")
     found = _Inference(spec, inputs[0].sheet, ids, [note for s in sheets for note in s.notes])
-    return found.objects(Schema(shared, tuple(map(found.add, inputs)), spec.sheet), tuple(sheets))
+    schema = Schema(shared, tuple(map(found.add, inputs)), spec.sheet, spec.encoding)
+    return found.objects(schema, tuple(sheets))
 
 
 def _has_a_row_each(given: Input) -> bool:

@@ -21,6 +21,7 @@ _EXAMPLES = {
     "id": "id",
     "outcomes": ["survived"],
     "sheet": "Sheet1",
+    "encoding": "cp1250",
     "decimal": ",",
     "date_order": "day-first",
     "n_clusters": [2, 8],

@@ -167,6 +167,7 @@ def sample(
     weight_column: str | None = None,
     id: str | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
     random_state: RandomState = None,
 ) -> Any:
     """Up to ``n`` rows of the table, in its order. A CSV file of any size is read in one pass.
@@ -184,7 +185,7 @@ def sample(
         Favours late rows: a row's chance falls by a factor of e for every so many rows after it.
     weight_column : str, optional
         The name of a column to add, which says how many rows each chosen one stands for.
-    id, sheet, random_state
+    id, sheet, encoding, random_state
         As for `cluster`.
 
     Examples
@@ -195,7 +196,8 @@ def sample(
     if isinstance(data, Objects):
         raise InputError("These objects are read already. Give the files or frames to sample.")
     sources = as_sources(data)
-    spec = overlaid(Spec(), {"id": id, "sheet": sheet, **run_options(None, random_state, None)})
+    reading = {"id": id, "sheet": sheet, "encoding": encoding}
+    spec = overlaid(Spec(), reading | run_options(None, random_state, None))
     drawn = draw(sources, spec, n=n, by=by, equal=equal, mean_age=mean_age)
     frames = [
         frame if pandas_index(source) is None else source.iloc[places].copy()
