@@ -1,6 +1,9 @@
+import struct
+from pathlib import Path
+
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 import allsorts
 from allsorts.core.values import Pictures
@@ -106,3 +109,59 @@ def test_a_picture_past_the_limit_is_refused_before_it_is_decoded(saved, monkeyp
     monkeypatch.setattr(thumbnails, "_reduced", None)
     with pytest.raises(allsorts.InputError, match=r"picture\.png has over 80,000,000 pixels"):
         prepared(path)
+
+
+def test_a_huge_jpeg_is_read_in_small_up_to_its_own_limit(saved, recwarn):
+    path = saved(Image.fromarray(GREY).resize((12_000, 9_000), 0), "picture.jpg", quality=30)
+    assert apart(GREY, path) < TURNED / 2
+    assert not recwarn
+    size = struct.pack(">HH", 9_000, 12_000)
+    path.write_bytes(path.read_bytes().replace(size, struct.pack(">HH", 20_000, 20_000), 1))
+    with pytest.raises(allsorts.InputError, match="over 250,000,000 pixels"):
+        prepared(path)
+
+
+def test_an_odd_exif_tag_does_not_stop_the_turn(saved):
+    turn = struct.pack("<HHIHH", 0x0112, 3, 1, 6, 0)
+    text_for_a_ratio = struct.pack("<HHI4s", 0x011A, 2, 3, b"72")
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 2) + turn + text_for_a_ratio + bytes(4)
+    assert apart(UPRIGHT, saved(np.rot90(UPRIGHT), exif=exif)) == 0
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif", "webp"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_every_orientation_is_undone_as_pillow_would(saved, suffix, orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    path = saved(UPRIGHT, f"picture.{suffix}", exif=exif, lossless=True)
+    with Image.open(path) as picture:
+        assert apart(np.asarray(ImageOps.exif_transpose(picture)), path) == 0
+
+
+def test_only_the_listed_formats_are_opened(saved):
+    others = saved(UPRIGHT, "a.png", format="PCX"), saved(UPRIGHT, "b.png", format="EPS")
+    assert prepared(saved(UPRIGHT, "c.avif"), *others).present.tolist() == [True, False, False]
+
+
+@pytest.mark.parametrize(("white", "hot"), [(1.0, 1.001), (3.0, 3.1), (1.0, 1e6), (4095, 4096)])
+def test_one_bright_pixel_darkens_no_picture(white, hot):
+    pictures = [(GREY / 255 * white).astype(type(white)) for _ in range(6)]
+    pictures[0][0, 0] = hot
+    batch = prepared(*pictures, GREY)
+    assert Picture(0).distances(batch, batch).max() < TURNED / 4
+
+
+def test_dim_pictures_stay_dim_alone_and_in_a_saved_model(saved, tmp_path):
+    tops = [4000, 3900, 3800, 250, 240, 230]
+    paths = [str(saved((GREY / 255 * top).astype(np.uint16), f"{top}.tif")) for top in tops]
+    result = allsorts.cluster({"scan": paths}, 2, method="kmedoids")
+    assert result.labels.tolist() == [0, 0, 0, 1, 1, 1]
+    result.save(tmp_path / "model")
+    assert allsorts.load(tmp_path / "model").assign({"scan": paths[-1:]}).labels.tolist() == [1]
+
+
+def test_a_model_of_format_1_still_gives_each_picture_its_own_range():
+    model = allsorts.load(Path(__file__).parents[1] / "models/version-1/varied/auto.allsorts")
+    [ranges] = (k.ranges for k in model.stages.encoder.fields.values() if isinstance(k, Picture))
+    rows = [0, 0.2], [0, 1.001], [-1, 1], [0, 200], [0, 256], [0, 70_000]
+    assert [ranges.as_bytes(np.array(row))[1] for row in rows] == [51, 1, 2, 200, 16, 255]

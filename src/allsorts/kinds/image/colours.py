@@ -1,7 +1,5 @@
 """Pictures in words and in small: their main colours, and thumbnails to show."""
 
-from typing import Any
-
 import numpy as np
 
 from allsorts.core.arrays import Array
@@ -10,6 +8,7 @@ from allsorts.core.runner import run_each
 from allsorts.core.values import Labels, Pictures
 from allsorts.kinds.base import Kind
 from allsorts.kinds.description import Description, Measure
+from allsorts.kinds.image.ranges import PixelRanges
 from allsorts.kinds.image.thumbnails import thumbnail_or_none
 
 _SIDE = 56
@@ -22,18 +21,18 @@ class DescribedByColour(Kind):
 
     why_unusable = "their pictures could not be read"
     most_described = 500
+    ranges: PixelRanges
 
     def describe(self, name: str, values: Pictures, grouping: Grouping) -> Description:
         """The main colour of each picture, and the picture itself."""
-        pieces = run_each(lambda some: list(map(_pixels, some)), np.array_split(values.sources, 16))
+        pieces = run_each(self._small_pixels, np.array_split(values.sources, 16))
         pictures = [pixels for piece in pieces for pixels in piece]
         colours = Measure(name, f"main colour of {name}", _main_colours(pictures), "colour")
         return Description([colours], pictures=pictures)
 
-
-def _pixels(source: Any) -> Array | None:
-    picture = thumbnail_or_none(source, _SIDE)
-    return None if picture is None else np.asarray(picture)
+    def _small_pixels(self, sources: Array) -> list[Array | None]:
+        pictures = (thumbnail_or_none(source, _SIDE, self.ranges) for source in sources)
+        return [None if picture is None else np.asarray(picture) for picture in pictures]
 
 
 def _main_colours(pictures: list[Array | None]) -> Labels:

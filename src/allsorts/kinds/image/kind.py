@@ -1,14 +1,14 @@
 """Pictures, by a descriptor of their edges and colours that needs no download."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar, Self
 
 import numpy as np
 import polars as pl
 
-from allsorts.core.arrays import Array, Floats
+from allsorts.core.arrays import Array, Floats, evenly_spread
 from allsorts.core.settings import Share
 from allsorts.core.sheet import PICTURE_SUFFIXES
 from allsorts.core.values import Pictures
@@ -18,12 +18,14 @@ from allsorts.kinds.base import Batch, Composite
 from allsorts.kinds.encoders.encoded import Encoded
 from allsorts.kinds.encoders.networks import PictureNetwork
 from allsorts.kinds.image.colours import DescribedByColour
-from allsorts.kinds.image.thumbnails import thumbnail_or_none
+from allsorts.kinds.image.ranges import PixelRanges
+from allsorts.kinds.image.thumbnails import deep_pixels, thumbnail_or_none
 from allsorts.parsing.base import ColumnParser
 from allsorts.parsing.columns import GAPS, Column
 from allsorts.parsing.detection import URL
 
 _PATH = re.compile("(" + "|".join(map(re.escape, PICTURE_SUFFIXES)) + ")$", re.IGNORECASE)
+_RANGED = 500  # pictures from which the range of their pixels is learned
 
 
 class PictureParser(ColumnParser, tag="pictures"):
@@ -54,8 +56,10 @@ class EncodedPicture(DescribedByColour, Encoded):
     default = "facebook/dinov2-small"
     network = PictureNetwork
 
+    ranges: PixelRanges = field(default_factory=PixelRanges)
+
     def _content(self, values: Pictures, row: int, network: PictureNetwork) -> bytes | None:
-        picture = thumbnail_or_none(values.sources[row], network.side)
+        picture = thumbnail_or_none(values.sources[row], network.side, self.ranges)
         return None if picture is None else picture.tobytes()
 
 
@@ -68,6 +72,7 @@ class Picture(DescribedByColour, Composite):
     needs_landmarks = False
 
     colour: float
+    ranges: PixelRanges = field(default_factory=PixelRanges)
     side: int = 32  # every picture is reduced to a square of this many pixels
     edge_cells: int = 8  # along each side of the grid on which edges are summed
     colour_cells: int = 4
@@ -92,18 +97,23 @@ class Picture(DescribedByColour, Composite):
     def fit(
         cls, values: Pictures, *, colour: Share = 0.35, encoder: str | bool = False
     ) -> Self | EncodedPicture:
-        """There is nothing to learn. ``colour`` is the share that colour has beside shape.
+        """Learn the pixels' range. ``colour`` is the share that colour has beside shape.
 
         A pretrained ``encoder`` takes the descriptor's place: a hub name, a folder or True.
         """
-        return cls(colour) if encoder is False else EncodedPicture.of(encoder)
+        sources = values.sources[values.present]
+        deep = map(deep_pixels, sources[evenly_spread(len(sources), _RANGED)])
+        ranges = PixelRanges.fit(pixels for pixels in deep if pixels is not None)
+        if encoder is False:
+            return cls(colour, ranges)
+        return replace(EncodedPicture.of(encoder), ranges=ranges)
 
     def prepare(self, values: Pictures) -> Batch:
         """The descriptors. A picture that cannot be read is absent."""
         pixels = np.zeros((len(values.sources), self.side, self.side, 3), np.uint8)
         present = values.present
         for row in np.flatnonzero(present):
-            if (picture := thumbnail_or_none(values.sources[row], self.side)) is None:
+            if (picture := thumbnail_or_none(values.sources[row], self.side, self.ranges)) is None:
                 present[row] = False
             else:
                 pixels[row] = np.asarray(picture)
