@@ -1,11 +1,12 @@
 """Means and shares inside and outside each cluster."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from allsorts.core.arrays import Array, Floats, Ints, Mask
+from allsorts.core.disclosure import LEAST_GROUP, blurred
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Grouping:
     count: int
     weights: Floats | None = None  # how many objects each stands for, in a sample
     outlier: Mask | None = None
+    hides_few: bool = False  # whether means and shares must give away no single object
 
     @cached_property
     def usual(self) -> "Grouping":
@@ -24,7 +26,7 @@ class Grouping:
             return self
         has_others = np.append(self.totals(~self.outlier) > 0, False)
         places = np.where(self.outlier & has_others[self.places], self.count, self.places)
-        return Grouping(places, self.count, self.weights)
+        return replace(self, places=places, outlier=None)
 
     def totals(self, values: Array | None = None) -> Floats:
         """The sum of the values in each cluster, or else its size."""
@@ -35,6 +37,8 @@ class Grouping:
     def means(self, values: Array) -> tuple[Floats, Floats]:
         """The mean of the known values inside each cluster, and outside it."""
         known = ~np.isnan(values)
+        if self.hides_few:  # from the outside too, or a difference would give them back
+            known &= np.append(self.totals(known).round() >= LEAST_GROUP, False)[self.places]
         return _inside_and_outside(self.totals(np.where(known, values, 0)), self.totals(known))
 
     def spread_between(self, values: Floats) -> float:
@@ -42,14 +46,21 @@ class Grouping:
         known = ~np.isnan(values)
         if not known.any() or not (variance := values[known].var()):
             return 0.0
-        return float(self.means(values)[0][self.places[known]].var() / variance * known.mean())
+        means = replace(self, hides_few=False).means(values)[0]
+        return float(means[self.places[known]].var() / variance * known.mean())
 
     def shares(self, codes: Ints, n_levels: int) -> tuple[Floats, Floats]:
         """Clusters by levels: the share of the known codes inside each cluster, and outside it."""
         cells = self.places * (n_levels + 1) + codes + 1
         counts = np.bincount(cells, self.weights, (self.count + 1) * (n_levels + 1))
         counts = counts.reshape(self.count + 1, -1)[:-1, 1:]
-        return _inside_and_outside(counts, counts.sum(axis=1, keepdims=True))
+        if not self.hides_few:
+            return _inside_and_outside(counts, counts.sum(axis=1, keepdims=True))
+        safe = blurred(counts)
+        inside, outside = _inside_and_outside(safe, safe.sum(axis=1, keepdims=True))
+        for shares, cells in (inside, safe), (outside, safe.sum(axis=0) - safe):
+            shares[(cells > 0) & (cells.round() < LEAST_GROUP)] = 0  # only a pool's even spread
+        return inside, outside
 
 
 def _inside_and_outside(sums: Array, sizes: Array) -> tuple[Floats, Floats]:

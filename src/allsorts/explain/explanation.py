@@ -1,17 +1,21 @@
 """All that is said about the clusters. Each piece is worked out when it is first asked for."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from allsorts.core.arrays import Ints
+from allsorts.core.disclosure import LEAST_GROUP, is_identifying
 from allsorts.core.runner import running
+from allsorts.core.values import Labels
 from allsorts.explain.geometry import Geometry
 from allsorts.explain.measures import FieldMeasure, described
 from allsorts.explain.names import names_from
 from allsorts.explain.outcomes import outcome_by_cluster
+from allsorts.explain.privacy import aggregate_measures, mentions
 from allsorts.explain.rules import rules_for
 from allsorts.explain.sample import Sample
 from allsorts.explain.traits import Trait, marker_trait, traits_of
@@ -33,6 +37,20 @@ class Explanation:
 
     fitted: Clustering
     judgement: Judgement
+    records: bool = True  # whether what is said may give away single objects
+
+    @cached_property
+    def in_aggregate(self) -> "Explanation":
+        """The explanation without records."""
+        return replace(self, records=False)
+
+    @cached_property
+    def identifying(self) -> dict[str, tuple[str, ...]]:
+        """The labels of the fields and outcomes whose labels may stand for single people."""
+        objects = self.fitted.objects
+        measures = {n: field.measure for n, field in {**objects.fields, **objects.outcomes}.items()}
+        labels = {n: m.values for n, m in measures.items() if m and isinstance(m.values, Labels)}
+        return {name: each.levels for name, each in labels.items() if is_identifying(each.levels)}
 
     @property
     def clusters(self) -> list[int]:
@@ -49,7 +67,8 @@ class Explanation:
     @cached_property
     def sample(self) -> Sample:
         """The objects that stand for all where counting all would be slow."""
-        return Sample.draw(self.fitted)
+        sample = Sample.draw(self.fitted)
+        return sample if self.records else sample.hiding_few()
 
     @cached_property
     def geometry(self) -> Geometry:
@@ -73,10 +92,11 @@ class Explanation:
         """What its kind says of each of the `fields`."""
         return {name: description for name, (description, _) in self._described.items()}
 
-    @property
+    @cached_property
     def measures(self) -> list[FieldMeasure]:
         """The sampled objects' fields as plain numbers and labels."""
-        return [measure for _, measures in self._described.values() for measure in measures]
+        measures = [measure for _, each in self._described.values() for measure in each]
+        return measures if self.records else aggregate_measures(measures, self.sample)
 
     @cached_property
     def _ranked(self) -> list[list[tuple[Trait, FieldMeasure]]]:
@@ -114,12 +134,25 @@ class Explanation:
         with running(self.fitted.objects.spec.jobs):
             return dict(zip(self.clusters, names_from(self.traits), strict=True))
 
+    def names_in_aggregate(self, names: Mapping[int, str]) -> dict[int, str]:
+        """The names, with another for each that says what `in_aggregate` does not."""
+        withheld = [label for labels in self.identifying.values() for label in labels]
+        others, sizes = self.in_aggregate.names(), self.fitted.census.totals.sums["size",]
+        safe = {}
+        for place, (number, name) in enumerate(names.items()):
+            said = {trait["phrase"] for trait in self.traits[place] if "level" in trait}
+            said -= {trait["phrase"] for trait in self.in_aggregate.traits[place]}
+            says_more = any(phrase in name for phrase in said) or mentions(name, withheld)
+            if says_more or sizes[number] < LEAST_GROUP:
+                name = others[number] or f"cluster {number}"
+            safe[number] = name
+        return safe
+
     @cached_property
     def outcomes(self) -> dict[str, list[dict[str, Any]]]:
         """Each outcome in each cluster."""
-        return {
-            n: outcome_by_cluster(f, self.fitted) for n, f in self.fitted.objects.outcomes.items()
-        }
+        outcomes = self.fitted.objects.outcomes.items()
+        return {name: outcome_by_cluster(f, self.fitted, self.records) for name, f in outcomes}
 
     @cached_property
     def typical(self) -> list[Ints]:

@@ -1,23 +1,100 @@
-"""Taking out of a summary what its readers should not see."""
+"""Keeping out of an explanation and its summary what their readers should not see."""
 
+import math
 import re
 from collections.abc import Collection, Mapping
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+import numpy as np
+import polars as pl
+
+from allsorts.core.arrays import Ints
+from allsorts.core.disclosure import ADDRESS, LEAST_GROUP, is_identifying
 from allsorts.core.errors import count_of
+from allsorts.core.values import Numbers
+from allsorts.core.wording import clipped, percent
+from allsorts.explain.measures import FieldMeasure
+from allsorts.explain.sample import Sample
 
-LEAST_GROUP = 5  # a figure about fewer objects than this is close to a record
+_RARE, _WITHHELD = "a rare label", "WITHHELD"
 
 
-def without_records(summary: dict[str, Any], safe_notes: Collection[str]) -> dict[str, Any]:
-    """Without ids, excerpts, single objects' curves, rare labels and notes that may quote cells."""
+def aggregate_measures(measures: list[FieldMeasure], sample: Sample) -> list[FieldMeasure]:
+    """The measures without labels that may identify someone, or numbers that a mean would."""
+    kept = []
+    for measure in measures:
+        values, places = measure.values, sample.grouping.places
+        if measure.whole is not None:
+            values, places = measure.whole, sample.held.places
+        if isinstance(values, Numbers):
+            values = _without_exceptions(values, places)
+        elif is_identifying(values.levels):
+            continue
+        else:
+            counts = np.bincount(values.codes[values.present], minlength=len(values.levels))
+            levels = np.where(counts < LEAST_GROUP, _RARE, values.levels)
+            values = replace(values, levels=tuple(levels.tolist()))
+        if measure.whole is None:
+            kept.append(replace(measure, values=values))
+        else:
+            kept.append(replace(measure, values=values.take(sample.rows), whole=values))
+    return kept
+
+
+def _without_exceptions(numbers: Numbers, places: Ints) -> Numbers:
+    """Where all but a few of a cluster have one value, those few have it too."""
+    frame = pl.DataFrame({"value": numbers.values, "place": places}, nan_to_null=True)
+    value = pl.col("value")
+    frame = frame.with_columns(usual=value.median().over("place"))
+    is_usual = value == pl.col("usual")
+    n_same, n_other = is_usual.sum().over("place"), (~is_usual).sum().over("place")
+    is_exception = (n_other < LEAST_GROUP) & (n_same >= LEAST_GROUP) & value.is_not_null()
+    values = frame.select(pl.when(is_exception).then("usual").otherwise(value))
+    return replace(numbers, values=values.to_series().to_numpy())
+
+
+def mentions(name: str, withheld: Collection[str]) -> bool:
+    """Whether a cluster's name holds an address or a withheld label, whole or clipped."""
+    found = (text for label in withheld if len(text := clipped(label, 30)) > 2 and text in name)
+    is_quoted = any(re.search(rf"(?<!\w){re.escape(text)}(?!\w)", name) for text in found)
+    return is_quoted or bool(ADDRESS.search(name))
+
+
+def without_records(
+    summary: dict[str, Any], safe_notes: Collection[str], identifying: Collection[str]
+) -> dict[str, Any]:
+    """Without ids, excerpts, single objects' curves, paths and notes that may quote cells.
+
+    ``identifying`` names the columns whose labels are withheld.
+    """
     method = summary["evidence"]["method"]
     method = method | ({"tree": _without_curves(method["tree"])} if "tree" in method else {})
+    settings = {
+        name: {key: _setting(value, name in identifying) for key, value in own.items()}
+        for name, own in summary["settings"]["settings"].items()
+    }
+    notes = _only(summary["notes"], safe_notes, "may quote single records")
+    if identifying:
+        names = ", ".join(map(repr, identifying))
+        notes.append(f"Withheld: the labels of {names}, which may identify people.")
     return summary | {
         "clusters": [_in_aggregate(cluster) for cluster in summary["clusters"]],
         "evidence": summary["evidence"] | {"method": method},
-        "notes": _only(summary["notes"], safe_notes, "may quote single records"),
+        "settings": summary["settings"] | {"settings": settings},
+        "notes": notes,
     }
+
+
+def _setting(value: Any, is_of_identifying: bool) -> Any:
+    """A column's setting without a list of its withheld labels, or the folders of a path."""
+    if isinstance(value, list | dict) and is_of_identifying:
+        return _WITHHELD
+    if isinstance(value, str) and len((path := Path(value)).parts) > 1:
+        is_local = path.is_absolute() or value.startswith("~") or Path(path.parts[0]).is_dir()
+        return path.name if is_local else value
+    return value
 
 
 def without_ignored(summary: dict[str, Any], ignored: Collection[str]) -> dict[str, Any]:
@@ -48,38 +125,41 @@ def _only(notes: list[str], allowed: Collection[str], fault: str) -> list[str]:
 
 
 def _in_aggregate(cluster: dict[str, Any]) -> dict[str, Any]:
-    size = cluster["size"]
     bare: dict[str, Any] = cluster | {"members": {}, "excerpts": {}}
-    if size < LEAST_GROUP:
-        outcomes = {name: {"known": each["known"]} for name, each in cluster["outcomes"].items()}
-        hidden: dict[str, Any] = {"traits": [], "rule": None, "curves": [], "outcomes": outcomes}
-        return bare | hidden | {"name": f"cluster {cluster['cluster']}"}
+    if cluster["size"] < LEAST_GROUP:
+        return bare | {"traits": [], "rule": None, "curves": []}
     return bare | {
-        "traits": [_common_trait(trait) for trait in cluster["traits"] if _is_common(trait)],
+        "traits": [_as_blurred(trait) for trait in cluster["traits"]],
+        "rule": cluster["rule"] and _rounded_down(cluster["rule"], cluster["size"]),
         "curves": [curve | {"mode": []} for curve in cluster["curves"]],
-        "outcomes": {name: _common_outcome(each) for name, each in cluster["outcomes"].items()},
     }
 
 
-def _is_common(trait: dict[str, Any]) -> bool:
-    holders = round(trait["inside"] * trait["known"][0]) if "level" in trait else LEAST_GROUP
-    return bool(min(*trait["known"], holders) >= LEAST_GROUP)
+def _as_blurred(trait: dict[str, Any]) -> dict[str, Any]:
+    """The trait, saying that its figures are not exact, and which of them are bounds."""
+    if "level" not in trait:
+        return trait | {"exact": False}
+    shares = zip((trait["inside"], trait["outside"]), trait["known"], strict=True)
+    return trait | {"exact": False, "figures": [_bounded(*each) for each in shares]}
 
 
-def _common_trait(trait: dict[str, Any]) -> dict[str, Any]:
-    if "shares" not in trait:
-        return trait
-    inside, outside = trait["known"]
-    common = [s for s in trait["shares"] if round(s[1] * inside + s[2] * outside) >= LEAST_GROUP]
-    return trait | {"shares": common}
+def _bounded(share: float, base: int) -> str:
+    if round((1 - share) * base) == LEAST_GROUP:
+        return f"≥{percent(share)}"
+    return f"≤{percent(share)}" if round(share * base) == LEAST_GROUP else percent(share)
 
 
-def _common_outcome(outcome: dict[str, Any]) -> dict[str, Any]:
-    known, shares = outcome["known"], outcome.get("shares", {})
-    common = {level: s for level, s in shares.items() if round(s * known) >= LEAST_GROUP}
-    if known < LEAST_GROUP or (shares and not common):
-        return {"known": known}
-    return outcome | {"shares": common} if shares else outcome
+def _rounded_down(rule: dict[str, Any], size: int) -> dict[str, Any] | None:
+    """The rule with its mistakes counted in fives, or they could be set against a trait's share."""
+    n_found = rule["coverage"] * size
+    n_missed, n_wrong = (
+        LEAST_GROUP * math.ceil(round(count) / LEAST_GROUP)
+        for count in (size - n_found, n_found / rule["precision"] - n_found)
+    )
+    if (n_found := size - n_missed) < LEAST_GROUP:
+        return None
+    bounds = {"precision": n_found / (n_found + n_wrong), "coverage": n_found / size}
+    return rule | bounds | {"exact": False}
 
 
 def _without_curves(node: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """The objects on which explanations are worked out, so that their cost is bounded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -46,3 +46,8 @@ class Sample:
         n_placed = fitted.census.totals.sums["size",][:-1].sum()
         holds_all, is_whole = bool(sizes.sum() == n_placed), bool(len(rows) == n_placed)
         return cls(rows, fitted.space.take(chosen), grouping, held, holds_all, is_whole)
+
+    def hiding_few(self) -> Self:
+        """The same objects, whose means and shares give away none of them."""
+        grouping, held = (replace(each, hides_few=True) for each in (self.grouping, self.held))
+        return replace(self, grouping=grouping, held=held)

@@ -73,6 +73,8 @@ def overview(explanation: Explanation, names: Mapping[int, str]) -> Overview:
 
 def summarise(explanation: Explanation, names: Mapping[int, str], records: bool) -> dict[str, Any]:
     """The overview, with how the input was read, the evidence and each cluster's profile."""
+    if not records:
+        explanation, names = explanation.in_aggregate, explanation.names_in_aggregate(names)
     fitted, judgement = explanation.fitted, explanation.judgement
     summary: dict[str, Any] = dict(overview(explanation, names))
     for at, cluster in enumerate(summary["clusters"]):
@@ -88,7 +90,9 @@ def summarise(explanation: Explanation, names: Mapping[int, str], records: bool)
         "evidence": {"verdict": judgement.evidence, "method": method},
         "settings": asdict(fitted.objects.spec),
     })  # fmt: skip
-    return summary if records else without_records(summary, judgement.notes)
+    if records:
+        return summary
+    return without_records(summary, judgement.notes, explanation.identifying)
 
 
 def _numbered(node: Mapping[str, Any], numbers: Ints) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from allsorts.core.arrays import Floats
+from allsorts.core.disclosure import LEAST_GROUP
 from allsorts.core.grouping import Grouping
 from allsorts.core.values import Labels, Numbers
 from allsorts.core.wording import NO, YES, clipped, percent, spread_of
@@ -92,9 +93,9 @@ def _of_numbers(
     ranks = _ranks(column, sampled)
     effects = 2 * np.subtract(*sampled.means(ranks))
     central = -2 * np.subtract(*sampled.means(_ranks(np.abs(ranks - 0.5), sampled)))
-    edges, bins = _binned(column)
+    edges, bins = _binned(column, n_beyond=LEAST_GROUP - 1 if sampled.hides_few else 0)
     inside, outside = groups.usual.means(values.values)
-    bars = sampled.shares(bins, len(edges) - 1)
+    bars = np.nan_to_num(sampled.shares(bins, len(edges) - 1))
 
     def spell(value: float) -> str:
         return measure.figure(value, spread)
@@ -125,10 +126,11 @@ def _ranks(column: Floats, groups: Grouping) -> Floats:
     return ranks
 
 
-def _binned(column: Floats) -> tuple[Floats, Any]:
+def _binned(column: Floats, n_beyond: int) -> tuple[Floats, Any]:
     """Even bins, of which the two at the ends also take the tails. Whole numbers share evenly."""
     known = np.sort(column[~np.isnan(column)])
-    low, high = known[len(known) // 50], known[-1 - len(known) // 50]
+    n_beyond = min(max(len(known) // 50, n_beyond), (len(known) - 1) // 2)
+    low, high = known[n_beyond], known[-1 - n_beyond]
     low, high = (low, high) if low < high else (known[0], known[-1])
     edges = np.linspace(low, high, _BINS + 1)
     cuts = edges[1:-1]

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.arrays import Ints, Mask
+from allsorts.core.disclosure import ADDRESS, LEAST_GROUP, MOST_LEVELS
 from allsorts.core.grouping import Grouping
 from allsorts.core.values import Labels
 from allsorts.core.wording import clipped
@@ -27,15 +28,22 @@ def markers_of(name: str, found: pl.DataFrame, present: Mask, grouping: Grouping
     seen = np.bincount(cells, minlength=np.prod(shape)).reshape(shape)
     counts = np.bincount(cells, weights, np.prod(shape)).reshape(shape)
     sizes = grouping.totals(present)
+    if grouping.hides_few:
+        seen[(seen < LEAST_GROUP) | _may_identify(users, codes, terms)] = 0
     for at in np.flatnonzero((sizes > 0) & (sizes < sizes.sum())).tolist():
         rest = sizes.sum() - sizes[at]
         inside, outside = counts[at] / sizes[at], (counts.sum(axis=0) - counts[at]) / rest
         scores = inside * np.log((inside + 0.01) / (outside + 0.01))
         scores[(seen[at] < _LEAST_USERS) | (inside < 1.5 * outside)] = 0
         best = [term for term in np.argsort(-scores, kind="stable")[:_LISTED] if scores[term] > 0]
+        using = {term: np.where(present, 0, -1) for term in best}
+        for term, uses in using.items():
+            uses[users[codes == term]] = 1
+        shown = {t: [each[at, 1] for each in grouping.shares(using[t], 2)] for t in best}
+        best = [term for term in best if shown[term][0] > shown[term][1]]
         if not best:
             continue
-        marks, uses = _marking({term: users[codes == term] for term in best}, present, grouping, at)
+        marks, uses = _marking({term: using[term] for term in best}, grouping, at)
         words = [
             clipped(terms[t], 24) for t in best[:_IN_A_NAME] if scores[t] > scores[best[0]] / 5
         ]
@@ -43,19 +51,25 @@ def markers_of(name: str, found: pl.DataFrame, present: Mask, grouping: Grouping
         measure = Measure(
             name, name, Labels(uses, (f"does not have {either}", f"has {either}")), "words"
         )
-        shares = [(terms[term], inside[term], outside[term]) for term in best]
+        shares = [(terms[term], shown[term][0], shown[term][1]) for term in best]
         markers.append(Marker(at, measure, f"“{', '.join(words)}”", either, shares))
     return markers
 
 
-def _marking(
-    users: dict[int, Ints], present: Mask, grouping: Grouping, place: int
-) -> tuple[list[int], Ints]:
+def _may_identify(users: Ints, codes: Ints, terms: list[str]) -> Mask:
+    """Addresses, and the terms of only a few among many distinct entries, as a surname is."""
+    entries = pl.DataFrame({"row": users, "code": codes}).group_by("row").agg("code")["code"]
+    entries = entries.unique()
+    n_entries = np.bincount(entries.explode().to_numpy(), minlength=len(terms))
+    is_address = np.array([bool(ADDRESS.search(term)) for term in terms], bool)
+    return is_address | ((n_entries < LEAST_GROUP) & (len(entries) > MOST_LEVELS))
+
+
+def _marking(using: dict[int, Ints], grouping: Grouping, place: int) -> tuple[list[int], Ints]:
     """A few of the terms, each of which makes "uses any" a sharper test, and who passes it."""
-    uses, marks, to_beat = np.where(present, 0, -1), list[int](), 0.0
-    for term, rows in users.items():
-        trial = uses.copy()
-        trial[rows] = 1
+    uses, marks, to_beat = np.array(-1), list[int](), 0.0
+    for term, own in using.items():
+        trial = np.maximum(uses, own)
         effect = np.subtract(*grouping.shares(trial, 2))[place, 1]
         if len(marks) < _IN_A_NAME and effect > to_beat:
             uses, marks, to_beat = trial, [*marks, term], effect + _LEAST_GAIN

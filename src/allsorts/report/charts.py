@@ -33,7 +33,7 @@ def width(share: float | None) -> str:
 
 def histogram(bars: Mapping[str, Sequence[float]]) -> dict[str, str]:
     """The stepped outlines of the shares inside and outside a cluster, on one scale."""
-    top, step = max(*bars["inside"], *bars["outside"]), 100 / len(bars["inside"])
+    top, step = max(*bars["inside"], *bars["outside"]) or 1, 100 / len(bars["inside"])
 
     def outline(shares: Sequence[float]) -> str:
         steps = (f"V{100 - 97 * share / top:.0f}h{step:.2f}" for share in shares)

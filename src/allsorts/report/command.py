@@ -3,6 +3,7 @@
 import json
 import shlex
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from allsorts.core.sheet import Sheet
@@ -20,9 +21,11 @@ def ignored_columns(objects: Objects) -> list[str]:
     return [f"IGNORED_{at + 1}" for at in range(len(columns))]
 
 
-def repeating(objects: Objects, summary: Mapping[str, Any]) -> str:
+def repeating(objects: Objects, summary: Mapping[str, Any], records: bool) -> str:
     """A command if every input was a file, and otherwise Python. Ignored files are not given."""
     sheets, settings = _used_sheets(objects), summary["settings"]
+    if not records:  # folders are often named after people
+        sheets = [replace(s, origin=s.path.name) if s.path else s for s in sheets]
     usual = vars(Spec()) | {"seed": None, "jobs": settings["jobs"]}
     chosen = {
         name: {k: v for k, v in own.items() if v is not None}

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from allsorts.core.disclosure import LEAST_GROUP
 from allsorts.explain.explanation import Explanation
-from allsorts.explain.privacy import LEAST_GROUP
 from allsorts.methods.base import one_hot
 from allsorts.report.charts import data_address
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from allsorts.core.arrays import Array, Floats, Ints
+from allsorts.core.disclosure import LEAST_GROUP
 from allsorts.core.values import Labels, Numbers
 from allsorts.core.wording import clipped, spread_of
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.map import flat_view
-from allsorts.explain.privacy import LEAST_GROUP
 from allsorts.kinds.description import Measure
 from allsorts.report.charts import PALETTE, data_address
 
@@ -65,21 +65,23 @@ def _spread_out(flat: Floats) -> Ints:
 def _layers(explanation: Explanation) -> list[dict[str, Any]]:
     rows = explanation.sample.rows
     confidence = Numbers(explanation.fitted.placement.confidence[rows])
-    layers = [_layer("Clustering", Measure("", "confidence", confidence))]
+    measures = [("Clustering", Measure("", "confidence", confidence))]
     for field in list(explanation.fitted.objects.outcomes.values())[:_MOST_OUTCOMES]:
-        if measure := field.measure:
-            layers.append(_layer("Outcomes", replace(measure, values=measure.values.take(rows))))
+        is_shown = explanation.records or field.name not in explanation.identifying
+        if is_shown and (measure := field.measure):
+            measures.append(("Outcomes", replace(measure, values=measure.values.take(rows))))
     plain = [
         m for m in explanation.measures if m.aspect in ("value", "change") and not m.is_obscure
     ]
-    layers += [_layer("Fields", measure) for measure in plain[:_MOST_COLOURINGS]]
+    measures += [("Fields", measure) for measure in plain[:_MOST_COLOURINGS]]
+    layers = (_layer(group, measure, explanation.records) for group, measure in measures)
     return [layer for layer in layers if layer]
 
 
-def _layer(group: str, measure: Measure) -> dict[str, Any]:
+def _layer(group: str, measure: Measure, records: bool) -> dict[str, Any]:
     """A code for each object, -1 for a gap: a shade between two ends, or a common label."""
     values, layer = measure.values, {"group": group, "name": measure.label}
-    if not values.present.any():
+    if (n_known := values.present.sum()) < (1 if records else 2 * LEAST_GROUP):
         return {}
     if isinstance(values, Labels):
         counts = np.bincount(values.codes[values.present])
@@ -90,7 +92,8 @@ def _layer(group: str, measure: Measure) -> dict[str, Any]:
         codes, levels = recode[values.codes], [clipped(values.levels[at]) for at in common]
         others = ["others"] if (codes == len(common)).any() else []
         return layer | {"levels": levels + others, "codes": codes.tolist()}
-    ends, spread = np.nanquantile(values.values, [0.02, 0.98]), spread_of(values.values)
+    tail = 0.02 if records else max(0.02, LEAST_GROUP / n_known)
+    ends, spread = np.nanquantile(values.values, [tail, 1 - tail]), spread_of(values.values)
     shades = ((values.values - ends[0]) / (np.ptp(ends) or spread or 1)).clip(0, 1) * _SHADES
     return layer | {
         "ends": [measure.figure(end, spread) for end in ends],

@@ -36,16 +36,13 @@ class View:
     most_cards, most_rows = _MOST_CARDS, _MOST_ROWS
 
     def __init__(self, explanation: Explanation, names: Mapping[int, str], records: bool) -> None:
-        self._explanation, self._objects, self.records = (
-            explanation,
-            explanation.fitted.objects,
-            records,
-        )
+        self._explanation = explanation if records else explanation.in_aggregate
+        self._objects, self.records = explanation.fitted.objects, records
         spec, table = self._objects.spec, self._objects.sheets[0]
         ignored = set(spec.ignore) - set(spec.outcomes)
         self.summary = without_ignored(summarise(explanation, names, records), ignored)
         self.names = {each["cluster"]: each["name"] for each in self.summary["clusters"]}
-        self.is_sampled = not explanation.sample.is_whole
+        self.is_sampled = not self._explanation.sample.is_whole
         self.source = clipped(table.name) if table.path else ""
         self.n_ignored = len(ignored_columns(self._objects))
         self.warnings = [n for n in self.summary["notes"] if n in explanation.judgement.notes]
@@ -63,7 +60,7 @@ class View:
     @property
     def command(self) -> str:
         """What repeats the run."""
-        return repeating(self._objects, self.summary)
+        return repeating(self._objects, self.summary, self.records)
 
     @property
     def cards(self) -> list[dict[str, Any]]:
