@@ -161,7 +161,7 @@ def test_dim_pictures_stay_dim_alone_and_in_a_saved_model(saved, tmp_path):
 
 
 def test_a_model_of_format_1_still_gives_each_picture_its_own_range():
-    model = allsorts.load(Path(__file__).parents[1] / "models/version-1/varied/auto.allsorts")
+    model = allsorts.load(Path(__file__).parents[1] / "models/version-1/varied/kmeans.allsorts")
     [ranges] = (k.ranges for k in model.stages.encoder.fields.values() if isinstance(k, Picture))
     rows = [0, 0.2], [0, 1.001], [-1, 1], [0, 200], [0, 256], [0, 70_000]
     assert [ranges.as_bytes(np.array(row))[1] for row in rows] == [51, 1, 2, 200, 16, 255]
