@@ -1,9 +1,11 @@
 """The decorator that every kernel uses."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numba
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -11,12 +13,27 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _REORDERED_SUMS = {"reassoc", "nsz", "contract"}
 
 
+class _DispensableCache(FunctionCache):  # type: ignore[misc]
+    """Numba's cache, in which a damaged or unwritable file costs only the time to compile."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # a damaged pickle can raise anything
+            with suppress(OSError):
+                self.flush()  # so that the next save replaces it
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):  # saving reads the index too
+            super().save_overload(signature, compiled)
+
+
 def _compiled(function: Function, **options: Any) -> Function:
-    options |= {"nogil": True, "error_model": "numpy"}
-    try:
-        return numba.njit(function, cache=True, **options)
-    except RuntimeError:  # no folder that the cache could be written to
-        return numba.njit(function, **options)
+    compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
+    with suppress(RuntimeError):  # no folder that the cache could be written to
+        compiled._cache = _DispensableCache(function)  # as ``cache=True`` sets Numba's own
+    return compiled
 
 
 def kernel(function: Function) -> Function:
