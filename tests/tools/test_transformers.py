@@ -1,6 +1,8 @@
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
+from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
@@ -37,3 +39,16 @@ def test_they_chain_in_a_pipeline(table, groups):
     steps = allsorts.Imputer(), allsorts.Discretizer(), allsorts.Embedder(), LogisticRegression()
     pipeline = make_pipeline(*steps).fit(gappy[:200], groups[:200])
     assert pipeline.score(gappy[200:], groups[200:]) > 0.9
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+@pytest.mark.parametrize("name", ["Discretizer", "Imputer"])
+def test_set_output_names_columns_rightly_in_whatever_order_they_come(table, name, library):
+    frame = table if library == "pandas" else pl.DataFrame(table.to_dict("list"))
+    shuffled = table.iloc[:, ::-1].assign(more=1).rename(columns=str.upper)
+    shuffled = shuffled if library == "pandas" else pl.DataFrame(shuffled.to_dict("list"))
+    fitted = getattr(allsorts, name)().fit(frame)
+    expected = fitted.transform(frame)
+    with config_context(transform_output=library):
+        assert fitted.transform(shuffled).equals(expected)
+    assert fitted.set_output(transform=library).transform(shuffled).equals(expected)

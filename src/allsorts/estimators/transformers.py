@@ -5,10 +5,12 @@ from typing import Any, Self
 
 import numpy as np
 import polars as pl
+from sklearn import get_config
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from allsorts.core.arrays import Array, Floats
+from allsorts.core.names import find_name
 from allsorts.core.runner import running
 from allsorts.estimators.base import Estimator, as_array
 from allsorts.schema.arguments import read_like
@@ -28,12 +30,24 @@ class _Transformer(TransformerMixin, Estimator):  # type: ignore[misc]
         options = {name: settings.pop(name) for name in ("random_state", "n_jobs")}
         if as_array(data) is not None and data.dtype.kind in "biuf":
             options["kinds"] = {f"x{at}": "number" for at in range(data.shape[1])}
+        self.headers_ = [str(header) for header in getattr(X, "columns", ())]
         objects = objects_of(data, options)
         return objects, run(tool, objects, settings, type(self).__name__)
 
     def _read(self, X: Any) -> Objects:
         check_is_fitted(self, "schema_")
         return read_like(self.schema_, self._data(X, reset=False))
+
+    def _as_named(self, table: Any) -> Any:
+        """The fitted columns in their order, if `set_output` is to name them by position."""
+        own = getattr(self, "_sklearn_output_config", {})  # which has no public reader
+        if not self.headers_ or own.get("transform", get_config()["transform_output"]) == "default":
+            return table
+        given = {str(header): header for header in table.columns}
+        found = [given.get(find_name(name, list(given)) or "", name) for name in self.headers_]
+        if isinstance(table, pl.DataFrame):
+            return table.select(pl.col(n) if n in given else pl.lit(None).alias(n) for n in found)
+        return table.reindex(columns=found)
 
     def _keep(self, objects: Objects, used: list[str]) -> Self:
         self.schema_ = objects.schema.only(used)
@@ -69,7 +83,7 @@ class Discretizer(OneToOneFeatureMixin, _Transformer):  # type: ignore[misc]
         objects = self._read(X)
         labels = bins.Bins(self.cuts_).labels(objects)
         if as_array(X) is None:
-            return changed(objects, labels, X)
+            return self._as_named(changed(objects, labels, X))
         codes = {header: cells.to_physical().cast(float) for header, cells in labels.items()}
         return _array(changed(objects, codes))
 
@@ -97,7 +111,7 @@ class Imputer(OneToOneFeatureMixin, _Transformer):  # type: ignore[misc]
         objects = self._read(X)
         with running(self.n_jobs):
             table = changed(objects, self.filler_.patches(objects), X)
-        return table if as_array(X) is None else _array(table)
+        return self._as_named(table) if as_array(X) is None else _array(table)
 
 
 @dataclass(eq=False, repr=False)
