@@ -4,14 +4,16 @@ import socket
 import time
 
 import numpy as np
+import polars as pl
 import pytest
 from PIL import Image
 from polars.testing import assert_frame_equal
 
 import allsorts
-from allsorts.core import workers
+from allsorts.core import runner, workers
 from allsorts.core.errors import InputError
 from allsorts.core.runner import running
+from allsorts.schema.survey import hashed
 
 distributed = pytest.importorskip("distributed")
 QUICK = {"n_clusters": 3, "method": "kmeans"}
@@ -76,3 +78,28 @@ def test_an_unreachable_scheduler_is_soon_named(table, monkeypatch):
         with pytest.raises(InputError, match=f"Cannot reach a Dask scheduler at {address}"):
             allsorts.cluster("t.csv", scheduler=address)
     assert time.monotonic() - start < 20
+
+
+def test_a_tasks_own_fault_with_a_file_is_not_blamed_on_the_scheduler(client, tmp_path):
+    with runner.scheduled(client), pytest.raises(InputError, match=r"A worker failed: .*absent"):
+        list(runner.spread(os.stat, [str(tmp_path / "absent.csv")]))
+
+
+def test_losing_every_worker_is_an_error(monkeypatch):
+    monkeypatch.setattr(workers, "WORKER_SECONDS", 0.2)
+    options = {"processes": False, "n_workers": 1, "dashboard_address": None}
+    with distributed.Client(**options, set_as_default=False) as own, runner.scheduled(own):
+        own.cluster.scale(0)
+        while own.nthreads():
+            time.sleep(0.05)
+        with pytest.raises(InputError, match="has had no worker"):
+            list(runner.spread(abs, [1, 2]))
+
+
+def test_an_ids_hash_owes_nothing_to_polars_or_its_neighbours():
+    ids = ["", "a", "ab", "ba", "é", "P-000123", "P-000132"]
+    multipliers = np.random.PCG64(0).random_raw(20).tolist()
+    twin = [sum(map(int.__mul__, multipliers, f"{id}\n".encode())) % 2**64 for id in ids]
+    assert hashed(pl.Series(ids)).tolist() == twin
+    assert len(np.unique(hashed(pl.Series(np.arange(200_000)).cast(str)))) == 200_000
+    assert not len(hashed(pl.Series([], dtype=pl.String)))

@@ -129,7 +129,19 @@ def check_ids(table: list[Surveyed], heads: list[Sheet], name: str, spec: Spec) 
 
 def _hashes(name: str, is_loose: bool, piece: Piece) -> Array:
     ids = ids_as_typed(piece.read()[0], name)
-    return (_loose(ids) if is_loose else as_ids(ids)).hash().to_numpy()
+    return hashed(_loose(ids) if is_loose else as_ids(ids))
+
+
+def hashed(ids: pl.Series) -> Array:
+    """A hash of each id that every worker agrees on. Polars' own changes with its version."""
+    ended = ids.fill_null("") + "\n"
+    data = np.frombuffer(ended.str.join("").item().encode(), np.uint8)
+    lengths = ended.str.len_bytes().to_numpy().astype(np.intp)
+    starts = np.cumsum(lengths) - lengths
+    # A random multiplier for each place in an id. NumPy never changes a generator's raw bits.
+    multipliers = np.random.PCG64(0).random_raw(int(lengths.max(initial=0)))
+    places = np.arange(len(data)) - np.repeat(starts, lengths)
+    return np.add.reduceat(multipliers[places] * data, starts)
 
 
 def _rows_hashed(name: str, hashes: Array, piece: Piece) -> Sheet:
