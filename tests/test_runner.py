@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 import threading
 import time
 
@@ -6,6 +9,7 @@ import pytest
 from threadpoolctl import threadpool_info
 
 from allsorts import InputError
+from allsorts.core import runner
 from allsorts.core.runner import blocks, run_each, running, tiles
 
 
@@ -63,3 +67,42 @@ def test_blocks_and_tiles_cover_everything_once(shape):
 def test_no_jobs_is_an_error():
     with pytest.raises(InputError, match="jobs"), running(0):
         pass
+
+
+def test_a_containers_quota_bounds_the_threads(monkeypatch):
+    monkeypatch.setattr("joblib.cpu_count", lambda: 1)  # which reads the control group's
+    monkeypatch.setattr(runner, "_cores", runner._cores.__wrapped__)
+    threads = runner.run_each(lambda _: threading.get_ident(), range(9))
+    assert set(threads) == {threading.get_ident()}
+
+
+FORKING = """
+import os, signal, numpy as np, allsorts
+from allsorts.core import forks
+
+def in_child(call):
+    if not (child := os.fork()):
+        signal.alarm(60)
+        try:
+            call()
+            print("ran", flush=True)
+        except allsorts.InputError as error:
+            print("refused" if "spawn" in str(error) else error, flush=True)
+        os._exit(0)
+    os.waitpid(child, 0)
+
+read = lambda: allsorts.read("t.csv")
+in_child(read)
+read()
+forks.PATIENCE_SECONDS = 0.2
+in_child(read)
+in_child(lambda: allsorts.gower({"x": [1, 2]}))
+in_child(lambda: allsorts.dtw(np.eye(3)))
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="no process is forked here")
+def test_a_forked_child_works_or_says_why_it_cannot(tmp_path):
+    (tmp_path / "t.csv").write_text("id,x\na,1\nb,2\nc,4\n")
+    printed = subprocess.check_output([sys.executable, "-c", FORKING], cwd=tmp_path, text=True)
+    assert printed.split() == ["ran", "refused", "refused", "ran"]

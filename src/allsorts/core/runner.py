@@ -4,7 +4,6 @@ Work is cut into blocks whose size depends on the work alone, so no result depen
 threads. Blocks are short and the calling thread only waits for them, so Ctrl-C is prompt.
 """
 
-import os
 import sys
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -12,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import product
 from numbers import Integral
 from typing import Any, TypeAlias, TypeVar
@@ -20,6 +19,7 @@ from typing import Any, TypeAlias, TypeVar
 from threadpoolctl import ThreadpoolController
 
 from allsorts.core.errors import InputError
+from allsorts.core.forks import check_not_stranded
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -42,8 +42,12 @@ def _current() -> _Settings:
     return _settings.get() or _Settings(_cores())
 
 
+@cache
 def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Those that this process may use, within a container's quota."""
+    import joblib
+
+    return joblib.cpu_count()
 
 
 _settings: ContextVar[_Settings | None] = ContextVar("settings", default=None)
@@ -87,12 +91,16 @@ _serial_blas = _SerialBlas()
 
 
 @contextmanager
-def running(n_jobs: int | None = None, progress: Progress | None = None) -> Iterator[None]:
+def running(
+    n_jobs: int | None = None, progress: Progress | None = None, *, needs_polars: bool = True
+) -> Iterator[None]:
     """Set the threads and the progress callback for the work done inside.
 
     None keeps the enclosing setting, which at first is every core. As in scikit-learn, -1 is every
-    core and -2 all but one.
+    core and -2 all but one. Only work that needs no polars is allowed in any forked process.
     """
+    if needs_polars:
+        check_not_stranded()
     outer = _current()
     threads = outer.threads
     if n_jobs is not None:

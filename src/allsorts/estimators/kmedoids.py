@@ -80,7 +80,7 @@ class KMedoids(Clusterer):
             self.medoid_indices_, distances = self._fused_medoids()
         else:
             self._forget()
-            with running(self.n_jobs):
+            with running(self.n_jobs, needs_polars=self.metric == "gower"):
                 self.medoid_indices_, distances = self._plain_medoids(self._rows(X, reset=True))
             self.labels_, self.n_clusters_ = distances.argmin(axis=1), distances.shape[1]
         placed = np.flatnonzero(self.labels_ >= 0)
@@ -92,7 +92,7 @@ class KMedoids(Clusterer):
         if self.metric == "fused":
             return super().predict(X)
         check_is_fitted(self)
-        with running(self.n_jobs):
+        with running(self.n_jobs, needs_polars=self.metric == "gower"):
             rows = self._rows(X, reset=False)
             if self.metric == "precomputed":
                 distances = rows[:, self.medoid_indices_]

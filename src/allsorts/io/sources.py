@@ -11,6 +11,7 @@ from typing import Any
 import polars as pl
 
 from allsorts.core.errors import InputError
+from allsorts.core.forks import check_not_stranded
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.io import suffixes
@@ -114,6 +115,7 @@ def open_inputs(
     skip_empty : bool
         Whether to leave out a side input with no rows: the export for objects that lack its part.
     """
+    check_not_stranded()
     inputs = [*((None, source) for source in sources), *named.items()]
     if not inputs:
         raise InputError("There is nothing to read. Give a file, a folder or a frame.")

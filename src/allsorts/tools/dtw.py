@@ -76,7 +76,7 @@ def dtw(
     for stop in range(len(columns), 0, -LANES):
         needed, lanes = rows[:stop] if other is None else rows, columns[max(stop - LANES, 0) : stop]
         tiles += [(needed[some], lanes) for some in blocks(len(needed), LANES * pair_work)]
-    with running(n_jobs):
+    with running(n_jobs, needs_polars=False):
         run_each(fill, tiles, "Warping series")
     return matrix
 

@@ -58,11 +58,11 @@ def gower(
            [0.625, 0.   , 0.75 ],
            [1.   , 0.75 , 0.   ]], dtype=float32)
     """
-    tables = [as_table(frame)]
-    if other is not None:
-        tables.append(as_table(other, like=tables[0].columns))
-    scales = Scales.fit(tables, weights, asymmetric, kinds or {})
     with running(n_jobs):
+        tables = [as_table(frame)]
+        if other is not None:
+            tables.append(as_table(other, like=tables[0].columns))
+        scales = Scales.fit(tables, weights, asymmetric, kinds or {})
         return gower_matrix(scales.fields, *map(scales.rows, tables))
 
 
