@@ -61,7 +61,7 @@ def test_nothing_is_judged_or_explained_until_it_is_asked_for(table):
     result = allsorts.cluster(table, 2)
     assert (result.model.assign(table).labels == result.labels).all()
     assert vars(result.judgement).keys() == {"clustering"}
-    assert vars(result.explanation).keys() == {"fitted", "judgement"}
+    assert vars(result.explanation).keys() == {"fitted", "judgement", "records"}
     result.describe()
     assert "_overlaps" not in vars(result.judgement)
 

@@ -1,4 +1,6 @@
 import json
+import shutil
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -36,3 +38,14 @@ def test_no_part_alone_does(folder, part):
     weights = {other: 0 for other in PARTS if other != part}
     result = allsorts.cluster(files, 4, outcomes="group", weights=weights)
     assert 0.15 < agreement(folder, result.labels) < 0.55
+
+
+def test_it_replaces_its_own_files_and_none_of_the_users(folder, run):
+    shutil.copytree(folder, "again")
+    run("demo -o again")
+    for mine in "again/data/plants.csv", "other/report.html":
+        Path(mine).parent.mkdir(exist_ok=True)
+        Path(mine).write_text("mine")
+        assert f"would replace {mine}" in run(f"demo -o {Path(mine).parts[0]}", 2).err
+        assert Path(mine).read_text() == "mine"
+    assert [path.name for path in Path("other").iterdir()] == ["report.html"]

@@ -145,7 +145,7 @@ def test_the_command_changes_only_the_numbers(run):
     ("options", "message"),
     [
         ("-o t.csv", "would overwrite"),
-        ("-o o.xlsx", "End its name with"),
+        ("-o o.xls", "End its name with"),
         ("-o o.csv --bins 1", "n_bins"),
         ("-o o.csv --method widht", "Did you mean 'width'"),
         ("-o o.csv --ignore x", "no column of numbers"),

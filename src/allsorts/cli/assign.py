@@ -1,13 +1,12 @@
 """``allsorts assign``."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from allsorts.cli.options import Files, Invocation, Partitioned, Scheduler, opening, option, taking
+from allsorts.cli.options import Files, Invocation, Output, Partitioned, Scheduler, opening, taking
 from allsorts.cli.terminal import drafting, say, show_notes, working, write
-from allsorts.core.errors import count_of
+from allsorts.core.errors import InputError, count_of
 
 
 @taking(opening)
@@ -15,22 +14,28 @@ def assign(
     run: Invocation,
     model: Annotated[str, typer.Argument(metavar="MODEL", help="A model.allsorts file.")],
     files: Files,
-    output: Annotated[Path, option("--output -o", "FILE", "The CSV file to write.")],
+    output: Output,
     scheduler: Scheduler = None,
     partitioned: Partitioned = False,
 ) -> None:
     """Put new objects in the clusters of a saved model."""
     from allsorts.io.outputs import check_targets
+    from allsorts.io.table_files import format_of, notes_on
     from allsorts.model.model import Model
 
     if not partitioned:
+        format_of(output)
         check_targets([output], [model, *files])
+    elif output.suffix.lower() in (".tsv", ".parquet", ".xlsx"):
+        raise InputError(
+            f"--partitioned writes a folder of CSV files. Name it without {output.suffix}."
+        )
     options = {**run.options, "scheduler": scheduler, "parts": output if partitioned else None}
     with working(options.pop("jobs")), drafting(partitioned):
         assigned = Model.load(model).assign(*files, **options)
     if not partitioned:
-        write({output: assigned.write_csv}, assigned.inputs())
+        write({output: assigned.as_file(output)}, assigned.inputs())
     objects, outliers = assigned.n_objects, assigned.n_outliers
     say(f"Wrote {output}: {count_of(objects, 'object')}, {count_of(outliers, 'outlier')}.")
     say(f"\n{assigned.describe()}")
-    show_notes(assigned.notes)
+    show_notes([*assigned.notes, *notes_on(assigned.census.changes, output)])

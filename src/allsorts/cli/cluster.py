@@ -1,6 +1,7 @@
 """``allsorts cluster``."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -21,7 +22,7 @@ from allsorts.cli.options import (
 from allsorts.cli.terminal import drafting, say, show_notes, working, write
 
 _METHODS = "auto (default), kmedoids, hk-medoids, kmeans, spectral, markov, mixture, functional"
-_OUTPUTS = "report.html", "clusters.csv", "summary.json", "model.allsorts"
+OUTPUTS = "report.html", "clusters.csv", "summary.json", "model.allsorts"
 
 
 @taking(counting, seeding, comparing, opening)
@@ -45,22 +46,39 @@ def cluster(
     """Cluster objects, and say whether the clusters are real."""
     from allsorts import api
     from allsorts.io.outputs import Contents, check_targets
+    from allsorts.io.table_files import notes_on
 
-    inputs = run.inputs(*files, previous)
-    check_targets([output / name for name in _OUTPUTS], inputs)
-    spec, parts = run.spec(method=method), output / "clusters" if partitioned else None
+    inputs, stale = run.inputs(*files, previous), stale_labels(output, partitioned)
+    report, labels, summary, model = (output / name for name in OUTPUTS)
+    check_targets([report, summary, model, *stale, *([] if partitioned else [labels])], inputs)
+    spec, parts = run.spec(method=method), labels.with_suffix("")
     with (
         working(spec.jobs),
         drafting(partitioned),
-        api.clustering(files, spec, previous, scheduler, parts) as result,
+        api.clustering(files, spec, previous, scheduler, parts if partitioned else None) as result,
     ):
-        report = result.to_html(records=not no_records).encode(errors="replace")
-        summary = json.dumps(result.summary(records=not no_records), indent=2).encode() + b"\n"
-        made: list[Contents] = [report, result.write_csv, summary, result.model.to_bytes()]
-        contents = {output / name: each for name, each in zip(_OUTPUTS, made, strict=True)}
-        if partitioned:
-            del contents[output / "clusters.csv"]
-        write(contents, [*inputs, *result.inputs()])
-    names = ", ".join(_OUTPUTS).replace(".csv", "/" if partitioned else ".csv")
+        contents: dict[Path, Contents | Path | None] = {
+            report: result.to_html(records=not no_records).encode(errors="replace"),
+            summary: json.dumps(result.summary(records=not no_records), indent=2).encode() + b"\n",
+            model: result.model.to_bytes(),
+            **({parts: result.census.folder} if partitioned else {labels: result.as_file(labels)}),
+        }
+        write(dict.fromkeys(stale) | contents, [*inputs, *result.inputs()])
+    if stale and not partitioned:
+        with suppress(OSError):  # it holds something of the user's
+            parts.rmdir()
+    names = ", ".join(OUTPUTS).replace(".csv", "/" if partitioned else ".csv")
     say(f"{result.describe()}\n\nWrote {names} in {output}.")
-    show_notes(result.notes, kept_in=None if no_records else output / "summary.json")
+    show_notes(result.notes, kept_in=None if no_records else summary)
+    show_notes(notes_on(result.census.changes, parts))
+
+
+def stale_labels(output: Path, partitioned: bool) -> list[Path]:
+    """An earlier run's labels in the form that this one does not write, and so does not replace."""
+    from allsorts.io.outputs import parts_in
+
+    if not partitioned:
+        return parts_in(output / "clusters")
+    with suppress(OSError), (labels := output / "clusters.csv").open("rb") as file:
+        return [labels] if b"confidence" in file.readline(10_000) else []  # or it is the user's
+    return []

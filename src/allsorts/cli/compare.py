@@ -20,17 +20,15 @@ from allsorts.cli.terminal import say, show_notes, write
 def compare(
     run: Invocation,
     files: Files,
-    output: Annotated[
-        Path | None, option("--output -o", "FILE", "Also write the scores as CSV.")
-    ] = None,
+    output: Annotated[Path | None, option("--output -o", "FILE", "Also write the scores.")] = None,
 ) -> None:
     """Score the methods side by side on the same objects."""
     from allsorts import api
-    from allsorts.io.outputs import as_csv
+    from allsorts.io.table_files import TableFile
 
     with run.reading(files, output) as objects:
         comparison = api.compare(objects)
     if output:
-        write({output: as_csv(comparison.to_frame())})
+        write({output: TableFile.of(comparison.to_frame(), output)})
     say(comparison.describe())
     show_notes(objects.notes)

@@ -35,6 +35,9 @@ def option(flags: str, metavar: str, help: str) -> Any:
     return typer.Option(*flags.split(), metavar=metavar, help=help, show_default=False)
 
 
+Output: TypeAlias = Annotated[
+    Path, option("--output -o", "FILE", "The file to write: .csv, .tsv, .parquet or .xlsx.")
+]
 Scheduler: TypeAlias = Annotated[
     str | None, option("--scheduler", "ADDRESS", "Run on the workers of a Dask scheduler.")
 ]
@@ -162,10 +165,14 @@ class Invocation:
 
     @contextmanager
     def reading(self, files: list[str], output: Path | None = None) -> Iterator["Objects"]:
-        """The objects, once the output is known to be safe, with threads and progress set."""
+        """The objects, with threads and progress set, if a table can be written to ``output``."""
         from allsorts.io.outputs import check_targets
+        from allsorts.io.table_files import format_of
         from allsorts.schema.arguments import read_with
 
+        if output:
+            format_of(output)
+            check_targets([output], self.inputs(*files))
         spec = self.spec()
         with working(spec.jobs):
             objects = read_with(files, {}, spec)

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from allsorts.cli.options import (
     Files,
     Invocation,
+    Output,
     comparing,
     opening,
     option,
@@ -17,7 +18,7 @@ from allsorts.cli.options import (
     taking,
 )
 from allsorts.cli.terminal import say, show_notes, write
-from allsorts.core.errors import InputError, count_of
+from allsorts.core.errors import count_of
 from allsorts.core.printable import aligned
 
 if TYPE_CHECKING:
@@ -25,14 +26,10 @@ if TYPE_CHECKING:
 
     from allsorts.schema.objects import Objects
 
-_FORMATS = ".csv, .tsv or .parquet"
 _HOPKINS_NOTE = (
     "0.5 means evenly spread. A higher score is no proof of clusters: one normal cloud "
     "gets 0.7, and categories raise it further. `allsorts cluster` gives a verdict."
 )
-Output: TypeAlias = Annotated[
-    Path, option("--output -o", "FILE", f"The file to write: {_FORMATS}.")
-]
 
 
 def _method(names: str) -> Any:
@@ -145,7 +142,7 @@ def rank(
     from allsorts.tools import api
     from allsorts.tools.ranking import ranked
 
-    with _reading(run, files, output) as objects:
+    with _reading(run, files, output, writes_objects=False) as objects:
         scores = api.run(ranked, objects, {"method": method}, "rank")
         if output:
             _write(scores, objects, output, is_table=False)
@@ -154,26 +151,24 @@ def rank(
             show_notes([_HOPKINS_NOTE])
 
 
-def check_format(output: Path) -> None:
-    """Refuse a name that promises a format that is not written."""
-    if output.suffix.lower() in (".xlsx", ".xls", ".ods", ".json", ".jsonl", ".npy", ".npz", ".gz"):
-        raise InputError(f"Cannot write {output} in that format. End its name with {_FORMATS}.")
-
-
 @contextmanager
-def _reading(run: Invocation, files: list[str], output: Path | None) -> Iterator["Objects"]:
+def _reading(
+    run: Invocation, files: list[str], output: Path | None, writes_objects: bool = True
+) -> Iterator["Objects"]:
     """The objects, whose notes follow the results."""
-    if output:
-        check_format(output)
+    from allsorts.io.table_files import format_of
+
     with run.reading(files, output) as objects:
+        if output and writes_objects:
+            format_of(output, len(objects))
         yield objects
     show_notes(objects.notes)
 
 
 def _write(frame: "pl.DataFrame", objects: "Objects", output: Path, is_table: bool = True) -> None:
-    from allsorts.tools.tables import table_file
+    from allsorts.io.table_files import TableFile
 
-    write({output: table_file(frame, output, objects.sheets[0].separator if is_table else None)})
+    write({output: TableFile.of(frame, output, objects.sheets[0].separator if is_table else None)})
 
 
 def _show(frame: "pl.DataFrame", style: str) -> None:

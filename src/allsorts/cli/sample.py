@@ -4,8 +4,7 @@ from typing import Annotated
 
 import typer
 
-from allsorts.cli.options import Files, Invocation, opening, option, seeding, taking
-from allsorts.cli.prepare import Output, check_format
+from allsorts.cli.options import Files, Invocation, Output, opening, option, seeding, taking
 from allsorts.cli.terminal import say, show_notes, write
 from allsorts.core.errors import count_of
 
@@ -28,18 +27,20 @@ def sample(
     """Draw rows from a table of any size, and their rows from the side files."""
     from allsorts.core.spec import Spec
     from allsorts.io.outputs import check_targets
+    from allsorts.io.table_files import TableFile, format_of
     from allsorts.schema.arguments import overlaid
     from allsorts.tools.sampling import draw
-    from allsorts.tools.tables import table_file
 
-    check_format(output)
+    format_of(output)
     check_targets([output], files)
     drawn = draw(files, overlaid(Spec(), run.options), n=n, by=by, equal=equal, mean_age=mean_age)
     names = [sheet.name for sheet in drawn.sheets[1:]]
     paths = [output, *(output.with_stem(f"{output.stem}_{name}") for name in names)]
     frames = [drawn.weighted(drawn.frames[0], weight_column), *drawn.frames[1:]]
     written = list(zip(paths, frames, drawn.sheets, strict=True))
-    write({path: table_file(frame, path, sheet.separator) for path, frame, sheet in written}, files)
+    write(
+        {path: TableFile.of(frame, path, sheet.separator) for path, frame, sheet in written}, files
+    )
     say(f"Wrote {output}: {frames[0].height:,} of {count_of(drawn.n_seen, 'row')}.")
     for path, frame, sheet in written[1:]:
         say(f"Wrote {path}: their {count_of(frame.height, 'row')} of {sheet.origin}.")

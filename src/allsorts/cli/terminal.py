@@ -44,12 +44,18 @@ def show_notes(notes: Iterable[str], kept_in: Path | None = None) -> None:
         warn(f"Note: {note}")
 
 
-def write(files: Mapping[Path, "Contents"], inputs: Iterable["FilePath"] = ()) -> None:
-    """Write files whole."""
+def write(
+    files: Mapping[Path, "Contents | Path | None"], inputs: Iterable["FilePath"] = ()
+) -> None:
+    """Write files whole, and note the cells of tables that could not be written as they are."""
     from allsorts.io.outputs import write_whole
+    from allsorts.io.table_files import TableFile, notes_on
 
     with drafting():
         write_whole(files, inputs)
+    for path, contents in files.items():
+        if isinstance(contents, TableFile):
+            show_notes(notes_on(contents.changes, path))
 
 
 def drafting(has_drafts: bool = True) -> AbstractContextManager[None]:

@@ -1,85 +1,54 @@
-"""Writing files: whole or not at all, never over an input, and with text that stays text."""
+"""Writing files: all of them whole or none at all, and never over an input."""
 
 import os
 import re
 import secrets
 import shutil
-import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, TypeAlias
-
-import polars as pl
 
 from allsorts.core.errors import InputError
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Contents: TypeAlias = bytes | Callable[[IO[bytes]], object]
 
-_FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"  # noqa: RUF001
-_NUMBER = r"^(-|[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?)$"  # or the dash that stands for none
-_CONTROL = r"[\p{Cc}--[\t\r\n]]"
+_PART = re.compile(r"part-\d{12}\.csv")
+_CLUTTER = re.compile(r"\.DS_Store|\._.*|desktop\.ini|Thumbs\.db")  # left by a look at a folder
 
 
-def write_whole(files: Mapping[Any, Contents], inputs: Iterable[FilePath] = ()) -> None:
+def write_whole(
+    files: Mapping[Any, Contents | Path | None], inputs: Iterable[FilePath] = ()
+) -> None:
     """Write all of the files, or leave whatever was there before.
 
-    Each is written beside its place, and none is moved in until all are on the disk.
+    Each is written beside its place, and none is moved in until all are on the disk. In place of
+    contents, a `Path` is a finished draft folder to move in, and None removes a file.
     """
-    check_targets(files, inputs)
-    moves: dict[Path, Path] = {}
-    try:
+    check_targets((n for n, each in files.items() if not isinstance(each, Path)), inputs)
+    drafts: dict[Path, Path | None] = {}
+    with ExitStack() as tidying:
         for name, contents in files.items():
             target = Path(name).expanduser()
-            if target.exists() and not target.is_file():  # a pipe or device must not be replaced
-                with target.open("wb") as stream:
-                    _write(stream, contents)
+            if contents is None or isinstance(contents, Path):
+                drafts[target if contents is None else target.resolve()] = contents
                 continue
-            target = target.resolve()
-            target.parent.mkdir(parents=True, exist_ok=True)
-            draft = target.with_name(f".allsorts-{secrets.token_hex(6)}.tmp")
-            with draft.open("xb") as file:
-                moves[draft] = target
-                if target.exists():
-                    shutil.copymode(target, draft)
-                _write(file, contents)
-                os.fsync(file.fileno())
-        _move_all(moves)
-    except OSError as error:
-        raise InputError(
-            f"Cannot write {name}: {error.strerror or error}. Free some space, close any program "
-            "that has it open, or choose another place."
-        ) from error
-    finally:
-        for draft in moves:
-            draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def folder_of_parts(name: FilePath | None, inputs: Iterable[Any] = ()) -> Iterator[Path | None]:
-    """A draft folder, whose CSV files replace those of the named one if all goes well."""
-    if name is None:
-        yield None
-        return
-    target = Path(name).expanduser().resolve()
-    check_targets([target / "part.csv"], ())
-    paths = (Path(i).expanduser().resolve() for i in inputs if isinstance(i, str | os.PathLike))
-    is_input = any(path.is_relative_to(target) for path in paths)
-    if is_input or not all(re.fullmatch(r"part-\d{12}\.csv", f.name) for f in target.glob("*")):
-        raise InputError(f"{name} holds files other than earlier labels. Choose a new folder.")
-    drafts = target.with_name(f".allsorts-{secrets.token_hex(6)}.tmp")
-    try:
-        (draft := drafts / "new").mkdir(parents=True)
-        yield draft
-        for file in draft.iterdir():
-            if file.suffix != ".csv":
-                file.unlink()
-        _move_all(({target: drafts / "old"} if target.exists() else {}) | {draft: target})
-    except OSError as error:
-        raise InputError(f"Cannot write {name}: {error.strerror}. Choose another place.") from error
-    finally:
-        shutil.rmtree(drafts, ignore_errors=True)
+            with _writing(name):
+                if target.exists() and not target.is_file():  # a pipe or device is not replaced
+                    with target.open("wb") as stream:
+                        _write(stream, contents)
+                    continue
+                target = target.resolve()
+                target.parent.mkdir(parents=True, exist_ok=True)
+                drafts[target] = draft = _beside(target)
+                tidying.callback(_remove, draft)
+                with draft.open("xb") as file:
+                    if target.exists():
+                        shutil.copymode(target, draft)
+                    _write(file, contents)
+                    os.fsync(file.fileno())
+        _replace_all(drafts)
 
 
 def _write(file: IO[bytes], contents: Contents) -> None:
@@ -90,20 +59,93 @@ def _write(file: IO[bytes], contents: Contents) -> None:
     file.flush()
 
 
-def _move_all(moves: Mapping[Path, Path]) -> None:
-    """Once moving has begun, Ctrl-C waits for it, so that old and new files are not mixed."""
+def _replace_all(drafts: Mapping[Path, Path | None]) -> None:
+    """Move every draft in, or undo the moves: Windows holds on to a file that Excel has open."""
+    olds = {target: _beside(target) for target in drafts}
+    with ExitStack() as undoing:
+        for target, draft in drafts.items():
+            with _writing(target):
+                is_new = not target.exists()
+                undoing.callback(_put_back, target, draft, None if is_new else olds[target])
+                if not is_new:
+                    _set_aside(target, olds[target], stays=bool(draft and draft.is_file()))
+                if draft:
+                    draft.replace(target)
+        undoing.pop_all()
+    for old in olds.values():
+        _remove(old)
+
+
+def _set_aside(target: Path, old: Path, stays: bool) -> None:
+    """A file that is to be replaced stays meanwhile, so that a crash never leaves none."""
+    if not stays:
+        target.replace(old)
+        return
     try:
-        for draft, target in moves.items():
-            draft.replace(target)
-    except KeyboardInterrupt:
-        _move_all(
-            {
-                draft: target
-                for draft, target in moves.items()
-                if draft.exists() and not target.is_dir()
-            }
-        )
-        raise
+        old.hardlink_to(target)
+    except OSError:  # a file system without links
+        shutil.copy2(target, old)
+
+
+def _put_back(target: Path, draft: Path | None, old: Path | None) -> None:
+    """Undo as much of one move as was done."""
+    if draft and not draft.exists():
+        _remove(target)
+    if old and old.exists() and not target.exists():
+        old.replace(target)
+    elif old:
+        _remove(old)
+
+
+def _beside(target: Path) -> Path:
+    return target.with_name(f".allsorts-{secrets.token_hex(6)}.tmp")
+
+
+def _remove(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    with suppress(OSError):
+        path.unlink()
+
+
+@contextmanager
+def _writing(name: FilePath) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {name}: {error.strerror or error}. Free some space, close any program "
+            "that has it open, or choose another place."
+        ) from error
+
+
+@contextmanager
+def folder_of_parts(name: FilePath | None, inputs: Iterable[Any] = ()) -> Iterator[Path | None]:
+    """A draft folder, which replaces the named one if all goes well, unless it has done so."""
+    if name is None:
+        yield None
+        return
+    target = Path(name).expanduser().resolve()
+    check_targets([target / "part.csv"], ())
+    paths = (Path(i).expanduser().resolve() for i in inputs if isinstance(i, str | os.PathLike))
+    others = (f for f in target.glob("*") if not _PART.fullmatch(f.name))
+    if any(p.is_relative_to(target) for p in paths) or any(
+        not _CLUTTER.fullmatch(file.name) for file in others
+    ):
+        raise InputError(f"{name} holds files other than earlier labels. Choose a new folder.")
+    draft = _beside(target)
+    try:
+        with _writing(name):
+            draft.mkdir(parents=True)
+        yield draft
+        if draft.exists():
+            write_whole({target: draft})
+    finally:
+        _remove(draft)
+
+
+def parts_in(folder: Path) -> list[Path]:
+    """The files of labels in a folder of parts."""
+    return [file for file in folder.glob("*") if _PART.fullmatch(file.name)]
 
 
 def check_targets(targets: Iterable[FilePath], inputs: Iterable[FilePath]) -> None:
@@ -125,57 +167,10 @@ def check_targets(targets: Iterable[FilePath], inputs: Iterable[FilePath]) -> No
             )
 
 
-def _identity(path: FilePath) -> tuple[int, int] | None:
+def _identity(path: FilePath) -> tuple[int, int] | Path | None:
+    """What all the names of a file share. Some network drives number every file 0."""
     try:
-        status = Path(path).expanduser().stat()
+        status = (path := Path(path).expanduser()).stat()
     except (OSError, ValueError):
         return None
-    return status.st_dev, status.st_ino
-
-
-def as_csv(
-    frame: pl.DataFrame,
-    decimals: int | None = None,
-    headers: Sequence[str] = (),
-    separator: str = ",",
-    has_header: bool = True,
-) -> Callable[[IO[bytes]], None]:
-    """A frame as CSV, with nothing in its cells or headers that a spreadsheet would run."""
-    top = inert(pl.Series(headers or frame.columns)).to_frame().transpose()
-    cells = pl.DataFrame([inert(column) for column in frame.get_columns()])
-
-    def write(file: IO[bytes]) -> None:
-        for rows in (top, cells) if has_header else (cells,):
-            rows.write_csv(
-                file, include_header=False, separator=separator, float_precision=decimals
-            )
-
-    return write
-
-
-def inert(cells: pl.Series) -> pl.Series:
-    """Text with an apostrophe before a formula, and without control characters. Numbers stay."""
-    if cells.dtype not in (pl.String, pl.Categorical, pl.Enum):
-        return cells
-    if isinstance(cells.dtype, pl.Enum) and inert(levels := cells.dtype.categories).equals(levels):
-        return cells  # checking each cell would double the time
-    text = cells.cast(pl.String)
-    if not text.str.contains(f"{_CONTROL}|{_FORMULA}").any():
-        return text
-    text = text.str.replace_all(_CONTROL, "\N{REPLACEMENT CHARACTER}")
-    is_formula = (text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)).fill_null(False)
-    return ("'" + text).zip_with(is_formula, text).alias(cells.name) if is_formula.any() else text
-
-
-def as_pandas(frame: pl.DataFrame) -> Any:
-    """A polars frame in pandas, for a caller who gave pandas. It needs no pyarrow."""
-    return sys.modules["pandas"].DataFrame({cells.name: pandas_column(cells) for cells in frame})
-
-
-def pandas_column(cells: pl.Series) -> Any:
-    """One column of `as_pandas`."""
-    if isinstance(cells.dtype, pl.Enum):
-        codes = cells.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
-        levels = list(cells.dtype.categories)
-        return sys.modules["pandas"].Categorical.from_codes(codes, levels, ordered=True)
-    return cells.to_list() if cells.dtype.is_nested() else cells.to_numpy()
+    return (status.st_dev, status.st_ino) if status.st_ino else path.resolve()

@@ -5,6 +5,7 @@ The labels of several partitions wait on the disk, and only their totals stay in
 
 import tempfile
 import weakref
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -19,7 +20,8 @@ from allsorts.core.errors import count_of
 from allsorts.core.notes import summed
 from allsorts.core.runner import spread
 from allsorts.core.spec import Spec
-from allsorts.io.outputs import FilePath, as_csv, write_whole
+from allsorts.io.outputs import FilePath, write_whole
+from allsorts.io.table_files import TableFile
 from allsorts.model.drift import Tally, tally_notes
 from allsorts.model.stages import Placement, Stages
 from allsorts.model.totals import Totals
@@ -52,6 +54,7 @@ class Census:
         self._starts = [each.span.start if each.span else 0 for each in dataset.partitions]
         self._numbers: Ints | None = None  # the final number for each label, where they differ
         self._held: pl.DataFrame | None = None
+        self.changes = Counter[str]()  # of cells, in writing a folder of parts
         if dataset.n_objects is None:
             placed = placed or _placed(job, dataset.partitions[0])
             self.totals, self._held = _counted(job, *placed, None)
@@ -82,7 +85,10 @@ class Census:
         if self._held is not None:
             self._held = _renumbered(self._held, numbers)
         elif self.folder:
-            list(spread(partial(_write_part, self.folder, numbers), self._starts, "Writing labels"))
+            task = partial(_write_part, self.folder, numbers)
+            self.changes = sum(spread(task, self._starts, "Writing labels"), Counter())
+            for start in self._starts:
+                _part(self.folder, start).with_suffix(".arrow").unlink()
 
     def move_to(self, folder: FilePath | None) -> None:
         """Follow the folder of parts from its draft to its place."""
@@ -149,10 +155,11 @@ def _part(folder: Path, start: int) -> Path:
     return folder / f"part-{start:012}.csv"
 
 
-def _write_part(folder: Path, numbers: Ints | None, start: int) -> None:
+def _write_part(folder: Path, numbers: Ints | None, start: int) -> Counter[str]:
     path = _part(folder, start)
     frame = _renumbered(pl.read_ipc(path.with_suffix(".arrow").read_bytes()), numbers)
-    write_whole({path: as_csv(frame, DECIMALS)})
+    write_whole({path: (table := TableFile.of(frame, path, decimals=DECIMALS))})
+    return table.changes
 
 
 def _renumbered(frame: pl.DataFrame, numbers: Ints | None) -> pl.DataFrame:

@@ -4,7 +4,7 @@ import sys
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,7 +12,7 @@ import polars as pl
 from allsorts.core.arrays import Floats, Ints, Mask
 from allsorts.core.errors import count_of
 from allsorts.core.printable import PlainText, aligned
-from allsorts.io.outputs import as_csv
+from allsorts.io.table_files import TableFile, format_of
 from allsorts.model.census import DECIMALS, Census
 from allsorts.model.names import ClusterNames
 
@@ -53,10 +53,9 @@ class Placed:
         """One column of `to_frame`, as an array."""
         return np.concatenate([frame[name].to_numpy() for frame in self.census.frames()])
 
-    def write_csv(self, file: IO[bytes]) -> None:
-        """Write the rows of ``clusters.csv`` to a file that is open for bytes."""
-        for at, frame in enumerate(self.census.frames()):
-            as_csv(frame, DECIMALS, has_header=not at)(file)
+    def as_file(self, path: Path) -> TableFile:
+        """The rows of ``clusters.csv``, in the format that a name asks for."""
+        return TableFile(self.census.frames, format_of(path, self.n_objects), DECIMALS)
 
     def inputs(self) -> list[Path]:
         """The files that the objects were read from."""

@@ -9,7 +9,6 @@ from allsorts.core.errors import InputError, unknown
 from allsorts.core.runner import running
 from allsorts.core.settings import checked
 from allsorts.core.spec import Spec
-from allsorts.io.outputs import as_pandas
 from allsorts.schema.arguments import (
     READING_OPTIONS,
     Data,
@@ -25,6 +24,7 @@ from allsorts.tools import bins, embedding, imputation, ranking
 from allsorts.tools.components import WayBack
 from allsorts.tools.sampling import draw
 from allsorts.tools.tables import changed, like_input
+from allsorts.tools.to_pandas import as_pandas
 
 
 def discretize(

@@ -15,12 +15,12 @@ from allsorts.core.errors import InputError, count_of
 from allsorts.core.printable import PlainText
 from allsorts.core.spec import Spec
 from allsorts.core.values import Labels, Numbers
-from allsorts.io.outputs import as_pandas
 from allsorts.methods import METHODS, method_named
 from allsorts.methods.silhouette import JUDGED_OBJECTS, mean_silhouettes
 from allsorts.model.fitting import SAMPLE_SIZE, fit
 from allsorts.schema.objects import Field, Objects
 from allsorts.space import Space, fit_space
+from allsorts.tools.to_pandas import as_pandas
 
 _WIDTH = 100
 _NAME_WIDTH = 24

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,10 +10,10 @@ import polars as pl
 from allsorts.core.arrays import Ints, sample_rows
 from allsorts.core.names import find_name
 from allsorts.core.settings import Natural, checked_value
-from allsorts.io.outputs import Contents, as_csv, as_pandas, pandas_column
 from allsorts.parsing.columns import as_strings
 from allsorts.schema.arguments import Data, as_sources
 from allsorts.schema.objects import Objects
+from allsorts.tools.to_pandas import as_pandas, pandas_column
 
 
 class Patch(NamedTuple):
@@ -102,14 +101,3 @@ def _patched_pandas(cells: Any, patch: Patch) -> Any:
     filled = cells.to_numpy(object, copy=True)
     filled[patch.rows] = new
     return filled
-
-
-def table_file(frame: pl.DataFrame, output: Path, separator: str | None) -> Contents:
-    """A table in the format that its name asks for, with nothing that a spreadsheet would run."""
-    suffix = output.suffix.lower()
-    if suffix == ".parquet":
-        return frame.write_parquet
-    # Semicolons stay: they are what says that 1.234 in such a file is over a thousand.
-    separator = "\t" if suffix == ".tsv" else ";" if separator == ";" else ","
-    cells = [c if isinstance(c.dtype, pl.Enum) else as_strings(c) for c in frame]
-    return as_csv(pl.DataFrame(cells), separator=separator)
