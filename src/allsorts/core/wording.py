@@ -37,6 +37,11 @@ def percent(share: float | None) -> str:
     )
 
 
+def least_percent(share: float) -> str:
+    """A lower bound on a share, which rounding must not raise."""
+    return f"{math.floor(round(100 * share, 6))}%"
+
+
 def clipped(text: str, most: int = 40) -> str:
     """The text on one line, cut at the end of a word if it is too long."""
     text = " ".join(text[: 4 * most].split())

@@ -14,7 +14,7 @@ from allsorts.core.arrays import Ints
 from allsorts.core.disclosure import ADDRESS, LEAST_GROUP, is_identifying
 from allsorts.core.errors import count_of
 from allsorts.core.values import Numbers
-from allsorts.core.wording import clipped, percent
+from allsorts.core.wording import clipped, least_percent, percent
 from allsorts.explain.measures import FieldMeasure
 from allsorts.explain.sample import Sample
 
@@ -145,8 +145,10 @@ def _as_blurred(trait: dict[str, Any]) -> dict[str, Any]:
 
 def _bounded(share: float, base: int) -> str:
     if round((1 - share) * base) == LEAST_GROUP:
-        return f"≥{percent(share)}"
-    return f"≤{percent(share)}" if round(share * base) == LEAST_GROUP else percent(share)
+        return f"≥{least_percent(share)}"
+    if round(share * base) == LEAST_GROUP:
+        return f"≤{math.ceil(round(100 * share, 6))}%"
+    return percent(share)
 
 
 def _rounded_down(rule: dict[str, Any], size: int) -> dict[str, Any] | None:

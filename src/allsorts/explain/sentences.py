@@ -6,7 +6,7 @@ from typing import Any
 
 from allsorts.core.errors import count_of
 from allsorts.core.printable import aligned, printable
-from allsorts.core.wording import YES, clipped, figure, percent
+from allsorts.core.wording import YES, clipped, figure, least_percent, percent
 
 _VERDICTS = {
     "clusters": "{objects} fall into {count} real groups.",
@@ -56,7 +56,7 @@ def outcome_texts(summary: Mapping[str, Any]) -> dict[str, list[str]]:
 def _outcome_text(outcome: Mapping[str, Any], event: str | None) -> str:
     if (bounds := outcome.get("at_least")) and event not in outcome.get("shares", {}):
         [(level, share)] = bounds.items()
-        return f"≥{percent(share)} {clipped(level, 24)}"
+        return f"≥{least_percent(share)} {clipped(level, 24)}"
     if shares := outcome.get("shares"):
         is_whole = sum(shares.values()) > 1 - 1e-9  # without records, rare labels are left out
         level = event if event and (is_whole or event in shares) else next(iter(shares))
