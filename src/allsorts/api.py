@@ -199,6 +199,7 @@ def clustering(
     parts: FilePath | None,
 ) -> Iterator[Result]:
     """The result, in memory or by partitions. A folder of parts is only moved in on leaving."""
+    fitting.counts_of(spec.n_clusters)  # refuses too many before any reading
     model = previous.model if isinstance(previous, Result) else previous
     earlier = model if isinstance(model, Model | None) else load(model)
     sources = data.sheets if isinstance(data, Objects) else data

@@ -13,6 +13,8 @@ from allsorts.core.errors import InputError, unknown
 
 Count: TypeAlias = Annotated[int, msgspec.Meta(ge=1)]
 Natural: TypeAlias = Annotated[int, msgspec.Meta(ge=0)]
+Dimensions: TypeAlias = Annotated[int, msgspec.Meta(ge=1, le=1000)]
+Restarts: TypeAlias = Annotated[int, msgspec.Meta(ge=1, le=10_000)]
 Positive: TypeAlias = Annotated[float, msgspec.Meta(gt=0)]
 Share: TypeAlias = Annotated[float, msgspec.Meta(ge=0, le=1)]
 

@@ -10,7 +10,7 @@ import polars as pl
 from scipy import sparse
 
 from allsorts.core.arrays import Floats, Ints
-from allsorts.core.settings import Count
+from allsorts.core.settings import Dimensions
 from allsorts.core.values import Texts
 from allsorts.kernels.euclidean import cosine, unit_rows
 from allsorts.kernels.linalg import leading_directions, with_fixed_signs
@@ -48,7 +48,7 @@ class BagOfTerms(Composite):
         values: Texts,
         *,
         measure: Literal["lsa", "tfidf"] = "lsa",
-        dimensions: Count = DIMENSIONS,
+        dimensions: Dimensions = DIMENSIONS,
     ) -> Self:
         """Learn the terms, their weights and the LSA directions.
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 import polars as pl
 
 from allsorts.core.grouping import Grouping
-from allsorts.core.settings import Count
+from allsorts.core.settings import Dimensions
 from allsorts.core.values import Texts
 from allsorts.core.wording import clipped
 from allsorts.kinds.base import Kind
@@ -94,7 +94,7 @@ class Text(_DescribedByWords, BagOfTerms):
         values: Texts,
         *,
         measure: Literal["lsa", "tfidf"] = "lsa",
-        dimensions: Count = DIMENSIONS,
+        dimensions: Dimensions = DIMENSIONS,
         encoder: str | bool = False,
     ) -> Any:
         """Learn the terms, or else use a pretrained ``encoder``: a hub name, a folder or True."""

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from allsorts.core.arrays import Floats, sample_rows
-from allsorts.core.settings import Count
+from allsorts.core.settings import Restarts
 from allsorts.core.stored import Stored
 from allsorts.kernels.euclidean import squared_distances
 from allsorts.kernels.lloyd import lloyd, settled
@@ -35,7 +35,7 @@ def kmeans(
     rng: np.random.Generator,
     *,
     on: Literal["coordinates", "distances"] = "coordinates",
-    n_init: Count = 10,
+    n_init: Restarts = 10,
 ) -> Fit:
     """The best of ``n_init`` runs, with the count chosen by silhouette.
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints, sample_rows
-from allsorts.core.settings import Count
+from allsorts.core.settings import Restarts
 from allsorts.core.stored import Stored
 from allsorts.kernels.pam import seed_medoids, swap_medoids
 from allsorts.methods.base import Counts, Fit, by_closeness, one_hot
@@ -31,7 +31,7 @@ class NearestMedoid(Stored, tag="medoids"):
 
 
 def kmedoids(
-    space: Space, counts: Counts, rng: np.random.Generator, *, n_init: Count | None = None
+    space: Space, counts: Counts, rng: np.random.Generator, *, n_init: Restarts | None = None
 ) -> Fit:
     """FasterPAM, with the count chosen by silhouette. Memory is linear: see `candidates_of`."""
     order, served = candidates_of(np.arange(len(space)), counts.most, rng)

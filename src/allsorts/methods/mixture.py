@@ -14,7 +14,7 @@ from allsorts.algorithms.latent_classes import (
     refine,
 )
 from allsorts.core.arrays import Floats, sample_rows
-from allsorts.core.settings import Count
+from allsorts.core.settings import Restarts
 from allsorts.core.stored import Stored
 from allsorts.kernels.linalg import by_flatness
 from allsorts.kernels.lloyd import lloyd
@@ -48,7 +48,7 @@ def mixture(
     rng: np.random.Generator,
     *,
     covariance: Literal["auto", "shared", "diagonal"] = "auto",
-    n_init: Count = 4,
+    n_init: Restarts = 4,
 ) -> Fit:
     """Fit by EM from ``n_init`` k-means starts, and one that looks for long parallel groups.
 

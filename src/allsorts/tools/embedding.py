@@ -25,7 +25,7 @@ from allsorts.tools.tables import learning_rows
 from allsorts.tools.waveforms import Waveforms
 
 Method: TypeAlias = Literal["spectral", "mds", "pca", "lsa", "haar", "sax"]
-Dimensions: TypeAlias = Annotated[int, msgspec.Meta(ge=1, le=256)]
+CoordinateCount: TypeAlias = Annotated[int, msgspec.Meta(ge=1, le=256)]
 Alphabet: TypeAlias = Annotated[int, msgspec.Meta(ge=2, le=26)]
 _Frame: TypeAlias = Callable[[Space], Floats]  # the coordinates of any objects
 
@@ -125,7 +125,7 @@ class Embedding:
 def embedded(
     objects: Objects,
     *,
-    n_components: Dimensions = 8,
+    n_components: CoordinateCount = 8,
     method: Method = "spectral",
     alphabet: Alphabet = 4,
 ) -> tuple[Embedding | Waveforms, Floats]:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from allsorts.core.arrays import Floats
-from allsorts.core.settings import Count
+from allsorts.core.settings import Dimensions
 from allsorts.core.values import Links
 from allsorts.kernels.euclidean import cosine, unit_rows
 from allsorts.kernels.linalg import top_eigenpairs
@@ -43,7 +43,7 @@ class Graph(Composite):
         return "pairs of ids" if is_edges(side) else None
 
     @classmethod
-    def fit(cls, values: Links, *, dimensions: Count = 32) -> Self:
+    def fit(cls, values: Links, *, dimensions: Dimensions = 32) -> Self:
         """Learn the nodes' positions, from which up to ``dimensions`` communities can be told."""
         order = values.ids.arg_sort().to_numpy()
         links = values.matrix[order][:, order]

@@ -28,6 +28,7 @@ from allsorts.parsing.base import Side
 from allsorts.parsing.columns import Column
 
 MOST_STEPS = 4096
+_MOST_GRID_CELLS = 500_000_000  # objects times steps times variables: 2 GB
 _DEFAULT_STEPS = 128  # a finer grid costs quadratically more, and readings are averaged, not lost
 _DEFAULT_CELLS = 1024  # steps times variables
 _ROUGH_STEPS = 32  # for coordinates; more gave no better clusters on ten public sets
@@ -110,6 +111,11 @@ class Series(Composite):
         times = _aligned(values, align)
         start, end = bounds or _usual_span(values, times)
         n_steps = steps or _usual_steps(values, times, end - start)
+        if (n_cells := len(values.present) * n_steps * len(values.variables)) > _MOST_GRID_CELLS:
+            raise InputError(
+                f"Objects times steps times variables come to {n_cells:,} in a series, and the "
+                f"limit is {_MOST_GRID_CELLS:,}. Give it fewer steps, or fewer variables."
+            )
         readings = values.values[(times >= start) & (times <= end)] if window else values.values
         draft = cls(
             variables=values.variables,
