@@ -6,7 +6,13 @@ BIN := $(ENV)/bin
 BENCHMARKS ?= standalone default spectral mixture fusion assign preparation startup million \
 	large_kinds sampling dask_workers sweep quality
 
-.PHONY: demo test test-encoders lint bench clean
+# The tests that lean most on libraries. OLDEST_TESTS=tests runs all.
+OLDEST_TESTS ?= tests/reading tests/test_table_files.py tests/kinds/test_image.py \
+	tests/kernels/test_jit.py tests/tools/test_transformers.py tests/model/test_frozen_models.py \
+	tests/partitioned/test_dask.py tests/test_cli.py
+PYTEST_ARGS ?= -n auto --dist loadfile
+
+.PHONY: demo test test-oldest test-encoders lint bench clean
 
 demo: $(ENV)/has-allsorts
 	$(BIN)/allsorts demo -o demo-output
@@ -14,9 +20,12 @@ demo: $(ENV)/has-allsorts
 test: $(ENV)/has-test
 	$(BIN)/pytest $(PYTEST_ARGS)
 
+test-oldest: $(ENV)/has-oldest
+	$(ENV)/oldest/bin/pytest -p no:cacheprovider $(PYTEST_ARGS) $(OLDEST_TESTS)
+
 # This installs PyTorch, and downloads two models of about 90 MB each.
 test-encoders: $(ENV)/has-test $(ENV)/has-encoders
-	ALLSORTS_TEST_ENCODERS=1 $(BIN)/pytest tests/encoders $(PYTEST_ARGS)
+	ALLSORTS_TEST_ENCODERS=1 $(BIN)/pytest tests/encoders
 
 lint: $(ENV)/has-lint
 	$(BIN)/ruff check .
@@ -40,6 +49,13 @@ $(ENV)/has-allsorts: pyproject.toml constraints.txt
 
 $(ENV)/has-test $(ENV)/has-lint $(ENV)/has-encoders: $(ENV)/has-%: $(ENV)/has-allsorts
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e ".[$*]"
+	touch $@
+
+# Each dependency at the lowest version that pyproject.toml allows, which pip cannot ask for.
+$(ENV)/has-oldest: $(ENV)/has-allsorts
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(ENV)/oldest
+	$(BIN)/uv pip install --quiet --python $(ENV)/oldest --resolution lowest-direct -e ".[test]"
 	touch $@
 
 # aeon pins an older Numba than it needs, and snfpy needs an older scikit-learn than we run on.
