@@ -41,7 +41,7 @@ def test_numbers_come_through_a_tool_as_they_were_and_guards_are_counted(run, co
 
 
 def test_in_a_workbook_text_stays_text_and_numbers_are_numbers():
-    texts = [*FORMULAS[:5], "{=1}", "https://example.org", "<r><t>x</t></r>", "_x0041_", "007"]
+    texts = [*FORMULAS[:5], "{=1}", "https://example.org", "<r><t>x</t></r>", "a & b", "007"]
     columns = {
         "=text": texts,
         "typed": ["1.5", "-2"] * 5,
