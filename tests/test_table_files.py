@@ -111,3 +111,12 @@ def test_what_a_sheet_would_cut_short_is_refused(run, monkeypatch):
     monkeypatch.setattr(sheets, "MOST_ROWS", 29)
     monkeypatch.setattr("allsorts.tools.api.run", None)
     assert "holds 29 rows, not 30" in run("impute t.csv -o a.xlsx", 2, t=TABLE).err
+
+
+def test_a_folder_of_parts_is_guarded_and_its_ids_come_back_untouched(run):
+    text = TABLE.replace("\np", "\n=p")
+    printed = run("cluster t.csv -k 2 --method kmeans --partitioned -o out", t=text)
+    assert "clusters: 30 cells that a spreadsheet" in printed.err
+    assigned = allsorts.load("out/model.allsorts").assign("t.csv", parts="new")
+    assert next(Path("new").iterdir()).read_text().splitlines()[1].startswith("'=p0,")
+    assert assigned.to_frame()["id"][0] == "=p0"

@@ -10,9 +10,9 @@ import pytest
 from allsorts.core.errors import InputError
 from allsorts.core.spec import Spec
 from allsorts.io import limits
-from allsorts.io.outputs import as_csv
 from allsorts.io.pieces import read_in_order, stacked
 from allsorts.io.sources import open_inputs
+from allsorts.io.table_files import TableFile
 
 ROWS = [("oak", "12.5", "3"), ("ash", "7", "14"), ("elm", "120.25", "5"), ("fir", "8.5", "26")]
 TREES = "tree,girth,age\n" + "".join(",".join(row) + "\n" for row in ROWS)
@@ -160,7 +160,7 @@ def test_data_is_not_taken_for_comments_footnotes_or_headers(load, text):
 def test_our_own_guard_is_undone(load):
     frame = pl.DataFrame({"=c": ["=1+1", "@home", "- none", "'tis", "it's"], "x": list("abcde")})
     file = io.BytesIO()
-    as_csv(frame)(file)
+    TableFile(lambda: [frame])(file)
     assert b"'=1+1" in file.getvalue()
     assert load(file.getvalue()).frame.equals(frame)
 

@@ -20,6 +20,7 @@ from allsorts.core.errors import count_of
 from allsorts.core.notes import summed
 from allsorts.core.runner import spread
 from allsorts.core.spec import Spec
+from allsorts.io.cells import GUARD
 from allsorts.io.outputs import FilePath, write_whole
 from allsorts.io.table_files import TableFile
 from allsorts.model.drift import Tally, tally_notes
@@ -102,7 +103,8 @@ class Census:
             elif self.folder:
                 path = _part(self.folder, start)
                 name = pl.read_csv(path, n_rows=0).columns[0]
-                yield pl.read_csv(path, schema_overrides={name: pl.String})
+                frame = pl.read_csv(path, schema_overrides={name: pl.String})
+                yield frame.with_columns(frame[name].str.replace(GUARD, "$1"))
             else:
                 self._spool.seek(self._ends[at])
                 rows = self._spool.read(self._ends[at + 1] - self._ends[at])

@@ -13,7 +13,7 @@ _WHITES = (1, 2**8 - 1, 2**12 - 1, 2**16 - 1)  # shares, and the usual bit depth
 _WILD = 8  # times the extreme of 95% of the pictures: a hot pixel, or a code for none
 
 
-class PixelRanges(Stored):
+class PixelRanges(Stored, eq=True):
     """Black, and how far white is above it. Without a fitted range, a picture has its own."""
 
     whole: tuple[float, float] | None = None
