@@ -9,7 +9,7 @@ BENCHMARKS ?= standalone default spectral mixture fusion assign preparation star
 # The tests that lean most on libraries. OLDEST_TESTS=tests runs all.
 OLDEST_TESTS ?= tests/io tests/reading tests/test_table_files.py tests/kinds/test_image.py \
 	tests/kernels/test_jit.py tests/tools/test_transformers.py tests/model/test_frozen_models.py \
-	tests/partitioned/test_dask.py tests/test_cli.py
+	tests/partitioned/test_dask.py tests/partitioned/test_streaming.py tests/test_cli.py
 PYTEST_ARGS ?= -n auto --dist loadfile
 
 .PHONY: demo test test-oldest test-encoders lint bench clean

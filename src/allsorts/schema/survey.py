@@ -145,5 +145,6 @@ def hashed(ids: pl.Series) -> Array:
 
 
 def _rows_hashed(name: str, hashes: Array, piece: Piece) -> Sheet:
-    is_wanted = np.isin(_hashes(name, False, piece), hashes)
+    # NumPy 2.0's default way overflows on the upper half of 64 bits.
+    is_wanted = np.isin(_hashes(name, False, piece), hashes, kind="sort")
     return compact(taken(piece.read()[0], np.flatnonzero(is_wanted)[:1000]))
