@@ -3,7 +3,7 @@ import pytest
 import allsorts
 from allsorts.core.errors import InputError
 from allsorts.core.spec import Spec
-from allsorts.io.pieces import read_in_order
+from allsorts.io.pieces import read_in_order, stacked
 from allsorts.io.sources import open_inputs
 
 FIGURES = "".join(f"{n},{n % 7}.5\n" for n in range(40))
@@ -33,10 +33,27 @@ def test_the_encoding_is_detected(load, header, encoding):
     assert load(f"{header}\n{FIGURES}".encode(encoding)).frame.columns == header.split(",")
 
 
-def test_a_letter_cut_in_two_spoils_only_itself(load):
-    sheet = load("c,x\nété,1\nKöln,2\ncaf".encode() + b"\xc3,3\n" + "Åre,4\n".encode())
-    assert sheet.frame["c"].to_list() == ["été", "Köln", "caf\ufffd", "Åre"]
-    assert "not valid utf-8" in sheet.notes[0]
+@pytest.mark.parametrize("word", ["café", "£", "€5", "°C", "à", "José", "Äpfel", "don\u2019t"])
+def test_a_lone_western_word_is_not_taken_for_another_script(load, word):
+    sheet = load(f"c,x\n{FIGURES}{word},1\n".encode("cp1252"))
+    assert sheet.frame["c"][-1] == word
+    assert "read as cp1252" in sheet.notes[0]
+
+
+def test_bytes_that_do_not_decode_are_refused(load):
+    rows = "".join(f"{a}ö{b},1\n" for a in "BHKLMR" for b in "dklnrst")
+    with pytest.raises(InputError, match=r"not text in utf-8.*caf\\xc3.*--encoding"):
+        load(f"c,x\n{rows}caf".encode() + b"\xc3,3\n")
+    with pytest.raises(InputError, match=r"not text in utf-8.*--encoding"):
+        load(f"c,x\n{rows}".encode("cp1252"), encoding="utf-8")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_a_late_accent_is_read_whole_or_in_pieces(load, tmp_path, encoding):
+    whole = load(f"c,x\n{FIGURES * 2000}Århus,1\n".encode(encoding))
+    pieces = open_inputs([tmp_path / "t.csv"], {}, Spec())[0].pieces(100_000)
+    assert (whole.frame.columns, whole.frame["c"][-1]) == (["c", "x"], "Århus")
+    assert stacked(list(read_in_order(pieces))).frame.equals(whole.frame)
 
 
 def test_all_pieces_share_the_encoding_that_a_late_word_shows(tmp_path):

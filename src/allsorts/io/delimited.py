@@ -12,7 +12,7 @@ from allsorts.core.runner import spread
 from allsorts.core.sheet import Sheet
 from allsorts.io import pieces
 from allsorts.io.cells import GUARD, read_rows
-from allsorts.io.decoding import clues_in, guess_encoding, guess_notes, is_wide, to_utf8
+from allsorts.io.decoding import guess_encoding, telling_words, to_utf8
 from allsorts.io.dialects import Dialect, find_dialect
 from allsorts.io.headers import TOP_ROWS, Header, find_header
 from allsorts.io.layout import distinct_names
@@ -48,22 +48,23 @@ def delimited_pieces(sheet: Sheet, size: int, encoding: str | None) -> list[Piec
     length, head = size_of(sheet), bytes_of(sheet, 0, _HEAD_BYTES)
     while len(head) < length and head.count(b"\n") < 20 * TOP_ROWS and len(head) < 4 * size:
         head = bytes_of(sheet, 0, 2 * len(head))
-    if is_wide(head) or b"\n" not in head:
-        return None
     if len(head) < length:
         head = head[: head.rfind(b"\n") + 1]
+    head_encoding = encoding or guess_encoding(head, sheet.origin)[0]
+    if b"\n" not in head or b"\n".decode(head_encoding, "ignore") != "\n":  # as in UTF-16
+        return None
     suffix = Path(str(sheet.path)).suffix.lower()
-    if (top := _top_of(to_utf8(head, sheet.origin, encoding)[0], suffix)) is None:
+    if (top := _top_of(to_utf8(head, sheet.origin, head_encoding)[0], suffix)) is None:
         return None
     size = widened(size, len(top.header.names))
     # Titles lie within the first piece, and totals and footnotes within the last.
     titles = 2 * sum(map(len, head.splitlines(keepends=True)[: top.n_lines]))
     starts = range(0, max(length - size // 2, 1), max(size, titles))
     scan = partial(_scan, sheet, top.dialect.separator, starts.step, starts[-1])
-    cuts, clues = zip(*spread(scan, starts, "Finding rows"), strict=True)
+    cuts, words = zip(*spread(scan, starts, "Finding rows"), strict=True)
     if encoding is None:  # once for the file, since one piece may hold too few letters to tell
-        encoding = guess_encoding(head, chain(*clues), sheet.origin)
-        sheet = replace(sheet, notes=(*sheet.notes, *guess_notes(encoding, sheet.origin)))
+        encoding, notes = guess_encoding(b"\n".join(chain(*words)), sheet.origin)
+        sheet = replace(sheet, notes=(*sheet.notes, *notes))
         top = _top_of(to_utf8(head, sheet.origin, encoding)[0], suffix) or top
     ends = sorted({0, length, *filter(None, cuts[1:])})
     if len(ends) > 2:  # a column without a name may be empty in some pieces only
@@ -76,14 +77,14 @@ def delimited_pieces(sheet: Sheet, size: int, encoding: str | None) -> list[Piec
 def _scan(
     sheet: Sheet, separator: str, step: int, last: int, start: int
 ) -> tuple[int | None, list[bytes]]:
-    """Where a row starts soon after a byte, and the clues to the encoding from there on."""
+    """Where a row starts soon after a byte, and the words from there on that tell the encoding."""
     data = bytes_of(
         sheet, start, start + max(2 * step if start == last else step, pieces.PIECE_BYTES)
     )
     cut = row_start(data, separator)
     lines = data[data.find(b"\n") + 1 if start else 0 :]
     stop = len(lines) if start == last else lines.find(b"\n", step) + 1 or lines.rfind(b"\n")
-    return cut and start + cut, clues_in(lines[:stop])
+    return cut and start + cut, telling_words(lines[:stop])
 
 
 def _top_of(text: bytes, suffix: str) -> _Top | None:
@@ -113,11 +114,11 @@ def _top_of(text: bytes, suffix: str) -> _Top | None:
 def _load(
     top: _Top, encoding: str, start: int, stop: int, is_last: bool, sheet: Sheet, before: int
 ) -> tuple[Sheet, int]:
-    text, notes = to_utf8(bytes_of(sheet, start, stop), sheet.origin, encoding)
+    text, _ = to_utf8(bytes_of(sheet, start, stop), sheet.origin, encoding)
     if start:
         header = replace(top.header, first_row=top.header.first_row + before, notes=[])
         top = replace(top, header=header, n_lines=0)
-    return _filled(text, replace(sheet, notes=(*sheet.notes, *notes)), top, is_last)
+    return _filled(text, sheet, top, is_last)
 
 
 def _filled(text: bytes, sheet: Sheet, top: _Top, is_last: bool) -> tuple[Sheet, int]:
