@@ -129,6 +129,8 @@ def test_stray_quotation_marks_swallow_no_rows(load, mark, first, second):
     ("typed", "cell"),
     [
         ('"Good" and cheap', '"Good" and cheap'),
+        ('"a" and "b"', '"a" and "b"'),
+        ('"well, yes\nand, no"', "well, yes\nand, no"),
         ('said "no" twice', 'said "no" twice'),
         ('"one\ntwo, three"', "one\ntwo, three"),
         (r'"a \"b\", c"', 'a "b", c'),

@@ -11,7 +11,7 @@ from allsorts.core.sheet import Sheet
 from allsorts.io import limits
 from allsorts.io.headers import COMMENTS, Header
 from allsorts.io.layout import frame_table, row_notes
-from allsorts.io.quoting import strictly_quoted
+from allsorts.io.quoting import are_rows, strictly_quoted
 
 # The apostrophe that our own files put before text that a spreadsheet would run.
 GUARD = r"^'(\s*[=+\-@＝＋－＠]|[\t\r])"  # noqa: RUF001
@@ -63,13 +63,8 @@ def _is_faithful(cells: pl.DataFrame, text: bytes, start: int, mark: str) -> boo
     step = limits.CELL_BYTES // 2
     if any(text.find(b"\n", end - step, end) < 0 for end in range(step, len(text), step)):
         return False  # a line may hold a huge cell
-    if has_quotes:
-        is_padded = text.find(f'{mark} "'.encode(), start, start + 100_000) >= 0
-        if is_padded or (b"\\" in text and b'\\"' in text):
-            return False
-        n_lines = _count(text, start, "\n") + (not text.endswith(b"\n"))
-        if n_lines > cells.height and any(_may_hold_rows(own, mark, between) for own in cells):
-            return False
+    if has_quotes and not _is_well_quoted(cells, text, start, mark):
+        return False
     if not cells[:, -1].has_nulls():
         return True
     spare = _count(text, start, mark) - between * cells.height
@@ -78,15 +73,47 @@ def _is_faithful(cells: pl.DataFrame, text: bytes, start: int, mark: str) -> boo
     return spare == 0
 
 
-def _may_hold_rows(cells: pl.Series, mark: str, between: int) -> bool:
-    """Whether a cell is huge, or has a row's worth of separators for each of its line breaks."""
-    sizes = cells.str.len_bytes()
-    if (sizes > limits.CELL_BYTES).any():
+def _is_well_quoted(cells: pl.DataFrame, text: bytes, start: int, mark: str) -> bool:
+    """Whether polars dropped only quotation marks that enclose a cell, and joined no rows."""
+    if b"\\" in text and b'\\"' in text:
+        return False
+    codes, n_lines = np.frombuffer(text, np.uint8)[start:], int(not text.endswith(b"\n"))
+    for some in blocks(len(codes), 16):
+        own = codes[some.start : some.stop + 2]
+        is_quote, is_edge = own == ord('"'), own == ord("\n")
+        n_lines += int(np.count_nonzero(is_edge[: some.stop - some.start]))
+        is_edge |= is_quote
+        is_edge |= own == ord(mark)
+        if (is_quote[1:-1] > (is_edge[:-2] | is_edge[2:])).any():  # alone within a cell
+            return False
+    # The longest columns come first, since they are likely to hold all the line breaks.
+    for column in sorted(cells, key=lambda own: own.head(100).estimated_size(), reverse=True):
+        if n_lines <= cells.height:
+            break
+        if n_breaks := int(column.str.count_matches("\n", literal=True).sum()):
+            if _may_hold_rows(cells, cells.get_column_index(column.name), mark):
+                return False
+            n_lines -= n_breaks
+    return True
+
+
+def _may_hold_rows(cells: pl.DataFrame, place: int, mark: str) -> bool:
+    """Whether a column has a cell that is huge, or that is rows between two stray marks."""
+    own, between = cells.to_series(place), cells.width - 1
+    if (own.str.len_bytes() > limits.CELL_BYTES).any():
         return True
-    cells = cells.filter(sizes > between)
-    n_rows = cells.str.count_matches(mark, literal=True) // max(between, 1)
-    n_breaks = cells.filter(n_rows > 0).str.count_matches("\n[^\n]")
-    return bool(n_breaks.is_between(1, n_rows.filter(n_rows > 0)).any())
+    # Such a cell has a row's worth of separators for each line break, and first ends a row.
+    n_rows = own.str.count_matches(mark, literal=True) // max(between, 1)
+    rows = (n_rows > 0).arg_true()
+    rows = rows.filter(own[rows].str.count_matches("\n[^\n]").is_between(1, n_rows[rows]))
+    first_lines = own[rows].str.split("\n").list.first()
+    rows = rows.filter(first_lines.str.count_matches(mark, literal=True) <= between - place)
+    for row in cells[rows].fill_null("").iter_rows():
+        before = mark.join([*row[:place], ""]).rpartition("\n")[2]
+        after = mark.join(["", *row[place + 1 :]]).partition("\n")[0]
+        if are_rows(f'{before}"{row[place]}"{after}'.encode(), mark.encode()):
+            return True
+    return False
 
 
 def _count(text: bytes, start: int, mark: str) -> int:

@@ -44,11 +44,15 @@ def _end_of(pattern: re.Pattern[bytes], text: bytes, start: int) -> int:
 
 
 def _swallows_rows(cell: re.Match[bytes], separator: bytes) -> bool:
-    """Whether the lines between two marks are rows, each shaped like the first."""
     if b"\n" not in cell[1] or separator not in cell[1]:
         return False
     text = cell.string
     lines = text[text.rfind(b"\n", 0, cell.start()) + 1 : text.find(b"\n", cell.end())]
+    return are_rows(lines, separator)
+
+
+def are_rows(lines: bytes, separator: bytes) -> bool:
+    """Whether the lines that two marks join are rows, each shaped like the first."""
     first, *others = (line.split(separator) for line in lines.split(b"\n") if line.strip())
     alike = [row for row in others if len(row) == len(first) > 1]
     if not alike or len(alike) < 0.8 * len(others):
