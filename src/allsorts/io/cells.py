@@ -9,7 +9,8 @@ from allsorts.core.errors import InputError, count_of
 from allsorts.core.runner import blocks
 from allsorts.core.sheet import Sheet
 from allsorts.io import limits
-from allsorts.io.headers import COMMENTS, Header
+from allsorts.io.entries import COMMENTS
+from allsorts.io.headers import Header
 from allsorts.io.layout import frame_table, row_notes
 from allsorts.io.quoting import are_rows, strictly_quoted
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from allsorts.io.headers import COMMENTS, FIGURE
+from allsorts.io.entries import COMMENTS, FIGURE
 from allsorts.parsing.numbers import NUMBER
 
 _MARKS = "\t;,|"

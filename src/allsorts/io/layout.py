@@ -9,7 +9,8 @@ import polars as pl
 
 from allsorts.core.notes import CountedCells
 from allsorts.core.sheet import Sheet
-from allsorts.io.headers import FIGURE, Header
+from allsorts.io.entries import FIGURE
+from allsorts.io.headers import Header
 
 _TOTAL = re.compile(r"(grand )?totals?:?|sum|summe|gesamt", re.IGNORECASE)
 _MARKER = re.compile(r"(\(?\w\)|\[\w\]|\d[./] (?=\D)|[*†‡§¹²³⁴©]+ ?)\s*[^\W\d]")

@@ -2,7 +2,7 @@
 
 import re
 
-from allsorts.io.headers import FIGURE
+from allsorts.io.entries import FIGURE
 
 _ODD_RUN = rb'"(?<!"")(?:"")*+(?!")'
 _FEW_LINES = 3  # so few may, by chance, each hold as many separators as a row does

@@ -12,7 +12,8 @@ from allsorts.core.errors import InputError, unknown
 from allsorts.core.names import name_key
 from allsorts.core.sheet import Sheet
 from allsorts.io import limits
-from allsorts.io.headers import FIGURE, TOP_ROWS, find_header
+from allsorts.io.entries import FIGURE
+from allsorts.io.headers import TOP_ROWS, find_header
 from allsorts.io.layout import frame_table
 from allsorts.parsing.columns import as_strings
 
