@@ -44,6 +44,8 @@ def test_bytes_that_do_not_decode_are_refused(load):
     rows = "".join(f"{a}ö{b},1\n" for a in "BHKLMR" for b in "dklnrst")
     with pytest.raises(InputError, match=r"not text in utf-8.*caf\\xc3.*--encoding"):
         load(f"c,x\n{rows}caf".encode() + b"\xc3,3\n")
+    with pytest.raises(InputError, match=r"not text in utf-8-sig.*--encoding"):
+        load(f"c,x\n{FIGURES}caf".encode("utf-8-sig") + b"\xc3,3\n")
     with pytest.raises(InputError, match=r"not text in utf-8.*--encoding"):
         load(f"c,x\n{rows}".encode("cp1252"), encoding="utf-8")
 

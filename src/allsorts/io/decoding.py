@@ -2,13 +2,14 @@
 
 import io
 import re
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from itertools import filterfalse, islice
 
 import chardet
 
 from allsorts.core.errors import InputError
 
+_BOMS = BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE
 _UNICODE = "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 _EAST_ASIAN = "cp949", "cp932", "euc_jis_2004", "gb18030", "big5hkscs"
 # A few accents fit every Latin code page alike, so only the commonest is offered.
@@ -31,10 +32,10 @@ def telling_words(data: bytes) -> list[bytes]:
 def guess_encoding(data: bytes, origin: str) -> tuple[str, tuple[str, ...]]:
     """The encoding of some bytes, and a note unless it is Unicode."""
     head = data[:200]
-    # UTF-16 and binary files have no words to pick out.
-    is_wide = head[:2] in (BOM_UTF16_LE, BOM_UTF16_BE) or 8 * head.count(0) > len(head)
+    # A byte order mark speaks for itself, and so do the zeros of UTF-16 or of a binary file.
+    is_evident = head.startswith(_BOMS) or 8 * head.count(0) > len(head)
     encoding = chardet.detect(
-        data if is_wide else b" ".join([*telling_words(data), _PLAIN_WORDS]),
+        head if is_evident else b" ".join([*telling_words(data), _PLAIN_WORDS]),
         include_encodings=(*_UNICODE, *_EAST_ASIAN, *_WINDOWS),
         no_match_encoding=None,
         compat_names=False,
