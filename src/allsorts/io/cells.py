@@ -79,14 +79,19 @@ def _is_well_quoted(cells: pl.DataFrame, text: bytes, start: int, mark: str) -> 
     if b"\\" in text and b'\\"' in text:
         return False
     codes, n_lines = np.frombuffer(text, np.uint8)[start:], int(not text.endswith(b"\n"))
+    has_inner = False
     for some in blocks(len(codes), 16):
         own = codes[some.start : some.stop + 2]
         is_quote, is_edge = own == ord('"'), own == ord("\n")
         n_lines += int(np.count_nonzero(is_edge[: some.stop - some.start]))
         is_edge |= is_quote
         is_edge |= own == ord(mark)
-        if (is_quote[1:-1] > (is_edge[:-2] | is_edge[2:])).any():  # alone within a cell
-            return False
+        has_inner |= bool((is_quote[1:-1] > (is_edge[:-2] | is_edge[2:])).any())
+    # A mark alone within a cell is quick to find, but does harm only if the cell starts with one.
+    end = rf"\x{ord(mark):02x}\n"
+    loose = rf'(?:^|[{end}])(?: +"|"(?:[^"]|"")*"[^"{end}])'
+    if has_inner and pl.Series([text[start:].decode()]).str.contains(loose).item():
+        return False
     # The longest columns come first, since they are likely to hold all the line breaks.
     for column in sorted(cells, key=lambda own: own.head(100).estimated_size(), reverse=True):
         if n_lines <= cells.height:

@@ -25,7 +25,8 @@ def telling_words(data: bytes) -> list[bytes]:
     """The first distinct words that are not ASCII. A table's figures would drown them."""
     file = io.BytesIO(data)
     blocks = iter(lambda: file.read(1 << 14) + file.readline(), b"")
-    words = _WORD.findall(b"".join(islice(filterfalse(bytes.isascii, blocks), 4)))
+    telling = b"".join(islice(filterfalse(bytes.isascii, blocks), 4))
+    words = _WORD.findall(telling)
     return list(dict.fromkeys(filterfalse(bytes.isascii, words)))[:_MOST_WORDS]
 
 
