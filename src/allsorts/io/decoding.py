@@ -3,7 +3,7 @@
 import io
 import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
-from itertools import filterfalse, islice
+from itertools import islice
 
 import chardet
 
@@ -25,9 +25,8 @@ def telling_words(data: bytes) -> list[bytes]:
     """The first distinct words that are not ASCII. A table's figures would drown them."""
     file = io.BytesIO(data)
     blocks = iter(lambda: file.read(1 << 14) + file.readline(), b"")
-    telling = b"".join(islice(filterfalse(bytes.isascii, blocks), 4))
-    words = _WORD.findall(telling)
-    return list(dict.fromkeys(filterfalse(bytes.isascii, words)))[:_MOST_WORDS]
+    words = _WORD.findall(b"".join(islice((block for block in blocks if not block.isascii()), 4)))
+    return list(dict.fromkeys(word for word in words if not word.isascii()))[:_MOST_WORDS]
 
 
 def guess_encoding(data: bytes, origin: str) -> tuple[str, tuple[str, ...]]:
