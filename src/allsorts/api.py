@@ -57,8 +57,10 @@ def read(
     *sources: Any,
     id: str | None = None,
     kinds: Mapping[str, str] | None = None,
+    use: str | Iterable[str] = (),
     ignore: str | Iterable[str] = (),
     outcomes: str | Iterable[str] = (),
+    missing: float | str | Iterable[float | str] = (),
     weights: Mapping[str, float] | None = None,
     settings: Mapping[str, Mapping[str, Any]] | None = None,
     scaling: Literal["rank", "max"] | None = None,
@@ -79,10 +81,15 @@ def read(
         The id column. By default an obvious one, or else the row number.
     kinds : mapping, optional
         The kind of a column or side input, in place of the guess.
+    use : str or list of str
+        The only columns to compare. Here, and in ``kinds``, ``ignore`` and ``outcomes``, a name may
+        be a pattern such as ``"q*"``.
     ignore : str or list of str
         Columns and side inputs to leave out.
     outcomes : str or list of str
         Columns to keep out of the fit, and to report for each cluster.
+    missing : list of numbers or str
+        Codes that mean a gap in any column, such as ``[99, -9]``.
     weights : mapping, optional
         How much a field or a part counts. The default is 1.
     settings : mapping, optional
@@ -114,7 +121,8 @@ def read(
         is_option = isinstance(side, str | list | dict) and not os.path.exists(str(side))  # noqa: PTH110
         if is_option and get_close_matches(name, READING_OPTIONS, cutoff=0.85):
             raise unknown("option", name, READING_OPTIONS)
-    options = {"id": id, "kinds": kinds, "ignore": ignore, "outcomes": outcomes}
+    options: dict[str, Any] = {"id": id, "kinds": kinds, "missing": missing}
+    options |= {"use": use, "ignore": ignore, "outcomes": outcomes}
     options |= {"sheet": sheet, "encoding": encoding, "decimal": decimal, "date_order": date_order}
     comparing = {"weights": weights, "settings": settings, "scaling": scaling}
     return read_with(sources, named_sides, overlaid(as_spec(spec), {**options, **comparing}))

@@ -73,11 +73,18 @@ def comparing(
     weight: Annotated[
         list[str] | None, option("--weight", "NAME=W", "How much a field or part counts.")
     ] = None,
+    use: Annotated[
+        list[str] | None, option("--use", "PATTERN", "Compare only these columns, as in 'q*'.")
+    ] = None,
     ignore: Annotated[
-        list[str] | None, option("--ignore", "NAME", "Leave out a column or side file.")
+        list[str] | None, option("--ignore", "PATTERN", "Leave out columns or a side file.")
     ] = None,
     outcome: Annotated[
-        list[str] | None, option("--outcome", "COL", "Keep out of the fit, and report by cluster.")
+        list[str] | None,
+        option("--outcome", "PATTERN", "Keep out of the fit, and report by cluster."),
+    ] = None,
+    missing: Annotated[
+        list[str] | None, option("--missing", "CODES", "Codes that mean a gap, as in 99,-9.")
     ] = None,
     setting: Annotated[
         list[str] | None,
@@ -103,8 +110,10 @@ def comparing(
     return {
         "kinds": dict.fromkeys(orders, "ordinal") | kinds,
         "weights": {name: _value(w) for name, w in _pairs(weight, "--weight", "notes=0.5")},
+        "use": use,
         "ignore": ignore,
         "outcomes": outcome,
+        "missing": [code for codes in missing or () for code in _codes(codes)],
         "method_settings": None if "method" in orders else settings.pop("method", None),
         "settings": settings,
         "scaling": scaling,
@@ -141,10 +150,20 @@ def _pairs(entries: list[str] | None, flag: str, example: str) -> Iterator[tuple
         yield name, value
 
 
+def _codes(text: str) -> list[Any]:
+    """Codes between commas or, where one holds a comma, in a list as TOML writes it."""
+    if text.startswith("[") and isinstance(codes := _value(text), list):
+        return codes
+    codes = [code.strip() for code in text.split(",") if code.strip()]
+    return [_value(code) if re.fullmatch(r"-?\d+(\.\d+)?", code) else code for code in codes]
+
+
 def _value(text: str, key: str = "") -> Any:
     """A number, a truth value or a list where the text is one, and otherwise the text."""
     if key in ("separator", "time", "variable", "value"):
         return text
+    if key == "missing":
+        return _codes(text)
     try:
         return tomllib.loads(f"value = {re.sub(r'^[.]', '0.', text)}")["value"]
     except tomllib.TOMLDecodeError:

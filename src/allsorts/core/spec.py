@@ -12,8 +12,10 @@ class Spec:
     # How to read.
     id: str | None = None
     kinds: Mapping[str, str] = field(default_factory=dict)
+    use: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     outcomes: tuple[str, ...] = ()
+    missing: tuple[int | float | str, ...] = ()
     sheet: str | None = None
     encoding: str | None = None
     decimal: Literal[".", ","] | None = None

@@ -1,11 +1,26 @@
 """Values as people read them."""
 
 import math
+import re
+from collections.abc import Collection
 
 import numpy as np
 
-YES, NO = {"yes", "y", "true", "t", "1", "present"}, {"no", "n", "false", "f", "0", "absent"}
+YES = ("yes", "y", "true", "t", "1", "ja", "oui", "sí", "wahr", "vrai")
+NO = ("no", "n", "false", "f", "0", "nein", "non", "falsch", "faux")
+UNTICKED = ("not selected", "unselected", "unchecked", "not checked", "not mentioned")
+# A letter is an answer only beside its opposite: F is also female, and N normal.
+_OPPOSITES = {"t": {"f", "false"}, "f": {"t", "true"}, "n": set(YES) - {"t", "true", "1"}}
+_QUESTION_AND_ITEM = re.compile(r"(.+(?:[?:]|\.\)?(?= [A-Z])| -(?= ))) (?:- )?\[?(.+?)\]?")
 _DAYS = -719_162, 2_932_896  # the years 1 to 9999
+
+
+def are_yes_or_no(keys: Collection[str]) -> bool:
+    """Whether each of some labels in lower case means yes or no."""
+    return all(
+        key in YES + NO and (key not in _OPPOSITES or _OPPOSITES[key].intersection(keys))
+        for key in keys
+    )
 
 
 def figure(value: float | None, spread: float = 0, *, dated: bool = False) -> str:
@@ -49,6 +64,21 @@ def clipped(text: str, most: int = 40) -> str:
         return text
     end = text.rfind(" ", 2 * most // 3, most)
     return text[: end if end > 0 else most - 1] + "…"
+
+
+def question_and_item(header: str) -> tuple[str, str]:
+    """The parts of a header such as ``Which do you own? Bike``. Most headers have no item."""
+    found = _QUESTION_AND_ITEM.fullmatch(header[:1000])
+    return (found[1].rstrip(" -"), found[2]) if found else (header, "")
+
+
+def clipped_header(header: str, most: int = 40) -> str:
+    """A header that fits, and keeps the item that sets it apart from its question's others."""
+    question, item = question_and_item(header)
+    if len(header) <= most or not item:
+        return clipped(header, most)
+    item = clipped(item, 3 * most // 4)
+    return f"{clipped(question.rstrip('?:'), max(most - len(item) - 2, most // 3))}: {item}"
 
 
 def spread_of(values: np.ndarray) -> float:

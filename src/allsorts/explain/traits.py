@@ -14,7 +14,15 @@ from allsorts.core.arrays import Floats
 from allsorts.core.disclosure import LEAST_GROUP
 from allsorts.core.grouping import Grouping
 from allsorts.core.values import Labels, Numbers
-from allsorts.core.wording import NO, YES, clipped, percent, spread_of
+from allsorts.core.wording import (
+    UNTICKED,
+    YES,
+    are_yes_or_no,
+    clipped,
+    percent,
+    question_and_item,
+    spread_of,
+)
 from allsorts.explain.measures import FieldMeasure
 from allsorts.explain.sample import Sample
 from allsorts.kinds.description import Marker
@@ -162,15 +170,28 @@ def _of_labels(
         listed = listed[larger[listed] >= _LEAST_SHARE]
         listed = np.sort(listed) if measure.is_ordered else listed
         shares = [(values.levels[code], ours[code], theirs[code]) for code in listed]
-        phrase = _phrase(measure, level, len(ours))
+        phrase = _phrase(measure, level, values.levels)
         yield at, _of_level(phrase, level, inside_share, outside_share, shares)
 
 
-def _phrase(measure: FieldMeasure, level: str, n_levels: int) -> str:
-    subject, level = measure.subject, clipped(level, 30)
+def _phrase(measure: FieldMeasure, level: str, levels: tuple[str, ...]) -> str:
+    subject, key, keys = measure.subject, level.casefold(), {each.casefold() for each in levels}
+    if measure.aspect == "gaps":
+        return f"{subject} missing"
     if measure.aspect != "value":
-        return f"{subject} missing" if measure.aspect == "gaps" else f"mostly {level} {subject}"
-    if n_levels == 2 and level.casefold() in YES | NO and not level.isdigit():
-        return subject if level.casefold() in YES else f"no {subject}"
-    speaks_for_itself = len(subject + level) > 22 and sum(map(str.isalpha, level)) > 7
-    return level if speaks_for_itself else f"{subject}: {level}"
+        return f"mostly {clipped(level, 30)} {subject}"
+    question, item = question_and_item(subject)
+    # 0 and 1 may as well be two sexes or two arms, so they stay as they are.
+    is_answer = (are_yes_or_no(keys) and not key.isdigit()) or keys == {"present", "absent"}
+    if len(levels) == 2 and is_answer and (item or not _is_question(question)):
+        return (item or subject) if key in (*YES, "present") else f"no {item or subject}"
+    if len(levels) == 2 and key in UNTICKED:
+        return f"not {clipped(next(other for other in levels if other != level), 30)}"
+    is_long = len(subject + level) > 22 and sum(map(str.isalpha, level)) > 7
+    if is_long and not measure.is_ordered:  # "strongly agree" says nothing without its question
+        return clipped(level, 30)
+    return f"{item or subject}{'' if subject.endswith('?') else ':'} {clipped(level, 30)}"
+
+
+def _is_question(header: str) -> bool:
+    return header.endswith(("?", "…"))

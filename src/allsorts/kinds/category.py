@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Self
 
 import numpy as np
+import polars as pl
 
 from allsorts.core.arrays import Floats
 from allsorts.core.names import name_key
@@ -13,7 +14,7 @@ from allsorts.kinds.base import Scalar
 from allsorts.kinds.description import Measure
 from allsorts.parsing import detection
 from allsorts.parsing.columns import Column
-from allsorts.parsing.labels import LabelParser, guess_spelling
+from allsorts.parsing.labels import LabelParser, holds_answers
 
 
 @dataclass(frozen=True)
@@ -28,13 +29,22 @@ class Category(Scalar):
     most_columns: int = 32  # rarer levels each hold under 3% of the objects, so they share one
 
     @classmethod
+    def declared(cls, column: Column) -> str | None:
+        """Categories in the column's type, unless each object has its own."""
+        is_declared = column.cells.dtype == pl.Categorical
+        is_declared = is_declared and (len(column.cells) < detection.ENOUGH or _repeats(column))
+        return "categories in its source" if is_declared else None
+
+    @classmethod
     def detect(cls, column: Column) -> str | None:
         """Yes or no, and whatever no other kind has taken, if it repeats."""
+        if detection.is_lone_label(column) and LabelParser.fit(column).is_box:
+            return "yes or no, as a label or a blank"
         if detection.is_binary(column):
             return "yes or no, as 1 or 0"
         if not column.sample:
             return "labels"
-        if guess_spelling(column.sample) == "yes/no":
+        if holds_answers(column.sample):
             return "yes or no"
         if reason := detection.why_codes(column):
             return reason if _repeats(column) else None

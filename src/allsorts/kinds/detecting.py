@@ -7,6 +7,7 @@ import polars as pl
 from allsorts.kinds import BUILT_IN
 from allsorts.parsing import detection
 from allsorts.parsing.base import Side
+from allsorts.parsing.bookkeeping import why_bookkeeping
 from allsorts.parsing.columns import Column
 from allsorts.parsing.numbers import plain_numbers
 
@@ -18,8 +19,10 @@ class Guess(NamedTuple):
     reason: str
 
 
-def guess_column(column: Column, is_outcome: bool) -> Guess:
+def guess_column(column: Column, *, is_outcome: bool, is_asked_for: bool) -> Guess:
     """The kind that a person would give a column. An outcome is never left out."""
+    if not (is_outcome or is_asked_for) and (reason := why_bookkeeping(column)):
+        return Guess(None, reason)
     guess = _first_taker(column)
     if guess.kind is None and is_outcome:
         return Guess("number" if detection.holds_numbers(column) else "category", "an outcome")

@@ -19,7 +19,7 @@ from allsorts.parsing.base import ColumnParser
 from allsorts.parsing.clocks import CLOCK, in_hours
 from allsorts.parsing.columns import Column
 from allsorts.parsing.detection import MOST, holds_numbers
-from allsorts.parsing.numbers import NumberParser, number_values
+from allsorts.parsing.numbers import NumberParser, number_values, plain_numbers
 
 _DAY, _COMPASS = 24, 360
 _PERIODS = {"hour": _DAY} | dict.fromkeys(
@@ -28,7 +28,8 @@ _PERIODS = {"hour": _DAY} | dict.fromkeys(
 # Beside these, "hour" or a clock's reading is a rate or a length of time.
 _LENGTHS = {
     "per", "duration", "elapsed", "length", "lap", "split", "pace", "total", "spent", "worked",
-    "taken", "count", "rate", "wage", "price",
+    "taken", "count", "rate", "wage", "price", "wait", "waiting", "talk", "hold", "handle",
+    "runtime", "hours", "minutes", "slept", "delay", "chip",
 }  # fmt: skip
 _POINTS = "north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west"
 _HELD = 0.9  # of a cluster's members lie in the arc that describes it
@@ -104,9 +105,10 @@ class Periodic(Scalar):
             return None
         if column.cells.dtype == pl.Time:
             return "times of day"
+        if plain_numbers(column) is None and column.share(CLOCK) >= MOST:
+            return "times of day" if _lies_in(in_hours(column), _DAY) else None
         if not holds_numbers(column):
-            is_clock = column.share(CLOCK) >= MOST and _lies_in(in_hours(column), _DAY)
-            return "times of day" if is_clock else None
+            return None
         if not (period := _named_period(column)) or not _lies_in(column, period):
             return None
         values = number_values(column)

@@ -14,7 +14,7 @@ from allsorts.kinds.keywords import markers_of
 from allsorts.kinds.terms import BagOfTerms
 from allsorts.parsing.base import ColumnParser
 from allsorts.parsing.columns import GAPS, Column
-from allsorts.parsing.detection import MOST, count_words, holds_numbers
+from allsorts.parsing.detection import MOST, count_words, holds_numbers, is_closed
 
 
 class TagParser(ColumnParser, tag="tags"):
@@ -28,7 +28,7 @@ class TagParser(ColumnParser, tag="tags"):
     @classmethod
     def fit(cls, column: Column) -> Self:
         """Learn the separator."""
-        return cls(column.settings.get("separator") or _separator(column))
+        return cls(column.settings.get("separator") or _separator(column), column.gaps)
 
     def settings(self) -> dict[str, Any]:
         """The separator."""
@@ -46,8 +46,10 @@ class TagParser(ColumnParser, tag="tags"):
         lists = lists.list.eval(pl.element().replace(typed, tidy.str.strip_chars(" '\"")))
         lists = lists.list.filter(~pl.element().is_in([gap for gap in self.gaps if gap != "na"]))
         tags = pl.first().list.unique().list.sort()
-        present = (tags.list.len() > 0) & (tags.list.join("") != "na")
-        return Texts(lists.to_frame().select(pl.when(present).then(tags)).to_series())
+        present = (tags.list.len() > 0) & ~tags.list.join("").is_in(list(self.gaps))
+        values = Texts(lists.to_frame().select(pl.when(present).then(tags)).to_series())
+        column.note_gaps(~values.present)
+        return values
 
 
 def _holds_lists(column: Column) -> bool:
@@ -56,8 +58,9 @@ def _holds_lists(column: Column) -> bool:
 
 
 def _separator(column: Column) -> str:
-    """The mark that most cells hold."""
-    return max(",;|", key=lambda mark: sum(n for cell, n in column.sample.items() if mark in cell))
+    """The mark that most cells hold. A comma counts for less, since it also stands in items."""
+    counts = {mark: sum(n for c, n in column.sample.items() if mark in c) for mark in ",;|"}
+    return max(counts, key=lambda mark: counts[mark] / 2 if mark == "," else counts[mark])
 
 
 class Tags(BagOfTerms):
@@ -75,7 +78,7 @@ class Tags(BagOfTerms):
 
     @classmethod
     def detect(cls, column: Column) -> str | None:
-        """Lists of short items that recur, and not phrases or "Paris, France"."""
+        """Lists of items that recur in many combinations, and not phrases or "Paris, France"."""
         if holds_numbers(column):
             return None
         separator, reason = _separator(column), f"lists separated by {_separator(column)!r}"
@@ -85,10 +88,14 @@ class Tags(BagOfTerms):
         if {"tags", "keywords", "genres"} & set(column.header_words):
             return reason
         tags = Counter(tag for items in lists for tag in items)
+        combines = len(set(map(frozenset, lists))) > len(tags)
+        if not combines and is_closed(column.sample):
+            return None
         length = sum(count_words(tag) * count for tag, count in tags.items()) / tags.total()
         firsts, rest = {items[0] for items in lists}, {tag for items in lists for tag in items[1:]}
         moves = len(firsts & rest) >= 0.15 * min(len(firsts), len(rest))
-        return reason if length <= 2.5 and len(tags) <= MOST * tags.total() and moves else None
+        are_items = length <= 2.5 or (combines and is_closed(tags))
+        return reason if are_items and len(tags) <= MOST * tags.total() and moves else None
 
     def split(self, values: pl.Series) -> pl.DataFrame:
         """Each object's tags, whatever their letter case."""

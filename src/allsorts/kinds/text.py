@@ -1,7 +1,7 @@
 """Free text in any language."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 import polars as pl
 
@@ -29,12 +29,23 @@ class TextParser(ColumnParser, tag="texts"):
 
     gaps: tuple[str, ...] = GAPS
 
+    @classmethod
+    def fit(cls, column: Column) -> Self:
+        """Learn which entries are gaps."""
+        return cls(column.gaps)
+
     def parse(self, column: Column) -> Texts:
         """The cells, with plain spaces."""
         texts = column.strings.str.strip_chars().str.normalize("NFC")
         texts = texts.str.replace_all("[\u00a0\u202f]", " ")
         starts = texts.str.head(1 + max(map(len, self.gaps)))
-        return Texts(texts.set(is_gap(starts, self.gaps).fill_null(False), None))
+        gaps = is_gap(starts, self.gaps).fill_null(True)
+        column.note_gaps(gaps.to_numpy())
+        return Texts(texts.set(gaps, None))
+
+
+def _is_box(column: Column) -> bool:
+    return detection.is_lone_label(column) and column.cells.has_nulls()
 
 
 class _DescribedByWords(Kind):
@@ -78,12 +89,16 @@ class Text(_DescribedByWords, BagOfTerms):
 
     @classmethod
     def detect(cls, column: Column) -> str | None:
-        """Text is long, or several words that seldom repeat."""
+        """Entries of several words, in which the words recur and the entries seldom do."""
         if detection.holds_numbers(column) or detection.why_codes(column):
+            return None
+        if detection.is_closed(column.sample) or _is_box(column):
             return None
         length, (n_distinct, total) = detection.mean_words(column), detection.variety(column)
         is_prose = length >= 6 or (length >= 4 and n_distinct > min(20, total / 2))
-        is_phrases = detection.is_varied(column) and n_distinct > 3
+        is_phrases = (
+            detection.is_varied(column) and n_distinct > 3 and detection.shares_words(column)
+        )
         if is_prose or (length >= 1.5 and (is_phrases or _PROSE_WORDS & set(column.header_words))):
             return f"free text of about {length:.0f} words"
         return None

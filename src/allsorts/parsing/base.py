@@ -5,12 +5,12 @@ from typing import Any, ClassVar, Self
 
 import polars as pl
 
-from allsorts.core.arrays import Ints
+from allsorts.core.arrays import Ints, Mask
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.core.stored import Stored
 from allsorts.core.values import Values
-from allsorts.parsing.columns import Column
+from allsorts.parsing.columns import GAPS, Column
 
 
 class Parser(Stored):
@@ -34,6 +34,10 @@ class ColumnParser(Parser):
     def parse(self, column: Column) -> Values:
         """A value for each cell, whatever the other cells are."""
         raise NotImplementedError
+
+    def find_gaps(self, column: Column) -> Mask:
+        """Which cells say that there is no value. One that cannot be read is not among them."""
+        return column.spells(getattr(self, "gaps", GAPS))
 
 
 @dataclass

@@ -15,11 +15,12 @@ from allsorts.core.names import name_key
 from allsorts.core.notes import CountedCells
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
+from allsorts.parsing.gaps import DASHES, Code, labels_among, spelled
 
 # "None" is not here: it is an answer to "pain?" or "allergies?".
 GAPS = (
     "", "na", "n/a", "n.a.", "n.a", "nan", "nat", "null", "<na>", "\\n", "missing", "(blank)",
-    "?", ".", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}",
+    "?", ".", "..", "...", ":", *DASHES,
     "#n/a", "#na", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!",
 )  # fmt: skip
 CELL_WORK = 20  # nanoseconds to parse one
@@ -84,10 +85,60 @@ class Column:
         return self.remembered("sample", self._sample)
 
     def _sample(self) -> Counter[str]:
-        cells = self.cells.drop_nulls()
-        cells = cells[evenly_spread(len(cells), _SAMPLE_SIZE)]
-        counts = Counter(map(str.strip, as_strings(cells).drop_nulls().to_list()))
-        return Counter({cell: n for cell, n in counts.items() if cell.lower() not in GAPS})
+        gaps = self.gaps
+        return Counter({cell: n for cell, n in self._drawn.items() if cell.lower() not in gaps})
+
+    @property
+    def _drawn(self) -> Counter[str]:
+        def draw() -> Counter[str]:
+            cells = self.cells.drop_nulls()
+            cells = cells[evenly_spread(len(cells), _SAMPLE_SIZE)]
+            return Counter(map(str.strip, as_strings(cells).drop_nulls().to_list()))
+
+        return self.remembered("drawn", draw)
+
+    @property
+    def declared_codes(self) -> list[Code]:
+        """The codes for a gap that the options give. A column's empty list sets them all aside."""
+        own = self.settings.get("missing")
+        codes = [] if own is None else np.atleast_1d(np.array(own, object)).tolist()
+        return [*codes, *self.spec.missing] if codes or own is None else []
+
+    @property
+    def gaps(self) -> tuple[str, ...]:
+        """The entries, in lower case, that a fit takes for gaps, going by the others."""
+
+        def find() -> tuple[str, ...]:
+            # Among nothing but dashes, the few signs that make them labels may not be drawn.
+            is_bare = self._drawn and all(cell.lower() in GAPS for cell in self._drawn)
+            return self.gaps_among(self.distinct[0].to_list() if is_bare else self._drawn)
+
+        return self.remembered("gaps", find)
+
+    def gaps_among(self, entries: Collection[str]) -> tuple[str, ...]:
+        """The same, going by these entries."""
+        declared = list(map(spelled, self.declared_codes))
+        if self.settings.get("missing") is not None and not declared:
+            return ("",)
+        typed = {entry for entry in entries if entry.lower() in GAPS}
+        others = [entry for entry in entries if entry not in typed] if typed - {""} else []
+        labels = labels_among(others, typed, self._has_na_among_numbers)
+        return tuple(dict.fromkeys([*(gap for gap in GAPS if gap not in labels), *declared]))
+
+    def _has_na_among_numbers(self) -> bool:
+        holding_na = (cells for cells in self.neighbours() if (cells == "NA").any())
+        return any(cells.cast(pl.Float64, strict=False).count() for cells in holding_na)
+
+    def spells(self, gaps: Collection[str]) -> Mask:
+        """Which cells hold one of these entries."""
+        entries, codes = self.distinct
+        return is_gap(entries, gaps).to_numpy()[codes]
+
+    @property
+    def lacks_row(self) -> Mask:
+        """Which objects are absent from the column's input, as against having an empty cell."""
+        rows = self.sheet.rows
+        return rows.is_null().to_numpy() if rows is not None and rows.has_nulls() else np.False_
 
     @property
     def distinct(self) -> tuple[pl.Series, Ints]:
@@ -113,13 +164,23 @@ class Column:
     def example(self, rows: Mask) -> str:
         """The first of some cells, and where it is."""
         row = int(rows.argmax())
-        return f"{self.strings[row].strip()[:40]!r}, row {row_number(self.sheet, row)}"
+        cell = as_strings(self.cells.slice(row, 1))[0]
+        return f"{cell.strip()[:40]!r}, row {row_number(self.sheet, row)}"
 
     def note(self, rows: Mask, flaw: str, ending: str) -> None:
         """Count the cells that have some flaw, if any do."""
         if rows.any():
             subject = self.title, flaw, ending
             self.notes.append(CountedCells.of(subject, int(rows.sum()), self.example(rows)))
+
+    def note_gaps(self, gaps: Mask) -> None:
+        """Count the cells that were read as gaps, though they are not empty."""
+        if np.count_nonzero(gaps) <= self.cells.null_count() or self.is_nested:
+            return
+        rows = gaps.copy()
+        typed = as_strings(self.cells.filter(gaps)).str.strip_chars().fill_null("")
+        rows[gaps] = (typed != "").to_numpy()
+        self.note(rows, "marking a gap", ", read as missing.")
 
     def note_strays(self, strays: Mask, wanted: str, values: Floats | None = None) -> None:
         """Note the entries that could not be read, or refuse a column that holds nothing else."""

@@ -12,6 +12,7 @@ from allsorts.core.errors import InputError
 from allsorts.core.values import Numbers
 from allsorts.parsing.base import ColumnParser
 from allsorts.parsing.columns import GAPS, Column, is_gap, is_overruled
+from allsorts.parsing.gaps import spelled
 
 Order: TypeAlias = Literal["day-first", "month-first"]
 
@@ -76,8 +77,9 @@ class DateParser(ColumnParser, tag="dates"):
     @classmethod
     def fit(cls, column: Column) -> Self:
         """Learn the order: as told, as the column or else its sheet writes others, or by habit."""
+        gaps = tuple(dict.fromkeys([*GAPS, *map(spelled, column.declared_codes)]))
         if column.spec.date_order or _moments(column) is not None:
-            return cls(column.spec.date_order or column.settings.get("date_order"))
+            return cls(column.spec.date_order or column.settings.get("date_order"), gaps=gaps)
         parts = _day_and_month(column.distinct[0])
         proofs = _proofs(parts)
         if not proofs and _is_open(parts).any():
@@ -86,7 +88,7 @@ class DateParser(ColumnParser, tag="dates"):
             raise _ambiguous(
                 column, parts["d"].is_not_null(), "some dates put the day first and some the month."
             )
-        return cls(next(iter(proofs), column.settings.get("date_order")))
+        return cls(next(iter(proofs), column.settings.get("date_order")), gaps=gaps)
 
     def settings(self) -> dict[str, Any]:
         """The order, if it is known."""
@@ -95,15 +97,18 @@ class DateParser(ColumnParser, tag="dates"):
     def parse(self, column: Column) -> Numbers:
         """The days. An option ``date_order`` of the column's spec overrides the fitted order."""
         if (moments := _moments(column)) is not None:
-            return Numbers((moments.dt.epoch("us") / 86_400e6).to_numpy())
+            days = (moments.dt.epoch("us") / 86_400e6).to_numpy()
+            if len(self.gaps) > len(GAPS):  # such as 1900-01-01
+                days = np.where(self.find_gaps(column), np.nan, days)
+                column.note_gaps(np.isnan(days))
+            return Numbers(days)
         entries, codes = column.distinct
         tidy, order = _tidy(entries), column.spec.date_order or self.order
         is_serial = tidy.str.contains(_SERIAL).to_numpy()
         serials = tidy.cast(pl.Float64, strict=False).to_numpy() - _SERIAL_OF_1970
-        days, is_given = (
-            np.where(is_serial, serials, np.nan),
-            ~is_gap(entries, self.gaps).to_numpy(),
-        )
+        is_given = ~is_gap(entries, self.gaps).to_numpy()
+        days = np.where(is_serial & is_given, serials, np.nan)
+        column.note_gaps(~is_given[codes])
         unread = is_given & ~is_serial
         for spelling in [*_SPELLINGS, _COMPACT]:
             if not unread.any():

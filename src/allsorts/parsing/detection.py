@@ -9,19 +9,39 @@ import polars as pl
 
 from allsorts.core.arrays import Floats
 from allsorts.parsing.columns import Column
+from allsorts.parsing.compounds import CLOCK_UNIT, in_one_unit
 from allsorts.parsing.dates import DATE
-from allsorts.parsing.numbers import NUMBER, SIGNS, number_values, plain_numbers
+from allsorts.parsing.numbers import FLAG, NUMBER, SIGNS, number_values, plain_numbers
 from allsorts.parsing.units import factor, unit_key
 
 ID_WORDS = {"id", "uuid", "guid", "identifier", "mrn", "sku"}
 URL = re.compile(r"^([a-zA-Z][\w+.-]+:)?//|^\\\\|^www\.")  # a network share is an address too
 MOST = 0.8  # the share of a column that must be of one kind
 ENOUGH = 10  # with fewer entries, that they all differ says nothing
-_CODE_WORDS = ID_WORDS | {"code", "zip", "zipcode", "postcode", "plz", "phone", "isbn", "ssn"}
-_PERSON = re.compile(r"((first|last|full|given|family|patient|customer|user) )?name|surname")
-_COUNTER = re.compile(r"column 1|unnamed: 0|index|row( number| no)?|#")
+_CODE_WORDS = ID_WORDS | {
+    "code",
+    "zip",
+    "zipcode",
+    "postcode",
+    "plz",
+    "phone",
+    "fax",
+    "isbn",
+    "ssn",
+}
+_JOINED_ID = re.compile(  # as against "paid" and "lipid"
+    r"(p|u|hh|resp|respondent|case|u?subj|subject|pat|patient|cust|customer|user|rec|record|pers"
+    r"|person|study|site|store|order|product|item|emp|employee|student|school|sample|row)id"
+)
+_SERIAL_WORDS = {"no", "nr", "num", "number", "key", "#", "seq", "seqn", "serial", "record", "case"}
+_PERSON = re.compile(
+    r"((first|last|full|given|family|patient|customer|user|contact|company) )?name|surname"
+)
+_ADDRESS = re.compile(r"(\w+ )?(address|street)( \d)?")
+_COUNTER = re.compile(r"column 1|unnamed: 0|index|level_0|row([ ._]?(number|num|no|names?))?|obs|#")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 _WORD = re.compile(r"(?<!\S)[^\s\d]*[^\W\d_][^\s\d]*(?!\S)")
+_MOST_OPTIONS = 30  # of a closed question
 _FIRST_ROWS = (0, 1, 1000, 1001)  # a run from elsewhere may be ages or years
 
 
@@ -66,14 +86,21 @@ def is_binary(column: Column) -> bool:
     return values is not None and values.min() >= 0 and values.max() <= 1
 
 
+def is_lone_label(column: Column) -> bool:
+    """Whether the sample has one entry, in any letter case."""
+    return len(set(map(str.lower, column.sample))) == 1
+
+
 def why_codes(column: Column) -> str | None:
     """Why the entries are names, and neither amounts nor prose, if they are."""
     if not holds_numbers(column):
         if is_code(column.header_words):
             return "the header names a code"
+        if _ADDRESS.fullmatch(" ".join(column.header_words)) and is_varied(column):
+            return "addresses"
         is_names = _PERSON.fullmatch(" ".join(column.header_words)) and is_varied(column)
         is_names = is_names and not any(map(str.islower, column.sample))
-        return "names" if is_names and mean_words(column) < 2.5 else None
+        return "names" if is_names and mean_words(column) < 3.5 else None
     if (values := whole_numbers(column)) is None:
         return None
     if is_code(column.header_words):
@@ -85,7 +112,7 @@ def why_codes(column: Column) -> str | None:
 
 def is_serial(column: Column) -> bool:
     """Whether the header speaks of a serial number, and no number repeats."""
-    is_called_so = column.header_words[-1:] in (["no"], ["nr"], ["number"], ["key"])
+    is_called_so = _SERIAL_WORDS.intersection(column.header_words[-1:])
     values = whole_numbers(column) if is_called_so else None
     return values is not None and len(np.unique(values)) == len(values) >= ENOUGH
 
@@ -108,7 +135,11 @@ def is_code(words: list[str]) -> bool:
     """Whether the words of a header say that its numbers are names, not amounts."""
     if not words or "of" in words:  # lines of code
         return False
-    return words[-1] in _CODE_WORDS or words[0] in ("id", "zip")
+    return (
+        words[-1] in _CODE_WORDS
+        or words[0] in ("id", "zip")
+        or bool(_JOINED_ID.fullmatch(words[-1]))
+    )
 
 
 def count_words(cell: str) -> float:
@@ -138,6 +169,22 @@ def is_varied(column: Column) -> bool:
     return n_distinct > MOST * total
 
 
+def is_closed(counts: Counter[str]) -> bool:
+    """Whether entries come from a short list: a few that recur make up most of what is written."""
+    sizes = {entry: count * len(entry) for entry, count in counts.items()}
+    options = [entry for entry, count in counts.most_common(_MOST_OPTIONS) if count > 2]
+    return sum(sizes[entry] for entry in options) >= MOST * sum(sizes.values())
+
+
+def shares_words(column: Column) -> bool:
+    """Whether different entries have words in common, as phrases do and names do not."""
+    entries = {cell.lower()[:300] for cell in column.sample}
+    if len(entries) < 2 * ENOUGH or column.share(_UNSPACED) > 0.5:
+        return True
+    words = Counter(word for entry in entries for word in set(re.findall(r"[^\W\d_]{2,}", entry)))
+    return sum(count for count in words.values() if count > 1) > 0.25 * words.total()
+
+
 def _plain(cell: str) -> str:
     """The cell with odd spaces and digits made plain."""
     if cell.isascii():
@@ -150,13 +197,19 @@ def _is_numeric(column: Column) -> bool:
     return column.remembered("numeric", lambda: _are_numbers(column.sample))
 
 
+def _unit(found: re.Match[str]) -> str:
+    unit = found["currency"] or found["unit"] or ""
+    return "" if FLAG.fullmatch(unit) else unit_key(unit).replace(CLOCK_UNIT, "min")
+
+
 def _are_numbers(sample: Counter[str]) -> bool:
     if any(re.fullmatch(r"\d+(,\d\d?){2,}", cell) for cell in sample):
         return False  # boxes ticked, such as 1,3,4
+    matches = {cell: NUMBER.match(in_one_unit(_plain(cell))) for cell in sample}
     units = {
-        cell: unit_key(found["currency"] or found["unit"] or "")
-        for cell in sample
-        if (found := NUMBER.match(_plain(cell))) and not found["limit"]
+        cell: _unit(found)
+        for cell, found in matches.items()
+        if found and not any(found.group("limit", "bound", "open"))
     }
     usual = Counter(filter(None, units.values())).most_common(1)
     numbers = [cell for cell, unit in units.items() if not unit or factor(unit, usual[0][0])]

@@ -4,20 +4,30 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection
-from typing import ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
+import polars as pl
 
+from allsorts.core.arrays import Mask
 from allsorts.core.names import name_key
 from allsorts.core.values import Labels
+from allsorts.core.wording import NO, UNTICKED, YES, are_yes_or_no
 from allsorts.parsing.base import ColumnParser
 from allsorts.parsing.columns import GAPS, Column
+from allsorts.parsing.detection import holds_numbers, is_code
+from allsorts.parsing.gaps import DASHES, spelled
+from allsorts.parsing.numbers import NumberParser
 
-_YES_NO = dict.fromkeys(["yes", "y", "true", "t", "1", "ja", "oui", "sí", "wahr", "vrai"], "yes")
-_YES_NO |= dict.fromkeys(["no", "n", "false", "f", "0", "nein", "non", "falsch", "faux"], "no")
-NO_ANSWER = {
-    "don't know", "dont know", "unknown", "not applicable", "prefer not to say", "not sure",
-}  # fmt: skip
+_NO_ANSWER = re.compile(
+    r"\(vol\.?\)|\(n/?a\)|\b(?:do(?:n.?t| not) (?:know|recall|remember)|dk|refused|unknown"
+    r"|not applicable|does(?:n.?t| not) apply|(?:prefer|rather) not|declined? to|not sure"
+    r"|no (?:answer|response|opinion)|not (?:answered|asked|stated|reported)|never heard of"
+    r"|can(?:.?t|not) (?:say|choose))\b|^(?:unsure|declined|skipped|refusal)$"
+)
+_TICKS = (*YES, "x", "✓", "✔", "checked", "selected", "ticked", "on")
+_MOST_ANSWERS = 50  # spellings in a column of yes and no
+_WHOLE = re.compile(r"-?[1-9]\d*|0")
 _NUMERAL = re.compile(r"(-?\d+)(?:\.0+|,00?|,(\d\d?))")
 
 
@@ -30,15 +40,20 @@ def label_key(label: str) -> str:
     return ".".join(filter(None, numeral.groups())) if numeral else key
 
 
-def guess_spelling(labels: Collection[str]) -> str:
-    """Whether labels are "yes/no" answers, "codes" among which NA is one, or "plain"."""
-    keys = {label_key(label) for label in labels}.difference(GAPS)
-    answers = {_YES_NO[key] for key in keys if key in _YES_NO}
-    others = keys - _YES_NO.keys() - NO_ANSWER - {"maybe"}
-    if answers and not others and keys not in ({"f"}, {"t"}, {"n"}, {"f", "n"}):
-        return "yes/no"
-    capitals = [label for label in labels if label.lower() not in GAPS and label.isupper()]
-    return "codes" if capitals and all(len(key) == 2 and key.isalpha() for key in keys) else "plain"
+def is_no_answer(key: str) -> bool:
+    """Whether a label, such as "don't know", declines a question."""
+    return bool(_NO_ANSWER.search(key))
+
+
+def holds_answers(labels: Collection[str]) -> bool:
+    """Whether labels are yes and no, apart from "maybe" and those that decline."""
+    answers = set()
+    for key in map(label_key, labels):
+        if key in YES + NO:
+            answers.add(key)
+        elif key != "maybe" and not is_no_answer(key):
+            return False
+    return bool(answers) and are_yes_or_no(answers)
 
 
 class LabelParser(ColumnParser, tag="labels"):
@@ -46,23 +61,71 @@ class LabelParser(ColumnParser, tag="labels"):
 
     accepts: ClassVar = {"spelling": Literal["plain", "yes/no", "codes"]}
 
-    synonyms: dict[str, str]  # by `label_key`, as are the gaps
+    synonyms: dict[str, str]  # the name of a label, by its `label_key`, as are the gaps
     gaps: tuple[str, ...] = GAPS
 
     @classmethod
     def fit(cls, column: Column) -> Self:
-        """Learn whether the labels are yes or no, and whether NA is one."""
-        told = column.settings.get("spelling")
-        return cls.spelled(told or guess_spelling(column.distinct[0].to_list()))
+        """Learn which entries are gaps, and which are spellings of yes and of no."""
+        return column.remembered(cls, lambda: cls._fit(column))
 
     @classmethod
-    def spelled(cls, spelling: str) -> Self:
-        """The parser for one of the answers of `guess_spelling`."""
-        gaps = tuple(gap for gap in GAPS if (gap, spelling) != ("na", "codes"))
-        return cls(_YES_NO if spelling == "yes/no" else {}, gaps)
+    def _fit(cls, column: Column) -> Self:
+        entries, told = column.distinct[0].to_list(), column.settings.get("spelling")
+        gaps = (*column.gaps_among(entries), *map(spelled, _codes(column)))
+        if told == "codes":
+            gaps = tuple(gap for gap in gaps if gap != "na")
+        elif told == "plain" and "missing" not in column.settings:
+            gaps = (*gaps, "na")
+        plain = cls({}, tuple(dict.fromkeys([*gaps, *map(label_key, gaps)])))
+        if told in ("plain", "codes"):
+            return plain
+        counts = plain._counts(column)
+        if len(counts) == 1 and (blanks := _blanks(column, plain.gaps)):
+            synonyms = _box_synonyms(next(iter(counts)), blanks, column.cells.name)
+            return cls(synonyms, tuple(gap for gap in plain.gaps if gap not in synonyms))
+        if not (told or holds_answers(counts)):
+            return plain
+        synonyms = {}
+        for words in (YES, NO):
+            typed = (label for label, _ in counts.most_common() if label_key(label) in words)
+            synonyms |= dict.fromkeys(words, next(typed, words[0]))
+        return cls({k: name for k, name in synonyms.items() if k not in plain.gaps}, plain.gaps)
+
+    @classmethod
+    def of_codes(cls) -> Self:
+        """The parser for codes, among which NA is one."""
+        return cls({}, tuple(gap for gap in GAPS if gap != "na"))
+
+    @property
+    def is_box(self) -> bool:
+        """Whether an empty cell is an answer, as under a tick box."""
+        return "" in self.synonyms
+
+    def settings(self) -> dict[str, Any]:
+        """The gaps that are not the usual ones."""
+        codes = [gap for gap in self.gaps if gap not in GAPS]
+        return {"missing": [int(c) if _WHOLE.fullmatch(c) else c for c in codes]} if codes else {}
 
     def parse(self, column: Column) -> Labels:
         """The labels."""
+        keys, names = self._named(column)
+        places = {key: place for place, key in enumerate(names)}
+        recoded = np.array([places.get(key, -1) for key in keys], np.int32)
+        codes = recoded.take(column.distinct[1])
+        if self.is_box:
+            codes = np.where(column.lacks_row, np.int32(-1), codes)
+        if any(key and key not in places for key in keys):
+            column.note_gaps(codes < 0)
+        return Labels(codes, tuple(map(_commonest, names.values())))
+
+    def find_gaps(self, column: Column) -> Mask:
+        """Those that are no label."""
+        entries, codes = column.distinct
+        return np.array([self.key(entry) in self.gaps for entry in entries.to_list()], bool)[codes]
+
+    def _named(self, column: Column) -> tuple[list[str], dict[str, Counter[str]]]:
+        """The key of each distinct entry, and how often each label has each name, in order."""
         entries, codes = column.distinct
         keys: list[str] = []
         names: dict[str, Counter[str]] = {}
@@ -72,12 +135,49 @@ class LabelParser(ColumnParser, tag="labels"):
                 is_typed = key == name_key(entry) and key not in self.synonyms
                 name = " ".join(unicodedata.normalize("NFC", entry).split()) if is_typed else key
                 names.setdefault(key, Counter())[name] += count
-        places = {key: place for place, key in enumerate(sorted(names))}
-        levels = [min(seen, key=lambda n: (-seen[n], n)) for _, seen in sorted(names.items())]
-        recoded = np.array([places.get(key, -1) for key in keys], np.int32)
-        return Labels(recoded.take(codes), tuple(levels))
+        return keys, {key: names[key] for key in sorted(names, key=str.casefold)}
+
+    def _counts(self, column: Column) -> Counter[str]:
+        """How often each label occurs. Too many to be yes and no are not all counted."""
+        if len(column.sample) > _MOST_ANSWERS:
+            return column.sample
+        return Counter({_commonest(seen): seen.total() for seen in self._named(column)[1].values()})
 
     def key(self, label: str) -> str:
         """What all the spellings of a label share."""
         key = label_key(label)
         return self.synonyms.get(key, key)
+
+
+def _commonest(names: Counter[str]) -> str:
+    return min(names, key=lambda name: (-names[name], name))
+
+
+def _codes(column: Column) -> tuple[float, ...]:
+    """The numbers that mark gaps among labels which are numbers. An id may be any number."""
+    is_declared = isinstance(column.cells.dtype, pl.Categorical | pl.Enum)
+    if is_declared or is_code(column.header_words) or not holds_numbers(column):
+        return ()
+    return NumberParser.fit(column).codes
+
+
+def _blanks(column: Column, gaps: Collection[str]) -> list[str]:
+    """The entries that stand for an unticked box beside a lone label, if there are any."""
+    entries, codes = column.distinct
+    present = np.unique(codes[~np.broadcast_to(column.lacks_row, codes.shape)])
+    found = {entry.lower() for entry in entries.gather(present)}
+    if "" in found:
+        return [""]
+    declared = set(map(spelled, column.declared_codes))
+    stand_ins = [gap for gap in (*DASHES, "na") if gap in found and gap in gaps]
+    return ["", *stand_ins] if set(stand_ins) - declared else []
+
+
+def _box_synonyms(label: str, blanks: list[str], header: str) -> dict[str, str]:
+    """Yes and no for a tick, or the item that the header names. Any other label keeps its name."""
+    key = label_key(label)
+    is_item = len(key) > 1 and name_key(header).rstrip("]) .").endswith(key.rstrip("]) ."))
+    if not is_item and (key not in _TICKS or key == "t"):
+        return dict.fromkeys(blanks, "blank")
+    synonyms = dict.fromkeys([*blanks, *NO, *UNTICKED], "no")
+    return synonyms | dict.fromkeys([*_TICKS, key], "yes")

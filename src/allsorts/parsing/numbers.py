@@ -16,18 +16,31 @@ from allsorts.core.stored import Stored
 from allsorts.core.values import Numbers
 from allsorts.parsing.base import ColumnParser
 from allsorts.parsing.columns import CELL_WORK, GAPS, Column, as_strings, is_gap, is_overruled
+from allsorts.parsing.compounds import CLOCK_UNIT, each_in_one_unit
+from allsorts.parsing.gaps import Code, codes_among, numeric, spelled
 from allsorts.parsing.units import factor, unit_key
 
 Mark: TypeAlias = Literal[".", ","]
 
 _CURRENCY = r"(?:[A-Z]{1,2}\$|[$€£¥₹₩₽₺₪]|(?:USD|EUR|GBP|CHF|JPY|kr\.?) ?)"
 _UNIT = r"(?: ?[%$€£¥₹₩₽₺₪]| ?°[CF]?| [^\W\d][\w/.]{0,9}|[kmμ]?g|[kcm]?m|ml|lbs?|min)"
+_LIMIT = r"[<>≤≥]=? ?"
+_LIMIT_WORDS = r"(?i:under|over|below|above|less than|more than|up to|at least) "
+_OPEN_END = r"\+|(?i: (?:or|and) (?:more|less|over|under|above|below|older|younger|fewer|up))"
+_FOOTNOTE = r" ?(?:\*{1,3}|[†‡]|[(\[][a-zA-Z]{1,2}[)\]]|\[[0-9]{1,2}\])"
+_MULTIPLES = {"k": 1e3, "K": 1e3, "M": 1e6, "mn": 1e6, "B": 1e9, "bn": 1e9}
 _NUMBER = (
-    rf"^(?P<limit>[<>≤≥]=? ?)?(?P<sign>[-+(]?) ?(?P<currency>{_CURRENCY})? ?(?P<minus>-)?"
+    rf"^(?:(?P<limit>{_LIMIT})|(?P<bound>{_LIMIT_WORDS})|(?P<about>[~≈] ?))?"
+    rf"(?P<sign>[-+(]?) ?(?P<currency>{_CURRENCY})? ?(?P<minus>-)?"
     r"(?P<digits>[0-9]{1,3}(?:(?:,[0-9]{2})*[ '.,][0-9]{3})+(?:[.,][0-9]+)?"
     r"|[0-9]*[.,]?[0-9]+|[0-9]+\.)"
-    rf"(?P<power>[eE][-+]?[0-9]+)?\)?(?P<unit>{_UNIT})?$"
+    rf"(?P<power>[eE][-+]?[0-9]+)?(?P<multiple>{'|'.join(_MULTIPLES)})?\)?(?P<unit>{_UNIT})?"
+    rf"(?P<open>{_OPEN_END})?(?P<footnote>{_FOOTNOTE})?$"
 )
+# The letters by which statistical offices qualify a value, and a laboratory's high and low.
+FLAG = re.compile(r" (?:[bcdefnprsuz]{1,2}|b[cdefnprsuz]{2}|[EPR]|HH?|LL?)")
+_HOUR_WORDS = {"h", "hh", "hour", "hours", "hrs", "sleep", "slept", "worked", "shift"}
+_PRICE_WORDS = {"price", "fee", "cost", "charge", "amount"}  # among which 99 is a favourite
 # Digits that can be read in one way only, and those that can be read in two.
 _DECIMAL = {
     ".": r"^(?:\d*\.\d+|\d+\.|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?:\.\d*)?)$",
@@ -36,6 +49,7 @@ _DECIMAL = {
 _EITHER = r"^[1-9]\d{0,2}[.,]\d{3}$"
 NUMBER = re.compile(_NUMBER)
 SIGNS = {"\N{MINUS SIGN}": "-", "\N{EN DASH}": "-", "\N{RIGHT SINGLE QUOTATION MARK}": "'"}
+SIGNS |= {"\N{PRIME}": "'", "\N{RIGHT DOUBLE QUOTATION MARK}": '"'}
 _OTHER: dict[Mark, Mark] = {".": ",", ",": "."}
 _WAY_OUT = "Name the decimal mark with --decimal . or --decimal , (in Python, decimal=)."
 
@@ -47,25 +61,30 @@ class _Written(NamedTuple):
     strays: Mask = np.False_
     limits: Mask = np.False_  # such as <0.5
     converted: Mask = np.False_
+    flagged: Mask = np.False_
 
 
 class NumberParser(ColumnParser, tag="numbers", eq=True):
     """Reads numbers in one unit. Any other entry becomes a gap, and is counted in a note."""
 
-    accepts: ClassVar = {"decimal": Mark}
+    accepts: ClassVar = {"decimal": Mark, "missing": Code | list[Code]}
 
     decimal: Mark | None = None  # None if no fitted cell showed it
     grouped: bool = False  # whether the other mark is known to set off thousands
     unit: str | None = ""  # None in a model of format 1, which did not record it
     gaps: tuple[str, ...] = GAPS
+    codes: tuple[float, ...] = ()  # numbers that mark a gap
+    clock: Literal["h", "min"] = "min"  # what the 12 of 12:30 counts
+    is_strict: bool = False  # whether 3 p, 90+, 2k and 1:30 are no numbers, as in format 1
 
     @classmethod
     def fit(cls, column: Column) -> Self:
-        """Learn the decimal mark and the commonest unit."""
-        return column.remembered(cls, lambda: cls._fit(column))
+        """Learn how the numbers are written, and which of them are codes for a gap."""
+        return column.remembered(cls, lambda: cls.of_notation(column)._with_codes(column))
 
     @classmethod
-    def _fit(cls, column: Column) -> Self:
+    def of_notation(cls, column: Column) -> Self:
+        """Learn only the decimal mark and the unit, for times and the like, which have no codes."""
         told, habit = column.spec.decimal, column.settings.get("decimal")
         may_group = (told or habit) == "," or (not told and _favours_commas(column))
         if (plain := plain_numbers(column)) is not None and not (may_group and _has_point(column)):
@@ -75,22 +94,55 @@ class NumberParser(ColumnParser, tag="numbers", eq=True):
         has_groups = (
             mark and _pieces(column)["digits"].str.contains(_OTHER[mark], literal=True).any()
         )
-        return cls(mark, bool(told or habit or has_groups), _usual_unit(column))
+        parser = cls(mark, bool(told or habit or has_groups))
+        if _HOUR_WORDS.intersection(column.header_words):
+            parser = replace(parser, clock="h")
+        return replace(parser, unit="" if _is_flagged(column) else parser._usual_unit(column))
+
+    def _with_codes(self, column: Column) -> Self:
+        declared = column.declared_codes
+        gaps = tuple(dict.fromkeys([*GAPS, *map(spelled, declared)]))
+        parser = replace(self, gaps=gaps, codes=numeric(declared))
+        if column.settings.get("missing") is not None or column.cells.dtype.is_temporal():
+            return parser
+        found = codes_among(parser.read(column).values)
+        if found and _PRICE_WORDS.intersection(column.header_words):
+            found = tuple(code for code in found if not 0 < code < 9999)
+        return replace(parser, codes=numeric([*declared, *found]))
+
+    def _unit_key(self, unit: str) -> str:
+        return self.clock if unit.strip() == CLOCK_UNIT else unit_key(unit)
+
+    def _usual_unit(self, column: Column) -> str:
+        pieces, counts = _pieces(column), Counter[str]()
+        units = pieces["unit"].set(pieces["is_loose"], None) if self.is_strict else pieces["unit"]
+        for unit, count in units.gather(column.distinct[1]).drop_nulls().value_counts().rows():
+            counts[self._unit_key(unit)] += count
+        return min(counts, key=lambda unit: (-counts[unit], unit), default="")
 
     def settings(self) -> dict[str, Any]:
-        """The decimal mark, unless it is a point with no other mark beside it."""
-        return {"decimal": self.decimal} if self.grouped or self.decimal == "," else {}
+        """The codes, and the decimal mark unless it is a point with no other mark beside it."""
+        mark = {"decimal": self.decimal} if self.grouped or self.decimal == "," else {}
+        codes = [int(code) if code.is_integer() else code for code in self.codes]
+        return {**mark, "missing": codes} if codes else mark
 
     def parse(self, column: Column) -> Numbers:
         """The numbers. An option ``decimal`` of the column's spec overrides the fitted mark."""
-        values, strays, limits, converted = self.read(column)
+        values, strays, limits, converted, flagged = self.read(column)
+        column.note_gaps(np.isnan(values) & ~strays)
         column.note_strays(strays, f"numbers in {self.unit}" if self.unit else "numbers", values)
         column.note(limits, "giving only a limit", ". The limit stands for the value.")
         column.note(converted, "in another unit", f", converted to {self.unit}.")
+        column.note(flagged, "with a flag", ". The number is used.")
         if (infinite := np.isinf(values)).any():
             values = np.where(infinite, np.nan, values)
             column.note_strays(infinite, "finite numbers")
         return Numbers(values)
+
+    def find_gaps(self, column: Column) -> Mask:
+        """Those that spell a gap, or hold a code for one."""
+        written = self.read(column)
+        return np.isnan(written.values) & ~written.strays
 
     def read(self, column: Column) -> _Written:
         """What `parse` makes its values and notes from."""
@@ -98,8 +150,15 @@ class NumberParser(ColumnParser, tag="numbers", eq=True):
         parser = replace(self, decimal=told, grouped=True) if told else self
         plain = plain_numbers(column)
         if plain is not None and (parser._mark_in(".", column) == "." or not _has_point(column)):
-            return _Written(plain)
-        return column.remembered(parser, lambda: parser._written(column))
+            written = _Written(plain)
+        else:
+            written = column.remembered(replace(parser, codes=()), lambda: parser._written(column))
+        if not self.codes:
+            return written
+        is_code = np.isin(written.values, self.codes)
+        if column.cells.dtype == pl.Float32:
+            is_code |= np.isin(written.values, np.array(self.codes, np.float32))
+        return written._replace(values=np.where(is_code, np.nan, written.values))
 
     def _mark_in(self, sign: Mark, column: Column) -> Mark | None:
         """The decimal mark by which to read 1.234 or 1,234, which has that sign. None if open.
@@ -144,22 +203,30 @@ class NumberParser(ColumnParser, tag="numbers", eq=True):
         (entries, codes), pieces = column.distinct, _pieces(column)
         size = self._plain_digits(column) + pl.col("power").fill_null("")
         size = size.cast(pl.Float64, strict=False)
+        size *= pl.col("multiple").replace_strict(_MULTIPLES, default=1, return_dtype=pl.Float64)
+        if self.is_strict:
+            size = pl.when(~pl.col("is_loose")).then(size)
         negative = pl.col("sign").is_in(["-", "("]) | pl.col("minus").is_not_null()
         values = pieces.select(pl.when(negative).then(-size).otherwise(size)).to_series().to_numpy()
         factors = self._factors(column)
         values = values * factors
-        strays = np.isnan(values) & ~is_gap(entries, self.gaps).to_numpy()
-        limits = pieces["limit"].is_not_null().to_numpy() & ~strays
-        converted = (factors != 1) & ~np.isnan(values)
-        return _Written(values[codes], strays[codes], limits[codes], converted[codes])
+        gaps = is_gap(entries, self.gaps).to_numpy()
+        values[gaps] = np.nan
+        is_read = ~np.isnan(values)
+        flagged = pieces["is_marked"] | (pieces["is_lettered"] & (self.unit == ""))
+        notable = pieces["is_limit"].to_numpy(), factors != 1, flagged.to_numpy()
+        strays = ~is_read & ~gaps
+        return _Written(
+            values[codes], strays[codes], *((rows & is_read)[codes] for rows in notable)
+        )
 
     def _factors(self, column: Column) -> Floats:
         """What brings each entry to the fitted unit; NaN where nothing does."""
         units = _pieces(column)["unit"]
-        found = {unit: unit_key(unit) for unit in units.drop_nulls().unique()}
+        found = {unit: self._unit_key(unit) for unit in units.drop_nulls().unique()}
         factors: dict[str, float | None]
         if self.unit is None:
-            usual = _usual_unit(column)
+            usual = self._usual_unit(column)
             factors = {unit: 1.0 if key == usual else None for unit, key in found.items()}
             if usual.isalpha():
                 column.notes.append(
@@ -170,7 +237,10 @@ class NumberParser(ColumnParser, tag="numbers", eq=True):
             factors = {unit: factor(key, self.unit) for unit, key in found.items()}
         else:  # a sign such as $ is only a spreadsheet's format, and a header may name the unit
             named = set(map(unit_key, column.header_words))
-            factors = {u: 1.0 if k in named or not k.isalpha() else None for u, k in found.items()}
+            factors = {
+                unit: 1.0 if key in named or not key.isalpha() or FLAG.fullmatch(unit) else None
+                for unit, key in found.items()
+            }
         return units.replace_strict(factors, default=1, return_dtype=pl.Float64).to_numpy()
 
     def cells(self, values: Floats, like: pl.Series) -> pl.Series:
@@ -197,6 +267,10 @@ class NumberParsers(Stored):
         parsers = {column.cells.name: NumberParser.fit(column) for column in columns}
         [(usual, _)] = Counter(parsers.values()).most_common(1)
         return cls(usual, {name: parser for name, parser in parsers.items() if parser != usual})
+
+    def settings(self) -> dict[str, Any]:
+        """The notation of most of the columns. The codes of one need not be those of another."""
+        return replace(self.usual, codes=()).settings()
 
     def parse(self, header: str, column: Column) -> Floats:
         """The values of the column that was fitted under a header."""
@@ -258,17 +332,29 @@ def _pieces(column: Column) -> pl.DataFrame:
 def _split(entries: pl.Series) -> pl.DataFrame:
     """The sign, digits, unit and so on of each entry; nulls where it is no number."""
     tidy = entries.str.normalize("NFKC").str.strip_chars().str.replace_many(SIGNS)
-    pieces = tidy.str.extract_groups(_NUMBER).struct.unnest()
-    digits = pl.col("digits").str.replace_all("[ ']", "")
-    return pieces.with_columns(digits, unit=pl.coalesce("currency", "unit"))
+    plain = each_in_one_unit(tidy)
+    pieces = plain.str.extract_groups(_NUMBER).struct.unnest()
+
+    def has(*groups: str) -> pl.Expr:
+        return pl.any_horizontal(pl.col(*groups).is_not_null())
+
+    return pieces.with_columns(
+        pl.col("digits").str.replace_all("[ ']", ""),
+        unit=pl.coalesce("currency", "unit"),
+        is_limit=has("limit", "bound", "open"),
+        is_marked=has("about", "footnote"),
+        is_lettered=pl.col("unit").str.contains(f"^{FLAG.pattern}$").fill_null(False),
+        is_loose=has("bound", "about", "multiple", "open", "footnote") | plain.ne_missing(tidy),
+    )
 
 
-def _usual_unit(column: Column) -> str:
-    counts: Counter[str] = Counter()
-    for unit, count in _pieces(column)["unit"].gather(column.distinct[1]).value_counts().rows():
-        if unit:
-            counts[unit_key(unit)] += count
-    return min(counts, key=lambda unit: (-counts[unit], unit), default="")
+def _is_flagged(column: Column) -> bool:
+    """Whether the letters after the numbers are flags. A unit would follow nearly all of them."""
+    numbers = _pieces(column).filter(pl.col("digits").is_not_null())
+    lettered = numbers.filter(pl.col("unit").is_not_null())
+    if not lettered["is_lettered"].all():
+        return False
+    return lettered["unit"].n_unique() > 1 or lettered.height < 0.9 * numbers.height
 
 
 def _proofs(digits: pl.Series) -> Counter[Mark]:

@@ -65,8 +65,11 @@ def _flags(given: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     for key, value in given.items():
         if key == "n_clusters":
             yield "-k", "-".join(map(str, value)) if isinstance(value, list) else str(value)
-        elif key in ("ignore", "outcomes"):
+        elif key in ("use", "ignore", "outcomes"):
             yield from ((f"--{key.removesuffix('s')}", name) for name in value)
+        elif key == "missing":
+            has_commas = any("," in str(code) for code in value)
+            yield "--missing", _typed(key, value) if has_commas else ",".join(map(str, value))
         elif key in ("kinds", "weights"):
             yield from ((f"--{key[:-1]}", f"{name}={each}") for name, each in value.items())
         elif key.endswith("settings"):

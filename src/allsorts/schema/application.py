@@ -19,6 +19,7 @@ from allsorts.schema.declaration import ColumnSchema, InputSchema, Schema
 from allsorts.schema.ids import find_id, read_ids
 from allsorts.schema.matching import contents_of, matched
 from allsorts.schema.objects import Field, Objects
+from allsorts.schema.transposed import headers_among, transposed
 
 # So few may all lack a part. For more, a file with none of their ids is a mistake.
 _FEW_OBJECTS = 20
@@ -51,7 +52,8 @@ def apply(
         fields = list(_columns(first, whole))
     for at, fitted in enumerate(others):
         is_given = at in found and found[at].frame.height
-        side = _joined(fitted, whole, found[at]) if is_given else None
+        sheet = _upright(fitted, found[at], whole) if is_given else None
+        side = _joined(fitted, whole, sheet) if sheet and sheet.frame.height else None
         if side and not (side.key and len(ids) <= _FEW_OBJECTS and (side.owners < 0).all()):
             fields += _read(fitted, side, table)
         elif _is_merged(fitted, first, table):
@@ -77,6 +79,17 @@ def _find_ids(schema: Schema, sheets: list[Sheet], spec: Spec) -> tuple[str | No
     if first.key and name is None:
         fitted_columns([first.key], table.frame.columns, table)  # which says that it is missing
     return name, read_ids(table, name, first.is_long)[0]
+
+
+def _upright(fitted: InputSchema, sheet: Sheet, whole: Side) -> Sheet:
+    """A side input with a row for each object, in whichever way it now comes."""
+    key = whole.spec.id
+    if not (fitted.is_transposed and key):
+        return sheet
+    has_none = not headers_among(sheet, whole.ids)
+    if has_none and (find_name(key, sheet.frame.columns) or len(whole.ids) > _FEW_OBJECTS):
+        return sheet
+    return transposed(sheet, whole.ids, key, whole.notes)
 
 
 def _joined(fitted: InputSchema, whole: Side, sheet: Sheet) -> Side:
@@ -114,7 +127,8 @@ def _read(fitted: InputSchema, side: Side, table: Sheet) -> Iterator[Field]:
     headers = fitted_columns(fitted.headers, sheet.frame.columns, sheet)
     for column, header in zip(fitted.columns, headers, strict=True):
         cells = side.column(sheet.frame.get_column(header))
-        if (constant := joining.find_constant(cells, side.owners, len(side.ids))) is None:
+        gaps = column.parser.find_gaps(cells)
+        if (constant := joining.find_constant(cells, gaps, side.owners, len(side.ids))) is None:
             raise joining.changes_within_ids(header, sheet)
         aligned = joining.align(sheet, constant)
         yield _field(column, aligned.frame.get_column(header), replace(side, sheet=aligned))
@@ -158,5 +172,7 @@ def _gaps(fitted: InputSchema, side: Side) -> Iterator[Field]:
     count = len(side.ids)
     if part := fitted.part:
         yield Field(fitted.name, part.kind, _FITTED, part.parser.absent(count), part.parser)
+    nothing = pl.Series([None] * count, dtype=pl.String)
+    side = replace(side, sheet=replace(side.sheet, rows=nothing.cast(pl.Int64)))
     for column in fitted.columns:
-        yield _field(column, pl.Series(column.name, [None] * count, pl.String), side)
+        yield _field(column, nothing.alias(column.name), side)

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -27,13 +27,14 @@ ClusterCount: TypeAlias = int | tuple[int, int] | range | None
 RandomState: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 
 READING_OPTIONS = (
-    *("id", "kinds", "ignore", "outcomes", "sheet", "encoding", "decimal", "date_order"),
+    *("id", "kinds", "use", "ignore", "outcomes", "missing"),
+    *("sheet", "encoding", "decimal", "date_order"),
     *("weights", "settings", "scaling"),
 )
 
 
 def overlaid(spec: Spec, options: Mapping[str, Any]) -> Spec:
-    """The spec with options laid over it. None changes nothing; lists and mappings add."""
+    """The spec with options laid over it. None changes nothing. All lists but ``use`` add."""
     changes = {name: value for name, value in options.items() if value is not None}
     if changes.get("method", spec.method) != spec.method:
         spec = replace(spec, method_settings={})
@@ -46,6 +47,8 @@ def overlaid(spec: Spec, options: Mapping[str, Any]) -> Spec:
     ignored = [name for name in spec.ignore if name_key(name) not in wanted]
     changes["ignore"] = (*ignored, *_names(changes.get("ignore", ())))
     changes["outcomes"] = (*spec.outcomes, *_names(changes.get("outcomes", ())))
+    changes["use"] = tuple(_names(changes.get("use", ()))) or spec.use
+    changes["missing"] = tuple(dict.fromkeys([*spec.missing, *_codes(changes.get("missing", ()))]))
     return replace(spec, **changes)
 
 
@@ -59,6 +62,20 @@ def _merged(old: Mapping[str, Any], new: Mapping[Any, Any]) -> dict[str, Any]:
 
 def _names(given: Any) -> list[str]:
     return [str(name) for name in ([given] if isinstance(given, str | int) else given)]
+
+
+def _codes(given: Any) -> list[Any]:
+    codes = [given] if np.isscalar(given) else given
+    if (
+        isinstance(codes, Mapping)
+        or not isinstance(codes, Iterable)
+        or not all(map(np.isscalar, codes))
+    ):
+        raise InputError(
+            f"The option missing is {given!r}. Give a list of codes, or give one column's as in "
+            "settings={'age': {'missing': [99]}}."
+        )
+    return [code.item() if isinstance(code, np.generic) else code for code in codes]
 
 
 def run_options(count: ClusterCount, seed: RandomState, jobs: int | None) -> dict[str, Any]:

@@ -198,6 +198,8 @@ def _keys(heads: list[Sheet], spec: Spec) -> tuple[list[str | None], str | None]
         origin = given.sheet.origin
         if given.pairs:
             raise IndivisibleError(f"{origin} is about pairs of objects, so it cannot be cut up.")
+        if given.is_transposed:
+            raise IndivisibleError(f"{origin} has a column for each id, so it cannot be cut up.")
         if given is table and given.is_side:
             raise IndivisibleError(f"{origin} has many rows for each id, and no table of ids.")
         if given is not table and not (given.key and table.key):

@@ -45,6 +45,7 @@ class InputSchema(Stored):
     part: PartSchema | None = None
     columns: tuple[ColumnSchema, ...] = ()
     holds: str | None = None  # what a folder or an array holds, since it has no headers
+    is_transposed: bool = False  # whether it came with a column for each object
 
     @property
     def headers(self) -> list[str]:

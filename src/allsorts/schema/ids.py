@@ -12,6 +12,7 @@ from allsorts.parsing.columns import as_strings, row_number
 from allsorts.parsing.ids import refuse_repeats
 from allsorts.parsing.long import is_panel, looks_long
 from allsorts.schema.joining import id_columns, mostly_matches
+from allsorts.schema.transposed import has_ids_as_headers
 
 
 def find_id(sheets: Sequence[Sheet], spec: Spec) -> str | None:
@@ -40,6 +41,11 @@ def find_id(sheets: Sequence[Sheet], spec: Spec) -> str | None:
         for name in names:
             if _is_unique(table.frame[name]) and mostly_matches(table.frame[name], files, True):
                 return name
+    for name in names if sides else ():
+        cells = table.frame[name]
+        may_name = cells.dtype == pl.String and _is_unique(cells.head(1000)) and _is_unique(cells)
+        if may_name and any(has_ids_as_headers(side, cells) for side in sides):
+            return name
     first = [name for name in table.frame.columns[:1] if name in names and is_panel(table, name)]
     return next((name for name in [*named, *first] if looks_long(table, name)), None)
 

@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from allsorts.core.errors import InputError
+from allsorts.core.names import find_name
 from allsorts.core.notes import LeftOut
 from allsorts.core.runner import blocks, run_each
 from allsorts.core.settings import keywords_of
@@ -19,13 +21,21 @@ from allsorts.kinds.detecting import Guess, guess_column, guess_input
 from allsorts.parsing.base import Parser, Side
 from allsorts.parsing.columns import CELL_WORK, Column
 from allsorts.parsing.detection import is_counter
+from allsorts.parsing.gaps import spelled
 from allsorts.parsing.ids import find_rows, has_repeats
 from allsorts.schema import joining
 from allsorts.schema.declaration import THE_TABLE, ColumnSchema, InputSchema, PartSchema, Schema
 from allsorts.schema.inputs import GIVEN, Input, find_inputs, input_parser
 from allsorts.schema.matching import contents_of
-from allsorts.schema.naming import READING_SETTINGS, name_inputs, rename, resolve_names
-from allsorts.schema.objects import Field, Objects
+from allsorts.schema.naming import (
+    READING_SETTINGS,
+    expand_patterns,
+    name_inputs,
+    names_in_use,
+    rename,
+    resolve_names,
+)
+from allsorts.schema.objects import UNUSED, Field, Objects
 
 
 def infer(sheets: Sequence[Sheet], spec: Spec) -> Objects:
@@ -35,16 +45,34 @@ def infer(sheets: Sequence[Sheet], spec: Spec) -> Objects:
     ``spec.settings`` also holds what the parsers settled, so that a spec file can show it.
     """
     inputs, ids, shared = find_inputs(sheets, spec)
+    names = dict.fromkeys(name_inputs([replace(given, names={}) for given in inputs]).values())
+    spec = expand_patterns(replace(spec, id=shared), [n for n in names if n != inputs[0].key])
     flat: Mapping[int, Sheet] = {at: i.sheet for at, i in enumerate(inputs) if _has_a_row_each(i)}
     for kind in BUILT_IN.values():
         flat, spec = kind.combine(flat, spec)
     inputs = [replace(given, sheet=flat.get(at, given.sheet)) for at, given in enumerate(inputs)]
-    spec = resolve_names(replace(spec, id=shared), name_inputs(inputs))
+    spec = resolve_names(spec, name_inputs(inputs))
     if (id_name := inputs[0].key) in (*spec.kinds, *spec.outcomes):
         raise InputError(f"Column {id_name!r} is the id, so it cannot also be a field or outcome.")
-    found = _Inference(spec, inputs[0].sheet, ids, [note for s in sheets for note in s.notes])
+    notes = [note for given in inputs for note in given.sheet.notes]
+    found = _Inference(spec, inputs[0].sheet, ids, notes, _unused(inputs, spec))
     schema = Schema(shared, tuple(map(found.add, inputs)), spec.sheet, spec.encoding)
     return found.objects(schema, tuple(sheets))
+
+
+def _unused(inputs: Sequence[Input], spec: Spec) -> set[str]:
+    """The columns that the option ``use`` does not ask for."""
+    if not spec.use:
+        return set()
+    members: dict[str, list[str]] = {}
+    for given in inputs:
+        for header, name in given.names.items():
+            cells = given.sheet.frame.get_column(header)
+            joined = cells.struct.fields if cells.dtype == pl.Struct else []
+            members[name] = [*joined, given.part] if given.part else joined
+    others = [name for given in inputs for name in (given.part, given.key) if name]
+    used = names_in_use(spec, dict.fromkeys(others, ()) | members)
+    return members.keys() - used - set(spec.outcomes)
 
 
 def _has_a_row_each(given: Input) -> bool:
@@ -65,6 +93,7 @@ class _Inference:
     table: Sheet
     ids: pl.Series
     notes: list[str]
+    unused: set[str]
     fields: dict[str, Field] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
 
@@ -84,8 +113,9 @@ class _Inference:
             return InputSchema(name, given.key, is_long=True)
         if not (guess and parser_class):
             self._address_columns(given)
+            columns = self._add_rows(given.names, side)
             return InputSchema(
-                sheet.name, given.key, False, None, self._add_rows(given.names, side), holds
+                sheet.name, given.key, False, None, columns, holds, given.is_transposed
             )
         parser = parser_class.fit(side)
         self.fields[name] = self._field(name, guess, parser, parser.parse(side))
@@ -95,14 +125,15 @@ class _Inference:
         else:
             columns = self._add_rows(rest, side) if rest else ()
         part = PartSchema(str(guess.kind), parser.headers, parser)
-        return InputSchema(name, given.key, parser.has_many_rows, part, columns)
+        return InputSchema(
+            name, given.key, parser.has_many_rows, part, columns, None, given.is_transposed
+        )
 
     def objects(self, schema: Schema, sheets: tuple[Sheet, ...]) -> Objects:
         """What was found."""
         settings = dict(self.spec.settings)
         for name, found in self.fields.items():
-            told = [key for key in ("decimal", "date_order") if getattr(self.spec, key)]
-            if settled := {k: v for k, v in found.parser.settings().items() if k not in told}:
+            if settled := self._settled(found):
                 settings[name] = {**settings.get(name, {}), **settled}
         spec = replace(self.spec, settings=settings)
         fields = {name: found for name, found in self.fields.items() if name not in spec.outcomes}
@@ -110,11 +141,27 @@ class _Inference:
         notes = tuple(self.notes)
         return Objects(self.ids, fields, outcomes, self.left_out, notes, spec, schema, sheets)
 
+    def _settled(self, found: Field) -> dict[str, Any]:
+        """What a field's parser learned that no option had told it."""
+        told = [key for key in ("decimal", "date_order") if getattr(self.spec, key)]
+        settled = {key: value for key, value in found.parser.settings().items() if key not in told}
+        declared = set(map(spelled, self.spec.missing))
+        codes = [code for code in settled.pop("missing", ()) if spelled(code) not in declared]
+        if codes and "missing" not in self.spec.settings.get(found.name, {}):
+            settled["missing"] = codes
+        return settled
+
     def _is_named(self, name: str) -> bool:
         return name in self.spec.kinds or name in self.spec.outcomes
 
     def _is_ignored(self, name: str) -> bool:
         return name in self.spec.ignore and name not in self.spec.outcomes
+
+    def _why_unwanted(self, name: str) -> str | None:
+        """Which option leaves a column out, if any does."""
+        if self._is_ignored(name):
+            return "ignored"
+        return UNUSED if name in self.unused else None
 
     def _leave_out(self, name: str, reason: str) -> None:
         self.left_out[name] = reason
@@ -135,8 +182,8 @@ class _Inference:
 
         pieces = run_each(read, blocks(len(pairs), CELL_WORK * sheet.frame.height))
         for name, (found, schema, notes) in zip(names.values(), chain(*pieces), strict=True):
-            if self._is_ignored(name):
-                self.left_out[name] = "ignored"
+            if reason := self._why_unwanted(name):
+                self.left_out[name] = reason
             elif isinstance(found, Field) and schema:
                 self.fields[name] = found
                 self.notes += notes
@@ -149,11 +196,16 @@ class _Inference:
         self, sheet: Sheet, header: str, name: str
     ) -> tuple[Field | str, ColumnSchema | None, list[str]]:
         """A column's field, or why it has none. Columns are read side by side: nothing changes."""
-        if self._is_ignored(name):
-            return "ignored", None, []
+        if reason := self._why_unwanted(name):
+            return reason, None, []
         cells, given = sheet.frame.get_column(header), self.spec.kinds.get(name)
         column = Column(cells, sheet, self.spec, [], dict(self.spec.settings.get(name, {})))
-        guess = Guess(given, GIVEN) if given else guess_column(column, name in self.spec.outcomes)
+        is_outcome, is_listed = name in self.spec.outcomes, bool(find_name(name, self.spec.use))
+        guess = (
+            Guess(given, GIVEN)
+            if given
+            else guess_column(column, is_outcome=is_outcome, is_asked_for=is_listed)
+        )
         if guess.kind is None:
             return guess.reason, None, []
         if (parser_class := reader_of(guess.kind).column_parser) is None:
@@ -181,10 +233,18 @@ class _Inference:
         )
         side = Side(sheet, self.spec, self.notes, self.ids, owners, given.key, settings=settings)
         joining.note_strangers(side, self.table)
+        # ``use`` picks among the columns of a wide input, if it speaks of any. Others stay whole.
+        is_picked = self.unused and not self.unused.issuperset(given.names.values())
+        passed = self.unused if is_picked and _has_a_row_each(given) else ()
         for header, name in given.names.items():
             is_claimed = self._is_named(name) or self._is_ignored(name) or is_counter(header)
+            is_claimed = is_claimed or name in passed
             if not is_claimed or (name == part and name not in self.spec.outcomes):
-                side.columns[header] = side.column(sheet.frame.get_column(header))
+                column = side.column(sheet.frame.get_column(header))
+                own = self.spec.settings.get(name)
+                side.columns[header] = (
+                    replace(column, settings={**settings, **own}) if own else column
+                )
         return side
 
     def _guess_side(self, given: Input, side: Side) -> Guess | None:
@@ -219,10 +279,11 @@ class _Inference:
     def _add_constant(self, header: str, name: str, side: Side) -> tuple[ColumnSchema, ...]:
         """Add a column of a long input that holds no readings but one entry for each object."""
         column = side.column(side.sheet.frame.get_column(header))
-        if (rows := joining.find_constant(column, side.owners, len(self.ids))) is not None:
+        gaps = column.spells(column.gaps)
+        if (rows := joining.find_constant(column, gaps, side.owners, len(self.ids))) is not None:
             return self._add_columns({header: name}, joining.align(side.sheet, rows))
-        if self._is_ignored(name):
-            self.left_out[name] = "ignored"
+        if reason := self._why_unwanted(name):
+            self.left_out[name] = reason
         elif self._is_named(name):
             raise joining.changes_within_ids(header, side.sheet)
         else:

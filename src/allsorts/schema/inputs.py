@@ -1,7 +1,7 @@
 """Which objects there are, and how each input bears on them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -14,6 +14,7 @@ from allsorts.kinds.detecting import Guess, guess_input
 from allsorts.parsing.base import InputParser, Side
 from allsorts.schema.ids import find_id, read_ids
 from allsorts.schema.joining import find_key
+from allsorts.schema.transposed import has_ids_as_headers, transposed
 
 GIVEN = "as given"
 _LONG_PART = "series"  # what a long frame is called that comes alone, and so has no name
@@ -27,6 +28,7 @@ class Input:
     key: str | None  # its id column
     is_side: bool  # a first input that is no table counts as one
     pairs: Guess | None = None  # its kind, if it is about pairs of objects
+    is_transposed: bool = False  # whether it came with a column for each object
     names: dict[str, str] = field(default_factory=dict)  # of its other columns, by header
     part: str = ""  # of a side input as a whole
 
@@ -46,9 +48,14 @@ def find_inputs(sheets: Sequence[Sheet], spec: Spec) -> tuple[list[Input], pl.Se
         inputs = [Input(table, id_name, is_long)]
     for side in sides:
         pairs = _guess_pairs(side, ids, spec, ())
-        inputs.append(
-            Input(side, None if pairs else find_key(side, table, shared, ids), True, pairs)
-        )
+        if pairs:
+            inputs.append(Input(side, None, True, pairs))
+        elif shared and has_ids_as_headers(side, ids):
+            notes = [*side.notes, f"{side.origin} has a column for each id, so it is transposed."]
+            turned = replace(transposed(side, ids, shared, notes), notes=tuple(notes))
+            inputs.append(Input(turned, shared, True, is_transposed=True))
+        else:
+            inputs.append(Input(side, find_key(side, table, shared, ids), True))
     return inputs, ids, shared
 
 

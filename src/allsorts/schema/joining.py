@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from allsorts.core.arrays import Ints
+from allsorts.core.arrays import Ints, Mask
 from allsorts.core.errors import InputError, count_of
 from allsorts.core.names import find_name
 from allsorts.core.sheet import Sheet
 from allsorts.parsing.base import Side
-from allsorts.parsing.columns import Column, as_strings, is_gap, words_of
+from allsorts.parsing.columns import Column, as_strings, words_of
 from allsorts.parsing.detection import ID_WORDS
 from allsorts.parsing.ids import match_ids, positions
 
@@ -85,10 +85,10 @@ def mostly_matches(ids: pl.Series, theirs: pl.Series, are_files: bool) -> bool:
     return bool((match_ids(ids, theirs, are_files) >= 0).mean() > 0.5)
 
 
-def find_constant(column: Column, owners: Ints, count: int) -> Ints | None:
+def find_constant(column: Column, gaps: Mask, owners: Ints, count: int) -> Ints | None:
     """A row with each object's entry in a long input's column; None if an object has several."""
     entries, codes = column.distinct
-    known = np.flatnonzero((owners >= 0) & ~is_gap(entries).to_numpy()[codes])
+    known = np.flatnonzero((owners >= 0) & ~gaps)
     rows = np.full(count, -1)
     rows[owners[known]] = known
     labels = entries.str.to_lowercase().rank("dense").to_numpy()[codes]

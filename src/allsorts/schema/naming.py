@@ -1,7 +1,7 @@
 """The names of columns and side inputs, and the options that use them."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from datetime import date
 from numbers import Real
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from allsorts.core.errors import InputError, unknown
-from allsorts.core.names import find_name, name_key
+from allsorts.core.names import find_name, matching, name_key
 from allsorts.core.settings import checked_value
 from allsorts.core.spec import Spec
 from allsorts.kinds import BUILT_IN, KINDS
@@ -67,6 +67,34 @@ def _plain(value: Any) -> Any:
     return str(value) if isinstance(value, date | np.datetime64 | PurePath) else value
 
 
+def expand_patterns(spec: Spec, names: Collection[str]) -> Spec:
+    """The options with each pattern replaced by the names that fit it, if any do."""
+
+    def expanded(given: Collection[str]) -> tuple[str, ...]:
+        return tuple(name for each in given for name in _fitting(each, names))
+
+    kinds = {name: kind for each, kind in spec.kinds.items() for name in _fitting(each, names)}
+    return replace(
+        spec, kinds=kinds, ignore=expanded(spec.ignore), outcomes=expanded(spec.outcomes)
+    )
+
+
+def _fitting(given: str, names: Collection[str]) -> list[str]:
+    is_pattern = any(mark in str(given) for mark in "*?[")
+    return (matching(given, names) if is_pattern else []) or [given]
+
+
+def names_in_use(spec: Spec, members: Mapping[str, Collection[str]]) -> set[str]:
+    """The names that ``use`` fits: by themselves, their file, or a column joined in them."""
+    known = dict.fromkeys(name for own, others in members.items() for name in (own, *others))
+    found: set[str] = set()
+    for pattern in spec.use:
+        if not (fitting := matching(pattern, known)):
+            raise unknown("column or part", pattern, known)
+        found.update(fitting)
+    return {name for name, others in members.items() if found.intersection([name, *others])}
+
+
 def resolve_names(spec: Spec, aliases: Mapping[str, str]) -> Spec:
     """Check the options, and give their names the real spelling."""
 
@@ -87,6 +115,7 @@ def resolve_names(spec: Spec, aliases: Mapping[str, str]) -> Spec:
         for key in settings.keys() & READING_SETTINGS.keys():
             if settings[key] is not None:
                 checked_value(settings[key], READING_SETTINGS[key], f"{key} of {name!r}")
+    checked_value(list(spec.missing), READING_SETTINGS["missing"], "option missing")
     check_conventions(spec)
     return rename(spec, real)
 

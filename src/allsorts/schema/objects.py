@@ -11,11 +11,13 @@ from allsorts.core.arrays import Ints
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.core.values import Pictures, Values
-from allsorts.core.wording import clipped
+from allsorts.core.wording import clipped_header
 from allsorts.kinds import KINDS, Kind
 from allsorts.kinds.description import Measure
 from allsorts.parsing.base import Parser
 from allsorts.schema.declaration import Schema
+
+UNUSED = "not among the columns to use"
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Field:
     @property
     def measure(self) -> Measure | None:
         """The field as one plain number or label, if its kind has such."""
-        return self.kind_class.as_measure(clipped(self.name), self.values)
+        return self.kind_class.as_measure(clipped_header(self.name), self.values)
 
     def texts(self, rows: Ints, most: int = 120) -> list[str] | None:
         """Some objects' values in up to so many letters, if its kind can put them so."""
@@ -84,6 +86,11 @@ class Objects:
     def kinds(self) -> dict[str, str]:
         """The kind of each field."""
         return {name: field.kind for name, field in self.fields.items()}
+
+    @property
+    def unused(self) -> set[str]:
+        """The columns that the option ``use`` passed over."""
+        return {name for name, reason in self.left_out.items() if reason == UNUSED}
 
     def values(self) -> dict[str, Values]:
         """The values of each field."""

@@ -13,13 +13,15 @@ import tomli_w
 from allsorts.core.errors import InputError, unknown
 from allsorts.core.spec import Spec
 from allsorts.io.decoding import to_utf8
-from allsorts.schema.objects import Objects
+from allsorts.schema.objects import UNUSED, Objects
 
 VERSION = 1
 # What to show, commented out, for an option that is not set.
 _EXAMPLES = {
     "id": "id",
+    "use": ["q*"],
     "outcomes": ["survived"],
+    "missing": [99, -9],
     "sheet": "Sheet1",
     "encoding": "cp1250",
     "decimal": ",",
@@ -77,7 +79,8 @@ def spec_text(objects: Objects) -> str:
         if is_set or name in _EXAMPLES:
             lines.append(_entry(name, value) if is_set else f"# {_entry(name, _EXAMPLES[name])}")
     lines += ["", "# To use one of these, delete its line and give it a kind below.", "ignore = ["]
-    lines += [f"    {_value(name)},{_comment(why)}" for name, why in objects.left_out.items()]
+    left_out = {name: why for name, why in objects.left_out.items() if why != UNUSED}
+    lines += [f"    {_value(name)},{_comment(why)}" for name, why in left_out.items()]
     lines += ["]", "", "[kinds]"]
     used = {**objects.fields, **objects.outcomes}
     lines += [_entry(name, found.kind) + _comment(found.reason) for name, found in used.items()]

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
-import polars as pl
 
 from allsorts.core.arrays import Floats, Ints, Mask
 from allsorts.core.errors import InputError
 from allsorts.core.runner import run_each
 from allsorts.kinds import Scalar
-from allsorts.parsing.columns import as_strings, is_gap
+from allsorts.parsing.base import ColumnParser
+from allsorts.parsing.columns import Column
 from allsorts.schema.objects import Field, Objects
 from allsorts.space import Space, fit_space
 from allsorts.space.table import Table
@@ -82,7 +82,7 @@ class Filler:
     def patches(self, objects: Objects) -> dict[str, Patch]:
         """New cells for the gaps, by header. An entry that could not be read is not a gap."""
         headers, frame = headers_of(objects), objects.sheets[0].frame
-        gaps = {n: _gaps(frame[headers[n]], objects.fields[n].values.present) for n in self.shares}
+        gaps = {n: _gaps(objects, n, headers[n]) for n in self.shares}
         gaps = {name: mask for name, mask in gaps.items() if mask.any()}
         if not gaps:
             return {}
@@ -126,9 +126,12 @@ def _cells(targets: Mapping[str, Target], objects: Objects, rows: Ints) -> Cells
     return {n: target.plain(objects.fields[n].values.take(rows)) for n, target in targets.items()}
 
 
-def _gaps(cells: pl.Series, present: Mask) -> Mask:
-    gaps = ~present
-    gaps[gaps] = is_gap(as_strings(cells.filter(gaps)).fill_null("").str.strip_chars()).to_numpy()
+def _gaps(objects: Objects, name: str, header: str) -> Mask:
+    field, table = objects.fields[name], objects.sheets[0]
+    assert isinstance(field.parser, ColumnParser)
+    gaps = ~field.values.present
+    if gaps.any():
+        gaps &= field.parser.find_gaps(Column(table.frame[header], table, objects.spec, []))
     return gaps
 
 

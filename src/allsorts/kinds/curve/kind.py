@@ -1,23 +1,29 @@
 """Curves on a shared grid, such as spectra."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, Self
 
 import numpy as np
+import polars as pl
 
 from allsorts.core.arrays import Floats
 from allsorts.core.errors import InputError
 from allsorts.core.grouping import Grouping
 from allsorts.core.settings import Count, Natural, Positive
+from allsorts.core.sheet import Sheet
+from allsorts.core.spec import Spec
 from allsorts.core.values import Long, Numbers, Wide
 from allsorts.kernels.euclidean import euclidean
 from allsorts.kinds.base import Batch, Composite
 from allsorts.kinds.curve import maps
+from allsorts.kinds.curve.runs import with_curves
 from allsorts.kinds.curves import Curves
 from allsorts.kinds.description import Description, Measure, by_columns, heights
 from allsorts.kinds.semimetric import Semimetric, level_map
 from allsorts.kinds.vector import in_fitted_order
 from allsorts.parsing.base import Side
+from allsorts.parsing.columns import Column
 from allsorts.parsing.wide import RowParser, WideParser, header_grid, is_wide
 
 _KNOTS = 20  # the authors' choice for their spectra; fewer where the grid is short
@@ -34,6 +40,10 @@ _PARALLEL = 0.1  # the most of the variation between curves that is more than an
 _DRAWN, _BUMPS = 100, 12  # points that a small chart can show; places where the shape is read
 
 
+def _reason(grid: Floats) -> str:
+    return f"numbers at {len(grid):,} points from {grid.min():g} to {grid.max():g}"
+
+
 @dataclass(frozen=True)
 class Curve(Composite):
     """A curve, compared by one of the semimetrics of Ferraty and Vieu."""
@@ -45,12 +55,23 @@ class Curve(Composite):
     semimetric: Semimetric
 
     @classmethod
+    def combine(cls, sheets: Mapping[int, Sheet], spec: Spec) -> tuple[Mapping[int, Sheet], Spec]:
+        """Join each run of the table's headers that are numbers."""
+        return with_curves(sheets, spec), spec
+
+    @classmethod
+    def declared(cls, column: Column) -> str | None:
+        """A run that was joined."""
+        grid = header_grid(column.cells.struct.fields) if column.cells.dtype == pl.Struct else None
+        return None if grid is None else _reason(grid)
+
+    @classmethod
     def detect_input(cls, side: Side) -> str | None:
         """An input that is all numbers, under headers that are numbers too."""
         grid = header_grid(side.columns)
         if grid is None or len(grid) < 3 or not is_wide(side):
             return None
-        return f"numbers at {len(grid):,} points from {grid.min():g} to {grid.max():g}"
+        return _reason(grid)
 
     @classmethod
     def fit(

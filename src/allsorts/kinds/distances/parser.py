@@ -57,7 +57,7 @@ class MatrixParser(PairParser, tag="matrix"):
         corner = _cells(side.sheet)[:_CORNER, :_CORNER]
         if pl.String not in corner.dtypes:
             return cls(NumberParser())
-        return cls(NumberParser.fit(side.column(pl.concat(map(as_strings, corner)))))
+        return cls(NumberParser.of_notation(side.column(pl.concat(map(as_strings, corner)))))
 
     @classmethod
     def own_ids(cls, sheet: Sheet) -> pl.Series:

@@ -97,7 +97,7 @@ class EdgeParser(PairParser, tag="edges"):
     def fit(cls, side: Side) -> Self:
         """Learn how the weights are written."""
         column = _weight_column(side)
-        return cls(NumberParser.fit(column) if column else NumberParser())
+        return cls(NumberParser.of_notation(column) if column else NumberParser())
 
     @classmethod
     def own_ids(cls, sheet: Sheet) -> pl.Series:

@@ -23,6 +23,7 @@ from allsorts.kinds.image.thumbnails import deep_pixels, thumbnail_or_none
 from allsorts.parsing.base import ColumnParser
 from allsorts.parsing.columns import GAPS, Column
 from allsorts.parsing.detection import URL
+from allsorts.parsing.gaps import spelled
 
 _PATH = re.compile("(" + "|".join(map(re.escape, PICTURE_SUFFIXES)) + ")$", re.IGNORECASE)
 _RANGED = 500  # pictures from which the range of their pixels is learned
@@ -32,6 +33,11 @@ class PictureParser(ColumnParser, tag="pictures"):
     """Reads pictures, and opens none. An address becomes a gap, with a note."""
 
     gaps: tuple[str, ...] = GAPS
+
+    @classmethod
+    def fit(cls, column: Column) -> Self:
+        """Learn which entries are gaps."""
+        return cls((*GAPS, *map(spelled, column.declared_codes)))
 
     def parse(self, column: Column) -> Pictures:
         """Paths, which start from the folder of the column's file, or pixels."""

@@ -48,7 +48,7 @@ class PlaceParser(ColumnParser, tag="places"):
     def fit(cls, column: Column) -> Self:
         """Learn how the numbers are written, or which comes first."""
         pair = column.cells.struct.unnest() if column.cells.dtype == pl.Struct else ()
-        axes = tuple(NumberParser.fit(column.holding(cells)) for cells in pair)
+        axes = tuple(NumberParser.of_notation(column.holding(cells)) for cells in pair)
         return cls(axes, is_east_first(column.header_words))
 
     def parse(self, column: Column) -> Wide:

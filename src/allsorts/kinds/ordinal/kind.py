@@ -1,13 +1,17 @@
 """Labels in an order."""
 
+import dataclasses
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import dropwhile
 from typing import Annotated, Any, ClassVar, Self
 
 import msgspec
 import numpy as np
 import polars as pl
+from msgspec.structs import replace
 
-from allsorts.core.arrays import Floats
+from allsorts.core.arrays import Floats, Mask
 from allsorts.core.errors import InputError
 from allsorts.core.values import Labels
 from allsorts.kernels.clipping import CLIP, SoftClip
@@ -16,10 +20,12 @@ from allsorts.kinds.category import Category, positions
 from allsorts.kinds.description import Measure
 from allsorts.kinds.ordinal.scales import numeric_order, scale_order
 from allsorts.parsing.base import ColumnParser
-from allsorts.parsing.columns import GAPS, Column
-from allsorts.parsing.labels import NO_ANSWER, LabelParser, label_key
+from allsorts.parsing.columns import Column
+from allsorts.parsing.labels import LabelParser, is_no_answer, label_key
+from allsorts.parsing.numbers import plain_numbers
 
 _MOST_SPELLINGS = 60  # of the levels of a scale
+_LONGEST = 100  # letters of one
 
 
 class OrderParser(ColumnParser, tag="ordered labels"):
@@ -34,6 +40,11 @@ class OrderParser(ColumnParser, tag="ordered labels"):
     def fit(cls, column: Column) -> Self:
         """Take the order from the settings, the column's type or a customary scale."""
         labels = LabelParser.fit(column)
+        if labels.is_box:  # one level of a scale, beside gaps
+            labels = LabelParser({}, column.gaps)
+        declared = column.settings.get("order") or ()
+        if kept := {label_key(str(level)) for level in declared}.intersection(labels.gaps) - {""}:
+            labels = replace(labels, gaps=tuple(gap for gap in labels.gaps if gap not in kept))
         order = tuple(map(str, column.settings.get("order") or _find_order(column, labels)))
         if len(set(map(labels.key, order))) < len(order):
             raise InputError(f"The order of {column.cells.name!r} repeats a level. List each once.")
@@ -41,13 +52,19 @@ class OrderParser(ColumnParser, tag="ordered labels"):
 
     def settings(self) -> dict[str, Any]:
         """The order."""
-        return {"order": list(self.order)} if self.order else {}
+        return {**self.labels.settings(), "order": list(self.order)} if self.order else {}
+
+    def find_gaps(self, column: Column) -> Mask:
+        """Not "don't know", which has no place in the order but is an answer."""
+        return self.labels.find_gaps(column)
 
     def parse(self, column: Column) -> Labels:
         """The labels, with the order as their levels."""
         found = self.labels.parse(column)
         ranks = {self.labels.key(level): rank for rank, level in enumerate(self.order)}
-        codes = np.array([*(ranks.get(label_key(n), -1) for n in found.levels), -1])[found.codes]
+        codes = np.array([*(ranks.get(self.labels.key(n), -1) for n in found.levels), -1])[
+            found.codes
+        ]
         column.note_strays(found.present & (codes < 0), "the levels of its order")
         return Labels(codes, self.order)
 
@@ -55,16 +72,25 @@ class OrderParser(ColumnParser, tag="ordered labels"):
 def _find_order(column: Column, parser: LabelParser) -> list[str]:
     if isinstance(column.cells.dtype, pl.Enum):
         levels = {label_key(level): level for level in column.cells.dtype.categories}
-        return [level for key, level in levels.items() if key not in GAPS]
-    levels = {label_key(level): level for level in parser.parse(column).levels}
-    keys = [key for key in levels if key not in NO_ANSWER]
-    order = scale_order(keys) or numeric_order(keys)
+        keys = [key for key in levels if key not in parser.gaps]
+        while keys and is_no_answer(keys[-1]):  # files list "refused" after the scale, or before
+            keys.pop()
+        return [levels[key] for key in dropwhile(is_no_answer, keys)]
+    found = parser.parse(dataclasses.replace(column, notes=[]))
+    levels = {label_key(level): level for level in found.levels}
+    keys = [key for key in levels if not is_no_answer(key)]
+    order = (scale_order(keys) if keys else None) or numeric_order(keys)
     if order is None and len(keys) > 2:
         raise InputError(
             f"{column.title} has levels in no known order ({', '.join([*levels.values()][:6])}). "
             "List them, lowest first, as its 'order' setting, or give it the kind 'category'."
         )
-    return [levels[key] for key in order or keys]
+    return [levels.get(key, key) for key in order or keys]
+
+
+def _scale_among(labels: Iterable[str]) -> list[str] | None:
+    keys = {key for key in map(label_key, labels) if not is_no_answer(key)}
+    return scale_order(keys) if len(keys) > 2 and max(map(len, keys)) <= _LONGEST else None
 
 
 @dataclass(frozen=True)
@@ -85,15 +111,19 @@ class Ordinal(Scalar):
         """An order among the settings, or in the column's type."""
         if "order" in column.settings:
             return "its order was given"
+        if column.cells.dtype == pl.Categorical:  # which is the default, and denies no order
+            return cls.detect(column)
         return "ordered categories" if column.cells.dtype == pl.Enum else None
 
     @classmethod
     def detect(cls, column: Column) -> str | None:
-        """Three or more words of one scale."""
-        if len(column.sample) > _MOST_SPELLINGS:
+        """Three or more points of one scale, apart from answers such as "don't know"."""
+        if plain_numbers(column) is not None or len(column.sample) > _MOST_SPELLINGS:
             return None
-        keys = {label_key(cell) for cell in column.sample} - NO_ANSWER
-        order = scale_order(keys) if len(keys) > 2 else None
+        if _scale_among(column.sample) is None:
+            return None
+        gaps = column.gaps  # a rare label that the sample missed may fit no scale
+        order = _scale_among(cell for cell in column.distinct[0] if cell.lower() not in gaps)
         return f"a scale from {order[0]!r} to {order[-1]!r}" if order else None
 
     @classmethod

@@ -1,62 +1,88 @@
-"""Words that have a customary order."""
+"""Labels that have a customary order. Each scale gives a label's rank, or None if it has none."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import Any
 
-# Each runs from lowest to highest. A column may use any of a scale's words.
-_SCALES = [
-    "none, very low, low, medium low, medium, med, mid, middle, moderate, average, normal, "
-    "medium high, elevated, high, very high, critical",
-    "none, absent, no, minimal, slight, mild, moderate, marked, severe, very severe, extreme",
-    "strongly disagree, disagree, somewhat disagree, slightly disagree, neutral, undecided, "
-    "neither agree nor disagree, neither, slightly agree, somewhat agree, agree, strongly agree",
-    "very dissatisfied, very unsatisfied, dissatisfied, unsatisfied, somewhat dissatisfied, "
-    "neutral, neither satisfied nor dissatisfied, somewhat satisfied, satisfied, very satisfied",
-    "very unlikely, unlikely, somewhat unlikely, neutral, somewhat likely, likely, very likely",
-    "very negative, negative, neutral, positive, very positive",
-    "never, almost never, very rarely, rarely, seldom, occasionally, sometimes, often, frequently, "
-    "very often, usually, almost always, always",
-    "never, yearly, annually, quarterly, monthly, fortnightly, weekly, daily, hourly",
-    "not at all, a little, slightly, somewhat, moderately, quite a bit, very, a lot, very much, "
-    "extremely",
-    "terrible, very poor, very bad, poor, bad, below average, fair, ok, average, above average, "
-    "good, very good, great, excellent, outstanding",
-    "much worse, worse, same, about the same, unchanged, better, much better",
-    "tiny, very small, extra small, small, medium, large, big, extra large, very large, huge",
-    "xxs, xs, s, m, l, xl, xxl, xxxl",
-    "beginner, novice, intermediate, advanced, expert",
-    "very easy, easy, medium, moderate, hard, difficult, very hard, very difficult",
-    "bronze, silver, gold, platinum, diamond",
-    "zero, none, one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve",
-    "first, second, third, fourth, fifth",
-    "0, i, ii, iii, iv, v, vi",
-]
-_RANKS = [{word: rank for rank, word in enumerate(scale.split(", "))} for scale in _SCALES]
+from allsorts.kinds.ordinal.amounts import band_ranks, frequency_ranks, numeric_ranks
+from allsorts.kinds.ordinal.degrees import degree_ranks
+from allsorts.kinds.ordinal.ladders import LADDERS
+
 _PREFIX = re.compile(r"^(stage|grade|class|level) ")
-_BAND = re.compile(
-    r"(under|below|less than|up to|over|above|more than|[<>≤≥]=?) ?\D?\d[\d.,]*\D{0,8}"
-    r"|\D?\d[\d.,]*k? ?(([-\N{EN DASH}]|to) ?\D?\d[\d.,]*|\+| or more| and over)\D{0,8}"
-)
+_NUMBER, _WORDS = r"(?P<number>[-+]?\d\d?)", r"(?P<words>[^\W\d].*?)"
+_NUMBERED = [
+    re.compile(rf"[(\[]?{_NUMBER}(?:[)\]]? ?[-\u2013\u2014=:.)\]] ?| )\(?{_WORDS}\)?"),
+    re.compile(rf"{_WORDS}(?: ?[-\u2013=:] | ?[(\[]| ){_NUMBER}[)\]]?"),
+    re.compile(rf"{_NUMBER}(?P<words>)"),
+]
+_MOST_POINTS = 12  # of a numbered scale
 
 
 def scale_order(keys: Collection[str]) -> list[str] | None:
-    """Labels from lowest to highest, if all are words of one scale or bands such as 18-24."""
-    words = {key: _PREFIX.sub("", re.sub(r"[_-]", " ", key)) for key in keys}
-    for ranks in _RANKS:
-        if all(word in ranks for word in words.values()):
-            return sorted(keys, key=lambda key: (ranks[words[key]], key))
-    if all(map(_BAND.fullmatch, keys)) or all(map(_PREFIX.match, keys)):
-        return numeric_order(keys)
-    return None
+    """Labels from lowest to highest, if they make a scale, with any numbered points they skip."""
+    return _by_words({key: key for key in keys}) or _numbered_order(keys)
 
 
 def numeric_order(keys: Collection[str]) -> list[str] | None:
     """Labels in the order of the first number in each, if each has one of its own."""
-    places = {}
+    return _sorted({key: key for key in keys}, numeric_ranks(keys))
+
+
+def _by_words(texts: Mapping[str, str]) -> list[str] | None:
+    """Keys in the order of their texts."""
+    words = {key: _plain(text) for key, text in texts.items()}
+    for ranks in _rankings(set(words.values())):
+        if order := _sorted(words, ranks):
+            return order
+    bare = list(texts.values())
+    rank: Callable[..., Any] = numeric_ranks if all(map(_PREFIX.match, bare)) else band_ranks
+    return _sorted(texts, rank(bare)) or _sorted(texts, frequency_ranks(bare))
+
+
+def _rankings(phrases: set[str]) -> Iterator[Mapping[str, Any] | None]:
+    for ladder in LADDERS:
+        ranks = {}
+        for phrase in phrases:
+            if not (found := ladder.fullmatch(phrase)):
+                break
+            ranks[phrase] = found.lastindex
+        else:
+            if len(set(ranks.values())) >= min(len(ranks), 3):
+                yield ranks
+    yield degree_ranks(phrases)
+
+
+def _plain(text: str) -> str:
+    """A label without its marks, or a remark in brackets."""
+    text = re.sub(r"(?<=\w) \(.*\)$", "", _PREFIX.sub("", text))
+    return " ".join(re.sub(r"[_,/-]", " ", re.sub(r"['\u2019.]", "", text)).split())
+
+
+def _sorted(texts: Mapping[str, str], ranks: Mapping[str, Any] | None) -> list[str] | None:
+    return sorted(texts, key=lambda key: (ranks[texts[key]], key)) if ranks else None
+
+
+def _numbered_order(keys: Collection[str]) -> list[str] | None:
+    """Points such as ``1 - Poor``, ``2``, ``3``. Numbers alone order nothing: ``1 - Married``."""
+    points: dict[int, str] = {}
+    words: dict[str, str] = {}
     for key in keys:
-        found = re.search(r"(^-)?\d+(\.\d+)?(k\b)?", re.sub(r",(?=\d{3})", "", key))
-        if not found:
+        found = next(filter(None, (pattern.fullmatch(key) for pattern in _NUMBERED)), None)
+        if not found or points.setdefault(int(found["number"]), key) != key:
             return None
-        number = float(found[0].replace("k", "e3"))
-        places[key] = number, not key.startswith(("<", "≤", "under", "below", "less", "up to"))
-    return sorted(keys, key=places.__getitem__) if len(set(places.values())) == len(keys) else None
+        if found["words"]:
+            words[key] = found["words"]
+    if (
+        not words
+        or len(set(words.values())) < len(words)
+        or max(points) - min(points) > _MOST_POINTS
+    ):
+        return None
+    order = [points.get(number, str(number)) for number in range(min(points), max(points) + 1)]
+    ends = {key: words[key] for key in (order[0], order[-1]) if key in words}
+    if len(words) < len(points):
+        return order if ends and len(words) <= len(ends) + 1 else None
+    # The numbers may run either way, so the words say which end is the low one.
+    if (low_first := _by_words(ends)) is None:
+        return None
+    return _by_words(words) or (order if low_first[0] == order[0] else order[::-1])

@@ -55,7 +55,7 @@ class LongParser(InputParser, tag="long"):
     def fit(cls, side: Side) -> Self:
         """Learn which columns hold the times and the readings, and how they are written."""
         roles, headers = _find_roles(side, side.settings)
-        labels, names = LabelParser.spelled("codes"), tuple(headers)  # Na is sodium
+        labels, names = LabelParser.of_codes(), tuple(headers)  # Na is sodium
         if "variable" in roles:
             names = labels.parse(side.columns[roles["variable"]]).levels
         numbers = NumberParsers.fit(side.columns[header] for header in headers)
@@ -63,7 +63,7 @@ class LongParser(InputParser, tag="long"):
 
     def settings(self) -> dict[str, Any]:
         """Those of the times, and of most of the readings."""
-        return {**(self.times.settings() if self.times else {}), **self.numbers.usual.settings()}
+        return {**(self.times.settings() if self.times else {}), **self.numbers.settings()}
 
     @property
     def headers(self) -> tuple[str, ...]:
@@ -182,7 +182,7 @@ def _find_pair(
 def _fit_times(column: Column) -> DateParser | NumberParser:
     if holds_dates(column) or holds_day_numbers(column):
         return DateParser.fit(column)
-    return NumberParser.fit(_numbered(column))
+    return NumberParser.of_notation(_numbered(column))
 
 
 def _numbered(column: Column) -> Column:

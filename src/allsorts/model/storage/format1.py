@@ -108,6 +108,7 @@ def _model(
 def _input(source: Tree, at: int, recipe: Tree, fitted: Tree) -> Tree:
     kinds, name, headers = recipe["kinds"], source["name"], source["headers"]
     new: Tree = {"name": name, "holds": source["lone"], "columns": [], "is_long": None}
+    new["is_transposed"] = False
     if source["layout"] or source["links"]:
         parser = _parser(name, recipe, source, fitted[name]["state"])
         new["part"] = {"kind": kinds[name], "headers": source["layout"], "parser": parser}
@@ -135,6 +136,9 @@ def _parser(name: str, recipe: Tree, source: Tree | None, state: Tree) -> Tree:
         "grouped": bool(mark),
         "unit": None,
         "gaps": gaps,
+        "codes": [],
+        "clock": "min",
+        "is_strict": True,
     }
     order = recipe["date_order"] or settings.get("date_order")
     dates = {"type": "dates", "order": order, "first_year": 1950, "gaps": gaps}
@@ -154,7 +158,7 @@ def _parser(name: str, recipe: Tree, source: Tree | None, state: Tree) -> Tree:
                 "is_east_first": is_east_first(words_of(name)),
                 "gaps": gaps,
             },
-            "wide": {"type": "rows", "numbers": numbers},
+            "wide": {"type": "rows", "numbers": numbers, "run": None},
             "long": {"type": "steps"},
         }.get(form, {"type": form, "gaps": gaps})
     names, many = source["part_columns"][name], {"usual": numbers, "others": {}}

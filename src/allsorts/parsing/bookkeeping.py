@@ -1,0 +1,62 @@
+"""Columns that are about the file or the form, and not about the objects."""
+
+import re
+
+import polars as pl
+
+from allsorts.parsing.columns import Column, words_of
+
+# Headers are matched without their spaces and marks.
+_SUBMITTED = re.compile(
+    r"(date|time)?(submitted|submission|submit)(at|on|date|time|datetime|timestamp)?(utc)?"
+    r"|recordeddate|zeitstempel|horodateur|horodatage|marcatemporal|carimbodedatahora"
+)
+_TIMED = re.compile(
+    r"(date|time)?(start|started|end|ended|completion|completed|(last)?modified|created|stage)"
+    r"(at|on|date|time)?(utc)?|datestamp|.*timestamp"
+)
+# What survey platforms add to every export. One of these alone may be anybody's column.
+_PLATFORM = re.compile(
+    r"status|responsetype|ipaddress|progress|durationinseconds|finished|recordeddate|responseid"
+    r"|recipient(lastname|firstname|email)|external(data)?reference|location(latitude|longitude)"
+    r"|distributionchannel|userlanguage|collectorid|respondentid|customdata\d*|lastpage"
+    r"|startlanguage"
+)
+_LEAST_PLATFORM = 4
+_QUESTION = re.compile(r"(?i)\?|^q(uestion)?[ _]?\d|^respon(se|dent)[ _]?id")
+_WRITE_IN = re.compile(r"(?i)(please specify|other\W+(specify|text))\W*(\d+\W*)?$|\d_text$")
+_TIME_OF_DAY = re.compile(r"\d{4}.*\d[:.]\d\d|/\d\d \d\d?:\d\d")
+_FEW = 0.25  # of the respondents
+
+
+def why_bookkeeping(column: Column) -> str | None:
+    """Why a column says nothing of the objects, if its header and its place show that."""
+    cells, sheet = column.cells, column.sheet
+    if cells.name == sheet.key and not column.is_nested and cells.n_unique() == len(cells):
+        return "it names the rows"
+    header = _squeezed(cells.struct.fields[0] if cells.dtype == pl.Struct else cells.name)
+    if _PLATFORM.fullmatch(header):
+        others = map(_squeezed, sheet.frame.columns)
+        if sum(bool(_PLATFORM.fullmatch(other)) for other in others) >= _LEAST_PLATFORM:
+            return "the survey's software added it"
+    if column.is_nested:
+        return None
+    if _is_time_of_answer(column, header):
+        return "it says when the form was filled in"
+    if _WRITE_IN.search(cells.name) and len(column.sample) > 2:
+        n_given = (column.strings.str.strip_chars() != "").sum()
+        return "it holds write-in answers, which few gave" if n_given < _FEW * len(cells) else None
+    return None
+
+
+def _is_time_of_answer(column: Column, header: str) -> bool:
+    is_plain = _SUBMITTED.fullmatch(header)
+    if not (is_plain or _TIMED.fullmatch(header)) or column.share(_TIME_OF_DAY) < 0.5:
+        return False
+    headers = column.sheet.frame.columns
+    is_first_stamp = header == "timestamp" and column.cells.name in headers[:2]
+    return bool(is_plain) or is_first_stamp or any(map(_QUESTION.search, headers))
+
+
+def _squeezed(header: str) -> str:
+    return "".join(words_of(header))
