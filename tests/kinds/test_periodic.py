@@ -24,8 +24,8 @@ def around(centres, period, n=120, spread=0.03, seed=0):
         ("hour", [0, 24, 48], "number"),
         ("hours", [0, 13, 23], "number"),
         ("cost per hour", [0, 13, 23], "number"),
-        ("lap", ["05:37", "23:48", "12:00"], "category"),
-        ("finish", ["25:37", "43:48", "12:00"], "category"),
+        ("lap", ["05:37", "23:48", "12:00"], "number"),
+        ("finish", ["25:37", "43:48", "12:00"], "number"),
     ],
 )
 def test_only_what_goes_round_is_detected(header, cells, kind):

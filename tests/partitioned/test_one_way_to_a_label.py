@@ -23,6 +23,12 @@ AWKWARD = {
     "size": ["large", "vast", "small", "3", "Medium", ""],
     "woke": ["11:50 pm", "0:10", "12", "45", "noon", "6:30"],
     "likes": ["tea, jam", "tea;jam", "jam|figs", "figs", "NA", "tea"],
+    "mood": ["99", "98", "3", "-999", "99.0", "2 p"],
+    "owns": ["", "Bike", "no", "Car", "NA", "x"],
+    "test": ["-", "+", "--", "", "?", "++"],
+    "output": ["3109 p", "12 lb", ":", "90+", "2k", "7*"],
+    "call": ["1:05:30", "12:30", "2h 5m", "45", "9 s", "soon"],
+    "400": ["", "1.5", "n/a", "2 e", "-1", "0"],
 }
 
 
@@ -43,6 +49,12 @@ def cells(rng, count):
         "photo": [f"{side}.png" for side in odd],
         "lat": rng.normal(50 + odd).round(2).astype(str),
         "lon": rng.normal(4, 1, count).round(2).astype(str),
+        "mood": [str(99 if rng.random() < 0.1 else rng.integers(1, 4) + 2 * s) for s in odd],
+        "owns": ["x" if rng.random() < 0.2 + 0.6 * side else None for side in odd],
+        "test": ["+" if rng.random() < 0.2 + 0.6 * side else "-" for side in odd],
+        "output": [f"{rng.integers(900) + 900 * s}{rng.choice(['', '', ' e'])}" for s in odd],
+        "call": [f"{rng.integers(30) + 25 * side}:{rng.integers(10, 60)}" for side in odd],
+        **{str(at): rng.normal(at / 400 * odd).round(2).astype(str) for at in range(400, 460, 10)},
     })  # fmt: skip
 
 
@@ -73,7 +85,10 @@ def files(small_pieces, monkeypatch):
 @pytest.mark.parametrize("method", METHODS)
 def test_every_way_of_placing_gives_the_same_answer(files, method, streamed, client):
     result = allsorts.cluster(["fitted.csv", *files], 2, method=method)
-    assert len(set(result.objects.kinds.values())) == 11
+    kinds = result.objects.kinds
+    assert len(set(kinds.values())) == 11
+    assert [kinds[name] for name in ("owns", "call", "curve")] == ["category", "number", "curve"]
+    assert result.objects.spec.settings["mood"] == {"missing": [99]}
     assert_frame_equal(
         result.assign("fitted.csv", *files).to_frame(), result.to_frame(), check_exact=True
     )

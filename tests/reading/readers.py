@@ -7,6 +7,8 @@ from allsorts.core.spec import Spec
 from allsorts.core.values import Labels, Long, Pictures, Texts
 from allsorts.schema.arguments import read_with
 
+_ANSWERS = {"y": "yes", "true": "yes", "1": "yes", "n": "no", "false": "no", "0": "no"}
+
 
 def read(*sources, named=None, spec=None, **options):
     return read_with(sources, named or {}, spec or Spec(**options))
@@ -34,12 +36,12 @@ def cells(objects, name):
 
 
 def contents(objects):
-    """All that clustering depends on, whatever the letter case of headers and labels."""
+    """All that clustering depends on, whatever the letter case, and the words for yes and no."""
     found = {"ids": [str(id_) for id_ in objects.ids]}
     for name, field in objects.fields.items():
         values = cells(objects, name)
         if isinstance(field.values, Labels):
-            values = [label and name_key(label) for label in values]
+            values = [label and _ANSWERS.get(name_key(label), name_key(label)) for label in values]
         found[name_key(name)] = (field.kind, values)
     return found
 

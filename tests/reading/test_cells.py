@@ -104,10 +104,11 @@ def test_labels_ignore_case_and_spaces_and_take_the_commonest_spelling():
 
 
 def test_spellings_of_yes_and_no():
-    assert parsed(["Y", "yes", "TRUE", "1", "n", "False", "0", ""]) == [
-        *["yes"] * 4, *["no"] * 3, None,
+    assert parsed(["Y", "yes", "TRUE", "1", "Y", "n", "False", "0", "False", ""]) == [
+        *["Y"] * 5, *["False"] * 4, None,
     ]  # fmt: skip
-    assert parsed([True, False, None]) == parsed([1.0, 0.0, None]) == ["yes", "no", None]
+    assert parsed([True, False, None]) == ["yes", "no", None]
+    assert parsed([1.0, 0.0, None]) == ["1", "0", None]
     assert parsed(["F", "M", "F"]) == ["F", "M", "F"]
 
 

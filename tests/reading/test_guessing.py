@@ -46,7 +46,7 @@ SIX_TEXTS = ["red apple", "green apple", "ripe apple", "fast car", "slow car", "
         ("x", [f"user{n}@example.org" for n in range(40)], None),
         ("name", ["Ann Lee", "Bo Chan", "Cy Diaz", "Di Roy"], None),
         ("x", ["https://example.org/a.png", "https://example.org/b.png"], None),
-        ("x", ["a", "A ", None], None),
+        ("x", ["a", "A ", "a"], None),
         ("x", ["", "NA", None], None),
     ],
 )

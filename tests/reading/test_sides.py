@@ -52,7 +52,7 @@ def test_a_series_alone_gives_the_objects_and_what_is_constant_for_each(write):
         "hr": ("series", [[(0, [60]), (1, [62])], [(0, [80])]]),
         "sex": ("category", ["f", "m"]),
     }
-    assert (cells(objects, "died"), set(objects.left_out)) == (["yes", "no"], {"column 1", "by"})
+    assert (cells(objects, "died"), set(objects.left_out)) == (["1", "0"], {"column 1", "by"})
 
 
 def test_one_visit_is_a_series():

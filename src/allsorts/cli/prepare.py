@@ -54,9 +54,10 @@ def discretize(
     from allsorts.core.cuts import interval_labels
     from allsorts.tools import api
     from allsorts.tools.bins import Bins, compared
-    from allsorts.tools.tables import changed
+    from allsorts.tools.tables import changed, unjoined
 
-    with _reading(run, files, output) as objects:
+    with _reading(run, files, output) as given:
+        objects = unjoined(given)
         settings = {"n_bins": bins, "method": method, "way_back": way_back, "refine": refine}
         fitted = api.run(Bins.fit, objects, settings, "discretize")
         _write(changed(objects, fitted.labels(objects)), objects, output)
@@ -83,9 +84,10 @@ def impute(
 
     from allsorts.tools import api
     from allsorts.tools.imputation import Filler
-    from allsorts.tools.tables import changed
+    from allsorts.tools.tables import changed, unjoined
 
-    with _reading(run, files, output) as objects:
+    with _reading(run, files, output) as given:
+        objects = unjoined(given)
         filler = api.run(Filler.fit, objects, {"method": method}, "impute")
         patches = filler.patches(objects)
         _write(changed(objects, patches), objects, output)
@@ -141,9 +143,10 @@ def rank(
     """Rank the fields and parts by the cluster structure that they carry."""
     from allsorts.tools import api
     from allsorts.tools.ranking import ranked
+    from allsorts.tools.tables import unjoined
 
     with _reading(run, files, output, writes_objects=False) as objects:
-        scores = api.run(ranked, objects, {"method": method}, "rank")
+        scores = api.run(ranked, unjoined(objects), {"method": method}, "rank")
         if output:
             _write(scores, objects, output, is_table=False)
         _show(scores, ".3f")

@@ -11,13 +11,14 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from allsorts.core.notes import gathered
 from allsorts.core.printable import printable
 
 if TYPE_CHECKING:
     from allsorts.io.outputs import Contents, FilePath
 
 _INTERRUPTED = 130
-_MOST_NOTES = 12
+_MOST_NOTES, _MOST_ALIKE = 12, 8
 _BAR_WIDTH, _SECONDS_A_FRAME = 24, 0.1
 _CLEAR_LINE = "\r\x1b[K"
 
@@ -36,7 +37,7 @@ def warn(line: str) -> None:
 
 def show_notes(notes: Iterable[str], kept_in: Path | None = None) -> None:
     """Print notes: all of them, or the last few if a file keeps the rest."""
-    notes = list(notes)
+    notes = gathered(notes, _MOST_ALIKE)
     if kept_in and len(notes) > _MOST_NOTES:
         warn(f"Note: {len(notes) - _MOST_NOTES:,} more notes are in {kept_in}.")
         notes = notes[-_MOST_NOTES:]  # those on the fit come after those on single columns

@@ -25,6 +25,20 @@ class CountedCells(str):
         return note
 
 
+def gathered(notes: Iterable[str], most: int) -> list[str]:
+    """The notes, with one for all the columns that have a flaw, where over so many have it."""
+    notes = list(notes)
+    alike: dict[tuple[str, str], list[CountedCells]] = {}
+    for note in notes:
+        if isinstance(note, CountedCells):
+            alike.setdefault(note.subject[1:], []).append(note)
+    for first, *others in (group for group in alike.values() if len(group) > most):
+        n_cells, dropped = sum(other.n_cells for other in others), set(others)
+        whole = f"{first} So have {len(others):,} more columns, with {n_cells:,} in all."
+        notes = [whole if note is first else note for note in notes if note not in dropped]
+    return notes
+
+
 def summed(notes: Iterable[str]) -> list[str]:
     """Each note once. Those that count the same cells of several batches are added up."""
     firsts: dict[object, str] = {}

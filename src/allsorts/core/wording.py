@@ -69,7 +69,7 @@ def clipped(text: str, most: int = 40) -> str:
 def question_and_item(header: str) -> tuple[str, str]:
     """The parts of a header such as ``Which do you own? Bike``. Most headers have no item."""
     found = _QUESTION_AND_ITEM.fullmatch(header[:1000])
-    return (found[1].rstrip(" -"), found[2]) if found else (header, "")
+    return (found[1].rstrip(" -:"), found[2]) if found else (header, "")
 
 
 def clipped_header(header: str, most: int = 40) -> str:

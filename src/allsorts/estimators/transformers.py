@@ -18,7 +18,7 @@ from allsorts.schema.objects import Objects
 from allsorts.tools import bins, embedding, imputation
 from allsorts.tools.api import objects_of, run
 from allsorts.tools.components import WayBack
-from allsorts.tools.tables import changed
+from allsorts.tools.tables import changed, unjoined
 
 
 class _Transformer(TransformerMixin, Estimator):  # type: ignore[misc]
@@ -32,6 +32,7 @@ class _Transformer(TransformerMixin, Estimator):  # type: ignore[misc]
             options["kinds"] = {f"x{at}": "number" for at in range(data.shape[1])}
         self.headers_ = [str(header) for header in getattr(X, "columns", ())]
         objects = objects_of(data, options)
+        objects = unjoined(objects) if isinstance(self, OneToOneFeatureMixin) else objects
         return objects, run(tool, objects, settings, type(self).__name__)
 
     def _read(self, X: Any) -> Objects:

@@ -6,7 +6,7 @@ from typing import Any
 
 from allsorts.core.errors import count_of
 from allsorts.core.printable import aligned, printable
-from allsorts.core.wording import YES, clipped, figure, least_percent, percent
+from allsorts.core.wording import YES, clipped, clipped_header, figure, least_percent, percent
 
 _VERDICTS = {
     "clusters": "{objects} fall into {count} real groups.",
@@ -28,7 +28,9 @@ def headline(summary: Mapping[str, Any]) -> str:
 def remarks(summary: Mapping[str, Any]) -> list[str]:
     """What tells the clusters apart, and who does not fit."""
     leading = list(summary["influence"].items())[:_MOST_INFLUENCES]
-    shown = ", ".join(f"{clipped(name)} {percent(share)}" for name, share in leading if share)
+    shown = ", ".join(
+        f"{clipped_header(name)} {percent(share)}" for name, share in leading if share
+    )
     lines = [f"Told apart by: {shown}."] if len(leading) > 1 < summary["n_clusters"] else []
     if summary["n_outliers"]:
         lines.append(f"{count_of(summary['n_outliers'], 'outlier')}, put in the nearest cluster.")

@@ -5,6 +5,7 @@ label that is the difference of its shares, so one scale from -1 to 1 ranks ever
 extreme value cannot move it.
 """
 
+import re
 from collections.abc import Iterator
 from typing import Any, TypedDict
 
@@ -31,6 +32,7 @@ _BINS, _MOST_LEVELS = 18, 4
 _LEAST_KNOWN = 0.25  # of the members: what fewer have does not describe them
 _LEAST_SHARE = 0.05  # of a level that is listed beside the telling one
 _CLEARLY = 0.2  # how much better "middling" or "not this" must describe a cluster, to be said
+_VAGUE = re.compile(r"(?i)(yes|no|not|none|never|neither|other)\b")  # alone, or after "no"
 
 
 class Trait(TypedDict, total=False):
@@ -117,7 +119,7 @@ def _of_numbers(
             effect, phrase = central[at], phrase.replace(phrase.split()[0], "middling", 1)
         yield at, {
             "effect": effect,
-            "phrase": phrase.format(measure.subject),
+            "phrase": _of_amount(phrase, measure.subject),
             "inside": inside[at],
             "outside": outside[at],
             "figures": [spell(inside[at]), spell(outside[at])],
@@ -163,7 +165,7 @@ def _of_labels(
         rarest = int((ours - theirs).argmin())
         is_negated = theirs[rarest] - ours[rarest] > inside_share - outside_share + _CLEARLY
         if is_negated and measure.aspect == "value":
-            best, level = rarest, f"not {values.levels[rarest]}"
+            best, level = rarest, _negated(values.levels[rarest])
             inside_share, outside_share = 1 - ours[best], 1 - theirs[best]
         larger = np.maximum(ours, theirs) + (np.arange(len(ours)) == best)
         listed = np.argsort(-larger)[:_MOST_LEVELS]
@@ -184,14 +186,29 @@ def _phrase(measure: FieldMeasure, level: str, levels: tuple[str, ...]) -> str:
     # 0 and 1 may as well be two sexes or two arms, so they stay as they are.
     is_answer = (are_yes_or_no(keys) and not key.isdigit()) or keys == {"present", "absent"}
     if len(levels) == 2 and is_answer and (item or not _is_question(question)):
-        return (item or subject) if key in (*YES, "present") else f"no {item or subject}"
+        is_yes = key in (*YES, "present")
+        if _VAGUE.match(item):
+            return subject if is_yes else f"{subject.removesuffix(item)}not {item}"
+        return (item or subject) if is_yes else f"no {item or subject}"
     if len(levels) == 2 and key in UNTICKED:
-        return f"not {clipped(next(other for other in levels if other != level), 30)}"
+        return _negated(clipped(next(other for other in levels if other != level), 30))
     is_long = len(subject + level) > 22 and sum(map(str.isalpha, level)) > 7
     if is_long and not measure.is_ordered:  # "strongly agree" says nothing without its question
         return clipped(level, 30)
-    return f"{item or subject}{'' if subject.endswith('?') else ':'} {clipped(level, 30)}"
+    topic = item if item and _is_question(question) and not _VAGUE.match(item) else subject
+    return f"{topic}{'' if topic.endswith('?') else ':'} {clipped(level, 30)}"
+
+
+def _of_amount(phrase: str, subject: str) -> str:
+    """A question comes before its answer, as in "How tall are you? low"."""
+    if subject.endswith("?") and phrase.endswith(" {}"):
+        return f"{subject} {phrase.removesuffix(' {}')}"
+    return phrase.format(subject)
+
+
+def _negated(level: str) -> str:
+    return f"other than {level}" if _VAGUE.match(level) else f"not {level}"
 
 
 def _is_question(header: str) -> bool:
-    return header.endswith(("?", "…"))
+    return "?" in header or header.endswith("…")

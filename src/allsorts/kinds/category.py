@@ -13,7 +13,7 @@ from allsorts.core.values import Labels
 from allsorts.kinds.base import Scalar
 from allsorts.kinds.description import Measure
 from allsorts.parsing import detection
-from allsorts.parsing.columns import Column
+from allsorts.parsing.columns import Column, is_gap
 from allsorts.parsing.labels import LabelParser, holds_answers
 
 
@@ -89,5 +89,6 @@ def _recoding(found: tuple[str, ...], fitted: tuple[str, ...]) -> Floats:
 
 
 def _repeats(column: Column) -> bool:
-    cells = column.strings.drop_nulls()
-    return cells.n_unique() <= max(detection.MOST * len(cells), 2)
+    entries, codes = column.distinct
+    counts = np.bincount(codes)[~is_gap(entries, column.gaps).to_numpy()]
+    return len(counts) <= max(detection.MOST * counts.sum(), 2)

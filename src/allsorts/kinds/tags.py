@@ -88,7 +88,7 @@ class Tags(BagOfTerms):
         if {"tags", "keywords", "genres"} & set(column.header_words):
             return reason
         tags = Counter(tag for items in lists for tag in items)
-        combines = len(set(map(frozenset, lists))) > len(tags)
+        combines = len(lists) >= len(tags)
         if not combines and is_closed(column.sample):
             return None
         length = sum(count_words(tag) * count for tag, count in tags.items()) / tags.total()

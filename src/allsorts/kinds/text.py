@@ -44,10 +44,6 @@ class TextParser(ColumnParser, tag="texts"):
         return Texts(texts.set(gaps, None))
 
 
-def _is_box(column: Column) -> bool:
-    return detection.is_lone_label(column) and column.cells.has_nulls()
-
-
 class _DescribedByWords(Kind):
     def describe(self, name: str, values: Texts, grouping: Grouping) -> Description:
         """The words that mark each cluster. Singular and plural count as one."""
@@ -92,7 +88,7 @@ class Text(_DescribedByWords, BagOfTerms):
         """Entries of several words, in which the words recur and the entries seldom do."""
         if detection.holds_numbers(column) or detection.why_codes(column):
             return None
-        if detection.is_closed(column.sample) or _is_box(column):
+        if detection.holds_options(column) or detection.is_lone_label(column):
             return None
         length, (n_distinct, total) = detection.mean_words(column), detection.variety(column)
         is_prose = length >= 6 or (length >= 4 and n_distinct > min(20, total / 2))

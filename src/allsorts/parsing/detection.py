@@ -34,6 +34,10 @@ _JOINED_ID = re.compile(  # as against "paid" and "lipid"
     r"|person|study|site|store|order|product|item|emp|employee|student|school|sample|row)id"
 )
 _SERIAL_WORDS = {"no", "nr", "num", "number", "key", "#", "seq", "seqn", "serial", "record", "case"}
+_GROUPINGS = {
+    "study", "site", "centre", "center", "batch", "clinic", "hospital", "ward", "litter", "region",
+    "country", "race", "ethnicity", "religion", "occupation", "marital status",
+}  # fmt: skip
 _PERSON = re.compile(
     r"((first|last|full|given|family|patient|customer|user|contact|company) )?name|surname"
 )
@@ -105,6 +109,9 @@ def why_codes(column: Column) -> str | None:
         return None
     if is_code(column.header_words):
         return "the header names a code"
+    is_grouping = " ".join(column.header_words) in _GROUPINGS
+    if is_grouping and len(np.unique(values)) <= min(_MOST_OPTIONS, len(values) / 3):
+        return "the header names a grouping"
     may_be_padded = column.cells.dtype == pl.String and values.max() >= 100
     is_padded = may_be_padded and column.cells.head(5000).str.contains(r"^0\d+$").any()
     return "digits with leading zeros" if is_padded else None
@@ -178,11 +185,23 @@ def is_closed(counts: Counter[str]) -> bool:
 
 def shares_words(column: Column) -> bool:
     """Whether different entries have words in common, as phrases do and names do not."""
-    entries = {cell.lower()[:300] for cell in column.sample}
-    if len(entries) < 2 * ENOUGH or column.share(_UNSPACED) > 0.5:
+    if len(column.sample) < 2 * ENOUGH or column.share(_UNSPACED) > 0.5:
         return True
-    words = Counter(word for entry in entries for word in set(re.findall(r"[^\W\d_]{2,}", entry)))
+    words = _entries_by_word(column)
     return sum(count for count in words.values() if count > 1) > 0.25 * words.total()
+
+
+def holds_options(column: Column) -> bool:
+    """Whether entries are the options of a question, and not many mixtures of a few words."""
+    if not is_closed(column.sample):
+        return False
+    words = _entries_by_word(column)
+    return sum(n > 2 for n in column.sample.values()) < ENOUGH or len(words) > words.total() / 3
+
+
+def _entries_by_word(column: Column) -> Counter[str]:
+    entries = {cell.lower()[:300] for cell in column.sample}
+    return Counter(word for entry in entries for word in set(re.findall(r"[^\W\d_]{2,}", entry)))
 
 
 def _plain(cell: str) -> str:

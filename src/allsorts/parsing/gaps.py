@@ -19,10 +19,10 @@ _COMPANIONS = {
     ("null",): r"alternative|wild[- ]?type|heterozygous",
 }
 _REGIONS = re.compile(r"emea|apac|apj|latam|anz|mena|eu|europe|asia([- ]pacific)?|oceania")
-_NORTH_AMERICA = re.compile(r"(n\.?|north) ?america|(the )?americas?|amer|nam|noram|usa?")
+_NORTH_AMERICA = re.compile(r"(n\.?|north) ?america|(the )?americas?|amer|nam|noram")
 _SHORT_WORDS = {
-    "yes", "no", "true", "pos", "neg", "low", "high", "male", "man", "dead", "left", "good", "bad",
-    "pass", "fail", "none", "mild", "on", "off",
+    "yes", "no", "true", "pos", "neg", "low", "mid", "med", "high", "male", "man", "dead", "left",
+    "good", "bad", "pass", "fail", "none", "mild", "on", "off",
 }  # fmt: skip
 
 # Codes are runs of a digit, or the few numbers just short of a run of nines.
@@ -50,13 +50,14 @@ def labels_among(
             labels.update(spellings)
     if "na" not in found or not keys:
         return labels
+    are_words = 2 * len(keys & _SHORT_WORDS) > len(keys)
     if any(map(_REGIONS.fullmatch, keys)):
         is_label = not any(map(_NORTH_AMERICA.fullmatch, keys))
     elif "Na" in typed:  # sodium
-        is_label = all(len(key) <= 4 for key in keys) and not keys & _SHORT_WORDS
+        is_label = all(len(key) <= 4 for key in keys) and not are_words
     else:
         are_codes = all(2 <= len(key) <= 4 and key.isalpha() for key in keys)
-        are_codes = are_codes and any(map(str.isupper, others)) and not keys & _SHORT_WORDS
+        are_codes = are_codes and any(map(str.isupper, others)) and not are_words
         is_label = are_codes and not writes_na()
     return labels | {"na"} if is_label else labels
 
@@ -102,11 +103,11 @@ def _count_codes(levels: Floats, sign: int) -> int:
 
 
 def _is_scale(levels: Floats, counts: Ints) -> bool:
-    """Whether values are answers on a short scale that starts at 0 or 1."""
-    is_run = levels[0] in (0, 1) and len(levels) <= _MOST_POINTS and (np.diff(levels) == 1).all()
-    return bool(
-        is_run and counts.sum() >= _LEAST_OTHERS and counts[-1] >= _LEAST_TOP * counts.sum()
-    )
+    """Whether values are answers on a short scale."""
+    fits = levels[0] >= 0 and levels[-1] < _MOST_POINTS and not (levels % 1).any()
+    is_filled = len(levels) > 2 / 3 * (levels[-1] - levels[0] + 1)
+    has_top = counts[-1] >= _LEAST_TOP * counts.sum()
+    return bool(fits and is_filled and has_top and counts.sum() >= _LEAST_OTHERS)
 
 
 def _are_high_codes(codes: Floats, own: Ints, levels: Floats, counts: Ints) -> bool:
@@ -114,15 +115,15 @@ def _are_high_codes(codes: Floats, own: Ints, levels: Floats, counts: Ints) -> b
     has_nines = any(_NINES.fullmatch(spelled(code)) for code in codes)
     is_minority = own.sum() < counts.sum()
     if codes[0] < 10:
-        is_clear = has_nines and codes[0] - levels[-1] >= 3 and own.sum() >= 3
+        is_clear = has_nines and levels[0] <= 1 and codes[0] - levels[-1] >= 3 and own.sum() >= 3
         return bool(is_clear and is_minority and _is_scale(levels, counts) and counts[-1] >= 3)
     if _is_scale(levels, counts):
         return bool(is_minority or codes[0] > 100)
     is_dense = len(levels) >= _LEAST_OTHERS or (np.diff(levels) <= 1).all()  # unlike price tiers
     if not is_dense or counts.sum() < _LEAST_OTHERS or codes[0] < _APART * levels[-1]:
         return False
-    if codes[0] < 100:
-        return bool(is_minority and own.sum() >= (2 if has_nines else 3) and gulf > _APART)
+    if codes[0] < 100 and not (is_minority and (has_nines or own.sum() >= 3)):
+        return False
     return bool(gulf > _APART if own.sum() > 1 else has_nines and gulf > _FAR_APART)
 
 

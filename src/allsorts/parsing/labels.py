@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.arrays import Mask
+from allsorts.core.errors import InputError
 from allsorts.core.names import name_key
 from allsorts.core.values import Labels
 from allsorts.core.wording import NO, UNTICKED, YES, are_yes_or_no
@@ -81,7 +82,7 @@ class LabelParser(ColumnParser, tag="labels"):
         if told in ("plain", "codes"):
             return plain
         counts = plain._counts(column)
-        if len(counts) == 1 and (blanks := _blanks(column, plain.gaps)):
+        if len(counts) == 1 and "0" not in counts and (blanks := _blanks(column, plain.gaps)):
             synonyms = _box_synonyms(next(iter(counts)), blanks, column.cells.name)
             return cls(synonyms, tuple(gap for gap in plain.gaps if gap not in synonyms))
         if not (told or holds_answers(counts)):
@@ -89,7 +90,8 @@ class LabelParser(ColumnParser, tag="labels"):
         synonyms = {}
         for words in (YES, NO):
             typed = (label for label, _ in counts.most_common() if label_key(label) in words)
-            synonyms |= dict.fromkeys(words, next(typed, words[0]))
+            name = words[0] if column.cells.dtype == pl.Boolean else next(typed, words[0])
+            synonyms |= dict.fromkeys(words, name)
         return cls({k: name for k, name in synonyms.items() if k not in plain.gaps}, plain.gaps)
 
     @classmethod
@@ -158,7 +160,10 @@ def _codes(column: Column) -> tuple[float, ...]:
     is_declared = isinstance(column.cells.dtype, pl.Categorical | pl.Enum)
     if is_declared or is_code(column.header_words) or not holds_numbers(column):
         return ()
-    return NumberParser.fit(column).codes
+    try:
+        return NumberParser.fit(column).codes
+    except InputError:  # such as 1,000, which as a label need not be settled
+        return ()
 
 
 def _blanks(column: Column, gaps: Collection[str]) -> list[str]:

@@ -34,7 +34,7 @@ _NUMBER = (
     rf"(?P<sign>[-+(]?) ?(?P<currency>{_CURRENCY})? ?(?P<minus>-)?"
     r"(?P<digits>[0-9]{1,3}(?:(?:,[0-9]{2})*[ '.,][0-9]{3})+(?:[.,][0-9]+)?"
     r"|[0-9]*[.,]?[0-9]+|[0-9]+\.)"
-    rf"(?P<power>[eE][-+]?[0-9]+)?(?P<multiple>{'|'.join(_MULTIPLES)})?\)?(?P<unit>{_UNIT})?"
+    rf"(?P<power>[eE][-+]?[0-9]+)?(?P<multiple>{'|'.join(_MULTIPLES)})??\)?(?P<unit>{_UNIT})?"
     rf"(?P<open>{_OPEN_END})?(?P<footnote>{_FOOTNOTE})?$"
 )
 # The letters by which statistical offices qualify a value, and a laboratory's high and low.

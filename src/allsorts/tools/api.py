@@ -23,7 +23,7 @@ from allsorts.schema.objects import Objects
 from allsorts.tools import bins, embedding, imputation, ranking
 from allsorts.tools.components import WayBack
 from allsorts.tools.sampling import draw
-from allsorts.tools.tables import changed, like_input
+from allsorts.tools.tables import changed, like_input, unjoined
 from allsorts.tools.to_pandas import as_pandas
 
 
@@ -65,7 +65,7 @@ def discretize(
     >>> discretize({"age": [21, 34, 58, 70]}, 2)["age"].to_list()
     ['up to 50', 'up to 50', 'over 50', 'over 50']
     """
-    objects = objects_of(data, options)
+    objects = unjoined(objects_of(data, options))
     settings = {"n_bins": n_bins, "method": method, "way_back": way_back, "refine": refine}
     fitted = run(bins.Bins.fit, objects, settings, "discretize")
     table = changed(objects, fitted.labels(objects), data)
@@ -97,7 +97,7 @@ def impute(
     >>> impute({"x": [1, 2, 3, 4, 5, 6], "y": [10, 20, None, 40, 50, 60]})["y"].to_list()
     [10, 20, 30, 40, 50, 60]
     """
-    objects = objects_of(data, options)
+    objects = unjoined(objects_of(data, options))
     filler = run(imputation.Filler.fit, objects, {"method": method}, "impute")
     with running(objects.spec.jobs):
         table = changed(objects, filler.patches(objects), data)
@@ -153,7 +153,7 @@ def rank(data: Data, *, method: ranking.Method = "laplacian", **options: Any) ->
     **options
         As for `discretize`.
     """
-    objects = objects_of(data, options)
+    objects = unjoined(objects_of(data, options))
     return _report(run(ranking.ranked, objects, {"method": method}, "rank"), objects)
 
 

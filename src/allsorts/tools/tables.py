@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from allsorts.core.arrays import Ints, sample_rows
 from allsorts.core.names import find_name
 from allsorts.core.settings import Natural, checked_value
 from allsorts.parsing.columns import as_strings
-from allsorts.schema.arguments import Data, as_sources
+from allsorts.schema.arguments import Data, as_sources, reparsed
 from allsorts.schema.objects import Objects
 from allsorts.tools.to_pandas import as_pandas, pandas_column
 
@@ -35,6 +36,18 @@ def learning_rows(objects: Objects, most: int) -> Ints:
     """Up to ``most`` objects in random order, so that any first few are a sample too."""
     rng = generator(objects.spec.seed)
     return rng.permutation(sample_rows(len(objects), most, rng))
+
+
+def unjoined(objects: Objects) -> Objects:
+    """The objects with a field for each column, where a run of readings was guessed to be one."""
+    headers: list[str] = []
+    for column in objects.schema.inputs[0].columns:
+        field = objects.fields.get(column.name)
+        is_joined = len(column.headers) > 1 and column.name not in objects.spec.kinds
+        if field and is_joined and field.kind_class.as_readings(field.values.take(np.arange(1))):
+            headers += column.headers
+    kinds = {**objects.spec.kinds, **dict.fromkeys(headers, "number")}
+    return reparsed(objects, replace(objects.spec, kinds=kinds)) if headers else objects
 
 
 def headers_of(objects: Objects) -> dict[str, str]:
