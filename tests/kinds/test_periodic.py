@@ -18,6 +18,7 @@ def around(centres, period, n=120, spread=0.03, seed=0):
         ("woke", ["05:37", "23:48", "12:00"], "periodic"),
         ("woke", ["5:37 am", "11:48 PM", "12:00 p.m."], "periodic"),
         ("woke", [time(5, 37), time(23, 48), time(12)], "periodic"),
+        ("woke", ["5am", "11.48 PM", "12:00"], "periodic"),
         ("order_hour", [0, 13, 23], "periodic"),
         ("WindDirection", [10, 200, 350], "periodic"),
         ("hour", [9, 10, 12], "number"),

@@ -22,6 +22,8 @@ ODD = np.arange(60) % 2
         ("x", ["25:10:30", "0:45:00", "12:30"], [1510.5, 45, 12.5]),
         ("sleep hours", ["7:30", "6:15", "8"], [7.5, 6.25, 8]),
         ("x", ["1h 30m", "45 min", "2h", "PT1H5M", "1 min 30 s"], [90, 45, 120, 65, 1.5]),
+        ("x", ["12m 30s", "5m", "30s"], [12.5, 5, 0.5]),
+        ("time", ["00:03:30", "01:10:00"], [3.5, 70]),
         ("x", ["0 days 01:00:00", "1 day, 0:30:00"], [60, 1470]),
         ("x", ["5'8\"", "6'", "5 ft 11 in"], [68, 72, 71]),
         ("x", ["7 lb 8 oz", "6 lb", "1 st 2 lb"], [7.5, 6, 16]),
@@ -36,7 +38,13 @@ def test_numbers_in_their_everyday_forms(header, entries, values):
 
 def test_flags_are_counted_and_codes_are_no_durations():
     assert noted(read({"x": ["120", "131 e", "98 p"]}), "2 entries with a flag")
-    for codes in (["1980s", "1990s", "2000s"], ["2D", "3D", "4D"], ["P1", "P2", "P3"]):
+    for codes in (
+        ["1980s", "1990s", "2000s"],
+        ["20s", "30s"],
+        ["32B", "34B"],
+        ["2D", "3D"],
+        ["P1", "P2", "P3"],
+    ):
         assert read({"x": codes * 4}).kinds == {"x": "category"}
 
 

@@ -28,6 +28,8 @@ from reading.readers import cells, noted, read
         "Less than 6 months|6-12 months|1-2 years|More than 2 years",
         "Less than an hour|1 to 2 hours|3 hours or more",
         "Under £15k|£15k-£30k|£30,001 to £50,000|Over £50k",
+        "No pain|Mild pain|Severe pain",
+        "No trouble|Some trouble|A lot of trouble",
         "0|1|2|3+",
         "None|1-2|3-5|6 or more",
         "(0, 10]|(10, 20]|(20, 100]",
@@ -68,6 +70,16 @@ def test_declining_to_answer_is_a_gap_on_a_scale(declining):
     objects = read({"x": ["Rarely", "Often", "Never", declining]})
     assert cells(objects, "x") == ["Rarely", "Often", "Never", None]
     assert noted(objects, "1 entry", declining)
+
+
+def test_codes_and_refusals_are_gaps_beside_the_points_of_a_scale():
+    assert cells(read({"x": ["1", "2", "3", "Not sure"] * 9}), "x")[:4] == [1, 2, 3, None]
+    assert cells(read({"x": ["low", "high", "medium", "-99"]}), "x")[3] is None
+    assert cells(read({"x": ["1 - Poor", "2", "3 - Good", "99"]}), "x")[1:] == [
+        "2",
+        "3 - Good",
+        None,
+    ]
 
 
 def test_a_numbered_scale_keeps_the_points_that_nobody_chose():

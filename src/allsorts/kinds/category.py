@@ -89,6 +89,5 @@ def _recoding(found: tuple[str, ...], fitted: tuple[str, ...]) -> Floats:
 
 
 def _repeats(column: Column) -> bool:
-    entries, codes = column.distinct
-    counts = np.bincount(codes)[~is_gap(entries, column.gaps).to_numpy()]
+    counts = column.counts[~is_gap(column.distinct[0], column.gaps).to_numpy()]
     return len(counts) <= max(detection.MOST * counts.sum(), 2)

@@ -16,7 +16,7 @@ from allsorts.core.wording import figure
 from allsorts.kinds.base import Scalar
 from allsorts.kinds.description import Description, Marker, Measure
 from allsorts.parsing.base import ColumnParser
-from allsorts.parsing.clocks import CLOCK, in_hours
+from allsorts.parsing.clocks import TIME_OF_DAY, times_of_day
 from allsorts.parsing.columns import Column
 from allsorts.parsing.detection import MOST, holds_numbers
 from allsorts.parsing.numbers import NumberParser, number_values, plain_numbers
@@ -31,6 +31,7 @@ _LENGTHS = {
     "taken", "count", "rate", "wage", "price", "wait", "waiting", "talk", "hold", "handle",
     "runtime", "hours", "minutes", "slept", "delay", "chip",
 }  # fmt: skip
+_LONGEST_LENGTH = 4  # hours: readings that all stay below it are of a stopwatch
 _POINTS = "north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west"
 _HELD = 0.9  # of a cluster's members lie in the arc that describes it
 _NARROW, _WIDEST = 0.3, 0.6  # of the circle: an arc with a middle to speak of, and any arc
@@ -60,7 +61,7 @@ class AngleParser(ColumnParser, tag="angles"):
     @classmethod
     def fit(cls, column: Column) -> Self:
         """Take the period from the settings, the header or the range of the values."""
-        hours = in_hours(column)
+        hours = times_of_day(column)
         periods = (p for p in (_named_period(column), _DAY, _COMPASS) if p and _lies_in(hours, p))
         if not (period := column.settings.get("period") or next(periods, None)):
             raise InputError(f"{column.title} holds neither hours nor degrees. Set its 'period'.")
@@ -72,7 +73,7 @@ class AngleParser(ColumnParser, tag="angles"):
 
     def parse(self, column: Column) -> Angles:
         """The values. One that is more than a turn from 0 is a gap, with a note."""
-        values = self.numbers.parse(in_hours(column)).values
+        values = self.numbers.parse(times_of_day(column)).values
         is_off = np.abs(values) > self.period
         column.note_strays(is_off, f"numbers up to {self.period:g}")
         return Angles(np.where(is_off, np.nan, values % self.period), self.period)
@@ -105,8 +106,10 @@ class Periodic(Scalar):
             return None
         if column.cells.dtype == pl.Time:
             return "times of day"
-        if plain_numbers(column) is None and column.share(CLOCK) >= MOST:
-            return "times of day" if _lies_in(in_hours(column), _DAY) else None
+        if plain_numbers(column) is None and column.share(TIME_OF_DAY) >= MOST:
+            hours = times_of_day(column)
+            is_length = holds_numbers(column) and _lies_in(hours, _LONGEST_LENGTH)
+            return "times of day" if _lies_in(hours, _DAY) and not is_length else None
         if not holds_numbers(column):
             return None
         if not (period := _named_period(column)) or not _lies_in(column, period):

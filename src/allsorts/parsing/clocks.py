@@ -7,6 +7,17 @@ import polars as pl
 from allsorts.parsing.columns import Column
 
 CLOCK = re.compile(r"(?i)^\s*(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?)?\s*$")
+_TWELVE_HOUR = r"(?i)^\s*(\d\d?)(?:\.([0-5]\d))? ?([ap]\.?m\.?)\s*$"
+TIME_OF_DAY = re.compile(f"{CLOCK.pattern}|{_TWELVE_HOUR.removeprefix('(?i)')}")
+
+
+def times_of_day(column: Column) -> Column:
+    """As `in_hours`, and also for ``9pm`` and ``9.30 pm``."""
+    cells = column.cells
+    if cells.dtype == pl.String and cells.str.contains(_TWELVE_HOUR).any():
+        cells = cells.str.replace(_TWELVE_HOUR, "${1}:${2} ${3}").str.replace(": ", ":00 ")
+        column = column.holding(cells)
+    return in_hours(column)
 
 
 def in_hours(column: Column) -> Column:

@@ -15,7 +15,7 @@ from allsorts.core.names import name_key
 from allsorts.core.notes import CountedCells
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
-from allsorts.parsing.gaps import DASHES, Code, labels_among, spelled
+from allsorts.parsing.gaps import DASHES, Code, codes_among_words, labels_among, spelled
 
 # "None" is not here: it is an answer to "pain?" or "allergies?".
 GAPS = (
@@ -121,8 +121,10 @@ class Column:
         if self.settings.get("missing") is not None and not declared:
             return ("",)
         typed = {entry for entry in entries if entry.lower() in GAPS}
-        others = [entry for entry in entries if entry not in typed] if typed - {""} else []
+        others = [entry for entry in entries if entry not in typed]
         labels = labels_among(others, typed, self._has_na_among_numbers)
+        if self.cells.dtype == pl.String and "missing" not in self.settings:
+            declared += codes_among_words(others)
         return tuple(dict.fromkeys([*(gap for gap in GAPS if gap not in labels), *declared]))
 
     def _has_na_among_numbers(self) -> bool:
@@ -144,6 +146,11 @@ class Column:
     def distinct(self) -> tuple[pl.Series, Ints]:
         """The distinct cells, stripped, and each row's index among them. A null is ""."""
         return self.remembered("distinct", self._distinct)
+
+    @property
+    def counts(self) -> Ints:
+        """How often each of the distinct cells occurs."""
+        return self.remembered("counts", lambda: np.bincount(self.distinct[1]))
 
     def _distinct(self) -> tuple[pl.Series, Ints]:
         if len(self.cells) <= _FEW_CELLS:  # polars would take longer to start than to finish

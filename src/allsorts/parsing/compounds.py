@@ -44,7 +44,7 @@ def in_one_unit(entry: str) -> str:
 def _is_compound(found: re.Match[str]) -> bool:
     """Not a code such as 3D or P12, nor a decade such as 1990s."""
     n_parts = sum(map(bool, found.groups()))
-    is_marked = re.fullmatch(r"PT\d.*|\d+'|[\d.]+h|\d{0,2}[1-9]s", found[0])
+    is_marked = re.fullmatch(r"PT\d.*|\d+'|[\d.]+h|\d{1,3}(\.\d+)?s", found[0])
     return n_parts > 1 or bool(n_parts and is_marked)
 
 

@@ -11,6 +11,7 @@ from allsorts.core.arrays import Floats
 from allsorts.parsing.columns import Column
 from allsorts.parsing.compounds import CLOCK_UNIT, in_one_unit
 from allsorts.parsing.dates import DATE
+from allsorts.parsing.gaps import is_no_answer
 from allsorts.parsing.numbers import FLAG, NUMBER, SIGNS, number_values, plain_numbers
 from allsorts.parsing.units import factor, unit_key
 
@@ -224,6 +225,9 @@ def _unit(found: re.Match[str]) -> str:
 def _are_numbers(sample: Counter[str]) -> bool:
     if any(re.fullmatch(r"\d+(,\d\d?){2,}", cell) for cell in sample):
         return False  # boxes ticked, such as 1,3,4
+    if all(re.fullmatch(r"\d0s|\d+[A-J]", cell) for cell in sample):
+        return False  # decades of life; sizes and seats
+    sample = Counter({cell: n for cell, n in sample.items() if not is_no_answer(cell[:60].lower())})
     matches = {cell: NUMBER.match(in_one_unit(_plain(cell))) for cell in sample}
     units = {
         cell: _unit(found)
@@ -234,6 +238,6 @@ def _are_numbers(sample: Counter[str]) -> bool:
     numbers = [cell for cell, unit in units.items() if not unit or factor(unit, usual[0][0])]
     count, total = sum(sample[cell] for cell in numbers), sample.total()
     remarks = len(sample) - len(numbers)
-    if len(numbers) <= 5 and total - count >= max(5, total / 10):
+    if not numbers or (len(numbers) <= 5 and total - count >= max(5, total / 10)):
         return False  # levels such as 2, 4 and "more"
     return count >= MOST * total or (count >= 0.3 * total and remarks <= min(5, len(numbers) / 2))

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints, evenly_spread
 
 Code: TypeAlias = int | float | str
 
@@ -24,14 +24,23 @@ _SHORT_WORDS = {
     "yes", "no", "true", "pos", "neg", "low", "mid", "med", "high", "male", "man", "dead", "left",
     "good", "bad", "pass", "fail", "none", "mild", "on", "off",
 }  # fmt: skip
+_NO_ANSWER = re.compile(
+    r"\(vol\.?\)|\(n/?a\)|\b(?:do(?:n.?t| not) (?:know|recall|remember)|dk|refused|unknown"
+    r"|not applicable|does(?:n.?t| not) apply|(?:prefer|rather) not|declined? to|not sure"
+    r"|no (?:answer|response|opinion)|not (?:answered|asked|stated|reported)|never heard of"
+    r"|can(?:.?t|not) (?:say|choose))\b|^(?:unsure|declined|skipped|refusal)$"
+)
 
 # Codes are runs of a digit, or the few numbers just short of a run of nines.
 _LONG_CODE = re.compile(r"9+[5-9]|9{2,}\.9+|999\.25|([678])\1+")
+_CODE_AMONG_WORDS = re.compile(r"-9+|-?9+[7-9]")
+_WORD_OR_POINT = re.compile(r"(\d|10)?\D*")
 _NINES = re.compile(r"[9.]+")
 _APART, _FAR_APART = 2, 5  # how many times their own range a code lies from the other values
 _MOST_POINTS = 11  # of a rating scale
 _LEAST_TOP = 0.03  # of the answers on a scale's last point: a count has a thinner tail
-_LEAST_OTHERS = 8
+_LEAST_OTHERS, _LEAST_STEP = 8, 3  # values beside a code, and how far from them
+_GLANCE = 1000  # values
 
 
 def labels_among(
@@ -42,6 +51,8 @@ def labels_among(
     ``typed`` has those spellings as they occur. ``writes_na`` asks whether the same file has ``NA``
     for a missing number, as R's files do.
     """
+    if not any(typed):
+        return set()
     keys = {entry.lower() for entry in others}
     labels = {entry.lower() for entry in typed if entry in ("Nan", "Nat")}  # no program writes so
     found = {entry.lower() for entry in typed}
@@ -62,6 +73,19 @@ def labels_among(
     return labels | {"na"} if is_label else labels
 
 
+def is_no_answer(key: str) -> bool:
+    """Whether a label, such as "don't know", declines a question."""
+    return bool(_NO_ANSWER.search(key))
+
+
+def codes_among_words(entries: Collection[str]) -> list[str]:
+    """Codes such as -99, where the other entries are words or the points of a labelled scale."""
+    codes = [entry for entry in entries if _CODE_AMONG_WORDS.fullmatch(entry)]
+    others = set(entries).difference(codes) if codes else ()
+    has_words = any(re.search(r"[^\W\d]{2}", entry) for entry in others)
+    return codes if has_words and all(map(_WORD_OR_POINT.fullmatch, others)) else []
+
+
 def spelled(code: Code) -> str:
     """A code as a cell would hold it, in lower case."""
     return code.strip().lower() if isinstance(code, str) else str(code).removesuffix(".0")
@@ -75,7 +99,7 @@ def numeric(codes: Collection[Code]) -> tuple[float, ...]:
 
 def codes_among(values: Floats) -> tuple[float, ...]:
     """The conventional codes for a gap that stand apart from the other values."""
-    if not len(values) or not any(_is_conventional(f.reduce(values)) for f in (np.fmin, np.fmax)):
+    if not len(values) or not _may_hold_codes(values):
         return ()
     levels, counts = np.unique(values[np.isfinite(values)], return_counts=True)
     n_low = _count_codes(levels, sign=-1)
@@ -92,6 +116,19 @@ def codes_among(values: Floats) -> tuple[float, ...]:
     return ()
 
 
+def _may_hold_codes(values: Floats) -> bool:
+    """A quick look at the ends. A code leaves a hole below it, in any sample of the values too."""
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    if low < 0 and _is_conventional(low):
+        return True
+    if not (high > 0 and _is_conventional(high)):
+        return False
+    levels = np.unique(np.r_[values[evenly_spread(len(values), _GLANCE)], low, high])
+    levels = levels[np.isfinite(levels)][::-1]
+    top = levels[: _count_codes(levels, sign=1) + 1]
+    return bool((np.diff(top) <= -_LEAST_STEP).any())
+
+
 def _is_conventional(value: float) -> bool:
     return value in (-1, -2, -7, -8, -9, 7, 8, 9) or bool(_LONG_CODE.fullmatch(spelled(abs(value))))
 
@@ -104,10 +141,13 @@ def _count_codes(levels: Floats, sign: int) -> int:
 
 def _is_scale(levels: Floats, counts: Ints) -> bool:
     """Whether values are answers on a short scale."""
-    fits = levels[0] >= 0 and levels[-1] < _MOST_POINTS and not (levels % 1).any()
-    is_filled = len(levels) > 2 / 3 * (levels[-1] - levels[0] + 1)
-    has_top = counts[-1] >= _LEAST_TOP * counts.sum()
-    return bool(fits and is_filled and has_top and counts.sum() >= _LEAST_OTHERS)
+    fits = levels[0] >= 0 and levels[-1] < _MOST_POINTS and _is_filled(levels)
+    return bool(fits and counts.sum() >= _LEAST_OTHERS and counts[-1] >= _LEAST_TOP * counts.sum())
+
+
+def _is_filled(levels: Floats) -> bool:
+    """Whether values are most of the whole numbers in their range, as tiers of prices are not."""
+    return not (levels % 1).any() and len(levels) > 2 / 3 * (levels[-1] - levels[0] + 1)
 
 
 def _are_high_codes(codes: Floats, own: Ints, levels: Floats, counts: Ints) -> bool:
@@ -115,11 +155,13 @@ def _are_high_codes(codes: Floats, own: Ints, levels: Floats, counts: Ints) -> b
     has_nines = any(_NINES.fullmatch(spelled(code)) for code in codes)
     is_minority = own.sum() < counts.sum()
     if codes[0] < 10:
-        is_clear = has_nines and levels[0] <= 1 and codes[0] - levels[-1] >= 3 and own.sum() >= 3
+        is_clear = (
+            has_nines and levels[0] <= 1 and codes[0] - levels[-1] >= _LEAST_STEP and own.sum() >= 3
+        )
         return bool(is_clear and is_minority and _is_scale(levels, counts) and counts[-1] >= 3)
     if _is_scale(levels, counts):
         return bool(is_minority or codes[0] > 100)
-    is_dense = len(levels) >= _LEAST_OTHERS or (np.diff(levels) <= 1).all()  # unlike price tiers
+    is_dense = len(levels) >= _LEAST_OTHERS or _is_filled(levels)
     if not is_dense or counts.sum() < _LEAST_OTHERS or codes[0] < _APART * levels[-1]:
         return False
     if codes[0] < 100 and not (is_minority and (has_nines or own.sum() >= 3)):

@@ -17,15 +17,9 @@ from allsorts.core.wording import NO, UNTICKED, YES, are_yes_or_no
 from allsorts.parsing.base import ColumnParser
 from allsorts.parsing.columns import GAPS, Column
 from allsorts.parsing.detection import holds_numbers, is_code
-from allsorts.parsing.gaps import DASHES, spelled
+from allsorts.parsing.gaps import DASHES, is_no_answer, spelled
 from allsorts.parsing.numbers import NumberParser
 
-_NO_ANSWER = re.compile(
-    r"\(vol\.?\)|\(n/?a\)|\b(?:do(?:n.?t| not) (?:know|recall|remember)|dk|refused|unknown"
-    r"|not applicable|does(?:n.?t| not) apply|(?:prefer|rather) not|declined? to|not sure"
-    r"|no (?:answer|response|opinion)|not (?:answered|asked|stated|reported)|never heard of"
-    r"|can(?:.?t|not) (?:say|choose))\b|^(?:unsure|declined|skipped|refusal)$"
-)
 _TICKS = (*YES, "x", "✓", "✔", "checked", "selected", "ticked", "on")
 _MOST_ANSWERS = 50  # spellings in a column of yes and no
 _WHOLE = re.compile(r"-?[1-9]\d*|0")
@@ -39,11 +33,6 @@ def label_key(label: str) -> str:
         key = key[:-1]
     numeral = _NUMERAL.fullmatch(key)
     return ".".join(filter(None, numeral.groups())) if numeral else key
-
-
-def is_no_answer(key: str) -> bool:
-    """Whether a label, such as "don't know", declines a question."""
-    return bool(_NO_ANSWER.search(key))
 
 
 def holds_answers(labels: Collection[str]) -> bool:
@@ -82,7 +71,8 @@ class LabelParser(ColumnParser, tag="labels"):
         if told in ("plain", "codes"):
             return plain
         counts = plain._counts(column)
-        if len(counts) == 1 and "0" not in counts and (blanks := _blanks(column, plain.gaps)):
+        is_lone = len(counts) == 1 and "0" not in counts and not told
+        if is_lone and (blanks := _blanks(column, plain.gaps)):
             synonyms = _box_synonyms(next(iter(counts)), blanks, column.cells.name)
             return cls(synonyms, tuple(gap for gap in plain.gaps if gap not in synonyms))
         if not (told or holds_answers(counts)):
@@ -128,10 +118,9 @@ class LabelParser(ColumnParser, tag="labels"):
 
     def _named(self, column: Column) -> tuple[list[str], dict[str, Counter[str]]]:
         """The key of each distinct entry, and how often each label has each name, in order."""
-        entries, codes = column.distinct
         keys: list[str] = []
         names: dict[str, Counter[str]] = {}
-        for entry, count in zip(entries.to_list(), np.bincount(codes).tolist(), strict=True):
+        for entry, count in zip(column.distinct[0].to_list(), column.counts.tolist(), strict=True):
             keys.append(key := self.key(entry))
             if key not in self.gaps:
                 is_typed = key == name_key(entry) and key not in self.synonyms

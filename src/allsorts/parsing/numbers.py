@@ -129,7 +129,8 @@ class NumberParser(ColumnParser, tag="numbers", eq=True):
     def parse(self, column: Column) -> Numbers:
         """The numbers. An option ``decimal`` of the column's spec overrides the fitted mark."""
         values, strays, limits, converted, flagged = self.read(column)
-        column.note_gaps(np.isnan(values) & ~strays)
+        if self.codes or not column.cells.dtype.is_numeric():
+            column.note_gaps(np.isnan(values) & ~strays if strays.any() else np.isnan(values))
         column.note_strays(strays, f"numbers in {self.unit}" if self.unit else "numbers", values)
         column.note(limits, "giving only a limit", ". The limit stands for the value.")
         column.note(converted, "in another unit", f", converted to {self.unit}.")

@@ -293,6 +293,8 @@ class _Inference:
 
 def _flaw(values: Values) -> str | None:
     """Why a column cannot tell objects apart, if it cannot."""
+    if isinstance(values, Numbers) and (np.diff(values.values[:99]) > 0).any():
+        return None
     present = values.present
     if not present.any():
         return "it is empty"

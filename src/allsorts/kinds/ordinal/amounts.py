@@ -43,7 +43,8 @@ _FREQUENCY = re.compile(
     rf"(?:(?:an?|per|each|every) (?:(?P<every>{_COUNT}|other)(?:-\d+)? )?(?P<period>{_PERIOD})s?"
     rf"|(?P<adverb>{'|'.join(_ADVERBS)}))?(?: times)?(?: or (?:less|more)(?: often)?)?"
 )
-_SELDOM = {"never": 0, "not at all": 0, "rarely": 1e-4, "seldom": 1e-4, "less often": 1e-3}
+_RATES = {"never": 0, "not at all": 0, "rarely": 1e-4, "seldom": 1e-4, "less often": 1e-3}
+_RATES |= {"most days": 0.8, "almost constantly": 50}
 
 
 def band_ranks(keys: Collection[str]) -> Ranks | None:
@@ -85,8 +86,8 @@ def frequency_ranks(keys: Collection[str]) -> Ranks | None:
     ranks: Ranks = {}
     are_rates = set()
     for key in keys:
-        if key in _SELDOM:
-            ranks[key] = _SELDOM[key], 0
+        if key in _RATES:
+            ranks[key] = _RATES[key], 0
             continue
         if not (found := _FREQUENCY.fullmatch(key)):
             return None
@@ -94,7 +95,7 @@ def frequency_ranks(keys: Collection[str]) -> Ranks | None:
         if not (period or re.search("once|twice|time", key)):
             return None
         are_rates.add(bool(period))
-        days = _DAYS[period] * _count(found["every"]) if period else 1
+        days = _DAYS[period] * (_count(found["every"]) or 1) if period else 1
         ranks[key] = _count(found["count"]) / days, _side(key)
     return ranks if len(are_rates) == 1 else None
 

@@ -21,7 +21,8 @@ from allsorts.kinds.description import Measure
 from allsorts.kinds.ordinal.scales import numeric_order, scale_order
 from allsorts.parsing.base import ColumnParser
 from allsorts.parsing.columns import Column
-from allsorts.parsing.labels import LabelParser, is_no_answer, label_key
+from allsorts.parsing.gaps import is_no_answer
+from allsorts.parsing.labels import LabelParser, label_key
 from allsorts.parsing.numbers import plain_numbers
 
 _MOST_SPELLINGS = 60  # of the levels of a scale

@@ -4,7 +4,7 @@ import re
 
 # Each runs from lowest to highest, and a rung is a pattern. A column may use any of the rungs.
 _LADDERS = [
-    "none, very low, low, medium low|lower middle, medium, med, mid, middle, moderate, average, "
+    "none|no, very low, low, medium low|lower middle, medium, med, mid, middle, moderate, average, "
     "normal, medium high|upper middle, elevated, high, very high, critical",
     "none, absent, no, minimal, very mild, slight, mild, moderate, moderately severe, marked, "
     "severe, very severe, extreme",
@@ -15,15 +15,16 @@ _LADDERS = [
     "more than half (of )?the (time|days)|a good bit of the time, fairly often, often, "
     "frequently|regularly, very (often|frequently), usually|most of the time, "
     "(almost|nearly) always|nearly every day, always|all (of )?the time",
-    "not at all|(none|nothing)( at all)?, very little|hardly any, not (too |very )?much, "
+    "no|not at all|(none|nothing)( at all)?, very little|hardly any, "
+    "not (too |very )?much|not (very|really), "
     "(only |just )?a little( bit)?|little|a bit, slightly, some, somewhat, "
-    "moderately|a (moderate|fair) amount, quite a (bit|lot), much, mostly, very, a lot, very much, "
+    "moderately|a (moderate|fair) amount, quite a (bit|lot), much, mostly, very, a lot( of)?, very much, "
     "a great deal, extremely, completely",
     "not at all, to a very (small|little) extent, to a (small|little|limited) extent, "
     "to some extent, to a moderate extent, to a (large|great) extent, "
     "to a very (large|great) extent",
     "terrible|awful, very poor, very bad, poor, bad, far below average, below average, "
-    "(only )?fair, ok|okay, neutral, average, satisfactory|acceptable|adequate, above average, "
+    "(only )?fair, ok|okay, neutral|neither good nor \\w+, average, satisfactory|acceptable|adequate, above average, "
     "far above average, good, very good, great, excellent, outstanding",
     "(no )?definitely (not?|(will|would) not.*), (no )?probably (not?|(will|would) not.*), "
     "maybe|possibly|m(ight|ay) or m(ight|ay) not.*, (yes )?probably( yes| will.*| would.*)?, "
@@ -38,6 +39,10 @@ _LADDERS = [
     "(bachelors?|undergraduate|college|university|4 year)( degree| graduate| or \\w+)?|tertiary, "
     "masters?( degree)?|(post ?)?graduate( degree)?, professional degree, "
     "doctora(te|l)( degree)?|phd",
+    "too (little|few|low|small|short), (just |about )+right, too (much|many|high|large|big|long)",
+    "not (at all )?important|unimportant, (slightly|somewhat) important, moderately important, "
+    "important, very important, (absolutely )?essential|critical",
+    "1st, 2nd, 3rd, 4th, 5th",
     "underweight, normal( weight)?|healthy( weight)?, overweight, obese",
     "tiny, very small, extra small, small, medium, large, big, extra large, very large, huge",
     "xxs, xs, s, m, l, xl, xxl, xxxl",

@@ -31,12 +31,20 @@ def numeric_order(keys: Collection[str]) -> list[str] | None:
 def _by_words(texts: Mapping[str, str]) -> list[str] | None:
     """Keys in the order of their texts."""
     words = {key: _plain(text) for key, text in texts.items()}
-    for ranks in _rankings(set(words.values())):
-        if order := _sorted(words, ranks):
-            return order
+    for phrases in (words, _without_noun(words)):
+        for ranks in _rankings(set(phrases.values())):
+            if order := _sorted(phrases, ranks):
+                return order
     bare = list(texts.values())
     rank: Callable[..., Any] = numeric_ranks if all(map(_PREFIX.match, bare)) else band_ranks
     return _sorted(texts, rank(bare)) or _sorted(texts, frequency_ranks(bare))
+
+
+def _without_noun(phrases: Mapping[str, str]) -> Mapping[str, str]:
+    """Phrases without a last word that all share, as "mild pain" and "severe pain" do."""
+    parts = {key: phrase.rpartition(" ") for key, phrase in phrases.items()}
+    is_shared = len({noun for _, _, noun in parts.values()}) == 1
+    return {key: part[0] for key, part in parts.items()} if is_shared else phrases
 
 
 def _rankings(phrases: set[str]) -> Iterator[Mapping[str, Any] | None]:
