@@ -12,6 +12,7 @@ _SIZES = (
         "ms": 1e-3, "s": 1, "sec": 1, "second": 1, "min": 60, "minute": 60, "h": 3600, "hr": 3600,
         "hour": 3600, "day": 86_400, "week": 604_800, "month": 2_629_800, "year": 31_557_600,
     },
+    {"s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "hr": 3600},  # beside these, m is no metre
 )  # fmt: skip
 
 

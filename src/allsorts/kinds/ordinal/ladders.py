@@ -18,13 +18,14 @@ _LADDERS = [
     "no|not at all|(none|nothing)( at all)?, very little|hardly any, "
     "not (too |very )?much|not (very|really), "
     "(only |just )?a little( bit)?|little|a bit, slightly, some, somewhat, "
-    "moderately|a (moderate|fair) amount, quite a (bit|lot), much, mostly, very, a lot( of)?, very much, "
-    "a great deal, extremely, completely",
+    "moderately|a (moderate|fair) amount, quite a (bit|lot), much, mostly, very, a lot( of)?, "
+    "very much, a great deal, extremely, completely",
     "not at all, to a very (small|little) extent, to a (small|little|limited) extent, "
     "to some extent, to a moderate extent, to a (large|great) extent, "
     "to a very (large|great) extent",
     "terrible|awful, very poor, very bad, poor, bad, far below average, below average, "
-    "(only )?fair, ok|okay, neutral|neither good nor \\w+, average, satisfactory|acceptable|adequate, above average, "
+    "(only )?fair, ok|okay, neutral|neither good nor \\w+, average, "
+    "satisfactory|acceptable|adequate, above average, "
     "far above average, good, very good, great, excellent, outstanding",
     "(no )?definitely (not?|(will|would) not.*), (no )?probably (not?|(will|would) not.*), "
     "maybe|possibly|m(ight|ay) or m(ight|ay) not.*, (yes )?probably( yes| will.*| would.*)?, "
