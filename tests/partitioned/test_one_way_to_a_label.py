@@ -82,6 +82,14 @@ def files(small_pieces, monkeypatch):
     return ["labs.csv", "spectra.csv"]
 
 
+def test_declared_codes_and_chosen_columns_hold_in_partitions(files, streamed):
+    options = {"use": ["mood", "o*", "test"], "missing": [5], "outcomes": "smo*"}
+    whole = allsorts.cluster("fitted.csv", 2, **options)
+    partitioned = streamed(allsorts.cluster, "fitted.csv", 2, **options)
+    assert list(partitioned.objects.kinds) == ["mood", "owns", "test", "output"]
+    assert_frame_equal(partitioned.to_frame(), whole.to_frame(), check_exact=True)
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_every_way_of_placing_gives_the_same_answer(files, method, streamed, client):
     result = allsorts.cluster(["fitted.csv", *files], 2, method=method)

@@ -72,7 +72,7 @@ class Column:
     @property
     def header_words(self) -> list[str]:
         """The words of the header, in lower case."""
-        return words_of(self.cells.name)
+        return self.remembered("header words", lambda: words_of(self.cells.name))
 
     @property
     def strings(self) -> pl.Series:

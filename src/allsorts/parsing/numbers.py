@@ -101,14 +101,16 @@ class NumberParser(ColumnParser, tag="numbers", eq=True):
 
     def _with_codes(self, column: Column) -> Self:
         declared = column.declared_codes
-        gaps = tuple(dict.fromkeys([*GAPS, *map(spelled, declared)]))
-        parser = replace(self, gaps=gaps, codes=numeric(declared))
+        parser = self
+        if declared:
+            gaps = tuple(dict.fromkeys([*GAPS, *map(spelled, declared)]))
+            parser = replace(self, gaps=gaps, codes=numeric(declared))
         if column.settings.get("missing") is not None or column.cells.dtype.is_temporal():
             return parser
         found = codes_among(parser.read(column).values)
         if found and _PRICE_WORDS.intersection(column.header_words):
             found = tuple(code for code in found if not 0 < code < 9999)
-        return replace(parser, codes=numeric([*declared, *found]))
+        return replace(parser, codes=numeric([*declared, *found])) if found else parser
 
     def _unit_key(self, unit: str) -> str:
         return self.clock if unit.strip() == CLOCK_UNIT else unit_key(unit)
