@@ -73,7 +73,7 @@ def test_a_spec_file_holds_the_options_and_the_guessed_codes(write):
 def test_the_command_line_takes_them_and_the_report_repeats_them(write, run):
     path = write(TABLE.write_csv())
     result = allsorts.cluster(path, 2, use="q*", missing=[-9, 6])
-    command = repeating(result.objects, result.summary())
+    command = repeating(result.objects, result.summary(), records=True)
     assert "--use 'q*'" in command
     assert "--missing -9,6" in command
     page = html.unescape(result.to_html())
