@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -85,3 +85,11 @@ def spread_of(values: np.ndarray) -> float:
     """The mean distance of the known values from their median."""
     known = np.sort(values[~np.isnan(values)])
     return float(np.abs(known - known[len(known) // 2]).mean()) if len(known) else 0.0
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    """Names in quotes, as in "'a', 'b' and 'c'"."""
+    shown = [repr(name) for name in names]
+    if len(shown) > most:
+        shown[most - 1 :] = [f"{len(shown) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

@@ -20,6 +20,7 @@ from allsorts.model.census import Census, Job
 from allsorts.model.model import Model
 from allsorts.model.numbering import carried_over, largest_first
 from allsorts.model.outliers import OutlierDetector
+from allsorts.model.redundancy import StructuralZeros, unrepeated_rows, without_redundant_columns
 from allsorts.model.stages import Placement, Stages
 from allsorts.schema.dataset import Dataset
 from allsorts.schema.objects import Objects
@@ -48,7 +49,7 @@ class Clustering:
     placement: Placement  # of those
     rows: Ints  # the ones among them that were learned from
     space: Space  # and theirs
-    method: Method
+    zeros: StructuralZeros
     evidence: Mapping[str, Any]
     notes: tuple[str, ...]
     given_names: tuple[str, ...]
@@ -72,8 +73,11 @@ def fit(
     method, counts = _method(spec), counts_of(spec.n_clusters)
     rows, rng = sampled(dataset.n_objects or len(objects), spec)
     rows = np.arange(len(objects)) if dataset.n_objects else rows
-    space, space_notes = fit_space(objects, rows, spec)
-    stages, learned = _learn(objects, space, method, counts, rng)
+    objects = without_redundant_columns(objects, rows)
+    space, rows, space_notes = _space_of_distinct(objects, rows, counts)
+    zeros = StructuralZeros.find(space)
+    space_notes += zeros.notes(space, objects, rows)
+    stages, learned = _learn(objects, space, zeros, method, counts, rng)
 
     placement, tally = stages.place(objects, known=(rows, space))
     used = np.isin(stages.numbers, placement.cluster[rows])
@@ -108,7 +112,7 @@ def fit(
         placement._replace(cluster=renumbered[placement.cluster]),
         rows,
         space.weighted(stages.feature_weights),
-        method,
+        zeros,
         learned.evidence,
         tuple(notes),
         names,
@@ -117,14 +121,24 @@ def fit(
     )
 
 
+def _space_of_distinct(objects: Objects, rows: Ints, counts: Counts) -> tuple[Space, Ints, list[str]]:
+    """The space of the rows, or of each once if the table repeats them; those rows; and notes."""
+    space, notes = fit_space(objects, rows, objects.spec)
+    distinct = rows[unrepeated_rows(space)]
+    if not counts.least <= len(distinct) < len(rows):
+        return space, rows, notes
+    space, notes = fit_space(objects, distinct, objects.spec)
+    return space, distinct, [*notes, "Most rows are repeated. Copies are placed, but are no evidence."]
+
+
 def _learn(
-    objects: Objects, space: Space, method: Method, counts: Counts, rng: np.random.Generator
+    objects: Objects, space: Space, zeros: StructuralZeros, method: Method, counts: Counts, rng: np.random.Generator
 ) -> tuple[Stages, Fit]:
     """The outlier detector, then the feature weights and the assigner, without the outliers."""
     detector = OutlierDetector.fit(space.comparable(), rng)
     core, counts = _core(space, detector, counts)
     # A copy, so that a method's own first sample is the one that the weights are from.
-    weights = learn_weights(core.sample(_WEIGHED, deepcopy(rng)).coordinates, core.groups)
+    weights = learn_weights(zeros.as_gaps(core.sample(_WEIGHED, deepcopy(rng))), core.groups)
     learned = method(core.weighted(weights), counts, rng)
     numbers = np.arange(learned.assigner.memberships(core.take(slice(1))).shape[1])
     return Stages(

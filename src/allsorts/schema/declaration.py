@@ -8,12 +8,13 @@ from msgspec.structs import replace
 from allsorts.core.stored import Stored
 from allsorts.kinds import BUILT_IN
 from allsorts.parsing.base import ColumnParser, InputParser
+from allsorts.parsing.one_hot import OneHotParser
 
 if TYPE_CHECKING:
     AnyColumnParser: TypeAlias = ColumnParser
     AnyInputParser: TypeAlias = InputParser
 else:  # a model file may hold the parsers of the built-in kinds, and no others
-    AnyColumnParser = Union[*(k.column_parser for k in BUILT_IN.values() if k.column_parser)]
+    AnyColumnParser = Union[OneHotParser, *(k.column_parser for k in BUILT_IN.values() if k.column_parser)]
     AnyInputParser = Union[*(k.input_parser for k in BUILT_IN.values() if k.input_parser)]
 
 THE_TABLE = "the table"  # a model keeps the name of a file only if a part has it

@@ -1,0 +1,52 @@
+"""Rows that repeat others more exactly than chance would."""
+
+import numpy as np
+
+from allsorts.core.arrays import Floats, Ints
+from allsorts.model.redundancy.columns import SURE, first_of_each
+from allsorts.space import Space
+from allsorts.space.feature_weights import split_columns
+
+_RARELY = 0.05  # how often chance may give an object a twin, if twins are to count as copies
+
+
+def unrepeated_rows(space: Space) -> Ints:
+    """The rows to learn from: each object once, if the table as a whole repeats them.
+
+    A few much repeated rows, such as customers who bought nothing, are a crowd, and stay one.
+    """
+    firsts, counts = first_of_each(space.coordinates)
+    if np.median(counts) > 1 and len(firsts) > SURE:
+        if _are_measured_finely(space.take(firsts)):
+            return firsts
+        if (times := np.gcd.reduce(counts)) > 1:
+            return _one_in(times, space.coordinates)
+    return np.arange(len(space))
+
+
+def distinct_rows(space: Space) -> Ints:
+    """The rows to judge by: each object once, unless its twins could be chance."""
+    firsts = first_of_each(space.coordinates)[0]
+    are_copies = len(firsts) < len(space) and _are_measured_finely(space.take(firsts))
+    return firsts if are_copies else np.arange(len(space))
+
+
+def _are_measured_finely(distinct: Space) -> bool:
+    """Whether the numbers alone would tell these objects apart. Labels agree far more readily."""
+    twins = float(len(distinct))
+    pairs = zip(distinct.groups, split_columns(distinct.coordinates, distinct.groups), strict=True)
+    for group, columns in pairs:
+        if not group.is_categorical:
+            counts = np.unique(columns[:, 0], return_counts=True)[1]
+            twins *= counts @ (counts - 1) / len(distinct) ** 2
+    return twins < _RARELY and len(distinct) > SURE
+
+
+def _one_in(times: int, coordinates: Floats) -> Ints:
+    """The first share of each set of equal rows, which is the table before it was repeated."""
+    _, sets, counts = np.unique(
+        np.nan_to_num(coordinates, nan=np.inf), axis=0, return_inverse=True, return_counts=True
+    )
+    order = np.argsort(sets, kind="stable")
+    ranks = np.arange(len(order)) - np.repeat(np.cumsum(counts) - counts, counts)
+    return np.sort(order[ranks < counts[sets[order]] // times])

@@ -1,0 +1,35 @@
+"""A category that was spread over yes/no columns, one for each level."""
+
+import numpy as np
+
+from allsorts.core.values import Labels
+from allsorts.parsing.base import ColumnParser
+from allsorts.parsing.columns import Column
+from allsorts.parsing.labels import LabelParser
+
+MARKED, UNMARKED = "yes", "no"
+
+
+class OneHotParser(ColumnParser, tag="one-hot"):
+    """Reads a struct of yes/no columns as the one that is marked."""
+
+    members: tuple[LabelParser, ...]
+    levels: tuple[str, ...]  # one for each column, and the last for rows with no mark
+
+    def parse(self, column: Column) -> Labels:
+        """The labels."""
+        pairs = zip(self.members, column.cells.struct.unnest(), strict=True)
+        return self.joined([member.parse(column.holding(cells)) for member, cells in pairs])
+
+    def joined(self, answers: list[Labels]) -> Labels:
+        """Each row's level. It is a gap where several columns are marked, or none for sure."""
+        marked, unmarked = (
+            np.array([has_level(each, level) for each in answers]) for level in (MARKED, UNMARKED)
+        )
+        cases = np.vstack([marked, unmarked.all(axis=0)])
+        return Labels(np.where(cases.sum(axis=0) == 1, cases.argmax(axis=0), -1), self.levels)
+
+
+def has_level(labels: Labels, level: str) -> np.ndarray:
+    """Which objects have a level."""
+    return np.array([*(each == level for each in labels.levels), False])[labels.codes]
