@@ -3,10 +3,11 @@
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
-from allsorts.model.redundancy.columns import SURE, first_of_each
+from allsorts.model.redundancy.columns import first_of_each
 from allsorts.space import Space
 from allsorts.space.feature_weights import split_columns
 
+_LEAST_DISTINCT = 10  # fewer rows, each many times over, are types and not copies
 _RARELY = 0.05  # how often chance may give an object a twin, if twins are to count as copies
 
 
@@ -16,7 +17,7 @@ def unrepeated_rows(space: Space) -> Ints:
     A few much repeated rows, such as customers who bought nothing, are a crowd, and stay one.
     """
     firsts, counts = first_of_each(space.coordinates)
-    if np.median(counts) > 1 and len(firsts) > SURE:
+    if np.median(counts) > 1 and len(firsts) >= _LEAST_DISTINCT:
         if _are_measured_finely(space.take(firsts)):
             return firsts
         if (times := np.gcd.reduce(counts)) > 1:
@@ -39,7 +40,7 @@ def _are_measured_finely(distinct: Space) -> bool:
         if not group.is_categorical:
             counts = np.unique(columns[:, 0], return_counts=True)[1]
             twins *= counts @ (counts - 1) / len(distinct) ** 2
-    return twins < _RARELY and len(distinct) > SURE
+    return twins < _RARELY and len(distinct) >= _LEAST_DISTINCT
 
 
 def _one_in(times: int, coordinates: Floats) -> Ints:
