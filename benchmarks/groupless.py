@@ -163,7 +163,9 @@ def rare_ticks(rng, n):
 def noisy_band(rng, n):
     table = _patients(rng, n)
     stated = table["weight"].to_numpy() + rng.normal(0, 2, n)
-    return table.with_columns(build=np.array(["slim", "usual", "big"])[np.digitize(stated, [68, 82])])
+    return table.with_columns(
+        build=np.array(["slim", "usual", "big"])[np.digitize(stated, [68, 82])]
+    )
 
 
 def price_times_quantity(rng, n):

@@ -82,13 +82,18 @@ class Result(Placed):
 
     @property
     def judgement(self) -> Judgement:
-        """The verdict, and what it rests on. Its ``stability`` is in the order of ``names``."""
+        """The verdict, and what it rests on. Its figures by cluster are in the order of ``names``."""
         return self.explanation.judgement
 
     @property
     def verdict(self) -> Verdict:
         """Whether the objects form ``clusters``, a ``gradient`` or ``none``."""
         return self.judgement.verdict
+
+    @property
+    def n_real_groups(self) -> int:
+        """How many separate groups the evidence supports, whatever count was asked; 1 if none."""
+        return self.judgement.n_real_groups
 
     @property
     def influence(self) -> dict[str, float]:

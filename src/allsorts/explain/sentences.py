@@ -8,21 +8,62 @@ from allsorts.core.errors import count_of
 from allsorts.core.printable import aligned, printable
 from allsorts.core.wording import YES, clipped, clipped_header, figure, least_percent, percent
 
-_VERDICTS = {
-    "clusters": "{objects} fall into {count} real groups.",
-    "gradient": "{objects} form a continuum, cut here into {count} slices.",
-    "none": "{objects} show no real groups: these {count} clusters only divide them up.",
+MARKS = {"real": "real group", "slice": "slice", "unstable": "unstable"}
+_MEANINGS = {
+    "real": "A real group stands apart: few objects lie between it and the others.",
+    "slice": "A slice is a useful segment, but shades into the next: its edge is a choice.",
+    "unstable": "An unstable segment could come out differently in another sample.",
 }
 _MOST_CLUSTERS, _MOST_OUTCOMES, _MOST_INFLUENCES = 14, 2, 5
 
 
 def headline(summary: Mapping[str, Any]) -> str:
-    """The verdict in a plain sentence."""
-    objects, count = count_of(summary["n_objects"], "object"), summary["n_clusters"]
+    """The verdict in plain words, which claim only what was tested."""
+    objects, has_groups = count_of(summary["n_objects"], "object"), summary["n_real_groups"] > 1
+    claim = _on_groups(summary) if has_groups else _without_groups(summary)
+    if not summary["is_near_thing"]:
+        return f"{objects} {claim}."
+    doubt = "the groups only just pass" if has_groups else "there are faint signs of groups"
+    return f"{objects} {claim}. It is a near thing: {doubt}."
+
+
+def _on_groups(summary: Mapping[str, Any]) -> str:
+    count, n_groups = summary["n_clusters"], summary["n_real_groups"]
+    groups, n_real = f"{n_groups:,} real groups", sum(c["is_real"] for c in summary["clusters"])
     if count == 1:
-        hint = ", though they show signs of groups" if summary["verdict"] == "clusters" else ""
-        return f"{objects} are left in one cluster{hint}."
-    return _VERDICTS[summary["verdict"]].format(objects=objects, count=f"{count:,}")
+        return f"are left in one cluster, though they hold {groups}"
+    if n_real == count:
+        joined = f", joined here into {count:,} segments" if count < n_groups else ""
+        return f"fall into {groups}{joined}"
+    if n_real:
+        real = "is a real group" if n_real == 1 else "are real groups"
+        return f"hold {groups}. {n_real:,} of these {count:,} segments {real}; {_rest(summary)}"
+    if count > n_groups:
+        return f"fall into {groups}, cut here into {count:,} segments"
+    return f"hold {groups}, which these {count:,} segments do not follow closely"
+
+
+def _rest(summary: Mapping[str, Any]) -> str:
+    standings = [each["standing"] for each in summary["clusters"] if not each["is_real"]]
+    if len(standings) == 1:
+        return "the other is " + ("a slice" if standings == ["slice"] else "unstable")
+    words = (word for key, word in [("slice", "slices"), ("unstable",) * 2] if key in standings)
+    return "the others are " + " or ".join(words)
+
+
+def _without_groups(summary: Mapping[str, Any]) -> str:
+    if (count := summary["n_clusters"]) == 1:
+        return "are left in one cluster"
+    if summary["verdict"] == "gradient":
+        return f"form a continuum, cut here into {count:,} slices"
+    return f"show no real groups: these {count:,} clusters only divide them up"
+
+
+def legend(summary: Mapping[str, Any]) -> list[str]:
+    """What the marks on these clusters mean."""
+    standings = {each["standing"] for each in summary["clusters"]}
+    is_marked = summary["n_clusters"] > 1
+    return [meaning for key, meaning in _MEANINGS.items() if key in standings and is_marked]
 
 
 def remarks(summary: Mapping[str, Any]) -> list[str]:
@@ -75,17 +116,19 @@ def cluster_rows(summary: Mapping[str, Any]) -> list[list[str]]:
             str(cluster["cluster"]),
             clipped(cluster["name"], 64),
             f"{cluster['size']:,} ({percent(cluster['share'])})",
+            MARKS[cluster["standing"]] if summary["n_clusters"] > 1 else "",
             f"{cluster['confidence']:.2f}",
             *(texts[at] for texts in outcomes.values()),
         ]
         for at, cluster in enumerate(summary["clusters"][:_MOST_CLUSTERS])
     ]
     if (n_more := summary["n_clusters"] - len(rows)) > 0:
-        rows.append(["…", f"and {n_more:,} more", *[""] * (2 + len(outcomes))])
-    return [["#", "name", "size", "confidence", *(clipped(name, 24) for name in outcomes)], *rows]
+        rows.append(["…", f"and {n_more:,} more", *[""] * (3 + len(outcomes))])
+    header = ["#", "name", "size", "standing", "confidence"]
+    return [[*header, *(clipped(name, 24) for name in outcomes)], *rows]
 
 
 def description(summary: Mapping[str, Any]) -> str:
     """One screen of text, without the notes."""
     lines = [headline(summary), "", *aligned(cluster_rows(summary)), ""]
-    return "\n".join([*lines, *map(printable, remarks(summary))]).rstrip()
+    return "\n".join([*lines, *legend(summary), *map(printable, remarks(summary))]).rstrip()

@@ -11,22 +11,26 @@ from allsorts.core.arrays import Ints
 from allsorts.core.version import __version__
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.privacy import without_records
+from allsorts.validation.judgement import Standing
 from allsorts.validation.verdict import Verdict
 
 
 class ClusterOverview(TypedDict):
-    """One cluster. The whole summary adds its stability, and its `Explanation.profiles`."""
+    """One cluster. The whole summary adds its `Explanation.profiles`."""
 
     cluster: int
     name: str
     size: int
     share: float
     confidence: float
+    stability: float
+    is_real: bool
+    standing: Standing
     outcomes: dict[str, dict[str, Any]]
 
 
 class Overview(TypedDict):
-    """What the terminal shows. It takes no refits."""
+    """What the terminal shows."""
 
     version: str
     n_objects: int
@@ -35,6 +39,8 @@ class Overview(TypedDict):
     n_unplaced: int
     n_moved: int | None
     verdict: Verdict
+    n_real_groups: int
+    is_near_thing: bool
     influence: Mapping[str, float]
     notes: list[str]
     clusters: list[ClusterOverview]
@@ -45,6 +51,7 @@ def overview(explanation: Explanation, names: Mapping[int, str]) -> Overview:
     fitted, judgement = explanation.fitted, explanation.judgement
     sums = fitted.census.totals.sums
     sizes = sums["size",].astype(int)
+    is_real, standings = judgement.is_real, judgement.standings
     clusters = [
         ClusterOverview(
             cluster=number,
@@ -52,6 +59,9 @@ def overview(explanation: Explanation, names: Mapping[int, str]) -> Overview:
             size=sizes[number],
             share=sizes[number] / sizes.sum(),
             confidence=sums["confidence",][number] / sizes[number],
+            stability=judgement.stability[at],
+            is_real=is_real[at],
+            standing=standings[at],
             outcomes={outcome: each[at] for outcome, each in explanation.outcomes.items()},
         )
         for at, (number, name) in enumerate(names.items())
@@ -64,6 +74,8 @@ def overview(explanation: Explanation, names: Mapping[int, str]) -> Overview:
         n_unplaced=sizes[-1],
         n_moved=fitted.n_moved,
         verdict=judgement.verdict,
+        n_real_groups=judgement.n_real_groups,
+        is_near_thing=judgement.is_near_thing,
         influence=judgement.influence,
         notes=[*fitted.notes, *judgement.notes],
         clusters=clusters,
@@ -78,7 +90,7 @@ def summarise(explanation: Explanation, names: Mapping[int, str], records: bool)
     fitted, judgement = explanation.fitted, explanation.judgement
     summary: dict[str, Any] = dict(overview(explanation, names))
     for at, cluster in enumerate(summary["clusters"]):
-        cluster |= plain({"stability": judgement.stability[at], **explanation.profiles[at]})
+        cluster |= plain(explanation.profiles[at])
     method = dict(fitted.evidence)
     if "tree" in method:
         method["tree"] = _numbered(method["tree"], fitted.stages.numbers)

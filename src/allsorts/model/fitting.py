@@ -54,7 +54,6 @@ class Clustering:
     notes: tuple[str, ...]
     given_names: tuple[str, ...]
     n_moved: int | None
-    seed: int  # for the work that is left until it is asked for
 
 
 def held_objects(dataset: Dataset, spec: Spec) -> Objects:
@@ -117,22 +116,32 @@ def fit(
         tuple(notes),
         names,
         n_moved,
-        int(rng.integers(2**32)),
     )
 
 
-def _space_of_distinct(objects: Objects, rows: Ints, counts: Counts) -> tuple[Space, Ints, list[str]]:
+def _space_of_distinct(
+    objects: Objects, rows: Ints, counts: Counts
+) -> tuple[Space, Ints, list[str]]:
     """The space of the rows, or of each once if the table repeats them; those rows; and notes."""
     space, notes = fit_space(objects, rows, objects.spec)
     distinct = rows[unrepeated_rows(space)]
     if not counts.least <= len(distinct) < len(rows):
         return space, rows, notes
     space, notes = fit_space(objects, distinct, objects.spec)
-    return space, distinct, [*notes, "Most rows are repeated. Copies are placed, but are no evidence."]
+    return (
+        space,
+        distinct,
+        [*notes, "Most rows are repeated. Copies are placed, but are no evidence."],
+    )
 
 
 def _learn(
-    objects: Objects, space: Space, zeros: StructuralZeros, method: Method, counts: Counts, rng: np.random.Generator
+    objects: Objects,
+    space: Space,
+    zeros: StructuralZeros,
+    method: Method,
+    counts: Counts,
+    rng: np.random.Generator,
 ) -> tuple[Stages, Fit]:
     """The outlier detector, then the feature weights and the assigner, without the outliers."""
     detector = OutlierDetector.fit(space.comparable(), rng)

@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     AnyColumnParser: TypeAlias = ColumnParser
     AnyInputParser: TypeAlias = InputParser
 else:  # a model file may hold the parsers of the built-in kinds, and no others
-    AnyColumnParser = Union[OneHotParser, *(k.column_parser for k in BUILT_IN.values() if k.column_parser)]
+    AnyColumnParser = Union[
+        OneHotParser, *(k.column_parser for k in BUILT_IN.values() if k.column_parser)
+    ]
     AnyInputParser = Union[*(k.input_parser for k in BUILT_IN.values() if k.input_parser)]
 
 THE_TABLE = "the table"  # a model keeps the name of a file only if a part has it

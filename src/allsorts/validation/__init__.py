@@ -1,1 +1,1 @@
-"""Whether to believe a clustering: the null model, the verdict, stability and influence."""
+"""Whether to believe a clustering: real groups, the verdict, stability and influence."""

@@ -4,12 +4,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from allsorts.algorithms.scores import adjusted_rand
 from allsorts.core.arrays import Floats, Ints
 from allsorts.methods.base import one_hot
 from allsorts.space import Space
 from allsorts.space.feature_weights import by_column, split_columns
 
 _ONE_FIELD = 0.8  # of the influence
+_ONE_CATEGORY = 0.85  # an adjusted Rand index: all but a few objects in a hundred agree
 _FOLLOWS_GAPS = 0.5  # of the variance of having a gap: the clusters say more than they leave open
 _FOLLOWS_LENGTH = 0.25  # a correlation of 0.5
 
@@ -27,12 +29,7 @@ def influences(space: Space, labels: Ints) -> dict[str, float]:
 
 def warnings_on(space: Space, labels: Ints, influence: Mapping[str, float]) -> list[str]:
     """Notes on a split that is one field, or follows the gaps or the length of follow-up."""
-    notes, groups = [], space.groups
-    leader, share = next(iter(influence.items()))
-    is_field = any(group.name == leader != group.part for group in groups)
-    if len(groups) > 1 and share > _ONE_FIELD and is_field:
-        notes.append(f"The split is really one field: {leader!r} has {share:.0%} of the influence.")
-
+    notes, groups = _on_one_field(space, labels, influence), space.groups
     gaps = np.hstack([np.isnan(each[:, :1]) for each in split_columns(space.coordinates, groups)])
     followed = [
         g.name for g, r in zip(groups, _explained(gaps, labels), strict=True) if r > _FOLLOWS_GAPS
@@ -49,6 +46,21 @@ def warnings_on(space: Space, labels: Ints, influence: Mapping[str, float]) -> l
                 "outcome ends the observation, set a time window."
             )
     return notes
+
+
+def _on_one_field(space: Space, labels: Ints, influence: Mapping[str, float]) -> list[str]:
+    groups, (leader, share) = space.groups, next(iter(influence.items()))
+    if len(groups) == 1 or not labels.any():
+        return []
+    if share > _ONE_FIELD:
+        return [f"The split is really one field: {leader!r} has {share:.0%} of the influence."]
+    for group, columns in zip(groups, split_columns(space.coordinates, groups), strict=True):
+        is_known = ~np.isnan(columns[:, 0])
+        if group.is_categorical and is_known.mean() > _ONE_FIELD:
+            levels = columns[is_known].argmax(axis=1)
+            if adjusted_rand(levels, labels[is_known]) > _ONE_CATEGORY:
+                return [f"The clusters are nearly the same as the levels of {group.name!r}."]
+    return []
 
 
 def _between(columns: Floats, labels: Ints) -> tuple[Floats, Floats]:

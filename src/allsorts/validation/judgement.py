@@ -3,48 +3,93 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints, sample_rows
+from allsorts.core.arrays import Ints, sample_rows
 from allsorts.core.runner import running
 from allsorts.model.fitting import Clustering
+from allsorts.model.redundancy import distinct_rows
 from allsorts.space import Space
+from allsorts.validation.groups import RealGroups
 from allsorts.validation.influence import influences, warnings_on
-from allsorts.validation.null_model import NullModel
-from allsorts.validation.stability import stabilities
-from allsorts.validation.verdict import NOISE, Verdict, verdict_on
+from allsorts.validation.points import Points
+from allsorts.validation.stability import null_stability, stabilities
+from allsorts.validation.verdict import REASONS, Verdict, verdict_on
 
-_JUDGED = 1000  # objects; the tests ask for a size of effect, so more would change little
-_LEAST_MEMBERS = 5  # of every cluster, however small, among those whose stability is measured
+Standing: TypeAlias = Literal["real", "slice", "unstable"]
+
+_JUDGED = 2000  # objects; a valley must be deep as well as sure, so more would change little
+_LEAST_MEMBERS = 10  # of every cluster, however small its share: enough to show an empty gap
+_NEAR = 0.85  # of the bar, or the bar of the evidence: another sample could fall on the other side
+_UNSTABLE = 0.6  # below which Hennig (2008) trusts no cluster
+_STABLE = 0.95  # a cloud can be cut as stably as this, so no group can be asked to beat it
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Judgement:
-    """The verdict and what it rests on. It uses the model's own encoder and feature weights."""
+    """The verdict and what it rests on. It uses the model's own encoder and feature weights.
+
+    Tuples have an entry for each cluster, in the order of the clusters' numbers.
+    """
 
     clustering: Clustering
 
-    @property
+    @cached_property
     def verdict(self) -> Verdict:
         """Whether the objects form ``clusters``, a ``gradient`` or ``none``."""
-        return self._tested[0]
+        with running(self.clustering.objects.spec.jobs):
+            return verdict_on(self._judged[0], self.n_real_groups)
+
+    @property
+    def n_real_groups(self) -> int:
+        """How many separate groups the evidence supports, whatever count was asked; 1 if none."""
+        return max(self._groups.finest.n_groups, sum(self._are_whole))
+
+    @property
+    def is_near_thing(self) -> bool:
+        """Whether the evidence for groups is close to the bar, on either side."""
+        return _NEAR < self._groups.strength < 1 / _NEAR
 
     @property
     def evidence(self) -> Mapping[str, Any]:
-        """The figures of the tests, with the ``reason`` for the verdict as a sentence."""
-        return self._tested[1]
+        """The ``reason`` for the verdict, and what the test left of each partition."""
+        groups = self._groups
+        partitions = [
+            {
+                "n_pieces": joining.n_pieces,
+                "n_groups": joining.n_groups,
+                "strength": joining.strength,
+                "is_in_hand": joining is groups.in_hand,
+            }
+            for joining in (groups.in_hand, *groups.others)
+        ]
+        return {"reason": REASONS[self.verdict], "partitions": partitions}
 
     @property
+    def standings(self) -> tuple[Standing, ...]:
+        """Whether each cluster is ``real``, a ``slice`` that comes back, or ``unstable``."""
+        return tuple(map(self._standing, self._are_whole, self.stability))
+
+    @property
+    def is_real(self) -> tuple[bool, ...]:
+        """Whether a valley parts each cluster from the rest, and it is stabler than a slice."""
+        return tuple(standing == "real" for standing in self.standings)
+
+    @cached_property
     def stability(self) -> tuple[float, ...]:
-        """For each cluster: its overlap with itself in resampled data."""
-        return tuple(self._overlaps[0].tolist())
+        """Each cluster's overlap with itself in resampled data."""
+        labels, count = self._judged[1], self.clustering.stages.n_clusters
+        with running(self.clustering.objects.spec.jobs):
+            return tuple(stabilities(self._points.scores, labels, count, _generator()).tolist())
 
-    @property
+    @cached_property
     def null_stability(self) -> float:
         """The same for a cluster of data that has none."""
-        return self._overlaps[1]
+        count = self.clustering.stages.n_clusters
+        with running(self.clustering.objects.spec.jobs):
+            return null_stability(self._points.scores, count, _generator())
 
     @cached_property
     def influence(self) -> Mapping[str, float]:
@@ -58,44 +103,42 @@ class Judgement:
         with running(self.clustering.objects.spec.jobs):
             return tuple(warnings_on(*self._judged, self.influence))
 
-    def _generator(self, purpose: int) -> np.random.Generator:
-        """One for each piece, so that the order in which they are asked for changes nothing."""
-        return np.random.default_rng([self.clustering.seed, purpose])
+    def _standing(self, is_whole: bool, stability: float) -> Standing:
+        if stability < _UNSTABLE:
+            return "unstable"
+        if not is_whole:
+            return "slice"
+        return "real" if stability > min(self.null_stability, _STABLE) else "unstable"
 
     @cached_property
     def _judged(self) -> tuple[Space, Ints]:
-        """A sample without the outliers, and the place of each one's cluster."""
+        """A sample without outliers and copies, and the place of each one's cluster."""
         fitted, clusters = self.clustering, self.clustering.stages.clusters
         labels = np.where(fitted.placement.outlier, -1, fitted.placement.cluster)[fitted.rows]
         placed = np.flatnonzero(labels >= 0)
-        rows = placed[sample_rows(len(placed), _JUDGED, self._generator(0))]
+        rows = placed[sample_rows(len(placed), _JUDGED, _generator())]
         for cluster in clusters:
             if np.count_nonzero(labels[rows] == cluster) < _LEAST_MEMBERS:
                 rows = np.union1d(rows, np.flatnonzero(labels == cluster)[:_LEAST_MEMBERS])
-        return fitted.space.take(rows), np.searchsorted(clusters, labels[rows])
+        space = fitted.space.take(rows)
+        distinct = distinct_rows(space)
+        return space.take(distinct), np.searchsorted(clusters, labels[rows[distinct]])
 
     @cached_property
-    def _null_model(self) -> NullModel:
-        return NullModel.fit(self._judged[0])
+    def _points(self) -> Points:
+        space = self._judged[0]
+        return Points.of(self.clustering.zeros.as_gaps(space), space.groups, space.feature_weights)
 
     @cached_property
-    def _tested(self) -> tuple[Verdict, dict[str, Any]]:
-        """The verdict on the parts that are not known to be noise."""
-        space, labels = self._judged
-        kept = [at for at, part in enumerate(space.parts) if not part.kind.is_chance]
-        if not kept:
-            return "none", {"reason": NOISE, "against_one_cloud": []}
+    def _groups(self) -> RealGroups:
         with running(self.clustering.objects.spec.jobs):
-            if len(kept) == len(space.parts):
-                return verdict_on(space, labels, self._null_model, self._generator(1))
-            weights = space.feature_weights.take(np.array([not g.is_chance for g in space.groups]))
-            space = space.only(*kept).weighted(weights)
-            return verdict_on(space, labels, NullModel.fit(space), self._generator(1))
+            return RealGroups.find(self._points, self._judged[1], _generator())
 
     @cached_property
-    def _overlaps(self) -> tuple[Floats, float]:
-        fitted, rng = self.clustering, self._generator(2)
-        with running(fitted.objects.spec.jobs):
-            return stabilities(
-                *self._judged, fitted.stages.n_clusters, fitted.method, self._null_model, rng
-            )
+    def _are_whole(self) -> list[bool]:
+        return self._groups.are_whole(self._judged[1], self.clustering.stages.n_clusters).tolist()
+
+
+def _generator() -> np.random.Generator:
+    """The same for every run, since the verdict is on the data and not on the method's seed."""
+    return np.random.default_rng(0)

@@ -1,46 +1,58 @@
-"""The objects as validation sees them: weighted coordinates, with each field's columns known."""
+"""The objects as validation sees them: the model's weighted coordinates, and their leading axes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import compress
 from typing import Self
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints, Mask, zero_filled
+from allsorts.core.arrays import Floats, Ints, zero_filled
 from allsorts.kernels.linalg import leading_directions
+from allsorts.methods.base import one_hot
 from allsorts.space import FeatureGroup
 from allsorts.space.feature_weights import FeatureWeights, by_column
-from allsorts.space.reduction import Reduction
-from allsorts.space.table import TABLE
+from allsorts.space.reduction import informative
 
-_MOST_COLUMNS = 32  # further directions add more noise to a discriminant than they add signal
+_MOST_COLUMNS = 600  # of a wide table, the best supported
+_MOST_AXES = 32  # further ones add more noise to a discriminant than signal
+_RIDGE = 0.1  # of a typical variance; without it, whitening magnifies noise
 
 
 @dataclass(frozen=True)
 class Points:
     """A row for each object."""
 
-    columns: Floats  # weighted, NaN for a gap
-    fields: Ints  # the field or part of each column
-    is_level: Mask  # the columns of categories
-    is_scalar: Mask  # and of all the table's own fields, whose values may tie
+    columns: Floats  # NaN for a gap
+    groups: list[FeatureGroup]  # what they stand for
+    axes: Floats  # columns by leading directions
+    scores: Floats  # each object's place on those
 
     @classmethod
     def of(cls, coordinates: Floats, groups: Sequence[FeatureGroup], found: FeatureWeights) -> Self:
-        """Under the model's feature weights. Parts that are known to be noise count for nothing."""
-        weights = np.where([group.is_chance for group in groups], 0, found.weights)
-        columns = coordinates * by_column(np.sqrt(weights), groups)
-        is_level = by_column(np.array([group.is_categorical for group in groups]), groups)
-        is_scalar = by_column(np.array([group.part == TABLE for group in groups]), groups)
-        return cls(columns, by_column(np.arange(len(groups)), groups), is_level, is_scalar)
+        """Without the parts that their kinds found to be noise."""
+        is_kept = informative(groups, found, _MOST_COLUMNS) & [not g.is_chance for g in groups]
+        weighted = coordinates * by_column(np.sqrt(found.weights), groups)
+        columns = weighted[:, by_column(is_kept, groups)]
+        filled = zero_filled(columns)
+        axes = leading_directions(filled - filled.mean(axis=0), _MOST_AXES, n_steps=2)[0]
+        return cls(columns, list(compress(groups, is_kept)), axes, filled @ axes)
 
-    @cached_property
-    def axes(self) -> Floats:
-        """The leading directions, as columns."""
-        return leading_directions(zero_filled(self.columns), _MOST_COLUMNS, n_steps=2)[0]
 
-    @cached_property
-    def scores(self) -> Floats:
-        """Each object's place on the axes."""
-        return zero_filled(self.columns) @ self.axes
+def centres_of(rows: Floats, labels: Ints) -> Floats:
+    """The mean of each cluster, from 0 to the highest label."""
+    members = one_hot(labels, labels.max() + 1)
+    return members.T @ rows / np.maximum(members.sum(axis=0), 1)[:, None]
+
+
+def whitened(rows: Floats, labels: Ints) -> Floats:
+    """The rows, stretched so that the clusters are round on average."""
+    residuals = rows - centres_of(rows, labels)[labels]
+    variances, axes = np.linalg.eigh(residuals.T @ residuals / len(rows))
+    return rows @ (axes / np.sqrt(variances + _RIDGE * typical_variance(variances, rows)))
+
+
+def typical_variance(variances: Floats, rows: Floats) -> float:
+    """That of the directions in which the spread lies. It is positive even if there is none."""
+    least = 1e-6 * float(np.square(rows).mean()) + 1e-30
+    return max(float(variances @ variances / max(variances.sum(), least)), least)

@@ -43,7 +43,10 @@ def comparable_columns(objects: Objects, rows: Ints) -> list[Candidate]:
             field.name,
             np.ascontiguousarray(values),
             isinstance(field.values, Numbers),
-            bool((measure := field.kind_class.as_measure("", field.values.take(rows[:1]))) and measure.is_dated),
+            bool(
+                (measure := field.kind_class.as_measure("", field.values.take(rows[:1])))
+                and measure.is_dated
+            ),
             field.name in weights,
         )
         for field, values in zip(fields, table.T, strict=True)

@@ -34,7 +34,9 @@ def _linear(columns: dict[str, Floats], numbers: Sequence[Candidate]) -> dict[st
         if 1 - own @ slopes > _ROUNDING:
             basis.append(at)
             continue
-        terms = {b: slope for b, slope in zip(basis, slopes, strict=True) if abs(slope) > _LEAST_TERM}
+        terms = {
+            b: slope for b, slope in zip(basis, slopes, strict=True) if abs(slope) > _LEAST_TERM
+        }
         result = _result_among(terms | {at: -1.0})
         if result is not None and names[result] not in users and max(own**2) < _NEAR_COPY:
             found[names[result]] = [names[term] for term in (*terms, at) if term != result]
