@@ -1,13 +1,12 @@
-"""The default method on synthetic data: its verdicts, its robustness, its confidence and its speed.
+"""The default method on synthetic data: its robustness, its confidence and its speed.
 
 python benchmarks/default.py
 """
 
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
-from synthetic import Recipe, independent, one_factor, planted, random_recipe, two_humps
+from synthetic import Recipe, planted
 from timing import Row, print_ratios, race
 
 import allsorts
@@ -38,20 +37,6 @@ def three_parts(seed):
     absent[rng.integers(3, size=150), np.arange(150)] &= ~absent.all(axis=0)
     parts[absent] = np.nan
     return allsorts.read({"id": range(150)}, *parts), groups
-
-
-def verdicts():
-    cases = {
-        "independent fields": ("none", independent),
-        "one factor": ("gradient", one_factor),
-        "planted groups": ("clusters", lambda r, s: planted(replace(r, separation=7), s)[0]),
-        "one two-humped field": ("clusters", lambda r, s: two_humps(r, s)[0]),
-    }
-    for name, (right, make) in cases.items():
-        recipe = Recipe(500, n_noise=2, skewed=0.6, gaps=0.03)
-        hits = sum(allsorts.cluster(make(recipe, seed)).verdict == right for seed in DRAWS)
-        varied = sum(allsorts.cluster(make(random_recipe(s), s)).verdict == right for s in DRAWS)
-        print(f"{name}: {right} in {hits} of {len(DRAWS)}; with random recipes, in {varied}")
 
 
 def recovery():
@@ -97,7 +82,6 @@ def speed():
 
 
 if __name__ == "__main__":
-    verdicts()
     recovery()
     confidence()
     speed()

@@ -123,6 +123,18 @@ def horseshoe(rng, n):
     return _frame(np.c_[np.sin(along), np.cos(along)] + rng.normal(0, 0.12, (n, 2)))
 
 
+def arch(rng, n):
+    """Species along a slope: each field peaks at its own place."""
+    peaks = np.exp(-12 * (rng.random((n, 1)) - np.linspace(0, 1, 8)) ** 2)
+    return _frame(peaks + rng.normal(0, 0.1, (n, 8)))
+
+
+def spiral(rng, n):
+    along = rng.uniform(0, 8, (n, 1))
+    turns = np.hstack([np.sin(along), np.cos(along)]) * (1 + 3 * along / 8)
+    return _frame(turns + rng.normal(0, 0.15, (n, 2)))
+
+
 def noise_text(rng, n):
     words = ["".join(rng.choice(list("abcdefghiklmnoprstu"), 6)) for _ in range(300)]
     shares = 1 / np.arange(1, 301)
@@ -190,7 +202,7 @@ TUNED_ON = [
     likert_on_one_factor, likert_on_two_factors, symptoms_on_one_factor, unrelated_categories,
     sums_and_ratios, heaped_values, bands_and_flags, nested_categories, one_hot_sets,
     parts_of_a_date, skip_pattern, even_clock_hours, repeated_rows, horseshoe, noise_text,
-    random_walks,
+    random_walks, arch, spiral,
 ]  # fmt: skip
 HELD_OUT = [
     heavy_tails, shares_of_a_whole, floors_and_ceilings, ranked_options, rare_ticks, noisy_band,

@@ -81,6 +81,15 @@ def two_humps(recipe: Recipe, seed: int) -> tuple[pl.DataFrame, np.ndarray]:
     return independent(recipe, seed).with_columns(humps=humps), groups
 
 
+def latent_classes(n_objects: int, n_groups: int, seed: int) -> tuple[pl.DataFrame, np.ndarray]:
+    """Sixteen questions, to which each group has a favourite answer that 85% of it give."""
+    rng = np.random.default_rng(seed)
+    groups, shape = rng.integers(n_groups, size=n_objects), (n_objects, 16)
+    favourites = rng.integers(3, size=(n_groups, shape[1]))[groups]
+    answers = (favourites + rng.choice(3, shape, p=[0.85, 0.075, 0.075])) % 3
+    return pl.DataFrame(np.array(list("abc"))[answers]), groups
+
+
 def _table(signal: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> pl.DataFrame:
     columns = np.hstack([signal, rng.normal(size=(len(signal), recipe.n_noise))])
     fields = {}

@@ -82,7 +82,7 @@ class Result(Placed):
 
     @property
     def judgement(self) -> Judgement:
-        """The verdict, and what it rests on. Its figures by cluster are in the order of ``names``."""
+        """The verdict, and what it rests on. Its tuples are in the order of ``names``."""
         return self.explanation.judgement
 
     @property

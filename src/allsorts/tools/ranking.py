@@ -94,5 +94,9 @@ def hopkins(points: Floats, rng: np.random.Generator) -> float:
     even = rng.uniform(points.min(axis=0), points.max(axis=0), (len(drawn), points.shape[1]))
     to_others = euclidean(points[drawn], points)
     to_others[np.arange(len(drawn)), drawn] = np.inf
-    within, without = to_others.min(axis=1).sum(), euclidean(even, points).min(axis=1).sum()
+    radii = np.array([to_others.min(axis=1), euclidean(even, points).min(axis=1)], np.float64)
+    # The volumes of the empty balls (Hopkins and Skellam, 1954), against the largest one's.
+    within, without = ((radii / radii.max()) ** np.count_nonzero(np.ptp(points, axis=0))).sum(
+        axis=1
+    )
     return float(without / (within + without))

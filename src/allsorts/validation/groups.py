@@ -56,8 +56,8 @@ class RealGroups:
 
     @property
     def finest(self) -> Joining:
-        """The partition that proves most groups."""
-        return max([self.in_hand, *self.others], key=lambda joining: joining.n_groups)
+        """The partition that proves most groups, and most strongly."""
+        return max([self.in_hand, *self.others], key=lambda each: (each.n_groups, each.strength))
 
     @property
     def strength(self) -> float:
@@ -66,14 +66,16 @@ class RealGroups:
 
     def are_whole(self, labels: Ints, count: int) -> Mask:
         """Which clusters consist of whole groups, and so have a valley all round them."""
-        are_whole = np.zeros(count, bool)
-        for joining in (j for j in (self.in_hand, self.finest) if j.n_groups > 1):
-            both = contingency(labels, joining.labels)
-            owns = both > both.sum(axis=0) / 2
-            shared = (both * owns).sum(axis=1)
-            either = both.sum(axis=1) + owns @ both.sum(axis=0) - shared
-            are_whole[: len(both)] |= (shared > _SAME * either) & ~owns.all(axis=1)
-        return are_whole
+        found = (_are_whole(labels, each.labels, count) for each in (self.in_hand, self.finest))
+        return max(found, key=np.count_nonzero)
+
+
+def _are_whole(labels: Ints, groups: Ints, count: int) -> Mask:
+    both = contingency(labels, groups)
+    owns = both > both.sum(axis=0) / 2
+    shared = (both * owns).sum(axis=1)
+    either = both.sum(axis=1) + owns @ both.sum(axis=0) - shared
+    return np.pad((shared > _SAME * either) & ~owns.all(axis=1), (0, count - len(both)))
 
 
 def _pieces(scores: Floats, count: int, rng: np.random.Generator) -> Ints:

@@ -45,7 +45,7 @@ class Judgement:
     @property
     def n_real_groups(self) -> int:
         """How many separate groups the evidence supports, whatever count was asked; 1 if none."""
-        return max(self._groups.finest.n_groups, sum(self._are_whole))
+        return self._groups.finest.n_groups
 
     @property
     def is_near_thing(self) -> bool:

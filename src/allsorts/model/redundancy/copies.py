@@ -39,7 +39,7 @@ def _are_measured_finely(distinct: Space) -> bool:
     for group, columns in pairs:
         if not group.is_categorical:
             counts = np.unique(columns[:, 0], return_counts=True)[1]
-            twins *= counts @ (counts - 1) / len(distinct) ** 2
+            twins *= float(counts @ (counts - 1)) / len(distinct) ** 2
     return twins < _RARELY and len(distinct) >= _LEAST_DISTINCT
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from os.path import commonprefix
+from itertools import takewhile
 
 import numpy as np
 from msgspec import structs
@@ -38,7 +38,7 @@ def _sets(marks: dict[str, Mask]) -> Iterator[list[str]]:
     left = sorted(marks, key=lambda name: -marks[name].sum())  # rare ones miss others by chance
     while left:
         names, taken, surprise = left[:1], marks[left[0]], 0.0
-        for name in sorted(left[1:], key=lambda name: -len(commonprefix([name, left[0]]))):
+        for name in sorted(left[1:], key=lambda name: -len(_stem([name, left[0]]))):
             if not (taken & marks[name]).any():
                 surprise -= marks[name].sum() * np.log1p(-taken.mean() + 1e-12)
                 names, taken = [*names, name], taken | marks[name]
@@ -51,7 +51,8 @@ def _sets(marks: dict[str, Mask]) -> Iterator[list[str]]:
 
 def _stem(names: list[str]) -> str:
     """The words with which all the names begin."""
-    prefix = commonprefix(names)
+    shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
+    prefix = "".join(letters[0] for letters in shared)
     return prefix[: 1 + max(map(prefix.rfind, _SEPARATORS))]
 
 

@@ -28,7 +28,7 @@ def recodings(columns: Sequence[Candidate]) -> dict[str, list[str]]:
             continue
         for values in (source.values, *_calendar(source)):
             suspects = np.flatnonzero(_may_follow(table[screened], values[screened], source))
-            for target in (columns[at] for at in suspects):
+            for target in (columns[at] for at in suspects.tolist()):
                 is_free = not (target is source or target.is_users or target.name in found)
                 is_source = [target.name] in found.values()
                 if is_free and not is_source and _follows(target, values, source.is_number):
