@@ -62,8 +62,8 @@ def test_nothing_is_judged_or_explained_until_it_is_asked_for(table):
     assert (result.model.assign(table).labels == result.labels).all()
     assert vars(result.judgement).keys() == {"clustering"}
     assert vars(result.explanation).keys() == {"fitted", "judgement", "records"}
-    result.describe()
-    assert "_overlaps" not in vars(result.judgement)
+    assert result.verdict == "clusters"
+    assert "stability" not in vars(result.judgement)
 
 
 def test_the_encoder_and_the_feature_weights_are_learned_once(table, monkeypatch):

@@ -35,10 +35,11 @@ def test_repeating_a_column_buys_it_nothing(values):
     assert adjusted_rand(truth, result.labels) > 0.95
 
 
-def test_copies_of_a_field_share_its_influence():
+def test_near_copies_of_a_field_share_its_influence():
     frame, _ = apart(2, [100] * 3)
     alone = allsorts.cluster(frame, 3).influence["x0"]
-    shares = allsorts.cluster(frame.with_columns(a="x0", b=pl.col("x0") * 2.54), 3).influence
+    near = {"a": pl.col("x0") + pl.col("x1") / 1e3, "b": pl.col("x0") * 2.54 + pl.col("x2") / 1e3}
+    shares = allsorts.cluster(frame.with_columns(**near), 3).influence
     assert shares["x0"] + shares["a"] + shares["b"] == pytest.approx(alone, abs=0.05)
 
 

@@ -1,6 +1,5 @@
 """The real groups: cut the objects into pieces, and join the pieces that no valley parts."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,13 +9,14 @@ from allsorts.core.arrays import Floats, Ints, Mask
 from allsorts.kernels.euclidean import squared_distances
 from allsorts.kernels.lloyd import lloyd
 from allsorts.validation.points import Points, centres_of, whitened
-from allsorts.validation.valley import Valley, ValleyTest
+from allsorts.validation.valley import ValleyTest
 
 _SURE = 2.8  # standard errors, which an even spread passes once in 400 tries
 _SURE_OF_A_PIECE = 3.5  # once in 4,000, since there are ten times as many pieces to try
 _COUNTS = 2, 3, 4, 6, 8, 11, 15, 20, 40, 80  # few pieces have power, and many follow any shape
 _USUAL = 20  # beyond this count, the search goes on only while most pieces prove to be groups
 _LEAST_SIZE = 5  # of a piece, on average
+_LEAST_HALVED = 40  # objects; the halves of fewer could not show a sure valley
 _NEAR_PAIRS = 3  # for each group; pairs that are further apart have other groups between them
 _SAME = 0.8  # the Jaccard overlap at which a cluster is a group, but for a few at its edge
 
@@ -47,12 +47,18 @@ class RealGroups:
         """Join the pieces of each partition."""
         if not points.scores.size:
             return cls(Joining(len(np.unique(labels)), np.zeros_like(labels), 0.0), [])
-        test, others = ValleyTest(points), list[Joining]()
+        test, scores, others = ValleyTest(points), points.scores, list[Joining]()
+
+        def sets(labels: Ints, halving: np.random.Generator | None = None) -> list[_Set]:
+            return [
+                _Set.of(np.flatnonzero(labels == n), scores, halving) for n in np.unique(labels)
+            ]
+
         for count in (count for count in _COUNTS if count * _LEAST_SIZE <= len(labels)):
             if count > _USUAL and others[-1].n_groups <= others[-1].n_pieces * 2 / 3:
                 break
-            others.append(_Joiner(test, points.scores, _pieces(points.scores, count, rng)).run())
-        return cls(_Joiner(test, points.scores, labels).run(), others)
+            others.append(_join(test, sets(_pieces(scores, count, rng))))
+        return cls(_join(test, sets(labels, rng)), others)
 
     @property
     def finest(self) -> Joining:
@@ -88,57 +94,61 @@ def _pieces(scores: Floats, count: int, rng: np.random.Generator) -> Ints:
     return labels
 
 
-class _Joiner:
-    """Joins the nearest two sets that are not apart, until all are. Sets go by their numbers."""
+@dataclass(frozen=True, eq=False)
+class _Set:
+    """Some objects, with the two sets that they make up, if those are known."""
 
-    def __init__(self, test: ValleyTest, scores: Floats, labels: Ints) -> None:
-        labels = np.unique(labels, return_inverse=True)[1]
-        centres = centres_of(scores, labels)
-        self._test, self._n_pieces = test, len(centres)
-        self._rows = [np.flatnonzero(labels == piece) for piece in range(len(centres))]
-        self._halves: dict[int, tuple[int, int]] = {}
-        self._valleys: dict[tuple[int, int], Valley] = {}
-        self._distances = np.zeros((2 * len(centres), 2 * len(centres)))  # of the nearest pieces
-        self._distances[: len(centres), : len(centres)] = squared_distances(centres, centres)
+    rows: Ints
+    centres: Floats  # of its pieces
+    halves: tuple["_Set", ...] = ()
 
-    def run(self) -> Joining:
-        sets, strength = list(range(self._n_pieces)), 0.0
-        while len(sets) > 1:
-            strength = np.inf
-            for pair in self._near_pairs(sets):
-                if (strength := min(strength, self._strength(*pair, _SURE))) < 1:
-                    sets = [*(each for each in sets if each not in pair), self._join(*pair)]
-                    break
-            else:
+    @classmethod
+    def of(cls, rows: Ints, scores: Floats, rng: np.random.Generator | None) -> "_Set":
+        """A piece. With a generator, it is halved again and again, so it may have any shape."""
+        centre = scores[rows].mean(axis=0, keepdims=True)
+        if rng is None or len(rows) < _LEAST_HALVED:
+            return cls(rows, centre)
+        is_first = lloyd(scores[rows], 2, rng, n_init=1).labels == 0
+        if is_first.all() or not is_first.any():
+            return cls(rows, centre)
+        return cls(rows, centre, tuple(cls.of(rows[m], scores, rng) for m in (is_first, ~is_first)))
+
+    def joined(self, other: "_Set") -> "_Set":
+        rows = np.sort(np.concatenate([self.rows, other.rows]))
+        return _Set(rows, np.vstack([self.centres, other.centres]), (self, other))
+
+    def distance(self, other: "_Set") -> float:
+        return float(np.square(self.centres[:, None] - other.centres).sum(axis=2).min())
+
+
+def _join(test: ValleyTest, sets: list[_Set]) -> Joining:
+    """Join the nearest two sets that are not apart, until all are."""
+    n_pieces, centres, strength = len(sets), np.vstack([each.centres for each in sets]), 0.0
+    distances = squared_distances(centres, centres)
+    while len(sets) > 1:
+        pairs, strength = np.triu_indices(len(sets), 1), np.inf
+        nearest = np.argsort(distances[pairs], kind="stable")[: _NEAR_PAIRS * len(sets)]
+        for one, other in np.transpose(pairs)[nearest]:
+            if (strength := min(strength, _strength(test, sets[one], sets[other], _SURE))) < 1:
                 break
-        labels = np.empty(sum(len(self._rows[each]) for each in sets), int)
-        for group, each in enumerate(sets):
-            labels[self._rows[each]] = group
-        return Joining(self._n_pieces, labels, strength)
+        else:
+            break
+        sets[one] = sets[one].joined(sets.pop(other))
+        distances[one] = distances[:, one] = distances[[one, other]].min(axis=0)
+        distances = np.delete(np.delete(distances, other, 0), other, 1)
+    labels = np.empty(sum(len(each.rows) for each in sets), int)
+    for group, each in enumerate(sets):
+        labels[each.rows] = group
+    return Joining(n_pieces, labels, strength)
 
-    def _near_pairs(self, sets: list[int]) -> Iterator[tuple[int, int]]:
-        firsts, seconds = np.array(sets)[np.array(np.triu_indices(len(sets), 1))]
-        order = np.argsort(self._distances[firsts, seconds], kind="stable")
-        order = order[: _NEAR_PAIRS * len(sets)]
-        return zip(firsts[order].tolist(), seconds[order].tolist(), strict=True)
 
-    def _strength(self, one: int, other: int, sure: float) -> float:
-        """No line parts a ring from its core, but each arc of the ring is apart from the core."""
-        older, newer = sorted((one, other))
-        if (older, newer) not in self._valleys:
-            self._valleys[older, newer] = self._test.between(self._rows[older], self._rows[newer])
-        whole = self._valleys[older, newer].strength(sure)
-        if whole >= 1 or newer not in self._halves:
-            return whole
-        nearer, further = sorted(self._halves[newer], key=self._distances[older].__getitem__)
-        if (by_halves := self._strength(older, nearer, _SURE_OF_A_PIECE)) < 1:
-            return whole
-        return max(whole, min(by_halves, self._strength(older, further, _SURE_OF_A_PIECE)))
-
-    def _join(self, one: int, other: int) -> int:
-        joined = len(self._rows)
-        self._rows.append(np.sort(np.concatenate([self._rows[one], self._rows[other]])))
-        self._halves[joined] = one, other
-        nearest = self._distances[[one, other]].min(axis=0)
-        self._distances[joined] = self._distances[:, joined] = nearest
-        return joined
+def _strength(test: ValleyTest, one: _Set, other: _Set, sure: float) -> float:
+    """No line parts a ring from its core, but each arc of the ring is apart from the core."""
+    whole = test.between(one.rows, other.rows).strength(sure)
+    kept, halved = sorted((one, other), key=lambda each: (bool(each.halves), len(each.rows)))
+    if whole >= 1 or not halved.halves:
+        return whole
+    nearer, further = sorted(halved.halves, key=kept.distance)
+    if (by_halves := _strength(test, kept, nearer, _SURE_OF_A_PIECE)) < 1:
+        return whole
+    return max(whole, min(by_halves, _strength(test, kept, further, _SURE_OF_A_PIECE)))

@@ -19,6 +19,7 @@ _ALONG = np.linspace(0, 1, 11)  # from one set's median to the other's
 _ACROSS = np.linspace(-2.5, 2.5, 17)  # in deviations
 _WINDOW = 0.135  # of the way between the medians; a narrower one finds dips in bent continua
 _LEAST_WIDTH = 0.3  # of the window across the line, in deviations
+_BLUR = 0.55  # of a field's step; at a half, the valley between two values only just closes
 _KNOWN = 0.6  # of what parts the sets; objects that lack more would gather in the valley
 _LEAST_RIDGE = 0.002  # of a typical variance
 
@@ -54,9 +55,15 @@ class ValleyTest:
         is_number = [group.part == TABLE and not group.is_categorical for group in groups]
         self._numbers = np.flatnonzero(by_column(np.array(is_number), groups))
         self._sides: dict[bytes, _Side] = {}
+        self._valleys: dict[frozenset[bytes], Valley] = {}
 
     def between(self, first: Ints, second: Ints) -> Valley:
-        """The valley between the objects in two sets of rows."""
+        """The valley between the objects in two sets of rows. Each is measured once."""
+        if (key := frozenset([first.tobytes(), second.tobytes()])) not in self._valleys:
+            self._valleys[key] = self._measure(first, second)
+        return self._valleys[key]
+
+    def _measure(self, first: Ints, second: Ints) -> Valley:
         if min(len(first), len(second)) < _LEAST_MEMBERS:
             return Valley()
         one, other, axes = self._side(first), self._side(second), self._points.axes
@@ -69,9 +76,9 @@ class ValleyTest:
             centred = self._points.scores[rows] - self._points.scores[rows].mean(axis=0)
 
         # Any category, count or heap of zeros has gaps between its values. So each such field is
-        # blurred by half its step, which is just enough to fill the valley that it makes alone.
-        half_steps = step * np.maximum(one.ties, other.ties) / 2
-        blurs = np.add.reduceat(half_steps[:, None] * axes, self._starts)
+        # blurred until it would make no valley by itself.
+        steps = step * np.maximum(one.ties, other.ties)
+        blurs = np.add.reduceat(_BLUR * steps[:, None] * axes, self._starts)
         places, direction = _held_out_places(centred, is_second, blurs)
 
         if self._has_gaps:
@@ -87,7 +94,7 @@ class ValleyTest:
         # The two coarsest fields set the window, since the steps of many fill each other's gaps.
         blur = np.sort(np.square(blurs @ direction / (high - low)))[-2:].sum()
         places = (places - low) / (high - low)
-        windows = np.exp(-np.square(places[:, None] - _ALONG) / (2 * (_WINDOW**2 + blur)))
+        windows = np.exp(-np.square(places[:, None] - _ALONG) / (2 * max(_WINDOW**2, blur)))
         return _valley_in(windows, places, centred, float(np.linalg.norm(step @ axes)))
 
     def _side(self, rows: Ints) -> _Side:
