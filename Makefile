@@ -3,7 +3,7 @@ PYTHON ?= python3
 ENV ?= .venv-make
 BIN := $(ENV)/bin
 
-BENCHMARKS ?= standalone default spectral mixture fusion assign preparation startup million \
+BENCHMARKS ?= standalone default verdict spectral mixture fusion assign preparation startup million \
 	large_kinds sampling dask_workers sweep quality
 
 # The tests that lean most on libraries. OLDEST_TESTS=tests runs all.

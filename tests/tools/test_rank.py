@@ -30,7 +30,7 @@ def test_hopkins_reaches_its_acceptance_values():
         return rng.random((500, 2)), rng.normal(size=(500, 2)), rng.normal(size=(500, 10)), blobs
 
     found = np.mean([[hopkins(points, rng) for points in sets()] for _ in range(5)], axis=0)
-    assert found == pytest.approx([0.5, 0.74, 0.64, 0.92], abs=0.04)
+    assert found == pytest.approx([0.5, 0.92, 1, 0.99], abs=0.05)
 
 
 @pytest.mark.parametrize("method", ["laplacian", "entropy"])

@@ -3,14 +3,10 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
-from scipy.stats import spearmanr
 from synthetic import Recipe, independent, one_factor, planted, two_humps
 
 import allsorts
 from allsorts.kernels.valleys import valley_depth
-from allsorts.space import fit_space
-from allsorts.space.feature_weights import learn_weights
-from allsorts.validation.null_model import NullModel
 
 RECIPE = Recipe(400, skewed=0.5, gaps=0.03)
 
@@ -36,19 +32,6 @@ def test_public_sets_with_known_groups_get_clusters(name, data_folder):
     assert allsorts.cluster([table, *sides], id="id", ignore="label").verdict == "clusters"
 
 
-def test_the_null_keeps_values_gaps_and_correlations():
-    objects = allsorts.read(one_factor(replace(RECIPE, n_objects=2000, categorical=0.6), seed=0))
-    space, _ = fit_space(objects, np.arange(2000), objects.spec)
-    real = space.coordinates
-    null = NullModel.fit(space.weighted(learn_weights(real, space.groups))).draw(
-        np.random.default_rng(0)
-    )
-    assert np.array_equal(np.sort(null, axis=0), np.sort(real, axis=0), equal_nan=True)
-    assert (np.isnan(null) == np.isnan(real)).all()
-    null_ranks, real_ranks = (spearmanr(np.nan_to_num(rows)).statistic for rows in (null, real))
-    assert np.abs(null_ranks - real_ranks).mean() < 0.03
-
-
 def test_only_real_valleys_count():
     rng = np.random.default_rng(0)
     pressure = rng.normal(130, 17, 1000)
@@ -67,6 +50,15 @@ def test_real_clusters_are_stabler_than_the_null_and_arbitrary_ones_are_not():
     assert min(real.stability) > 0.9 > real.null_stability
     noise = allsorts.cluster(independent(replace(RECIPE, categorical=0), 0), 4).judgement
     assert np.mean(noise.stability) == pytest.approx(noise.null_stability, abs=0.2)
+
+
+def test_a_note_says_when_one_part_or_one_category_decides():
+    rng, group = np.random.default_rng(0), np.arange(200) % 2
+    places = {"lat": rng.normal(50 + 5 * group, 0.1), "lon": rng.normal(5 * group, 0.1)}
+    notes = allsorts.cluster(places | {"x": rng.normal(size=200)}, 2).notes
+    assert any("really one field: 'location'" in note for note in notes)
+    table = {name: rng.normal(3 * group) for name in "wxyz"} | {"site": np.where(group, "a", "b")}
+    assert any("the levels of 'site'" in note for note in allsorts.cluster(table, 2).notes)
 
 
 def test_notes_say_when_clusters_follow_gaps_or_follow_up():

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 _HOPKINS_NOTE = (
     "0.5 means evenly spread. A higher score is no proof of clusters: one normal cloud "
-    "gets 0.7, and categories raise it further. `allsorts cluster` gives a verdict."
+    "gets 0.9 or more. `allsorts cluster` gives a verdict."
 )
 
 

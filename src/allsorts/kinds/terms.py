@@ -112,7 +112,8 @@ def _topics(rows: sparse.csr_array, count: int) -> tuple[Floats, Floats]:
     """Among the leading directions, those in which different terms go together most, and how much.
 
     In short texts a common word has a direction to itself, just because a text has it or does not.
-    So each term's product with itself is taken out (as in Zhang, Cai and Wu, 2022).
+    So each term's product with itself is deleted. Zhang, Cai and Wu (2022) go on to impute it from
+    the directions; we do not, since that clustered short texts worse.
     """
     leading, squares = leading_directions(rows, count + _SPARE_TOPICS, n_steps=3)
     if len(squares) <= count:

@@ -16,7 +16,7 @@ _SURE_OF_A_PIECE = 3.5  # once in 4,000, since there are ten times as many piece
 _COUNTS = 2, 3, 4, 6, 8, 11, 15, 20, 40, 80  # few pieces have power, and many follow any shape
 _USUAL = 20  # beyond this count, the search goes on only while most pieces prove to be groups
 _LEAST_SIZE = 5  # of a piece, on average
-_LEAST_HALVED = 40  # objects; the halves of fewer could not show a sure valley
+_LEAST_HALVED = 20  # objects; the halves of fewer could not show a sure valley
 _NEAR_PAIRS = 3  # for each group; pairs that are further apart have other groups between them
 _SAME = 0.8  # the Jaccard overlap at which a cluster is a group, but for a few at its edge
 
