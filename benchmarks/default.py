@@ -3,7 +3,6 @@
 python benchmarks/default.py
 """
 
-
 import numpy as np
 import polars as pl
 from synthetic import Recipe, planted

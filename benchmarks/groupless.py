@@ -77,7 +77,7 @@ def heaped_values(rng, n):
 
 
 def bands_and_flags(rng, n):
-    band = pl.col("weight").cut([65, 80], labels=["light", "medium", "heavy"]).cast(pl.String)
+    band = pl.format("band {}", (pl.col("weight") // 20).cast(int))
     return _patients(rng, n).with_columns(band=band, raised=pl.col("pressure") >= 140)
 
 

@@ -24,6 +24,7 @@ class Recipe:
     categorical: float = 0.4
     skewed: float = 0.3
     gaps: float = 0.0
+    is_closest: bool = False  # whether the separation is the closest pair's, and not the mean
 
 
 def random_recipe(seed: int) -> Recipe:
@@ -50,7 +51,7 @@ def planted(recipe: Recipe, seed: int) -> tuple[pl.DataFrame, np.ndarray]:
     groups = rng.choice(k, n, p=shares / shares.sum())
     centres = rng.normal(size=(k, recipe.n_fields))
     between = np.linalg.norm(centres[:, None] - centres, axis=2) + np.diag(np.full(k, np.inf))
-    centres *= recipe.separation / between.min(axis=1).mean()
+    centres *= recipe.separation / (between.min() if recipe.is_closest else between.min(1).mean())
     spreads = (
         rng.permutation(np.geomspace(1, recipe.unequal_spread, k)) / recipe.unequal_spread**0.5
     )

@@ -50,10 +50,11 @@ def verdicts():
 
 
 def counts():
-    """Two to eight groups, with a count from 2 to 20 asked for."""
+    """Two to eight groups, the closest two so far apart, with 2 to 20 clusters asked for."""
 
     def from_recipe(recipe, separation):
-        return lambda k, seed: planted(replace(recipe, n_groups=k, separation=separation), seed)[0]
+        recipe = replace(recipe, separation=separation, is_closest=True)
+        return lambda k, seed: planted(replace(recipe, n_groups=k), seed)[0]
 
     cases = {f"numbers, {apart} apart": from_recipe(NUMBERS, apart) for apart in (4, 5, 6)}
     cases |= {f"mixed, {apart} apart": from_recipe(MIXED, apart) for apart in (5, 7, 9)}

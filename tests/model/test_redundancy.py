@@ -26,7 +26,7 @@ def plain(table):
 @pytest.mark.parametrize(
     ("added", "source"),
     [
-        (pl.col("age").cut([40, 60], labels=["young", "middle", "old"]).cast(pl.String), "'age'"),
+        (pl.format("{}0s", (pl.col("age") // 10).cast(int)), "'age'"),
         (pl.col("weight").is_between(68, 82), "'weight'"),
         (pl.col("weight") * 2.2, "'weight'"),
         (pl.col("ward") < "d", "'ward'"),

@@ -47,7 +47,7 @@ def test_only_real_valleys_count():
 
 def test_real_clusters_are_stabler_than_the_null_and_arbitrary_ones_are_not():
     real = allsorts.cluster(planted(Recipe(400, n_groups=5, separation=9), 0)[0], 5).judgement
-    assert min(real.stability) > 0.9 > real.null_stability
+    assert min(real.stability) > 0.95 > real.null_stability
     noise = allsorts.cluster(independent(replace(RECIPE, categorical=0), 0), 4).judgement
     assert np.mean(noise.stability) == pytest.approx(noise.null_stability, abs=0.2)
 

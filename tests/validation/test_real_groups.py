@@ -38,7 +38,9 @@ def test_groups_in_categories_alone_and_in_mixed_fields_with_gaps():
 
 
 def test_more_groups_than_the_usual_counts_are_found():
-    assert allsorts.cluster(blobs(30, size=12, apart=20), 2, method="kmeans").n_real_groups == 30
+    rng = np.random.default_rng(0)
+    rows = rng.normal(rng.normal(0, 8, (30, 10)).repeat(12, axis=0))
+    assert allsorts.cluster(rows, 2, method="kmeans").n_real_groups == 30
 
 
 def test_rings_are_real():

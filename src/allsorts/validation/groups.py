@@ -9,9 +9,13 @@ from allsorts.core.arrays import Floats, Ints, Mask
 from allsorts.kernels.euclidean import squared_distances
 from allsorts.kernels.lloyd import lloyd
 from allsorts.validation.points import Points, centres_of, whitened
-from allsorts.validation.valley import ValleyTest
+from allsorts.validation.valley import Valley, ValleyTest
 
-_SURE = 2.8  # standard errors, which an even spread passes once in 400 tries
+# Two equal normal groups have this depth when 3.7 deviations apart, and an even spread passes
+# this many standard errors once in 400 tries.
+_BAR = Valley(depth=0.4, certainty=2.8)
+# A valley that only the clusters in hand show must be plain, or the verdict would turn on them.
+_BAR_ALONE = _BAR._replace(depth=0.6)
 _SURE_OF_A_PIECE = 3.5  # once in 4,000, since there are ten times as many pieces to try
 _COUNTS = 2, 3, 4, 6, 8, 11, 15, 20, 40, 80  # few pieces have power, and many follow any shape
 _USUAL = 20  # beyond this count, the search goes on only while most pieces prove to be groups
@@ -57,8 +61,9 @@ class RealGroups:
         for count in (count for count in _COUNTS if count * _LEAST_SIZE <= len(labels)):
             if count > _USUAL and others[-1].n_groups <= others[-1].n_pieces * 2 / 3:
                 break
-            others.append(_join(test, sets(_pieces(scores, count, rng))))
-        return cls(_join(test, sets(labels, rng)), others)
+            others.append(_join(test, sets(_pieces(scores, count, rng)), _BAR))
+        bar = _BAR_ALONE if others and all(each.n_groups == 1 for each in others) else _BAR
+        return cls(_join(test, sets(labels, rng), bar), others)
 
     @property
     def finest(self) -> Joining:
@@ -121,7 +126,7 @@ class _Set:
         return float(np.square(self.centres[:, None] - other.centres).sum(axis=2).min())
 
 
-def _join(test: ValleyTest, sets: list[_Set]) -> Joining:
+def _join(test: ValleyTest, sets: list[_Set], bar: Valley) -> Joining:
     """Join the nearest two sets that are not apart, until all are."""
     n_pieces, centres, strength = len(sets), np.vstack([each.centres for each in sets]), 0.0
     distances = squared_distances(centres, centres)
@@ -129,7 +134,7 @@ def _join(test: ValleyTest, sets: list[_Set]) -> Joining:
         pairs, strength = np.triu_indices(len(sets), 1), np.inf
         nearest = np.argsort(distances[pairs], kind="stable")[: _NEAR_PAIRS * len(sets)]
         for one, other in np.transpose(pairs)[nearest]:
-            if (strength := min(strength, _strength(test, sets[one], sets[other], _SURE))) < 1:
+            if (strength := min(strength, _strength(test, sets[one], sets[other], bar))) < 1:
                 break
         else:
             break
@@ -142,13 +147,14 @@ def _join(test: ValleyTest, sets: list[_Set]) -> Joining:
     return Joining(n_pieces, labels, strength)
 
 
-def _strength(test: ValleyTest, one: _Set, other: _Set, sure: float) -> float:
+def _strength(test: ValleyTest, one: _Set, other: _Set, bar: Valley) -> float:
     """No line parts a ring from its core, but each arc of the ring is apart from the core."""
-    whole = test.between(one.rows, other.rows).strength(sure)
+    whole = test.between(one.rows, other.rows).strength(bar)
     kept, halved = sorted((one, other), key=lambda each: (bool(each.halves), len(each.rows)))
     if whole >= 1 or not halved.halves:
         return whole
+    bar = bar._replace(certainty=_SURE_OF_A_PIECE)
     nearer, further = sorted(halved.halves, key=kept.distance)
-    if (by_halves := _strength(test, kept, nearer, _SURE_OF_A_PIECE)) < 1:
+    if (by_halves := _strength(test, kept, nearer, bar)) < 1:
         return whole
-    return max(whole, min(by_halves, _strength(test, kept, further, _SURE_OF_A_PIECE)))
+    return max(whole, min(by_halves, _strength(test, kept, further, bar)))

@@ -13,7 +13,6 @@ from allsorts.space.feature_weights import by_column
 from allsorts.space.table import TABLE
 from allsorts.validation.points import Points, typical_variance
 
-DEEP = 0.4  # two equal normal groups have such a valley when about 3.8 deviations apart
 _LEAST_MEMBERS = 3
 _ALONG = np.linspace(0, 1, 11)  # from one set's median to the other's
 _ACROSS = np.linspace(-2.5, 2.5, 17)  # in deviations
@@ -30,9 +29,9 @@ class Valley(NamedTuple):
     depth: float = 0.0  # as a share of the lower peak: 1 for an empty gap
     certainty: float = 0.0  # the fall, in standard errors
 
-    def strength(self, sure: float) -> float:
-        """At least 1 if it is deep, and its certainty is at least ``sure``."""
-        return min(self.depth / DEEP, self.certainty / sure)
+    def strength(self, bar: "Valley") -> float:
+        """At least 1 if it is as deep and as certain as the bar."""
+        return min(self.depth / bar.depth, self.certainty / bar.certainty)
 
 
 class _Side(NamedTuple):
