@@ -24,7 +24,6 @@ _JUDGED = 2000  # objects; a valley must be deep as well as sure, so more would 
 _LEAST_MEMBERS = 10  # of every cluster, however small its share: enough to show an empty gap
 _NEAR = 0.85  # of the bar, or the bar of the evidence: another sample could fall on the other side
 _UNSTABLE = 0.6  # below which Hennig (2008) trusts no cluster
-_STABLE = 0.95  # a cloud can be cut as stably as this, so no group can be asked to beat it
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -106,9 +105,7 @@ class Judgement:
     def _standing(self, is_whole: bool, stability: float) -> Standing:
         if stability < _UNSTABLE:
             return "unstable"
-        if not is_whole:
-            return "slice"
-        return "real" if stability > min(self.null_stability, _STABLE) else "unstable"
+        return "real" if is_whole and stability > self.null_stability else "slice"
 
     @cached_property
     def _judged(self) -> tuple[Space, Ints]:
