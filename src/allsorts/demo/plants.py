@@ -34,23 +34,8 @@ _LACKS = [None, "description", "growth", "picture"]
 _CHANCES = [0.82, 0.06, 0.06, 0.06]
 _GAP_CHANCE = 0.03
 
-_HARDY = (
-    ["Hardy", "Tough", "Dependable"],
-    ["outdoor garden perennial", "garden plant for outdoor beds", "outdoor border perennial"],
-    ["survives frost and snow", "shrugs off winter frost", "returns after every winter frost"],
-)
-_TENDER = (
-    ["Tender", "Delicate", "Exotic"],
-    ["indoor pot houseplant", "houseplant for an indoor shelf", "indoor conservatory houseplant"],
-    ["needs a warm room", "must stay warm and out of draughts", "likes a warm, heated room"],
-)
-_PATTER = [
-    "A favourite with customers.",
-    "New this year.",
-    "Easy to look after.",
-    "Sells fast.",
-    "",
-]
+_HARDY = ["hardy", "tough", "outdoor", "garden", "border", "perennial", "frost-proof", "rugged", "wintry", "sturdy"]
+_TENDER = ["tender", "delicate", "indoor", "potted", "exotic", "houseplant", "warm", "sheltered", "fragile", "heated"]
 
 
 def catalogue(n_plants: int = 240, seed: int = 0) -> dict[str, bytes]:
@@ -86,8 +71,8 @@ def _attributes(likes_sun: bool, rng: np.random.Generator) -> dict[str, Any]:
 
 
 def _description(is_hardy: bool, rng: np.random.Generator) -> str:
-    nature, use, need = (rng.choice(words) for words in (_HARDY if is_hardy else _TENDER))
-    return f"{nature} {use} that {need}. {rng.choice(_PATTER)}".strip()
+    *firsts, last = rng.choice(_HARDY if is_hardy else _TENDER, 6, replace=False)
+    return f"Buyers call this plant {', '.join(firsts)} and {last}."
 
 
 def _growth(is_quick: bool, rng: np.random.Generator) -> list[dict[str, Any]]:
