@@ -34,8 +34,14 @@ _LACKS = [None, "description", "growth", "picture"]
 _CHANCES = [0.82, 0.06, 0.06, 0.06]
 _GAP_CHANCE = 0.03
 
-_HARDY = ["hardy", "tough", "outdoor", "garden", "border", "perennial", "frost-proof", "rugged", "wintry", "sturdy"]
-_TENDER = ["tender", "delicate", "indoor", "potted", "exotic", "houseplant", "warm", "sheltered", "fragile", "heated"]
+_HARDY = [
+    "hardy", "tough", "outdoor", "garden", "border",
+    "perennial", "frost-proof", "rugged", "wintry", "sturdy",
+]  # fmt: skip
+_TENDER = [
+    "tender", "delicate", "indoor", "potted", "exotic",
+    "houseplant", "warm", "sheltered", "fragile", "heated",
+]  # fmt: skip
 
 
 def catalogue(n_plants: int = 240, seed: int = 0) -> dict[str, bytes]:
