@@ -19,6 +19,7 @@ _ACROSS = np.linspace(-2.5, 2.5, 17)  # in deviations
 _WINDOW = 0.135  # of the way between the medians; a narrower one finds dips in bent continua
 _LEAST_WIDTH = 0.3  # of the window across the line, in deviations
 _BLUR = 0.55  # of a field's step; at a half, the valley between two values only just closes
+_UNAIDED = 0.5  # of a valley's depth, that must be left without the leading category
 _KNOWN = 0.6  # of what parts the sets; objects that lack more would gather in the valley
 _LEAST_RIDGE = 0.002  # of a typical variance
 
@@ -50,6 +51,7 @@ class ValleyTest:
         self._filled, self._known = zero_filled(points.columns), ~np.isnan(points.columns)
         self._has_gaps = not self._known.all()
         self._starts = np.cumsum([0, *(group.width for group in groups[:-1])])
+        self._fields = by_column(np.arange(len(groups)), groups)
         self._is_level = by_column(np.array([group.is_categorical for group in groups]), groups)
         is_number = [group.part == TABLE and not group.is_categorical for group in groups]
         self._numbers = np.flatnonzero(by_column(np.array(is_number), groups))
@@ -85,16 +87,31 @@ class ValleyTest:
             known = self._known[rows] @ pulls / (pulls.sum() or 1)
             kept = known > _KNOWN
             places, is_second, centred = places[kept] / known[kept], is_second[kept], centred[kept]
+            rows = rows[kept]
         if min(is_second.sum(), (~is_second).sum()) < _LEAST_MEMBERS:
             return Valley()
         low, high = np.median(places[~is_second]), np.median(places[is_second])
         if high - low < 1e-9:
             return Valley()
+        distance = float(np.linalg.norm(step @ axes))
         # The two coarsest fields set the window, since the steps of many fill each other's gaps.
-        blur = np.sort(np.square(blurs @ direction / (high - low)))[-2:].sum()
-        places = (places - low) / (high - low)
-        windows = np.exp(-np.square(places[:, None] - _ALONG) / (2 * max(_WINDOW**2, blur)))
-        return _valley_in(windows, places, centred, float(np.linalg.norm(step @ axes)))
+        coarseness = np.square(blurs @ direction / (high - low))
+        window = max(_WINDOW, np.sqrt(np.sort(coarseness)[-2:].sum()))
+        valley = _valley_in((places - low) / (high - low), window, centred, distance)
+        coarseness[~self._is_level[self._starts]] = 0
+        if not valley.depth or not coarseness.any():
+            return valley
+
+        # A band that follows a number adds its step to a smooth slope, which no blur would fill.
+        # So without the leading category, the beginning of the valley must still show.
+        coarsest = self._fields == coarseness.argmax()
+        values = self._points.columns[np.ix_(rows, coarsest)] - one.means[coarsest]
+        places = places - zero_filled(values) @ (axes @ direction)[coarsest]
+        low, high = np.median(places[~is_second]), np.median(places[is_second])
+        if high - low < 1e-9:
+            return Valley()
+        rest = _valley_in((places - low) / (high - low), _WINDOW, centred, distance)
+        return valley._replace(depth=min(valley.depth, rest.depth / _UNAIDED))
 
     def _side(self, rows: Ints) -> _Side:
         if (key := rows.tobytes()) not in self._sides:
@@ -128,8 +145,9 @@ def _held_out_places(centred: Floats, is_second: Mask, blurs: Floats) -> tuple[F
     return (centred @ direction - leverage * target) / (1 - leverage), direction
 
 
-def _valley_in(windows: Floats, places: Floats, centred: Floats, distance: float) -> Valley:
-    """From each object's weight in each window along the line."""
+def _valley_in(places: Floats, window: float, centred: Floats, distance: float) -> Valley:
+    """From each object's place, with the two medians at 0 and 1."""
+    windows = np.exp(-np.square(places[:, None] - _ALONG) / (2 * window**2))
     counts = windows.sum(axis=0)
     peaks = _lower_peaks(counts)
     lowest = np.argmin((counts + 1e-9) / (peaks + 1e-9))
