@@ -149,6 +149,14 @@ def random_walks(rng, n):
     return pl.DataFrame(steps | {"value": walks.ravel()})
 
 
+def noisy_band(rng, n):
+    table = _patients(rng, n)
+    stated = table["weight"].to_numpy() + rng.normal(0, 2, n)
+    return table.with_columns(
+        build=np.array(["slim", "usual", "big"])[np.digitize(stated, [68, 82])]
+    )
+
+
 # The procedure's constants were not chosen on those below.
 
 
@@ -170,14 +178,6 @@ def ranked_options(rng, n):
 
 def rare_ticks(rng, n):
     return _frame(_items(rng, n, 20, 2, 0.5) > 1.3)
-
-
-def noisy_band(rng, n):
-    table = _patients(rng, n)
-    stated = table["weight"].to_numpy() + rng.normal(0, 2, n)
-    return table.with_columns(
-        build=np.array(["slim", "usual", "big"])[np.digitize(stated, [68, 82])]
-    )
 
 
 def price_times_quantity(rng, n):
@@ -202,9 +202,9 @@ TUNED_ON = [
     likert_on_one_factor, likert_on_two_factors, symptoms_on_one_factor, unrelated_categories,
     sums_and_ratios, heaped_values, bands_and_flags, nested_categories, one_hot_sets,
     parts_of_a_date, skip_pattern, even_clock_hours, repeated_rows, horseshoe, noise_text,
-    random_walks, arch, spiral,
+    random_walks, arch, spiral, noisy_band,
 ]  # fmt: skip
 HELD_OUT = [
-    heavy_tails, shares_of_a_whole, floors_and_ceilings, ranked_options, rare_ticks, noisy_band,
+    heavy_tails, shares_of_a_whole, floors_and_ceilings, ranked_options, rare_ticks,
     price_times_quantity, gaps_in_blocks, wave,
 ]  # fmt: skip

@@ -23,13 +23,15 @@ class OneHotParser(ColumnParser, tag="one-hot"):
 
     def joined(self, answers: list[Labels]) -> Labels:
         """Each row's level. It is a gap where several columns are marked, or none for sure."""
+        pairs = list(zip(self.members, answers, strict=True))
         marked, unmarked = (
-            np.array([has_level(each, level) for each in answers]) for level in (MARKED, UNMARKED)
+            np.array([says(*pair, word) for pair in pairs]) for word in (MARKED, UNMARKED)
         )
         cases = np.vstack([marked, unmarked.all(axis=0)])
         return Labels(np.where(cases.sum(axis=0) == 1, cases.argmax(axis=0), -1), self.levels)
 
 
-def has_level(labels: Labels, level: str) -> np.ndarray:
-    """Which objects have a level."""
-    return np.array([*(each == level for each in labels.levels), False])[labels.codes]
+def says(parser: LabelParser, labels: Labels, word: str) -> np.ndarray:
+    """Which objects have a word, in whatever way their column spells it."""
+    is_word = [parser.key(level) == parser.key(word) for level in labels.levels]
+    return np.array([*is_word, False])[labels.codes]

@@ -12,7 +12,7 @@ from allsorts.core.values import Labels
 from allsorts.core.wording import listed
 from allsorts.model.redundancy.columns import SURE, Candidate
 from allsorts.parsing.labels import LabelParser
-from allsorts.parsing.one_hot import MARKED, UNMARKED, OneHotParser
+from allsorts.parsing.one_hot import MARKED, UNMARKED, OneHotParser, says
 from allsorts.schema.declaration import ColumnSchema
 from allsorts.schema.objects import Objects
 
@@ -25,9 +25,12 @@ def with_one_hot_sets_joined(objects: Objects, columns: Sequence[Candidate]) -> 
         marks, own = {}, {column.name for column in given.columns}
         for column in (c for c in columns if c.name in own and not (c.is_users or given.is_long)):
             field = objects.fields[column.name]
-            is_label = isinstance(field.values, Labels) and isinstance(field.parser, LabelParser)
-            if is_label and field.values.levels == (UNMARKED, MARKED):  # type: ignore[union-attr]
-                marks[column.name] = column.values == 1
+            parser, values = field.parser, field.values
+            if isinstance(parser, LabelParser) and isinstance(values, Labels):
+                labels = Labels(np.nan_to_num(column.values, nan=-1).astype(int), values.levels)
+                yes, no = (says(parser, labels, word) for word in (MARKED, UNMARKED))
+                if yes.any() and no.any() and (yes | no | ~labels.present).all():
+                    marks[column.name] = yes
         for names in _sets(marks):
             objects = _joined(objects, place, names)
     return objects
