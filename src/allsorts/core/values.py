@@ -12,6 +12,8 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.arrays import Array, Floats, Ints, Mask, spans
+from allsorts.core.errors import InputError
+from allsorts.core.names import name_key
 
 
 @dataclass(frozen=True)
@@ -145,6 +147,18 @@ class Wide:
     def take(self, rows: Ints) -> Self:
         """The rows of some objects."""
         return replace(self, values=self.values[rows])
+
+    def in_order_of(self, fitted: tuple[str, ...]) -> Floats:
+        """The fitted columns, though these values may have others and another order."""
+        if self.columns == fitted:
+            return self.values
+        if not self.present.any():  # the objects lack the part, whatever columns that left
+            return np.full((len(self.values), len(fitted)), np.nan)
+        positions = {name_key(column): at for at, column in enumerate(self.columns)}
+        for column in fitted:
+            if name_key(column) not in positions:
+                raise InputError(f"The column {column!r} was fitted but is not there. Add it.")
+        return self.values[:, [positions[name_key(column)] for column in fitted]]
 
     def as_long(self) -> Long:
         """Each row as readings of one variable with no name, along the grid."""

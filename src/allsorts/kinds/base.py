@@ -134,6 +134,8 @@ class Composite(Kind):
     # Whether `Batch.features` leave out something that the distance sees. If so, the space adds
     # coordinates from distances to landmarks.
     needs_landmarks: ClassVar[bool] = True
+    # Whether its values fall into lumps in any data, as places do in towns and texts by a word.
+    is_lumpy: ClassVar[bool] = False
 
     @abstractmethod
     def prepare(self, values: Any) -> Batch:

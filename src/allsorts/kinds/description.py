@@ -71,7 +71,7 @@ def by_columns(name: str, values: Wide, grouping: Grouping) -> Description:
     strengths, measures = [grouping.spread_between(column) for column in values.values.T], []
     for at in np.argsort(strengths)[::-1][:MOST_COLUMNS]:
         column = values.columns[at]
-        subject = clipped(column if column.isalpha() and len(column) > 2 else f"{name} {column}")
+        subject = clipped(column if sum(map(str.isalpha, column)) > 2 else f"{name} {column}")
         measures.append(Measure(subject, subject, Numbers(values.values[:, at])))
     return Description(measures)
 

@@ -31,7 +31,7 @@ class BagOfTerms(Composite):
     """TF-IDF rows of unit length, with latent semantic analysis (LSA) for coordinates."""
 
     needs_landmarks = False
-    has_terms = True
+    has_terms = is_lumpy = True
     terms: tuple[str, ...]
     weights: Floats
     topics: Floats  # terms x LSA directions
@@ -64,14 +64,14 @@ class BagOfTerms(Composite):
             kept = usage
         kept = kept.sort("objects", "term", descending=[True, False]).head(_MOST_TERMS)
         weights = np.log((n_objects + 1) / kept["objects"].to_numpy())
+        weights *= bag.discounts(kept["term"], occurrences)
         bag = replace(bag, terms=tuple(kept["term"]), weights=weights)
         rows = bag._weighted(occurrences, len(values.values))
-        topics, strengths = _topics(rows, dimensions)
-        # Strong topics count for somewhat more, which softens the cut at the last direction.
-        topics = topics * strengths**0.25
-        # Terms that no topic touches get a faint direction of their own, or all would match.
-        topics += np.random.default_rng(0).normal(0, _ROUNDING, topics.shape)
-        return replace(bag, topics=topics.astype(np.float32), has_topics=_co_occur(rows, weights))
+        return replace(bag, topics=topics_of(rows, dimensions), has_topics=_co_occur(rows, weights))
+
+    def discounts(self, terms: pl.Series, occurrences: pl.DataFrame) -> Floats:
+        """A factor on each term's weight, beside its rarity."""
+        return np.ones(len(terms))
 
     def prepare(self, values: Texts) -> Batch:
         """TF-IDF rows and their LSA coordinates. An object with no known term is absent."""
@@ -106,6 +106,16 @@ class BagOfTerms(Composite):
         owners = np.repeat(np.arange(n_objects), np.diff(rows.indptr))
         rows.data /= np.sqrt(np.bincount(owners, rows.data**2))[owners]
         return rows.astype(np.float32)
+
+
+def topics_of(rows: sparse.csr_array, count: int) -> Floats:
+    """The LSA directions of weighted rows of unit length: terms by topics."""
+    topics, strengths = _topics(rows, count)
+    # Strong topics count for somewhat more, which softens the cut at the last direction.
+    topics = topics * strengths**0.25
+    # Terms that no topic touches get a faint direction of their own, or all would match.
+    topics += np.random.default_rng(0).normal(0, _ROUNDING, topics.shape)
+    return topics.astype(np.float32)
 
 
 def _topics(rows: sparse.csr_array, count: int) -> tuple[Floats, Floats]:

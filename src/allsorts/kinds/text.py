@@ -5,10 +5,12 @@ from typing import Any, ClassVar, Literal, Self
 
 import polars as pl
 
+from allsorts.core.arrays import Floats
 from allsorts.core.grouping import Grouping
 from allsorts.core.settings import Dimensions
 from allsorts.core.values import Texts
 from allsorts.core.wording import clipped
+from allsorts.kinds import boilerplate
 from allsorts.kinds.base import Kind
 from allsorts.kinds.description import Description
 from allsorts.kinds.encoders.encoded import Encoded
@@ -116,6 +118,11 @@ class Text(_DescribedByWords, BagOfTerms):
     def split(self, values: pl.Series) -> pl.DataFrame:
         """The terms of each text."""
         return self.tokeniser.terms(values)
+
+    def discounts(self, terms: pl.Series, occurrences: pl.DataFrame) -> Floats:
+        """Less than 1 for the terms of boilerplate."""
+        found = boilerplate.discounts(occurrences)
+        return terms.replace_strict(found["term"], found["discount"], default=1.0).to_numpy()
 
     @classmethod
     def texts(cls, values: Texts, most: int) -> list[str]:

@@ -1,24 +1,27 @@
 """A row of numbers for each object, such as an embedding or a panel of measurements."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 import polars as pl
 
 from allsorts.core.arrays import Floats
-from allsorts.core.errors import InputError, count_of
+from allsorts.core.errors import count_of
 from allsorts.core.grouping import Grouping
-from allsorts.core.names import name_key
+from allsorts.core.sheet import Sheet
+from allsorts.core.spec import Spec
 from allsorts.core.values import Long, Wide
 from allsorts.kernels.clipping import CLIP, SoftClip
 from allsorts.kernels.euclidean import cosine, euclidean, unit_rows
 from allsorts.kinds.base import Batch, Composite
+from allsorts.kinds.counts import CountVector, are_sparse_counts, run_of_counts
 from allsorts.kinds.description import Description, by_columns
 from allsorts.kinds.robust import RobustScale
 from allsorts.parsing.base import Side
 from allsorts.parsing.columns import Column
+from allsorts.parsing.joined import with_joined
 from allsorts.parsing.wide import RowParser, WideParser, is_wide
 
 
@@ -27,6 +30,7 @@ class Vector(Composite):
     """Numbers that are compared together, over the columns that a pair shares."""
 
     column_parser, input_parser = RowParser, WideParser
+    variants: ClassVar = {"counts": CountVector}
     needs_landmarks = False
     why_unusable = "their vectors are all zeros, which have no direction"
     columns: tuple[str, ...]
@@ -36,9 +40,18 @@ class Vector(Composite):
     clip: SoftClip = CLIP
 
     @classmethod
+    def combine(cls, sheets: Mapping[int, Sheet], spec: Spec) -> tuple[Mapping[int, Sheet], Spec]:
+        """Join the table's columns of sparse counts."""
+        if 0 in sheets and (run := run_of_counts(sheets[0], spec)):
+            return {**sheets, 0: with_joined(sheets[0], run, "counts")}, spec
+        return sheets, spec
+
+    @classmethod
     def declared(cls, column: Column) -> str | None:
-        """Cells that are lists of equally many numbers."""
+        """Counts that were joined, or cells that are lists of equally many numbers."""
         cells = column.cells
+        if cells.dtype == pl.Struct:
+            return f"{count_of(len(cells.struct.fields), 'column')} of counts, mostly zeros"
         is_even = column.holds_vectors and (
             cells.dtype == pl.Array or cells.list.len().drop_nulls().n_unique() == 1
         )
@@ -54,10 +67,18 @@ class Vector(Composite):
         cls,
         values: Wide,
         *,
-        measure: Literal["euclidean", "cosine"] = "euclidean",
+        measure: Literal["auto", "euclidean", "cosine", "counts"] = "auto",
         standardise: bool | None = None,
-    ) -> Self:
-        """Learn each column's scale. By default only ``euclidean`` standardises the columns."""
+    ) -> Self | CountVector:
+        """Learn each column's scale. By default only ``euclidean`` standardises the columns.
+
+        The measure ``auto`` is ``counts`` for wide rows that are mostly zeros, or ``euclidean``.
+        """
+        if measure == "auto":
+            is_counts = standardise is None and are_sparse_counts(values.values)
+            measure = "counts" if is_counts else "euclidean"
+        if measure == "counts":
+            return CountVector.fit(values)
         if standardise is None:
             standardise = measure == "euclidean"
         scale = RobustScale.fit(values.values) if standardise else None
@@ -69,7 +90,7 @@ class Vector(Composite):
 
     def prepare(self, values: Wide) -> Batch:
         """The scaled rows."""
-        rows, present = in_fitted_order(values.values, values.columns, self.columns), values.present
+        rows, present = values.in_order_of(self.columns), values.present
         if self.scale:
             rows = self.clip.apply(self.scale.scores(rows))
         if self.measure == "cosine":
@@ -94,16 +115,3 @@ class Vector(Composite):
     def as_readings(cls, values: Wide) -> Long:
         """Each row, one step a column."""
         return values.as_long()
-
-
-def in_fitted_order(values: Floats, columns: Sequence[str], fitted: Sequence[str]) -> Floats:
-    """The fitted columns of a wide file, which may have others and another order."""
-    if columns == fitted:
-        return values
-    if np.isnan(values).all():  # the objects lack the part, whatever columns that left
-        return np.full((len(values), len(fitted)), np.nan)
-    positions = {name_key(column): at for at, column in enumerate(columns)}
-    for column in fitted:
-        if name_key(column) not in positions:
-            raise InputError(f"The column {column!r} was fitted but is not there. Add it.")
-    return values[:, [positions[name_key(column)] for column in fitted]]

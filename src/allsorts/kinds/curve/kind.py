@@ -21,7 +21,6 @@ from allsorts.kinds.curve.runs import with_curves
 from allsorts.kinds.curves import Curves
 from allsorts.kinds.description import Description, Measure, by_columns, heights
 from allsorts.kinds.semimetric import Semimetric, level_map
-from allsorts.kinds.vector import in_fitted_order
 from allsorts.parsing.base import Side
 from allsorts.parsing.columns import Column
 from allsorts.parsing.wide import RowParser, WideParser, header_grid, is_wide
@@ -145,8 +144,7 @@ class Curve(Composite):
 
     def prepare(self, values: Wide) -> Batch:
         """The curves, with gaps interpolated, and their features."""
-        ordered = in_fitted_order(values.values, values.columns, self.columns)
-        curves = _without_gaps(ordered, self.grid)
+        curves = _without_gaps(values.in_order_of(self.columns), self.grid)
         return Batch(curves, ~np.isnan(curves[:, 0]), self.semimetric.features(curves))
 
     def distances(self, batch: Batch, other: Batch) -> Floats:

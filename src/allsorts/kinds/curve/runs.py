@@ -1,21 +1,19 @@
 """Curves that stand in a table among other columns, under a run of headers that are numbers."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 
 from allsorts.core.arrays import Floats
-from allsorts.core.names import find_name, matching, name_key
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.parsing.columns import Column
 from allsorts.parsing.detection import holds_numbers
+from allsorts.parsing.joined import unclaimed, with_joined
 from allsorts.parsing.numbers import number_values
 from allsorts.parsing.wide import POINT, header_grid
 
-_NAME = "curve"
 _LEAST_POINTS = 6
 _ROWS_SEEN = 200
 _SMOOTH = 0.2  # the most that neighbouring points differ, as a share of how far-off ones do
@@ -25,21 +23,16 @@ def with_curves(sheets: Mapping[int, Sheet], spec: Spec) -> dict[int, Sheet]:
     """The sheets with each run of the table as one column. A side input is a curve as a whole."""
     if 0 not in sheets:
         return dict(sheets)
-    frame = sheets[0].frame
+    table = sheets[0]
     for run in _runs(sheets[0], spec):
-        name = f"{run[0]} to {run[-1]}" if find_name(_NAME, frame.columns) else _NAME
-        frame = frame.drop(run).with_columns(frame[run].to_struct(name))
-    return {**sheets, 0: replace(sheets[0], frame=frame)}
+        table = with_joined(table, run, "curve")
+    return {**sheets, 0: table}
 
 
 def _runs(sheet: Sheet, spec: Spec) -> Iterator[list[str]]:
     """Neighbouring headers that make a curve, less those that an option speaks of."""
-    named = (*spec.kinds, *spec.ignore, *spec.outcomes, *spec.weights, *spec.settings)
-    apart = {name_key(str(name)) for name in (*named, spec.id, sheet.key) if name is not None}
     for is_run, headers in groupby(sheet.frame.columns, lambda name: bool(POINT.fullmatch(name))):
-        run = [header for header in headers if is_run and name_key(header) not in apart]
-        used = {header for pattern in spec.use for header in matching(pattern, run)}
-        run = [header for header in run if header in used or not used]
+        run = unclaimed(headers, sheet, spec) if is_run else []
         if len(run) >= _LEAST_POINTS and _is_curve(run, sheet, spec):
             yield run
 
