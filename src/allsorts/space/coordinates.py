@@ -32,6 +32,7 @@ class FeatureGroup:
     weight: float  # the user's, of the field times that of its part
     is_chance: bool = False  # its kind found it to be noise
     circle: tuple[float, float] | None = None  # the centre, if its two columns lie on one
+    is_lumpy: bool = False  # see `Composite.is_lumpy`
 
     def unrolled(self, columns: Floats) -> Floats:
         """Its columns or, for a circle, one column of angles from where it is fullest."""

@@ -20,6 +20,8 @@ from allsorts.space.table import TABLE
 
 _LEAST_SUPPORT = 0.001  # so that fields count equally when none has support
 _VALLEY_SUPPORT = 0.25  # for a clean gap: what a correlation of 0.5 with another field gives
+_LUMP_SUPPORT = 0.01  # for topics or towns that nothing else bears out: a little more than noise
+_HEARD = 0.1  # of the best support; a lumpy part with less fades out
 _VALLEY_COLUMNS = 3  # the leading coordinates of a part, in which its groups would show
 _SUPPORTERS = 3  # a field's support is the mean of its strongest few associations, not one pair's
 _UNLIKE = 0.5  # an association whose 32nd power is as good as 0; far less would underflow, slowly
@@ -54,18 +56,27 @@ def learn_weights(coordinates: Floats, groups: Sequence[FeatureGroup]) -> Featur
         return np.array([*sums, pairs.max(axis=1)], np.float64)
 
     backing, n_alike, n_copies, strongest = np.hstack(associations.map(summed_up))
-    support = np.maximum(backing, _VALLEY_SUPPORT * valleys) + _LEAST_SUPPORT
+    is_lumpy = np.array([group.is_lumpy for group in groups])
+    own = np.where(is_lumpy, _LUMP_SUPPORT, _VALLEY_SUPPORT * valleys)
+    own[[group.is_chance for group in groups]] = 0
+    support = np.maximum(backing, own) + _LEAST_SUPPORT
     # A weight that the user raised is not ours to take away.
     given = np.array([group.weight for group in groups])
     support[given > max(given.min(), 1)] = support.max()
 
     weights, variances = np.sqrt(support) / (1 + n_alike), associations.variances
+    # Lumps are so sharp that even a faint weight would cut every cluster by them.
+    weights[is_lumpy] *= np.minimum(support[is_lumpy] / (_HEARD * support.max()), 1) ** 2
     # The table counts as one part with its fields' usual support, so noise does not dilute it.
     in_table = np.array([group.part == TABLE for group in groups])
     if in_table.any():
         weighted = (weights * variances)[in_table]
         usual = np.average(support[in_table], weights=weighted)
         weights[in_table] *= np.sqrt(usual) * variances[in_table].sum() / weighted.sum()
+        # A narrow part, such as a place, counts for no more fields than it has coordinates.
+        n_fields = weighted.sum() ** 2 / (weighted @ weighted)
+        widths = np.array([group.width for group in groups])
+        weights[~in_table] *= np.minimum(widths[~in_table] / n_fields, 1)
     return FeatureWeights(weights, support, 1 + n_copies, strongest, valleys)
 
 

@@ -1,6 +1,7 @@
 """A part: what is compared as a unit, with all that was learned about it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -60,8 +61,8 @@ class Part(Stored, dict=True):
         """What the columns of the coordinates stand for."""
         table, axes = self.kind, self.axes
         if not (isinstance(table, Table) and isinstance(axes, TableAxes)):
-            width = sum(axes.widths)
-            return [FeatureGroup(self.name, self.name, width, False, self.weight, table.is_chance)]
+            whole = FeatureGroup(self.name, self.name, sum(axes.widths), False, self.weight)
+            return [replace(whole, is_chance=table.is_chance, is_lumpy=table.is_lumpy)]
         groups, starts = [], np.cumsum([0, *axes.widths])
         origin = (-axes.centre * axes.scale * self.weight**0.5).tolist()
         for at, (name, kind) in enumerate(table.fields.items()):

@@ -24,6 +24,7 @@ class Location(Composite):
 
     column_parser = PlaceParser
     needs_landmarks = False
+    is_lumpy = True
     centre: Floats  # float32 keeps the streets of one town apart only when measured from nearby
     radius: float = 6371.0088  # the Earth's mean, in kilometres
 
