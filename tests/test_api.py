@@ -56,7 +56,7 @@ def test_ways_to_give_the_count(count):
         (lambda: cluster(TABLE, k=2), "Did you mean 'n_clusters'"),
         (lambda: cluster(TABLE, "labs.csv"), "side inputs in a list"),
         (lambda: cluster(TABLE, labs=pl.DataFrame(TABLE)), "side inputs in a list"),
-        (lambda: cluster({"photo": ["lost.png", "gone.png"]}), "looked for at .*lost.png"),
+        (lambda: cluster({"photo": ["lost.png", "gone.png"]}), "looked for at .*(lost|gone).png"),
         (lambda: cluster(TABLE, 2, n_jobs=0), "jobs"),
         (lambda: allsorts.read(TABLE, outcome="c"), "Did you mean 'outcomes'"),
         (lambda: allsorts.distances(TABLE, weight={}), "Did you mean 'weights'"),

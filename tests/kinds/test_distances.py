@@ -59,8 +59,8 @@ def test_the_matrix_may_have_more_objects_than_the_table_or_fewer(own):
 @pytest.mark.parametrize(
     ("matrix", "message"),
     [
-        (MATRIX + np.tri(6, k=-1), "from 'a' to 'b' is 1, not 2"),
-        (1 / (1 + MATRIX), "from 'a' to 'a' is 1, not 0.*similarities"),
+        (MATRIX + np.tri(6, k=-1), r"from '\w' to '\w' is \d+, not \d+"),
+        (1 / (1 + MATRIX), r"from ('\w') to \1 is 1, not 0.*similarities"),
         (-MATRIX, "negative"),
     ],
 )

@@ -21,6 +21,7 @@ from allsorts.model.model import Model
 from allsorts.model.numbering import carried_over, largest_first
 from allsorts.model.outliers import OutlierDetector
 from allsorts.model.redundancy import StructuralZeros, unrepeated_rows, without_redundant_columns
+from allsorts.model.row_order import in_order_of_values
 from allsorts.model.stages import Placement, Stages
 from allsorts.schema.dataset import Dataset
 from allsorts.schema.objects import Objects
@@ -71,7 +72,7 @@ def fit(
     dataset, spec = dataset or Dataset.holding(objects.sheets), objects.spec
     method, counts = _method(spec), counts_of(spec.n_clusters)
     rows, rng = sampled(dataset.n_objects or len(objects), spec)
-    rows = np.arange(len(objects)) if dataset.n_objects else rows
+    rows = in_order_of_values(objects, np.arange(len(objects)) if dataset.n_objects else rows)
     objects = without_redundant_columns(objects, rows)
     space, rows, space_notes = _space_of_distinct(objects, rows, counts)
     zeros = StructuralZeros.find(space)
@@ -123,10 +124,12 @@ def _space_of_distinct(
     objects: Objects, rows: Ints, counts: Counts
 ) -> tuple[Space, Ints, list[str]]:
     """The space of the rows, or of each once if the table repeats them; those rows; and notes."""
+    rows = in_order_of_values(objects, rows)  # again, as columns may have been left out
     space, notes = fit_space(objects, rows, objects.spec)
     distinct = rows[unrepeated_rows(space)]
     if not counts.least <= len(distinct) < len(rows):
         return space, rows, notes
+    distinct = in_order_of_values(objects, distinct)
     space, notes = fit_space(objects, distinct, objects.spec)
     return (
         space,

@@ -55,7 +55,7 @@ def fit_space(objects: Objects, rows: Ints, spec: Spec) -> tuple[Space, list[str
 def _where_sought(values: Values) -> str:
     """For pictures, the first path: a frame's are relative to the working folder."""
     paths = values.paths() if isinstance(values, Pictures) else []
-    return f"The first was looked for at {paths[0].absolute()}. " if paths else ""
+    return f"One was looked for at {paths[0].absolute()}. " if paths else ""
 
 
 def _fit_kind(field: Field, values: Any) -> Any:

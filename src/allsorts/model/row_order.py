@@ -1,0 +1,64 @@
+"""An order of the objects that depends on their values alone, so that a file's order cannot."""
+
+import zlib
+from pathlib import Path
+from typing import assert_never
+
+import numpy as np
+import polars as pl
+
+from allsorts.core.arrays import Array, Floats, Ints, zero_filled
+from allsorts.core.values import Labels, Links, Long, Numbers, Pictures, Texts, Values, Wide
+from allsorts.schema.objects import Objects
+
+
+def in_order_of_values(objects: Objects, rows: Ints) -> Ints:
+    """The rows, sorted by the fields and then dealt out in a fixed shuffle.
+
+    Sorting, unlike hashing, gives the same order in other units. Objects that tie are alike in
+    every field. The shuffle makes any stretch of the rows a fair sample.
+    """
+    keys = [_key(field.values.take(rows)) for field in objects.fields.values()]
+    if not keys:
+        return rows
+    frame = pl.DataFrame({str(at): key for at, key in enumerate(keys)})
+    order = frame.with_row_index().sort(frame.columns, maintain_order=True)["index"].to_numpy()
+    return rows[order][np.random.default_rng(0).permutation(len(rows))]
+
+
+def _key(values: Values) -> Array | pl.Series:
+    """Something to sort each object by."""
+    match values:
+        case Numbers():
+            return values.values
+        case Labels():
+            return values.codes
+        case Texts():
+            texts = values.values
+            return (texts.list.join(",") if texts.dtype == pl.List else texts).str.to_lowercase()
+        case Pictures():
+            return pl.Series([_picture_key(source) for source in values.sources], dtype=pl.String)
+        case Wide():
+            return _mixed(values.values)
+        case Long():
+            lengths = np.diff(values.offsets)
+            owners = np.repeat(np.arange(len(lengths)), lengths)
+            places = np.arange(len(owners)) - values.offsets[owners]
+            elapsed = values.times - values.times[values.offsets[owners]]
+            readings = (_mixed(values.values) + elapsed) / (1 + places)
+            return np.bincount(owners, readings, len(lengths))
+        case Links():
+            return np.append(values.ids.rank().to_numpy(), 0)[values.columns]
+        case _:
+            assert_never(values)
+
+
+def _picture_key(source: object) -> str:
+    if source is None or isinstance(source, Path):
+        return str(source)
+    return f"{zlib.crc32(np.asarray(source).tobytes()):08x}"
+
+
+def _mixed(rows: Floats) -> Floats:
+    """Sums under weights that all but never give different rows the same one."""
+    return np.vecdot(zero_filled(rows), np.random.default_rng(0).random(rows.shape[1]))
