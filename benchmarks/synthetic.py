@@ -91,6 +91,32 @@ def latent_classes(n_objects: int, n_groups: int, seed: int) -> tuple[pl.DataFra
     return pl.DataFrame(np.array(list("abc"))[answers]), groups
 
 
+def many_groups(
+    n_objects: int, n_groups: int, width: int, separation: float, seed: int, imbalance: float = 1
+) -> tuple[np.ndarray, np.ndarray]:
+    """Round groups of numbers. Half of them have a neighbour nearer than ``separation``."""
+    rng, shares = np.random.default_rng(seed), np.geomspace(1, imbalance, n_groups)
+    groups = rng.choice(n_groups, n_objects, p=shares / shares.sum())
+    centres = rng.normal(size=(n_groups, width))
+    between = np.linalg.norm(centres[:, None] - centres, axis=2)
+    centres *= separation / np.median(np.sort(between, axis=1)[:, 1])
+    return (centres[groups] + rng.normal(size=(n_objects, width))).astype(np.float32), groups
+
+
+def parallel_groups(seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Three slanted bands, eight times as long as they are wide."""
+    rng, groups = np.random.default_rng(seed), np.repeat(range(3), 200)
+    along, across = rng.normal(0, 8, 600), rng.normal(6 * groups)
+    return np.c_[along + across, along - across], groups
+
+
+def rings(seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Three rings round one centre."""
+    rng, groups = np.random.default_rng(seed), np.repeat(range(3), [100, 200, 300])
+    angles, radii = rng.uniform(0, 2 * np.pi, 600), rng.normal(groups + 1, 0.08)
+    return np.c_[radii * np.cos(angles), radii * np.sin(angles)], groups
+
+
 def _table(signal: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> pl.DataFrame:
     columns = np.hstack([signal, rng.normal(size=(len(signal), recipe.n_noise))])
     fields = {}

@@ -4,7 +4,7 @@ import pytest
 from default import five_groups_in_noise
 from shapes import blobs, rings, table
 from sklearn.metrics import roc_auc_score
-from synthetic import Recipe, planted
+from synthetic import Recipe, many_groups, one_factor, parallel_groups, planted
 
 import allsorts
 from allsorts.algorithms.scores import adjusted_rand, contingency
@@ -60,6 +60,28 @@ def test_the_count_goes_past_twelve_unless_a_range_is_given():
     assert [row["n_clusters"] for row in limited.evidence["counts"]] == [3, 4, 5]
 
 
+@pytest.mark.parametrize(("size", "count", "width"), [(480, 60, 5), (6000, 150, 12)])
+def test_many_groups_are_counted(size, count, width):
+    rows, truth = many_groups(size, count, width, separation=14, seed=0)
+    result = allsorts.cluster(rows)
+    assert result.n_clusters == pytest.approx(count, rel=0.1)
+    assert adjusted_rand(truth, result.labels) > 0.93
+
+
+def test_a_continuum_is_not_cut_into_many_groups():
+    rng = np.random.default_rng(0)
+    turns = rng.uniform(0, 9, 2000)
+    spiral = np.c_[turns * np.cos(turns), turns * np.sin(turns)] + rng.normal(0, 0.3, (2000, 2))
+    for data in (spiral, rng.random((2000, 3)), one_factor(Recipe(2000, categorical=0.7), 0)):
+        assert allsorts.cluster(data).n_clusters <= 12
+
+
+def test_another_seed_gives_the_same_partition_of_overlapping_groups():
+    frame, _ = planted(Recipe(400, 5, separation=3), seed=0)
+    first, second = (allsorts.cluster(frame, random_state=seed).labels for seed in (0, 1))
+    assert adjusted_rand(first, second) > 0.99
+
+
 def test_groups_of_very_unequal_size():
     frame, truth = apart(1, [420, 120, 42, 18])
     assert adjusted_rand(truth, allsorts.cluster(frame).labels) > 0.99
@@ -72,9 +94,8 @@ def test_a_group_too_small_for_the_committees_sample_is_found():
 
 
 def test_long_parallel_groups():
-    rng, truth = np.random.default_rng(0), np.repeat(range(3), 200)
-    along, across = rng.normal(0, 8, 600), rng.normal(6 * truth)
-    result = allsorts.cluster({"a": along + across, "b": along - across})
+    rows, truth = parallel_groups(0)
+    result = allsorts.cluster(rows)
     assert adjusted_rand(truth, result.labels) > 0.95
     assert result.verdict == "clusters"
 

@@ -86,6 +86,13 @@ def leak(graph: Graph, labels: Ints) -> float:
     return float((leaving / np.maximum(np.bincount(starts, graph.data), 1e-300)).max())
 
 
+def modularity(graph: Graph, labels: Ints) -> float:
+    """The share of the links inside clusters, less that for random links (Newman, 2006)."""
+    starts, shares = np.repeat(labels, np.diff(graph.indptr)), graph.data / graph.data.sum()
+    volumes = np.bincount(starts, shares)
+    return float(shares @ (starts == labels[graph.indices]) - volumes @ volumes)
+
+
 def transitions(weights: Graph) -> Graph:
     """The weights with each row scaled to sum to 1. An empty row stays empty."""
     totals = np.repeat(weights.sum(axis=1), np.diff(weights.indptr))

@@ -42,6 +42,24 @@ def settled(rows: Floats, centres: Floats) -> Centroids:
     return Centroids(labels, centres, inertia)
 
 
+def means_of(rows: Floats, labels: Ints, count: int) -> Floats:
+    """Each cluster's mean of the values that it has; 0 where it has none."""
+    sums, counts = sums_of(rows, labels, count)
+    return (sums / counts.clip(1)).astype(np.float32)
+
+
+@summing_kernel
+def sums_of(rows: Floats, labels: Ints, count: int) -> tuple[Floats, Floats]:
+    """Clusters by columns: the sum of the values that are there, and how many they are."""
+    sums, counts = np.zeros((count, rows.shape[1])), np.zeros((count, rows.shape[1]))
+    for row in range(len(rows)):
+        for column in range(rows.shape[1]):
+            if rows[row, column] == rows[row, column]:
+                sums[labels[row], column] += rows[row, column]
+                counts[labels[row], column] += 1
+    return sums, counts
+
+
 @summing_kernel
 def _squares(by_column: Floats, centre: Floats, out: Floats) -> None:
     zero = np.float32(0)

@@ -19,14 +19,13 @@ from allsorts.report.points import map_data
 _MOST_CARDS, _MOST_ROWS, _MOST_BARS, _PICTURES = 40, 200, 15, 8
 # For each column of a method's evidence: its heading, and what it means.
 _CRITERIA = {
-    "score": ("Score", "combines the columns beside it; the first peak near the top wins"),
+    "score": ("Score", "combines the columns beside it; the highest wins"),
     "silhouette": ("Silhouette", "how much nearer objects are to their own cluster than the next"),
     "jump": ("Jump", "how much worse one more cluster would be; the highest wins"),
     "bic": ("Misfit (BIC)", "poor fit plus a charge for complexity; the lowest wins"),
     "agreement": ("Agreement", "whether different methods find the same clusters"),
     "distinctness": ("Clarity", "how clear-cut the vaguest cluster is"),
     "modularity": ("Cohesion", "whether neighbours share a cluster (modularity)"),
-    "fit": ("Fit", "how much of the data the clusters account for, against the best tried"),
 }
 
 

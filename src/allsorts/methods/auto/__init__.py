@@ -1,80 +1,80 @@
-"""The default method: an ensemble of the others, which also chooses the number of clusters."""
-
-from dataclasses import replace
+"""The default method: the best-scoring of several candidate partitions, placed by one mixture."""
 
 import numpy as np
 
-from allsorts.algorithms.latent_classes import carried_to, posterior
-from allsorts.core.arrays import Floats, Ints, sample_rows
-from allsorts.methods.auto.ensemble import Proposal
-from allsorts.methods.auto.model_selection import search
-from allsorts.methods.auto.nonconvex import nonconvex_fit
-from allsorts.methods.auto.rare_groups import with_rare_groups
-from allsorts.methods.auto.repair import is_clear, repaired
-from allsorts.methods.auto.wide import aimed, reduction_for
-from allsorts.methods.base import Counts, Fit, one_hot
+from allsorts.algorithms.latent_classes import Estimate, carried_to, posterior
+from allsorts.algorithms.scores import contingency
+from allsorts.core.arrays import Floats
+from allsorts.core.runner import run_each
+from allsorts.methods.auto.candidate import Candidate
+from allsorts.methods.auto.clear import finer_groups, parallel_groups, traced_groups
+from allsorts.methods.auto.ensemble import Ensemble
+from allsorts.methods.auto.many_groups import many_groups
+from allsorts.methods.auto.sample import SearchSample, bounded
+from allsorts.methods.auto.split_merge import EM_STEPS, split_and_merge
+from allsorts.methods.auto.wide import aimed
+from allsorts.methods.base import Assigner, Counts, Fit
 from allsorts.methods.mixture import assigner_of
-from allsorts.space import FeatureGroup, Space
-from allsorts.space.feature_weights import learn_weights
+from allsorts.space import Space
 
-_SAMPLED, _SAMPLED_PER_CLUSTER, _MOST_SAMPLED = 1500, 40, 4000  # objects that the ensemble sees
-_MOST_CELLS = 5_000_000  # coordinates in the final steps, which hold them several times over
-_FINAL_STEPS = 3
-_TEMPERATURES = 2 ** np.arange(0, 7, 0.5)
+_TEMPERATURES = 2 ** np.arange(0, 7, 0.5)  # up to where every posterior is about flat
 
 
 def auto(space: Space, counts: Counts, rng: np.random.Generator) -> Fit:
-    """Take the ensemble's best proposal, and carry it to all objects through the mixture."""
-    size = min(max(_SAMPLED, _SAMPLED_PER_CLUSTER * counts.most), _MOST_SAMPLED)
-    reduction = reduction_for(space, rng)
-    groups = reduction.groups(space.groups) if reduction else space.groups
-    space = _bounded(space, groups, size, rng)
-    coordinates = reduction.coordinates(space) if reduction else space.coordinates
-    rows = sample_rows(len(space), size, rng)
-    weights = learn_weights(coordinates[rows], groups) if reduction else space.feature_weights
-    ensemble, best, table = search(coordinates[rows], groups, weights, counts, rng)
-    layout, estimate = ensemble.data.layout, best.estimate
-    may_be_nonconvex = not (best.is_clear or reduction)
-    if may_be_nonconvex and (traced := nonconvex_fit(space, rows, layout, counts, rng)):
-        return replace(traced, evidence={**traced.evidence, "followed": "spectral"})
-    if len(rows) < len(space):  # a group may be too small to have shown in the sample
-        everyone = layout.split(coordinates)
-        estimate = repaired(everyone, carried_to(everyone, estimate, _FINAL_STEPS), rng)
-        if not is_clear(everyone, estimate):
-            layout, estimate = with_rare_groups(everyone, estimate, rows, best.votes, rng)
-    if reduction and reduction.components and not best.is_clear:
-        some = _bounded(space, space.groups, size, rng)
+    """Gather candidates on a sample, take the one that scores best, and carry it to all objects."""
+    sample = SearchSample.draw(space, counts.most, rng)
+    candidates = _candidates(sample, counts, rng)
+    best = max(candidates, key=lambda candidate: candidate.score)
+    rows = {c.count: c.evidence() for c in sorted(candidates, key=lambda c: (c.count, c.score))}
+    evidence = {"counts": list(rows.values())}
+    if isinstance(best.fitted, Fit):
+        return Fit(best.fitted.assigner, evidence | {"followed": best.source})
+    return Fit(_assigner(sample, best, best.fitted, rng), evidence)
+
+
+def _candidates(sample: SearchSample, counts: Counts, rng: np.random.Generator) -> list[Candidate]:
+    """The ensemble's consensus for each count, and the clear partitions that voting would miss."""
+    ensemble = Ensemble.prepare(sample, counts.most)
+    tried = range(counts.least, max(min(counts.most, len(sample.rows) // 3), counts.least) + 1)
+    found = run_each(ensemble.consensus, tried, "Trying numbers of clusters")
+    if not counts.is_given and (many := many_groups(sample, ensemble.members[0], counts.most, rng)):
+        return found + many
+    found += parallel_groups(sample, tried, rng)
+    leader = max(found, key=lambda candidate: candidate.score)
+    # The others are all mixtures, so none can be right about a shape that no mixture draws.
+    return traced_groups(sample, leader, counts, rng) or found + finer_groups(
+        sample, leader, counts
+    )
+
+
+def _assigner(
+    sample: SearchSample, best: Candidate, estimate: Estimate, rng: np.random.Generator
+) -> Assigner:
+    """The mixture on all the objects, where a rare group may show and take an idle cut's place."""
+    reduction, layout, voters = sample.reduction, sample.layout, sample.space.take(sample.rows)
+    if len(estimate.labels) < len(sample.space):
+        estimate = carried_to(sample.everyone, estimate, EM_STEPS)
+        estimate = split_and_merge(sample.everyone, estimate, keep_count=True)
+    if reduction and reduction.components and best.votes:
+        some = bounded(sample.space, sample.space.groups, len(voters), rng)
         reduction, layout, estimate = aimed(some, reduction, layout, estimate)
-    voted = reduction.coordinates(space.take(rows)) if reduction else coordinates[rows]
+    voted = reduction.coordinates(voters) if reduction else voters.coordinates
     temperature = _temperature(estimate.classes.log_odds(layout.split(voted)), best)
-    assigner = assigner_of(space, layout, estimate, rng, temperature, reduction)
-    return Fit(assigner, {"counts": table})
+    return assigner_of(sample.space, layout, estimate, rng, temperature, reduction)
 
 
-def _bounded(
-    space: Space, groups: list[FeatureGroup], least: int, rng: np.random.Generator
-) -> Space:
-    width = sum(group.width for group in groups)
-    return space.sample(max(least, _MOST_CELLS // max(width, 1)), rng)
-
-
-def _temperature(log_odds: Floats, proposal: Proposal) -> float:
+def _temperature(log_odds: Floats, best: Candidate) -> float:
     """Soften the posterior until it predicts the members' votes best.
 
     A mixture treats every field as fresh evidence, so by itself it is sure of almost everything.
+    Each cluster of a vote stands for those that its members are in.
     """
-    if proposal.is_clear:  # a member that voted otherwise was simply wrong
+    if not best.votes:
         return 1.0
-    labels = log_odds.argmax(axis=1)
-    shares = np.mean(
-        [_in_terms_of(labels, vote, proposal.count) for vote in proposal.votes], axis=0
-    )
+    labels, shares = log_odds.argmax(axis=1), np.zeros(log_odds.shape)
+    for vote in best.votes:
+        overlaps = contingency(vote, labels)
+        stands_for = overlaps / overlaps.sum(axis=1, keepdims=True).clip(1)
+        shares[:, : overlaps.shape[1]] += stands_for[vote]
     fits = [np.vdot(shares, np.log(posterior(log_odds / each)[0])) for each in _TEMPERATURES]
     return float(_TEMPERATURES[np.argmax(fits)])
-
-
-def _in_terms_of(labels: Ints, vote: Ints, count: int) -> Floats:
-    """A vote as shares of the clusters: each of its groups stands for those its members are in."""
-    ballots = one_hot(vote, count)
-    overlaps = ballots.T @ one_hot(labels, count)
-    return ballots @ (overlaps / np.maximum(overlaps.sum(axis=1, keepdims=True), 1))

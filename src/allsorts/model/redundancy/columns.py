@@ -16,7 +16,7 @@ MOST_ROWS = 4000
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Suspect:
     """One field of some distinct objects."""
 
     name: str
@@ -26,7 +26,7 @@ class Candidate:
     is_users: bool  # it was given a weight, so it stays as it is
 
 
-def comparable_columns(objects: Objects, rows: Ints) -> list[Candidate]:
+def comparable_columns(objects: Objects, rows: Ints) -> list[Suspect]:
     """The fields that are one number or label. A row that repeats another is no fresh evidence."""
     weights, rows = objects.spec.weights, rows[evenly_spread(len(rows), MOST_ROWS)]
     fields = [
@@ -39,7 +39,7 @@ def comparable_columns(objects: Objects, rows: Ints) -> list[Candidate]:
     table = np.column_stack([_as_floats(field.values.take(rows)) for field in fields])
     table = table[first_of_each(table)[0]]
     return [
-        Candidate(
+        Suspect(
             field.name,
             np.ascontiguousarray(values),
             isinstance(field.values, Numbers),

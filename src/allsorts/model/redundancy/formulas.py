@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from allsorts.core.arrays import Floats
-from allsorts.model.redundancy.columns import SURE, Candidate
+from allsorts.model.redundancy.columns import SURE, Suspect
 
 _ROUNDING = 1e-4  # of a column's variance: what keeping three digits leaves unexplained
 _NEAR_COPY = 0.98  # a squared correlation. Neighbours on a smooth curve predict each other too
 _LEAST_TERM = 0.03  # a standardised coefficient; less is within the rounding
 
 
-def formulas(columns: Sequence[Candidate]) -> dict[str, list[str]]:
+def formulas(columns: Sequence[Suspect]) -> dict[str, list[str]]:
     """Each number that is linear in others, as they are or in logarithms, with those others."""
     numbers = [column for column in columns if column.is_number]
     found = _linear({column.name: column.values for column in numbers}, numbers)
@@ -21,7 +21,7 @@ def formulas(columns: Sequence[Candidate]) -> dict[str, list[str]]:
     return found | _linear(logs, numbers)
 
 
-def _linear(columns: dict[str, Floats], numbers: Sequence[Candidate]) -> dict[str, list[str]]:
+def _linear(columns: dict[str, Floats], numbers: Sequence[Suspect]) -> dict[str, list[str]]:
     """Regress each column on those before it, over the rows that have them all."""
     names, table = _complete(columns)
     if len(names) < 3:

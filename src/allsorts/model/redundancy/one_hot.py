@@ -10,7 +10,7 @@ from msgspec import structs
 from allsorts.core.arrays import Mask
 from allsorts.core.values import Labels
 from allsorts.core.wording import listed
-from allsorts.model.redundancy.columns import SURE, Candidate
+from allsorts.model.redundancy.columns import SURE, Suspect
 from allsorts.parsing.labels import LabelParser
 from allsorts.parsing.one_hot import MARKED, UNMARKED, OneHotParser, says
 from allsorts.schema.declaration import ColumnSchema
@@ -19,7 +19,7 @@ from allsorts.schema.objects import Objects
 _SEPARATORS = " _.:=-"
 
 
-def with_one_hot_sets_joined(objects: Objects, columns: Sequence[Candidate]) -> Objects:
+def with_one_hot_sets_joined(objects: Objects, columns: Sequence[Suspect]) -> Objects:
     """The objects with one field for each set, where its first column stood."""
     for place, given in enumerate(objects.schema.inputs):
         marks, own = {}, {column.name for column in given.columns}

@@ -7,7 +7,7 @@ import polars as pl
 from scipy.special import gammaln
 
 from allsorts.core.arrays import Floats, evenly_spread
-from allsorts.model.redundancy.columns import SURE, Candidate
+from allsorts.model.redundancy.columns import SURE, Suspect
 
 _MOST_LEVELS = 32  # of a category, that have a coordinate each
 _SCREENED = 128  # rows, on which nearly every pair fails
@@ -16,7 +16,7 @@ _DAY = 86_400_000  # milliseconds
 _CALENDAR = "month", "day", "weekday", "week", "hour"  # the year is a band of the date already
 
 
-def recodings(columns: Sequence[Candidate]) -> dict[str, list[str]]:
+def recodings(columns: Sequence[Suspect]) -> dict[str, list[str]]:
     """Each column that follows from another, with that one. Of two equals, the first stays."""
     if not columns:
         return {}
@@ -40,7 +40,7 @@ def _n_distinct(values: Floats) -> int:
     return len(np.unique(values))
 
 
-def _calendar(column: Candidate) -> Iterator[Floats]:
+def _calendar(column: Suspect) -> Iterator[Floats]:
     if column.is_dated:
         moments = pl.Series(np.round(column.values * _DAY)).cast(pl.Int64, strict=False)
         clock = moments.cast(pl.Datetime("ms")).dt
@@ -48,7 +48,7 @@ def _calendar(column: Candidate) -> Iterator[Floats]:
             yield getattr(clock, part)().cast(pl.Float64).to_numpy()
 
 
-def _may_follow(table: Floats, source: Floats, column: Candidate) -> np.ndarray:
+def _may_follow(table: Floats, source: Floats, column: Suspect) -> np.ndarray:
     """A quick test of every column at once, which those that follow from the source must pass."""
     order = np.argsort(source)
     steps, is_tied = np.diff(table[order], axis=0), np.diff(source[order]) == 0
@@ -59,7 +59,7 @@ def _may_follow(table: Floats, source: Floats, column: Candidate) -> np.ndarray:
     return is_steady & (turns <= _MOST_LEVELS / 2)
 
 
-def _follows(target: Candidate, source: Floats, is_ordered: bool) -> bool:
+def _follows(target: Suspect, source: Floats, is_ordered: bool) -> bool:
     """Whether the source settles the target, beyond chance and with nothing lost."""
     known = np.flatnonzero(~np.isnan(target.values))
     known = known[np.argsort(source[known], kind="stable")]
