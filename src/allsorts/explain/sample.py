@@ -39,7 +39,8 @@ class Sample:
         quotas = np.maximum(np.round(sizes * most / sizes.sum()), least).astype(int)
         members = (np.flatnonzero(held.places[fitted.rows] == at) for at in range(len(clusters)))
         drawn = [r[sample_rows(len(r), q, rng)] for r, q in zip(members, quotas, strict=True)]
-        chosen = np.sort(np.concatenate(drawn))
+        chosen = np.concatenate(drawn)
+        chosen = chosen[np.argsort(fitted.rows[chosen])]  # in the order of the input
         places = held.places[rows := fitted.rows[chosen]]
         weights = sizes[places] / np.bincount(places)[places]
         grouping = Grouping(places, len(clusters), weights, placement.outlier[rows])

@@ -35,7 +35,6 @@ class FeatureWeights(Stored):
     support: Floats  # before it is shared among those alike
     copies: Floats  # how many copies of it there are, itself included
     association: Floats  # its strongest with another group, beyond chance
-    valleys: Floats  # the depth of its deepest valley
 
     def take(self, kept: Mask) -> "FeatureWeights":
         """That of some of the groups."""
@@ -77,7 +76,7 @@ def learn_weights(coordinates: Floats, groups: Sequence[FeatureGroup]) -> Featur
         n_fields = weighted.sum() ** 2 / (weighted @ weighted)
         widths = np.array([group.width for group in groups])
         weights[~in_table] *= np.minimum(widths[~in_table] / n_fields, 1)
-    return FeatureWeights(weights, support, 1 + n_copies, strongest, valleys)
+    return FeatureWeights(weights, support, 1 + n_copies, strongest)
 
 
 def copies_among(coordinates: Floats, groups: Sequence[FeatureGroup]) -> Any:
