@@ -14,8 +14,8 @@ from allsorts.validation.valley import Valley, ValleyTest
 # Two equal normal groups have this depth when 3.7 deviations apart, and an even spread passes
 # this many standard errors once in 400 tries.
 _BAR = Valley(depth=0.4, certainty=2.8)
-# A valley that only the clusters in hand show must be plain, or the verdict would turn on them.
-_BAR_ALONE = _BAR._replace(depth=0.6)
+# A valley that most partitions miss must be plain, or the verdict would turn on one lucky cut.
+_BAR_OF_FEW = _BAR._replace(depth=0.6)
 _SURE_OF_A_PIECE = 3.5  # once in 4,000, since there are ten times as many pieces to try
 _COUNTS = 2, 3, 4, 6, 8, 11, 15, 20, 40, 80  # few pieces have power, and many follow any shape
 _USUAL = 20  # beyond this count, the search goes on only while most pieces prove to be groups
@@ -58,11 +58,15 @@ class RealGroups:
                 _Set.of(np.flatnonzero(labels == n), scores, halving) for n in np.unique(labels)
             ]
 
+        pieces = []
         for count in (count for count in _COUNTS if count * _LEAST_SIZE <= len(labels)):
             if count > _USUAL and others[-1].n_groups <= others[-1].n_pieces * 2 / 3:
                 break
-            others.append(_join(test, sets(_pieces(scores, count, rng)), _BAR))
-        bar = _BAR_ALONE if others and all(each.n_groups == 1 for each in others) else _BAR
+            pieces.append(_pieces(scores, count, rng))
+            others.append(_join(test, sets(pieces[-1]), _BAR))
+        bar = _BAR
+        if 2 * sum(each.n_groups > 1 for each in others) < len(others):
+            bar, others = _BAR_OF_FEW, [_join(test, sets(each), _BAR_OF_FEW) for each in pieces]
         return cls(_join(test, sets(labels, rng), bar), others)
 
     @property
