@@ -110,6 +110,12 @@ def test_short_rows_end_in_gaps_with_a_note(load):
     assert "2 entries with too few cells (first: row 2)" in sheet.notes[0]
 
 
+def test_one_damaged_letter_does_not_change_the_encoding(load):
+    data = "id,town\n1,Zürich\n2,Kraków\n3,Malmö\n4,Besan".encode() + b"\xc3\n"
+    with pytest.raises(InputError, match=r"not text in utf-8.*Besan"):
+        load(data)
+
+
 def test_a_file_that_was_cut_off_is_refused(load):
     with pytest.raises(InputError, match="ends within row 6"):
         load(TREES + "yew,4")

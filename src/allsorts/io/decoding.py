@@ -18,7 +18,7 @@ _WINDOWS = "cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp874"
 _PLAIN_WORDS = b"and the other words, et les autres mots, und die anderen "
 # A digit or a bar ends a word, unless it may be the second byte of an East Asian letter.
 _WORD = re.compile(rb"(?:[\x80-\xff]+[\d|]?|[^\0\s!-?|])+")
-_MOST_WORDS = 30  # more add little, and one damaged letter among them misleads the guess
+_MOST_WORDS = 30  # more add little
 
 
 def telling_words(data: bytes) -> list[bytes]:
@@ -26,7 +26,10 @@ def telling_words(data: bytes) -> list[bytes]:
     file = io.BytesIO(data)
     blocks = iter(lambda: file.read(1 << 14) + file.readline(), b"")
     words = _WORD.findall(b"".join(islice((block for block in blocks if not block.isascii()), 4)))
-    return list(dict.fromkeys(word for word in words if not word.isascii()))[:_MOST_WORDS]
+    words = list(dict.fromkeys(word for word in words if not word.isascii()))[:_MOST_WORDS]
+    # One damaged letter must not make a file in UTF-8 pass for another encoding.
+    sound = [word for word in words if word.decode(errors="ignore").encode() == word]
+    return sound if 2 * len(sound) > len(words) else words
 
 
 def guess_encoding(data: bytes, origin: str) -> tuple[str, tuple[str, ...]]:
