@@ -4,6 +4,7 @@ Each object is placed on the line that parts the two sets best, as learned witho
 sets are apart if the density falls between them: surely, deeply, and on every way across.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ _ALONG = np.linspace(0, 1, 11)  # from one set's median to the other's
 _ACROSS = np.linspace(-2.5, 2.5, 17)  # in deviations
 _WINDOW = 0.135  # of the way between the medians; a narrower one finds dips in bent continua
 _LEAST_WIDTH = 0.3  # of the window across the line, in deviations
+_PLANES = 2  # in which a bend is sought, since an unrelated field may be wider than the bend
 _BLUR = 0.55  # of a field's step; at a half, the valley between two values only just closes
 _UNAIDED = 0.5  # of a valley's depth, that must be left without the leading category
 _KNOWN = 0.6  # of what parts the sets; objects that lack more would gather in the valley
@@ -157,8 +159,10 @@ def _valley_in(places: Floats, window: float, centred: Floats, distance: float) 
     certainty = 2**0.75 * (np.sqrt(peaks[lowest]) - np.sqrt(counts[lowest]))
 
     # Seen from the side, a bent continuum piles up at both ends. Along its own ridge it does not.
-    ridge = (_windows_across(places, centred, distance) @ windows).max(axis=0) + 1e-9
-    left = max(counts[lowest] / peaks[lowest], ridge[lowest] / _lower_peaks(ridge)[lowest])
+    left = counts[lowest] / peaks[lowest]
+    for across in _windows_across(places, centred, distance):
+        ridge = (across @ windows).max(axis=0) + 1e-9
+        left = max(left, ridge[lowest] / _lower_peaks(ridge)[lowest])
     return Valley(float(1 - left), float(certainty))
 
 
@@ -167,11 +171,12 @@ def _lower_peaks(heights: Floats) -> Floats:
     return np.minimum(np.maximum.accumulate(heights), np.maximum.accumulate(heights[::-1])[::-1])
 
 
-def _windows_across(places: Floats, centred: Floats, distance: float) -> Floats:
-    """Each object's weight in some windows along the widest direction that leaves the line."""
+def _windows_across(places: Floats, centred: Floats, distance: float) -> Iterator[Floats]:
+    """Each object's weight in some windows, along each of the widest directions off the line."""
     places, rest = places - places.mean(), centred - centred.mean(axis=0)
     rest -= np.outer(places, places @ rest / (places @ places))
     variances, axes = np.linalg.eigh(rest.T @ rest / len(rest))
-    deviation = np.sqrt(max(variances[-1], 1e-12))
-    width = max(_WINDOW * distance / deviation, _LEAST_WIDTH)
-    return np.exp(-np.square(_ACROSS[:, None] - rest @ axes[:, -1] / deviation) / (2 * width**2))
+    for variance, axis in zip(variances[-_PLANES:], axes.T[-_PLANES:], strict=True):
+        deviation = np.sqrt(max(variance, 1e-12))
+        width = max(_WINDOW * distance / deviation, _LEAST_WIDTH)
+        yield np.exp(-np.square(_ACROSS[:, None] - rest @ axis / deviation) / (2 * width**2))
