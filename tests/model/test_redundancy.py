@@ -94,3 +94,10 @@ def test_structural_zeros_are_one_piece_of_evidence(table):
     result = allsorts.cluster(table.with_columns(**amounts))
     assert any("only one value of 'cost' and 'years'" in note for note in result.notes)
     assert result.n_real_groups == 1
+
+
+def test_two_tick_boxes_that_exclude_each_other_are_no_one_hot_set():
+    ticks = np.random.default_rng(0).random((600, 3)) < [0.7, 0.4, 0.3]
+    boxes = {f"pie - {name}": ticks[:, at] for at, name in enumerate(["apple", "pecan", "lime"])}
+    boxes["pie - none"] = ~ticks.any(axis=1)
+    assert {"pie - apple", "pie - none"} <= set(allsorts.cluster(boxes, 2).influence)

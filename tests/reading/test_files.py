@@ -3,6 +3,7 @@ import pytest
 import xlsxwriter
 from reading.readers import cells, contents, noted, read
 
+import allsorts
 from allsorts.core.errors import InputError
 
 CLEAN = "id,x,c\n007,1.5,a\n7,2.5,b\n8,4,\n"
@@ -140,3 +141,13 @@ def test_a_workbook_gives_its_first_table_or_the_chosen_sheet(tmp_path):
         read(path, sheet="Larg")
     with pytest.raises(InputError, match="is empty"):
         read(path, sheet="Blank")
+
+
+def test_a_column_that_many_lines_lack_is_not_guessed_to_be_their_id():
+    lines = {
+        "customer_id": [None if at % 4 == 0 else f"c{at // 10}" for at in range(200)],
+        "date": [f"2024-03-{1 + at % 10:02}" for at in range(200)],
+        "amount": [at * 7 % 23 for at in range(200)],
+    }
+    assert len(allsorts.read(lines)) == 200
+    assert len(allsorts.read(pl.DataFrame(lines).drop_nulls())) == 20

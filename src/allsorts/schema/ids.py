@@ -14,6 +14,8 @@ from allsorts.parsing.long import is_panel, looks_long
 from allsorts.schema.joining import id_columns, mostly_matches
 from allsorts.schema.transposed import has_ids_as_headers
 
+_OPTIONAL = 0.1  # of the rows; a column that so many lack is a reference, and not an id with a slip
+
 
 def find_id(sheets: Sequence[Sheet], spec: Spec) -> str | None:
     """The table's id column: the one asked for, or else an obvious one."""
@@ -47,7 +49,13 @@ def find_id(sheets: Sequence[Sheet], spec: Spec) -> str | None:
         if may_name and any(has_ids_as_headers(side, cells) for side in sides):
             return name
     first = [name for name in table.frame.columns[:1] if name in names and is_panel(table, name)]
-    return next((name for name in [*named, *first] if looks_long(table, name)), None)
+    filled = [name for name in [*named, *first] if _share_blank(table.frame[name]) < _OPTIONAL]
+    return next((name for name in filled if looks_long(table, name)), None)
+
+
+def _share_blank(cells: pl.Series) -> float:
+    n_empty = (cells == "").sum() if cells.dtype == pl.String else 0
+    return float(cells.null_count() + n_empty) / max(len(cells), 1)
 
 
 def _is_unique(cells: pl.Series) -> bool:

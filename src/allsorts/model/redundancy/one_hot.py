@@ -37,7 +37,7 @@ def with_one_hot_sets_joined(objects: Objects, columns: Sequence[Suspect]) -> Ob
 
 
 def _sets(marks: dict[str, Mask]) -> Iterator[list[str]]:
-    """Columns that are never marked together. If they leave rows unmarked, their names agree."""
+    """Columns that are never marked together. If some rows have none, one stem names them."""
     left = sorted(marks, key=lambda name: -marks[name].sum())  # rare ones miss others by chance
     while left:
         names, taken, surprise = left[:1], marks[left[0]], 0.0
@@ -45,7 +45,10 @@ def _sets(marks: dict[str, Mask]) -> Iterator[list[str]]:
             if not (taken & marks[name]).any():
                 surprise -= marks[name].sum() * np.log1p(-taken.mean() + 1e-12)
                 names, taken = [*names, name], taken | marks[name]
-        if len(names) > 1 and surprise > SURE / 2 and (taken.all() or _stem(names)):
+        # Two boxes of a longer list, one of them "none", are never ticked together either.
+        stem = _stem(names)
+        is_whole = taken.all() or (stem and sum(n.startswith(stem) for n in marks) == len(names))
+        if len(names) > 1 and surprise > SURE / 2 and is_whole:
             yield [name for name in marks if name in names]
             left = [name for name in left if name not in names]
         else:
