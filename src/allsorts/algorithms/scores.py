@@ -39,7 +39,9 @@ def scores(first: Ints, second: Ints) -> Scores:
 
 def adjusted_rand(first: Ints, second: Ints) -> float:
     """The adjusted Rand index: 1 for equal partitions, about 0 for unrelated ones."""
-    return scores(first, second).adjusted_rand
+    table = contingency(first, second)
+    margins = table.ravel(), table.sum(axis=1), table.sum(axis=0), table.sum(keepdims=True)[0]
+    return float(_adjusted(*map(_pairs, margins)))
 
 
 def bootstrap(
@@ -87,19 +89,27 @@ def _grouping(keys: Ints) -> sparse.csr_array:
 def _scores(cells: Array, rows: Array, columns: Array) -> Floats:
     """From the counts of a contingency table and its margins, which run along the last axis."""
     counts = cells, rows, columns, rows.sum(axis=-1, keepdims=True)
-    both, first, second, pairs = ((count * (count - 1.0) / 2).sum(axis=-1) for count in counts)
-    chance = first * _ratio(second, pairs)
+    both, first, second, pairs = map(_pairs, counts)
     joint, own, other = (_entropy(count) for count in counts[:3])
     return np.stack(
         [
             _ratio(pairs + 2 * both - first - second, pairs),
-            _ratio(both - chance, (first + second) / 2 - chance),
+            _adjusted(both, first, second, pairs),
             _ratio(both, first + second - both),
             _ratio(2 * both, first + second),
             _ratio(2 * (own + other - joint), own + other).clip(0, 1),
         ],
         axis=-1,
     )
+
+
+def _pairs(counts: Array) -> Floats:
+    return np.vecdot(counts, counts - 1.0) / 2
+
+
+def _adjusted(both: Floats, first: Floats, second: Floats, pairs: Floats) -> Floats:
+    chance = first * _ratio(second, pairs)
+    return _ratio(both - chance, (first + second) / 2 - chance)
 
 
 def _entropy(counts: Array) -> Floats:

@@ -11,6 +11,8 @@ from allsorts.core.arrays import Array, Floats, Ints, zero_filled
 from allsorts.core.values import Labels, Links, Long, Numbers, Pictures, Texts, Values, Wide
 from allsorts.schema.objects import Objects
 
+_FEW_FIELDS = 24  # these mostly settle the order, and to sort by thousands is slow
+
 
 def in_order_of_values(objects: Objects, rows: Ints) -> Ints:
     """The rows, sorted by the fields and then dealt out in a fixed shuffle.
@@ -18,11 +20,14 @@ def in_order_of_values(objects: Objects, rows: Ints) -> Ints:
     Sorting, unlike hashing, gives the same order in other units. Objects that tie are alike in
     every field. The shuffle makes any stretch of the rows a fair sample.
     """
-    keys = [_key(field.values.take(rows)) for field in objects.fields.values()]
-    if not keys:
+    fields = list(objects.fields.values())
+    if not fields:
         return rows
-    frame = pl.DataFrame({str(at): key for at, key in enumerate(keys)})
-    order = frame.with_row_index().sort(frame.columns, maintain_order=True)["index"].to_numpy()
+    for some in (fields[:_FEW_FIELDS], fields):
+        keys = pl.DataFrame({str(at): _key(f.values.take(rows)) for at, f in enumerate(some)})
+        if len(fields) <= _FEW_FIELDS or keys.n_unique() == len(rows):
+            break
+    order = keys.with_row_index().sort(keys.columns, maintain_order=True)["index"].to_numpy()
     return rows[order][np.random.default_rng(0).permutation(len(rows))]
 
 

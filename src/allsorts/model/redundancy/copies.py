@@ -8,6 +8,7 @@ from allsorts.space import Space
 from allsorts.space.feature_weights import split_columns
 
 _LEAST_DISTINCT = 10  # fewer rows, each many times over, are types and not copies
+_FEW_FIELDS = 24
 _RARELY = 0.05  # how often chance may give an object a twin, if twins are to count as copies
 
 
@@ -16,6 +17,10 @@ def unrepeated_rows(space: Space) -> Ints:
 
     A few much repeated rows, such as customers who bought nothing, are a crowd, and stay one.
     """
+    if space.parts[0].is_table:  # a few fields tell most rows apart, and a wide table is dear
+        counts = first_of_each(space.batches[0].values[:, :_FEW_FIELDS])[1]
+        if 2 * np.count_nonzero(counts == 1) > len(space):
+            return np.arange(len(space))
     firsts, counts = first_of_each(space.coordinates)
     if np.median(counts) > 1 and len(firsts) >= _LEAST_DISTINCT:
         if _are_measured_finely(space.take(firsts)):
