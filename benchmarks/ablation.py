@@ -30,7 +30,6 @@ WITHOUT = {
     "averaging over neighbours": lambda: patch.object(MEMBERS, "_diffused", lambda rows, _: rows),
     "evened components": lambda: patch.object(MEMBERS, "_half_whitened", lambda rows: rows),
     "whitening": lambda: patch.object(MEMBERS, "_whitened", lambda rows, _: rows),
-    "rare levels": lambda: patch.object(MEMBERS, "_by_rarity", lambda rows, _: rows),
     "weights on votes": lambda: patch.object(ENSEMBLE, "_merits", lambda x: np.ones(len(x))),
     "distinctness": lambda: patch.object(ENSEMBLE.Ensemble, "_distinctness", return_value=1),
     "`parallel`": lambda: patch.object(AUTO, "parallel_groups", return_value=[]),
@@ -44,7 +43,7 @@ WITHOUT = {
 SYNTHETIC = {
     "Parallel": parallel_groups,
     "Rings": rings,
-    "14 groups": lambda seed: many_groups(420, 14, 4, 12, seed),
+    "15 groups": lambda seed: many_groups(450, 15, 3, 20, seed),
     "60 groups": lambda seed: many_groups(3000, 60, 10, 8, seed),
 }
 SEEDS = range(100, 103)

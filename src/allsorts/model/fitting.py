@@ -73,7 +73,9 @@ def fit(
     method, counts = _method(spec), counts_of(spec.n_clusters)
     rows, rng = sampled(dataset.n_objects or len(objects), spec)
     rows = in_order_of_values(objects, np.arange(len(objects)) if dataset.n_objects else rows)
-    objects = without_redundant_columns(objects, rows)
+    n_fields, objects = len(objects.fields), without_redundant_columns(objects, rows)
+    if len(objects.fields) < n_fields:  # a column that is left out has no say in the order either
+        rows = in_order_of_values(objects, rows)
     space, rows, space_notes = _space_of_distinct(objects, rows, counts)
     zeros = StructuralZeros.find(space)
     space_notes += zeros.notes(space, objects, rows)
@@ -124,7 +126,6 @@ def _space_of_distinct(
     objects: Objects, rows: Ints, counts: Counts
 ) -> tuple[Space, Ints, list[str]]:
     """The space of the rows, or of each once if the table repeats them; those rows; and notes."""
-    rows = in_order_of_values(objects, rows)  # again, as columns may have been left out
     space, notes = fit_space(objects, rows, objects.spec)
     distinct = rows[unrepeated_rows(space)]
     if not counts.least <= len(distinct) < len(rows):

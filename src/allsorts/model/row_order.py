@@ -20,7 +20,7 @@ def in_order_of_values(objects: Objects, rows: Ints) -> Ints:
     Sorting, unlike hashing, gives the same order in other units. Objects that tie are alike in
     every field. The shuffle makes any stretch of the rows a fair sample.
     """
-    fields = list(objects.fields.values())
+    fields, rows = list(objects.fields.values()), np.sort(rows)  # a run is taken without a copy
     if not fields:
         return rows
     for some in (fields[:_FEW_FIELDS], fields):
@@ -46,12 +46,10 @@ def _key(values: Values) -> Array | pl.Series:
         case Wide():
             return _mixed(values.values)
         case Long():
-            lengths = np.diff(values.offsets)
-            owners = np.repeat(np.arange(len(lengths)), lengths)
-            places = np.arange(len(owners)) - values.offsets[owners]
-            elapsed = values.times - values.times[values.offsets[owners]]
-            readings = (_mixed(values.values) + elapsed) / (1 + places)
-            return np.bincount(owners, readings, len(lengths))
+            sums = np.zeros(len(values.present))
+            readings = _mixed(values.values) * (np.pi + values.times)  # so that their order tells
+            sums[values.present] = np.add.reduceat(readings, values.offsets[:-1][values.present])
+            return sums
         case Links():
             return np.append(values.ids.rank().to_numpy(), 0)[values.columns]
         case _:
@@ -66,4 +64,4 @@ def _picture_key(source: object) -> str:
 
 def _mixed(rows: Floats) -> Floats:
     """Sums under weights that all but never give different rows the same one."""
-    return np.vecdot(zero_filled(rows), np.random.default_rng(0).random(rows.shape[1]))
+    return np.einsum("ij,j->i", zero_filled(rows), np.random.default_rng(0).random(rows.shape[1]))

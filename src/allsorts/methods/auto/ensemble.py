@@ -35,7 +35,7 @@ class Ensemble:
     @classmethod
     def prepare(cls, sample: SearchSample, most: int) -> Self:
         """Make the views and the trees, for up to ``most`` clusters."""
-        members, links = members_of(sample.weighted(sample.rows), sample.layout.is_level, most)
+        members, links = members_of(sample.weighted(sample.rows), most)
         return cls(sample.data, members, links, _categories(sample))
 
     def consensus(self, count: int) -> Candidate:

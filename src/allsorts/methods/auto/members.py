@@ -9,7 +9,7 @@ from scipy.cluster.hierarchy import fcluster, ward
 from scipy.spatial.distance import squareform
 
 from allsorts.algorithms import graph
-from allsorts.core.arrays import Floats, Ints, Mask, zero_filled
+from allsorts.core.arrays import Floats, Ints, zero_filled
 from allsorts.core.runner import run_each
 from allsorts.kernels.euclidean import unit_rows
 from allsorts.kernels.linalg import leading_directions
@@ -21,7 +21,6 @@ _FEW_NEIGHBOURS, _NEIGHBOURS = 7, 15  # fewer let a group fall apart, and more c
 _DIFFUSION_STEPS = 6  # far more would shrink a whole continuum to a point
 _FINE_CELLS = 16  # more than there are clusters, so that a cell lies inside one
 _WHITENING_RIDGE = 0.3  # of a typical variance; without it, whitening magnifies noise
-_RARE_LEVEL = 0.1  # rarer levels count no more than this, or each would be a cluster
 
 
 class Member(NamedTuple):
@@ -35,7 +34,7 @@ class Member(NamedTuple):
         return settled(self.view, means_of(self.view, cut(self.tree, count), count)).labels
 
 
-def members_of(rows: Floats, is_level: Mask, most: int) -> tuple[Sequence[Member], graph.Graph]:
+def members_of(rows: Floats, most: int) -> tuple[Sequence[Member], graph.Graph]:
     """The members for some weighted coordinates, and a neighbour graph to judge them by.
 
     The first member has the coordinates as they are, and their own tree. The graph is narrow
@@ -52,7 +51,6 @@ def members_of(rows: Floats, is_level: Mask, most: int) -> tuple[Sequence[Member
     whitened_tree = ward_tree(whitened)
     members = (
         Member(rows, plain_tree),
-        Member(_by_rarity(rows, is_level), plain_tree),
         Member(diffused, plain_tree),
         Member(directions, diffused_tree),
         Member(evened, diffused_tree),
@@ -119,9 +117,3 @@ def _whitened(rows: Floats, tree: Floats) -> Floats:
     # Directions without spread stay as they are, so very wide rows need not have them found.
     shrinkage = 1 - (1 + variances / (typical * _WHITENING_RIDGE)) ** -0.5
     return rows - (rows @ axes.astype(np.float32)) @ (axes * shrinkage).T.astype(np.float32)
-
-
-def _by_rarity(rows: Floats, is_level: Mask) -> Floats:
-    """Sharing a rare level counts for more, as in correspondence analysis. An even split stays."""
-    shares = np.maximum((rows > 0).mean(axis=0), _RARE_LEVEL)
-    return rows * np.where(is_level, (2 * shares) ** -0.5, 1).astype(np.float32)

@@ -26,7 +26,11 @@ def with_one_hot_sets_joined(objects: Objects, columns: Sequence[Suspect]) -> Ob
         for column in (c for c in columns if c.name in own and not (c.is_users or given.is_long)):
             field = objects.fields[column.name]
             parser, values = field.parser, field.values
-            if isinstance(parser, LabelParser) and isinstance(values, Labels):
+            if (
+                isinstance(parser, LabelParser)
+                and isinstance(values, Labels)
+                and len(values.levels) == 2
+            ):
                 labels = Labels(np.nan_to_num(column.values, nan=-1).astype(int), values.levels)
                 yes, no = (says(parser, labels, word) for word in (MARKED, UNMARKED))
                 if yes.any() and no.any() and (yes | no | ~labels.present).all():
