@@ -33,7 +33,7 @@ lint: $(ENV)/has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Twenty minutes on a quiet machine. Some need ALLSORTS_DATA: see docs/benchmarks.md.
+# Half an hour on a quiet machine. Some need ALLSORTS_DATA: see docs/benchmarks.md.
 bench: $(ENV)/has-peers
 	set -e; for name in $(BENCHMARKS); do $(BIN)/python benchmarks/$$name.py $$(case $$name in \
 		(fusion) echo --snf-python $(ENV)/snf/bin/python;; (million) echo --tenfold;; \
