@@ -1,7 +1,6 @@
 """The main job: learn on a bounded sample, then place every object."""
 
 from collections.abc import Mapping
-from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -9,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from allsorts.algorithms.distinct import count_distinct
 from allsorts.core.arrays import Ints, sample_rows
 from allsorts.core.errors import InputError, count_of
 from allsorts.core.notes import CountedCells
@@ -17,20 +15,17 @@ from allsorts.core.settings import Count, Natural, checked, checked_value
 from allsorts.core.spec import Spec
 from allsorts.methods import Counts, Fit, Method, method_named
 from allsorts.model.census import Census, Job
+from allsorts.model.groundwork import Groundwork
 from allsorts.model.model import Model
 from allsorts.model.numbering import carried_over, largest_first
-from allsorts.model.outliers import OutlierDetector
-from allsorts.model.redundancy import StructuralZeros, unrepeated_rows, without_redundant_columns
-from allsorts.model.row_order import in_order_of_values
+from allsorts.model.redundancy import StructuralZeros
 from allsorts.model.stages import Placement, Stages
 from allsorts.schema.dataset import Dataset
 from allsorts.schema.objects import Objects
-from allsorts.space import Space, fit_space
-from allsorts.space.feature_weights import learn_weights
+from allsorts.space import Space
 
 SAMPLE_SIZE = 20_000  # a group of 0.2% still has 40 members
 MOST_CLUSTERS = 1000
-_WEIGHED = 1500  # objects from which the feature weights are learned
 DEFAULT_COUNTS = Counts(2, 12, is_given=False)
 
 
@@ -44,17 +39,39 @@ def sampled(n_objects: int, spec: Spec) -> tuple[Ints, np.random.Generator]:
 class Clustering:
     """A finished fit, from which it is validated and explained."""
 
+    groundwork: Groundwork
+    learned: Fit
     stages: Stages
     census: Census  # of every object
-    objects: Objects  # those in memory: all, or of several partitions the sample
-    placement: Placement  # of those
-    rows: Ints  # the ones among them that were learned from
-    space: Space  # and theirs
-    zeros: StructuralZeros
-    evidence: Mapping[str, Any]
+    placement: Placement  # of those in memory
     notes: tuple[str, ...]
     given_names: tuple[str, ...]
     n_moved: int | None
+
+    @property
+    def objects(self) -> Objects:
+        """Those in memory: all, or of several partitions the sample."""
+        return self.groundwork.objects
+
+    @property
+    def rows(self) -> Ints:
+        """The ones among them that were learned from."""
+        return self.groundwork.rows
+
+    @property
+    def space(self) -> Space:
+        """The space of `rows`, with the feature weights."""
+        return self.groundwork.space
+
+    @property
+    def zeros(self) -> StructuralZeros:
+        """The zeros in the space that only say that something does not apply."""
+        return self.groundwork.zeros
+
+    @property
+    def evidence(self) -> Mapping[str, Any]:
+        """Why the method chose as it did."""
+        return self.learned.evidence
 
 
 def held_objects(dataset: Dataset, spec: Spec) -> Objects:
@@ -70,22 +87,24 @@ def fit(
 ) -> Clustering:
     """Learn the other stages from `held_objects` as their spec says, and place the data set."""
     dataset, spec = dataset or Dataset.holding(objects.sheets), objects.spec
-    method, counts = _method(spec), counts_of(spec.n_clusters)
+    method, counts = method_of(spec), counts_of(spec.n_clusters)
     rows, rng = sampled(dataset.n_objects or len(objects), spec)
-    rows = in_order_of_values(objects, np.arange(len(objects)) if dataset.n_objects else rows)
-    n_fields, objects = len(objects.fields), without_redundant_columns(objects, rows)
-    if len(objects.fields) < n_fields:  # a column that is left out has no say in the order either
-        rows = in_order_of_values(objects, rows)
-    space, rows, space_notes = _space_of_distinct(objects, rows, counts)
-    zeros = StructuralZeros.find(space)
-    space_notes += zeros.notes(space, objects, rows)
-    stages, learned = _learn(objects, space, zeros, method, counts, rng)
+    rows = np.arange(len(objects)) if dataset.n_objects else rows
+    groundwork = Groundwork.lay(dataset, objects, rows, counts, rng)
+    return finished(groundwork, groundwork.learn(method, counts), earlier, folder)
 
-    placement, tally = stages.place(objects, known=(rows, space))
-    used = np.isin(stages.numbers, placement.cluster[rows])
+
+def finished(
+    groundwork: Groundwork, learned: Fit, earlier: Model | None = None, folder: Path | None = None
+) -> Clustering:
+    """Place every object by what was learned, and number the clusters."""
+    dataset, objects, spec = groundwork.dataset, groundwork.objects, groundwork.objects.spec
+    stages, known = groundwork.stages(learned.assigner), (groundwork.rows, groundwork.space)
+    placement, tally = stages.place(objects, known=known)
+    used = np.isin(stages.numbers, placement.cluster[groundwork.rows])
     stages = replace(stages, numbers=np.where(used, stages.numbers, -1))
     if not np.isin(placement.cluster, [-1, *stages.clusters]).all():  # in a cluster that is dropped
-        placement, tally = stages.place(objects, known=(rows, space))
+        placement, tally = stages.place(objects, known=known)
     options = Spec(
         spec.id, outcomes=tuple(objects.outcomes), decimal=spec.decimal, date_order=spec.date_order
     )
@@ -93,8 +112,8 @@ def fit(
     census = Census(dataset, job, (objects, placement, tally))
 
     uncounted = (n for n in objects.notes if not isinstance(n, CountedCells))
-    notes = [*dict.fromkeys([*census.notes, *uncounted]), *space_notes, *learned.notes]
-    if stages.n_clusters < counts.least and counts.is_given:
+    notes = [*dict.fromkeys([*census.notes, *uncounted]), *groundwork.notes, *learned.notes]
+    if spec.n_clusters and stages.n_clusters < counts_of(spec.n_clusters).least:
         notes.append(f"{spec.method} found only {count_of(stages.n_clusters, 'cluster')} here.")
     if len(objects) < (dataset.n_objects or 0):
         notes.append(
@@ -106,80 +125,21 @@ def fit(
         numbers, n_moved, moves = carried_over(numbers, census.totals, earlier.cluster_names)
         notes, names = notes + moves, earlier.cluster_names.settled
     census.finish(numbers)
-    renumbered, schema = np.append(numbers, -1), objects.schema.only(space.encoder.fields)
+    renumbered, schema = np.append(numbers, -1), objects.schema.only(stages.encoder.fields)
     return Clustering(
+        groundwork,
+        learned,
         replace(stages, schema=schema, numbers=renumbered[stages.numbers]),
         census,
-        objects,
         placement._replace(cluster=renumbered[placement.cluster]),
-        rows,
-        space.weighted(stages.feature_weights),
-        zeros,
-        learned.evidence,
         tuple(notes),
         names,
         n_moved,
     )
 
 
-def _space_of_distinct(
-    objects: Objects, rows: Ints, counts: Counts
-) -> tuple[Space, Ints, list[str]]:
-    """The space of the rows, or of each once if the table repeats them; those rows; and notes."""
-    space, notes = fit_space(objects, rows, objects.spec)
-    distinct = rows[unrepeated_rows(space)]
-    if not counts.least <= len(distinct) < len(rows):
-        return space, rows, notes
-    distinct = in_order_of_values(objects, distinct)
-    space, notes = fit_space(objects, distinct, objects.spec)
-    return (
-        space,
-        distinct,
-        [*notes, "Most rows are repeated. Copies are placed, but are no evidence."],
-    )
-
-
-def _learn(
-    objects: Objects,
-    space: Space,
-    zeros: StructuralZeros,
-    method: Method,
-    counts: Counts,
-    rng: np.random.Generator,
-) -> tuple[Stages, Fit]:
-    """The outlier detector, then the feature weights and the assigner, without the outliers."""
-    detector = OutlierDetector.fit(space.comparable(), rng)
-    core, counts = _core(space, detector, counts)
-    # A copy, so that a method's own first sample is the one that the weights are from.
-    weights = learn_weights(zeros.as_gaps(core.sample(_WEIGHED, deepcopy(rng))), core.groups)
-    learned = method(core.weighted(weights), counts, rng)
-    numbers = np.arange(learned.assigner.memberships(core.take(slice(1))).shape[1])
-    return Stages(
-        objects.schema, space.encoder, weights, learned.assigner, detector, numbers
-    ), learned
-
-
-def _core(space: Space, detector: OutlierDetector, counts: Counts) -> tuple[Space, Counts]:
-    """The objects that a method learns from, and the counts that they can hold.
-
-    Outliers are set aside, so that they take no cluster, unless the count asked for needs them.
-    """
-    comparable = space.present.any(axis=1)
-    for kept in (comparable & ~detector.apply(space)[0], comparable):
-        core = space if kept.all() else space.take(np.flatnonzero(kept))
-        distinct = count_distinct(core, counts.most + 1)
-        if distinct >= counts.least:
-            # A cluster for each object says nothing, so it is only made on request.
-            return core, replace(
-                counts, most=max(counts.least, min(counts.most, distinct, len(core) - 1))
-            )
-    raise InputError(
-        f"Cannot make {counts.least} clusters: there {'is' if distinct == 1 else 'are'} only "
-        f"{count_of(distinct, 'distinct object')}. Ask for fewer clusters, or add fields."
-    )
-
-
-def _method(spec: Spec) -> Method:
+def method_of(spec: Spec) -> Method:
+    """The method that a spec names, with its settings."""
     method = method_named(spec.method)
     return partial(method, **checked(method, spec.method_settings, spec.method))
 
