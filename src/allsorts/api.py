@@ -50,6 +50,7 @@ _PYTHON_NAMES = {  # of the command line's options
     "outcome": "outcomes",
     "kind": "kinds",
     "weight": "weights",
+    "sample_weight": "case_weight",
 }
 
 
@@ -60,6 +61,7 @@ def read(
     use: str | Iterable[str] = (),
     ignore: str | Iterable[str] = (),
     outcomes: str | Iterable[str] = (),
+    case_weight: str | None = None,
     missing: float | str | Iterable[float | str] = (),
     weights: Mapping[str, float] | None = None,
     settings: Mapping[str, Mapping[str, Any]] | None = None,
@@ -88,6 +90,8 @@ def read(
         Columns and side inputs to leave out.
     outcomes : str or list of str
         Columns to keep out of the fit, and to report for each cluster.
+    case_weight : str, optional
+        The column that says how many objects each row stands for, such as a survey's weight.
     missing : list of numbers or str
         Codes that mean a gap in any column, such as ``[99, -9]``.
     weights : mapping, optional
@@ -122,7 +126,7 @@ def read(
         if is_option and get_close_matches(name, READING_OPTIONS, cutoff=0.85):
             raise unknown("option", name, READING_OPTIONS)
     options: dict[str, Any] = {"id": id, "kinds": kinds, "missing": missing}
-    options |= {"use": use, "ignore": ignore, "outcomes": outcomes}
+    options |= {"use": use, "ignore": ignore, "outcomes": outcomes, "case_weight": case_weight}
     options |= {"sheet": sheet, "encoding": encoding, "decimal": decimal, "date_order": date_order}
     comparing = {"weights": weights, "settings": settings, "scaling": scaling}
     return read_with(sources, named_sides, overlaid(as_spec(spec), {**options, **comparing}))

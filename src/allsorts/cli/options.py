@@ -83,6 +83,9 @@ def comparing(
         list[str] | None,
         option("--outcome", "PATTERN", "Keep out of the fit, and report by cluster."),
     ] = None,
+    case_weight: Annotated[
+        str | None, option("--case-weight", "COL", "How many objects each row stands for.")
+    ] = None,
     missing: Annotated[
         list[str] | None, option("--missing", "CODES", "Codes that mean a gap, as in 99,-9.")
     ] = None,
@@ -113,6 +116,7 @@ def comparing(
         "use": use,
         "ignore": ignore,
         "outcomes": outcome,
+        "case_weight": case_weight,
         "missing": [code for codes in missing or () for code in _codes(codes)],
         "method_settings": None if "method" in orders else settings.pop("method", None),
         "settings": settings,

@@ -15,6 +15,7 @@ class Spec:
     use: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     outcomes: tuple[str, ...] = ()
+    case_weight: str | None = None
     missing: tuple[int | float | str, ...] = ()
     sheet: str | None = None
     encoding: str | None = None
@@ -32,3 +33,8 @@ class Spec:
     method_settings: Mapping[str, Any] = field(default_factory=dict)
     seed: int = 0
     jobs: int | None = None
+
+    @property
+    def set_aside(self) -> tuple[str, ...]:
+        """The columns that are read for some other job than being compared."""
+        return (*self.outcomes, *filter(None, [self.case_weight]))

@@ -125,7 +125,10 @@ def _counted(
         placement.cluster,
         Totals(int(job.stages.numbers.max()) + 1, tally, [*objects.notes]),
     )
+    weights = objects.case_weights
     totals.count(("size",), labels)
+    totals.count(("weight",), labels, weights)
+    totals.count(("squared weight",), labels, None if weights is None else weights**2)
     totals.count(("outliers",), labels[placement.outlier])
     totals.side_rows.update(dict(enumerate(side.frame.height for side in objects.sheets[1:])))
     if not job.is_new:

@@ -10,7 +10,7 @@ from allsorts.core.spec import Spec
 
 def unclaimed(headers: Iterable[str], sheet: Sheet, spec: Spec) -> list[str]:
     """Those that no option speaks of, or the ones among them that ``use`` picks."""
-    named = (*spec.kinds, *spec.ignore, *spec.outcomes, *spec.weights, *spec.settings)
+    named = (*spec.kinds, *spec.ignore, *spec.set_aside, *spec.weights, *spec.settings)
     apart = {name_key(str(name)) for name in (*named, spec.id, sheet.key) if name is not None}
     free = [header for header in headers if name_key(header) not in apart]
     used = {header for pattern in spec.use for header in matching(pattern, free)}

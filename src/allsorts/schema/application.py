@@ -18,7 +18,7 @@ from allsorts.schema import joining
 from allsorts.schema.declaration import ColumnSchema, InputSchema, Schema
 from allsorts.schema.ids import find_id, read_ids
 from allsorts.schema.matching import contents_of, matched
-from allsorts.schema.objects import Field, Objects
+from allsorts.schema.objects import Field, Objects, without_case_weights
 from allsorts.schema.transposed import headers_among, transposed
 
 # So few may all lack a part. For more, a file with none of their ids is a mistake.
@@ -62,8 +62,9 @@ def apply(
             fields += _gaps(fitted, whole)
             if is_given or at not in found:
                 notes.append(f"No object has {fitted.name!r}, so they are placed without it.")
-    named = {field.name: field for field in fields}
-    return Objects(ids, named, {}, {}, tuple(notes), spec, schema, tuple(sheets))
+    named, weights = without_case_weights(fields)
+    objects = Objects(ids, named, {}, {}, tuple(notes), spec, schema, tuple(sheets))
+    return replace(objects, case_weights=weights)
 
 
 def _find_ids(schema: Schema, sheets: list[Sheet], spec: Spec) -> tuple[str | None, pl.Series]:

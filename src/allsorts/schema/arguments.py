@@ -27,7 +27,7 @@ ClusterCount: TypeAlias = int | tuple[int, int] | range | None
 RandomState: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 
 READING_OPTIONS = (
-    *("id", "kinds", "use", "ignore", "outcomes", "missing"),
+    *("id", "kinds", "use", "ignore", "outcomes", "case_weight", "missing"),
     *("sheet", "encoding", "decimal", "date_order"),
     *("weights", "settings", "scaling"),
 )
@@ -43,6 +43,11 @@ def overlaid(spec: Spec, options: Mapping[str, Any]) -> Spec:
         if not isinstance(given, Mapping):
             raise InputError(f"The option {name} is {given!r}. Give a dict, by name.")
         changes[name] = _merged(getattr(spec, name), given)
+    if not isinstance(weight := changes.get("case_weight", ""), str):
+        raise InputError(
+            f"The option case_weight is of the type {type(weight).__name__}. Add the weights to "
+            "the table, and give their column's name."
+        )
     wanted = {name_key(str(name)) for name in options.get("kinds") or ()}
     ignored = [name for name in spec.ignore if name_key(name) not in wanted]
     changes["ignore"] = (*ignored, *_names(changes.get("ignore", ())))

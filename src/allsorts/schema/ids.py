@@ -26,7 +26,7 @@ def find_id(sheets: Sequence[Sheet], spec: Spec) -> str | None:
         if (name := find_name(spec.id, table.frame.columns)) is None:
             raise unknown(f"id column in {table.origin}:", spec.id, table.frame.columns)
         return name
-    taken = {name_key(str(name)) for name in (*spec.kinds, *spec.outcomes)}
+    taken = {name_key(str(name)) for name in (*spec.kinds, *spec.set_aside)}
     names = [name for name in table.frame.columns if name_key(name) not in taken]
     named = [name for name in id_columns(table) if name in names]
     headers = [set(map(name_key, side.frame.columns)) for side in sides if not side.folder_of]

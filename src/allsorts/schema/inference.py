@@ -19,6 +19,7 @@ from allsorts.core.values import Labels, Numbers, Texts, Values
 from allsorts.kinds import BUILT_IN, KINDS, reader_of
 from allsorts.kinds.detecting import Guess, guess_column, guess_input
 from allsorts.parsing.base import Parser, Side
+from allsorts.parsing.case_weights import CaseWeightParser
 from allsorts.parsing.columns import CELL_WORK, Column
 from allsorts.parsing.detection import is_counter
 from allsorts.parsing.gaps import spelled
@@ -35,7 +36,7 @@ from allsorts.schema.naming import (
     rename,
     resolve_names,
 )
-from allsorts.schema.objects import UNUSED, Field, Objects
+from allsorts.schema.objects import UNUSED, Field, Objects, without_case_weights
 
 
 def infer(sheets: Sequence[Sheet], spec: Spec) -> Objects:
@@ -52,8 +53,8 @@ def infer(sheets: Sequence[Sheet], spec: Spec) -> Objects:
         flat, spec = kind.combine(flat, spec)
     inputs = [replace(given, sheet=flat.get(at, given.sheet)) for at, given in enumerate(inputs)]
     spec = resolve_names(spec, name_inputs(inputs))
-    if (id_name := inputs[0].key) in (*spec.kinds, *spec.outcomes):
-        raise InputError(f"Column {id_name!r} is the id, so it cannot also be a field or outcome.")
+    if (id_name := inputs[0].key) in (*spec.kinds, *spec.set_aside):
+        raise InputError(f"Column {id_name!r} is the id, so it cannot also have another job.")
     notes = [note for given in inputs for note in given.sheet.notes]
     found = _Inference(spec, inputs[0].sheet, ids, notes, _unused(inputs, spec))
     schema = Schema(shared, tuple(map(found.add, inputs)), spec.sheet, spec.encoding)
@@ -72,7 +73,7 @@ def _unused(inputs: Sequence[Input], spec: Spec) -> set[str]:
             members[name] = [*joined, given.part] if given.part else joined
     others = [name for given in inputs for name in (given.part, given.key) if name]
     used = names_in_use(spec, dict.fromkeys(others, ()) | members)
-    return members.keys() - used - set(spec.outcomes)
+    return members.keys() - used - set(spec.set_aside)
 
 
 def _has_a_row_each(given: Input) -> bool:
@@ -136,10 +137,17 @@ class _Inference:
             if settled := self._settled(found):
                 settings[name] = {**settings.get(name, {}), **settled}
         spec = replace(self.spec, settings=settings)
-        fields = {name: found for name, found in self.fields.items() if name not in spec.outcomes}
-        outcomes = {name: self.fields[name] for name in spec.outcomes if name in self.fields}
+        read, weights = without_case_weights(self.fields.values())
+        if spec.case_weight and (weights is None or not weights.any()):
+            raise InputError(
+                f"The case weight {spec.case_weight!r} gives no object a weight. Name a column "
+                "with a number above 0 for each object."
+            )
+        fields = {name: found for name, found in read.items() if name not in spec.set_aside}
+        outcomes = {name: read[name] for name in spec.outcomes if name in read}
         notes = tuple(self.notes)
-        return Objects(self.ids, fields, outcomes, self.left_out, notes, spec, schema, sheets)
+        objects = Objects(self.ids, fields, outcomes, self.left_out, notes, spec, schema, sheets)
+        return replace(objects, case_weights=weights)
 
     def _settled(self, found: Field) -> dict[str, Any]:
         """What a field's parser learned that no option had told it."""
@@ -152,10 +160,10 @@ class _Inference:
         return settled
 
     def _is_named(self, name: str) -> bool:
-        return name in self.spec.kinds or name in self.spec.outcomes
+        return name in self.spec.kinds or name in self.spec.set_aside
 
     def _is_ignored(self, name: str) -> bool:
-        return name in self.spec.ignore and name not in self.spec.outcomes
+        return name in self.spec.ignore and name not in self.spec.set_aside
 
     def _why_unwanted(self, name: str) -> str | None:
         """Which option leaves a column out, if any does."""
@@ -200,6 +208,10 @@ class _Inference:
             return reason, None, []
         cells, given = sheet.frame.get_column(header), self.spec.kinds.get(name)
         column = Column(cells, sheet, self.spec, [], dict(self.spec.settings.get(name, {})))
+        if name == self.spec.case_weight:
+            weigher = CaseWeightParser.fit(column)
+            weights = Field(name, "number", GIVEN, weigher.parse(column), weigher)
+            return weights, ColumnSchema(name, weights.kind, (header,), weigher), column.notes
         is_outcome, is_listed = name in self.spec.outcomes, bool(find_name(name, self.spec.use))
         guess = (
             Guess(given, GIVEN)
@@ -239,7 +251,7 @@ class _Inference:
         for header, name in given.names.items():
             is_claimed = self._is_named(name) or self._is_ignored(name) or is_counter(header)
             is_claimed = is_claimed or name in passed
-            if not is_claimed or (name == part and name not in self.spec.outcomes):
+            if not is_claimed or (name == part and name not in self.spec.set_aside):
                 column = side.column(sheet.frame.get_column(header))
                 own = self.spec.settings.get(name)
                 side.columns[header] = (
@@ -262,7 +274,7 @@ class _Inference:
     def _address_columns(self, given: Input) -> None:
         """An option that names a second table is meant for its column, if it has just one."""
         spec, names = self.spec, list(given.names.values())
-        is_addressed = given.part in (*spec.kinds, *spec.weights, *spec.settings, *spec.outcomes)
+        is_addressed = given.part in (*spec.kinds, *spec.weights, *spec.settings, *spec.set_aside)
         if is_addressed and given.part not in names:
             if len(names) != 1:
                 raise InputError(

@@ -50,6 +50,7 @@ def rename(spec: Spec, new: Callable[[str], str]) -> Spec:
         kinds={new(name): name_key(kind) for name, kind in spec.kinds.items()},
         ignore=tuple(dict.fromkeys(map(new, spec.ignore))),
         outcomes=tuple(dict.fromkeys(map(new, spec.outcomes))),
+        case_weight=spec.case_weight and new(spec.case_weight),
         weights={
             "table" if name_key(str(name)) == "table" else new(name): float(weight)
             for name, weight in spec.weights.items()

@@ -1,20 +1,21 @@
 """Objects as they were read: ids, and one field for each column or side file."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from allsorts.core.arrays import Ints
+from allsorts.core.arrays import Floats, Ints
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
-from allsorts.core.values import Pictures, Values
+from allsorts.core.values import Numbers, Pictures, Values
 from allsorts.core.wording import clipped_header
 from allsorts.kinds import KINDS, Kind
 from allsorts.kinds.description import Measure
 from allsorts.parsing.base import Parser
+from allsorts.parsing.case_weights import CaseWeightParser
 from allsorts.schema.declaration import Schema
 
 UNUSED = "not among the columns to use"
@@ -46,6 +47,17 @@ class Field:
         return self.kind_class.texts(self.values.take(rows), most)
 
 
+def without_case_weights(found: Iterable[Field]) -> tuple[dict[str, Field], Floats | None]:
+    """The fields by name, and apart from them the case weights, if any were read."""
+    fields, weights = {}, None
+    for each in found:
+        if isinstance(each.parser, CaseWeightParser) and isinstance(each.values, Numbers):
+            weights = each.values.values
+        else:
+            fields[each.name] = each
+    return fields, weights
+
+
 @dataclass(frozen=True, repr=False)
 class Objects:
     """The things to cluster. Made by `allsorts.read`.
@@ -70,6 +82,8 @@ class Objects:
         The unparsed input, so that a model can read it again with the kinds it was fitted on.
     index : pandas.Index or None
         The index of the table, if that was a pandas frame.
+    case_weights : ndarray or None
+        How many objects each stands for, if the option ``case_weight`` names a column.
     """
 
     ids: pl.Series
@@ -81,6 +95,7 @@ class Objects:
     schema: Schema
     sheets: tuple[Sheet, ...]
     index: Any = None
+    case_weights: Floats | None = None
 
     @property
     def kinds(self) -> dict[str, str]:

@@ -21,6 +21,7 @@ _EXAMPLES = {
     "id": "id",
     "use": ["q*"],
     "outcomes": ["survived"],
+    "case_weight": "wt",
     "missing": [99, -9],
     "sheet": "Sheet1",
     "encoding": "cp1250",
