@@ -82,7 +82,7 @@ def test_the_command_line_takes_them_and_the_report_repeats_them(write, run):
     found = json.loads(run(f"inspect {path} --use q* --missing -9,6 --set q1.missing=1 --json").out)
     assert {name: field["gaps"] for name, field in found["fields"].items()} == {"q1": 10, "Q2": 2}
     run(command.replace("\\\n", "").replace("'", "").removeprefix("allsorts ") + " -o out")
-    assert (pl.read_csv("out/clusters.csv")["cluster"] == result.labels).all()
+    assert pl.read_csv("out/clusters.csv")["cluster"].to_list() == result.labels.tolist()
 
 
 def test_a_model_keeps_the_codes():
