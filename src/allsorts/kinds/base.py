@@ -64,6 +64,14 @@ class Kind(ABC):
         """The sheets with columns that make one value joined in a struct, and the spec to match."""
         return sheets, spec
 
+    # Whether columns that are given this kind are joined in a struct, as the steps of one value.
+    spans_columns: ClassVar[bool] = False
+
+    @classmethod
+    def is_step(cls, column: Column) -> bool:
+        """Whether a column could be one of those steps, as against holding whole values."""
+        return not column.is_nested
+
     # Parsing. A kind with no parser of its own borrows those of its ``form``.
 
     form: ClassVar[str]

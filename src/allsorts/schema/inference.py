@@ -37,6 +37,7 @@ from allsorts.schema.naming import (
     resolve_names,
 )
 from allsorts.schema.objects import UNUSED, Field, Objects, without_case_weights
+from allsorts.schema.spans import with_spans
 
 
 def infer(sheets: Sequence[Sheet], spec: Spec) -> Objects:
@@ -46,9 +47,11 @@ def infer(sheets: Sequence[Sheet], spec: Spec) -> Objects:
     ``spec.settings`` also holds what the parsers settled, so that a spec file can show it.
     """
     inputs, ids, shared = find_inputs(sheets, spec)
-    names = dict.fromkeys(name_inputs([replace(given, names={}) for given in inputs]).values())
-    spec = expand_patterns(replace(spec, id=shared), [n for n in names if n != inputs[0].key])
     flat: Mapping[int, Sheet] = {at: i.sheet for at, i in enumerate(inputs) if _has_a_row_each(i)}
+    flat, spec = with_spans(flat, replace(spec, id=shared))
+    spanned = [replace(i, sheet=flat.get(at, i.sheet), names={}) for at, i in enumerate(inputs)]
+    names = dict.fromkeys(name_inputs(spanned).values())
+    spec = expand_patterns(spec, [name for name in names if name != inputs[0].key])
     for kind in BUILT_IN.values():
         flat, spec = kind.combine(flat, spec)
     inputs = [replace(given, sheet=flat.get(at, given.sheet)) for at, given in enumerate(inputs)]

@@ -81,7 +81,7 @@ def expand_patterns(spec: Spec, names: Collection[str]) -> Spec:
 
 
 def _fitting(given: str, names: Collection[str]) -> list[str]:
-    is_pattern = any(mark in str(given) for mark in "*?[")
+    is_pattern = any(mark in str(given) for mark in ("*", "?", "[", "..", " to ", ":", ","))
     return (matching(given, names) if is_pattern else []) or [given]
 
 
