@@ -22,8 +22,9 @@ from synthetic import many_groups, parallel_groups, rings
 
 import allsorts
 
-AUTO, ENSEMBLE, MEMBERS = (
-    import_module(f"allsorts.methods.auto{name}") for name in ("", ".ensemble", ".members")
+AUTO, ENSEMBLE, MEMBERS, PLACING = (
+    import_module(f"allsorts.methods.auto{name}")
+    for name in ("", ".ensemble", ".members", ".placing")
 )
 WITHOUT = {
     "nothing": nullcontext,
@@ -37,7 +38,7 @@ WITHOUT = {
     "`spectral`": lambda: patch.object(AUTO, "traced_groups", return_value=[]),
     "`many groups`": lambda: patch.object(AUTO, "many_groups", return_value=[]),
     "the last split and merge": lambda: patch.object(
-        AUTO, "split_and_merge", lambda _, estimate, **__: estimate
+        PLACING, "split_and_merge", lambda _, estimate, **__: estimate
     ),
 }
 SYNTHETIC = {

@@ -38,6 +38,13 @@ class Counts:
         return range(self.least, self.most + 1)
 
 
+class Search(Protocol):
+    """What a method kept of the counts that it tried."""
+
+    def at(self, count: int) -> "Fit | None":
+        """What the method would give for this count alone; None if it must run again for that."""
+
+
 @dataclass(frozen=True)
 class Fit:
     """What a method learned, and the evidence for its choices in values that JSON can hold."""
@@ -45,6 +52,7 @@ class Fit:
     assigner: Assigner
     evidence: Mapping[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    search: Search | None = None
 
 
 Method: TypeAlias = Callable[..., Fit]

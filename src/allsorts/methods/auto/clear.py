@@ -3,6 +3,8 @@
 They are long parallel groups, groups that lie close beside far wider gaps, and rings or crescents.
 """
 
+from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -31,13 +33,13 @@ _REDRAWN = 0.8  # the adjusted Rand index at which the mixture could have drawn 
 
 
 def parallel_groups(
-    sample: SearchSample, counts: range, rng: np.random.Generator
+    sample: SearchSample, counts: Sequence[int], rng: np.random.Generator
 ) -> list[Candidate]:
     """The clear partitions that k-means finds where the numbers are flatter than a normal curve."""
     data = sample.data
     if not 0 < data.numbers.shape[1] <= _MOST_FLAT or not (flat := by_flatness(data.numbers)).size:
         return []
-    starts = (one_hot(lloyd(flat, count, rng, 2).labels, count) for count in counts)
+    starts = (one_hot(lloyd(flat, count, deepcopy(rng), 2).labels, count) for count in counts)
     found = (refine(data, start, _STEPS) for start in starts)
     return [Candidate.clear("parallel", fit, fit.labels) for fit in found if is_clear(data, fit)]
 
@@ -85,7 +87,7 @@ def traced_groups(
     if isinstance(leader.fitted, Estimate) and is_clear(sample.data, leader.fitted):
         return []  # clear groups, joined at random, would pass too
     for each in dict.fromkeys([counts, replace(counts, most=counts.least)]):
-        fit = spectral(sample.space, each, rng)
+        fit = spectral(sample.space, each, deepcopy(rng))
         labels = fit.assigner.memberships(some).argmax(axis=1)
         if _is_nonconvex(some.coordinates, sample.layout, labels):
             return [Candidate.clear("spectral", fit, labels)]

@@ -19,7 +19,7 @@ from allsorts.space.reduction import COMPONENTS
 
 _FEW_NEIGHBOURS, _NEIGHBOURS = 7, 15  # fewer let a group fall apart, and more cut across its bends
 _DIFFUSION_STEPS = 6  # far more would shrink a whole continuum to a point
-_FINE_CELLS = 16  # more than there are clusters, so that a cell lies inside one
+FINE_CELLS = 16  # more than there are clusters, so that a cell lies inside one
 _WHITENING_RIDGE = 0.3  # of a typical variance; without it, whitening magnifies noise
 
 
@@ -42,7 +42,7 @@ def members_of(rows: Floats, most: int) -> tuple[Sequence[Member], graph.Graph]:
     """
     filled = zero_filled(rows)
     directions, evened = directions_of(filled), _half_whitened(filled)
-    width = int(np.clip(len(rows) // max(most, _FINE_CELLS), _FEW_NEIGHBOURS, _NEIGHBOURS))
+    width = int(np.clip(len(rows) // max(most, FINE_CELLS), _FEW_NEIGHBOURS, _NEIGHBOURS))
     even_directions = directions_of(evened)
     links, plain_links = run_each(partial(_neighbour_graph, width), [even_directions, directions])
     diffused = _diffused(even_directions, links)
@@ -108,8 +108,8 @@ def _half_whitened(rows: Floats) -> Floats:
 
 def _whitened(rows: Floats, tree: Floats) -> Floats:
     """The rows, whitened within small cells, which separates long parallel clusters."""
-    cells = cut(tree, np.clip(len(rows) // 8, 1, _FINE_CELLS))
-    residuals = rows - means_of(rows, cells, _FINE_CELLS)[cells]
+    cells = cut(tree, np.clip(len(rows) // 8, 1, FINE_CELLS))
+    residuals = rows - means_of(rows, cells, FINE_CELLS)[cells]
     axes, variances = leading_directions(residuals, rows.shape[1])
     if variances.sum() <= 1e-9 * np.square(rows).sum():
         return rows
