@@ -1,0 +1,81 @@
+"""How a fit follows case weights, though no method knows of them.
+
+An estimate is made on rows that are repeated by their weights. A choice that rests on evidence,
+such as the count, is made without the copies, which would pass for tiny groups.
+"""
+
+from copy import deepcopy
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from allsorts.algorithms.distinct import distinct_rows
+from allsorts.core.arrays import Floats, Ints
+from allsorts.core.case_weights import PrioritySample, as_repeated
+from allsorts.core.names import find_name
+from allsorts.core.runner import spread
+from allsorts.core.spec import Spec
+from allsorts.methods import Counts, Fit, Method
+from allsorts.parsing.case_weights import CaseWeightParser
+from allsorts.parsing.columns import Column
+from allsorts.schema.dataset import Dataset, Partition
+from allsorts.schema.objects import Objects
+from allsorts.space import Space
+
+_LEAST_DRAWN = 1000  # so that a small survey keeps its light rows; methods would thin out more
+_COMPANY = 100  # a row with a twentieth of the weight then has the five copies that make a group
+
+
+def held_by_weight(dataset: Dataset, spec: Spec, most: int) -> Objects | None:
+    """A sample of several partitions, if the table has the weights by which to draw it."""
+    columns = dataset.partitions[0].table.read()[0].frame.columns
+    if not (header := find_name(str(spec.case_weight), columns)):
+        return None
+    samples = spread(partial(_drawn, header, spec, most), dataset.partitions, "Reading the weights")
+    sample = PrioritySample.joined(samples, most)
+    if not len(sample.rows):
+        return None
+    objects = dataset.objects(spec, sample.rows)
+    assert objects.case_weights is not None
+    return replace(objects, case_weights=np.maximum(objects.case_weights, sample.threshold))
+
+
+def _drawn(header: str, spec: Spec, most: int, partition: Partition) -> PrioritySample:
+    table = partition.table.read()[0]
+    column = Column(table.frame[header], table, spec, [], dict(spec.settings.get(header, {})))
+    weights = CaseWeightParser.fit(column).parse(column).values
+    return PrioritySample.draw(weights, most, spec.seed, (partition.span or range(0)).start)
+
+
+def sampled_by_weight(weights: Floats, most: int, seed: int) -> tuple[Ints, Floats | None]:
+    """The rows to learn from, and what every object stands for if drawn, unless that is equal."""
+    sample = PrioritySample.draw(weights, most, seed)
+    weights = np.maximum(weights, sample.threshold)
+    return sample.rows, weights / weights.max() if np.ptp(weights[sample.rows]) else None
+
+
+def with_company(weights: Floats) -> Ints:
+    """Every row, with copies of those that stand for too many to be outliers."""
+    counts = np.floor(min(_COMPANY, len(weights)) * weights / weights.sum() + 1e-6)
+    return np.repeat(np.arange(len(weights)), counts.clip(1).astype(int))
+
+
+def weighted_method(method: Method, weights: Floats) -> Method:
+    """The method for a space whose objects have these weights."""
+
+    def learn(space: Space, counts: Counts, rng: np.random.Generator) -> Fit:
+        copies = as_repeated(weights, max(len(space), _LEAST_DRAWN))
+        # However light, the objects that the counts need must be there.
+        needed = distinct_rows(space, np.argsort(-weights, kind="stable"), counts.most + 1)
+        copies = np.sort(np.append(copies, np.setdiff1d(needed, copies)))
+        if counts.least == counts.most:
+            return method(space.take(copies), counts, rng)
+        once = space.take(np.unique(copies))
+        first = method(once, counts, deepcopy(rng))
+        count = len(np.unique(first.assigner.memberships(once).argmax(axis=1)))
+        second = method(space.take(copies), Counts(count, count), rng)
+        curve = {key: first.evidence[key] for key in first.evidence.keys() & {"counts"}}
+        return replace(second, evidence={**second.evidence, **curve})
+
+    return learn
