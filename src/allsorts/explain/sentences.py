@@ -73,6 +73,12 @@ def remarks(summary: Mapping[str, Any]) -> list[str]:
         f"{clipped_header(name)} {percent(share)}" for name, share in leading if share
     )
     lines = [f"Told apart by: {shown}."] if len(leading) > 1 < summary["n_clusters"] else []
+    if name := summary["case_weight"]:
+        worth = count_of(round(summary["effective_size"]), "object")
+        lines.append(
+            f"Shares and means are weighted by {clipped_header(name)}, and counts are not. "
+            f"The effective sample size is {worth}."
+        )
     if summary["n_outliers"]:
         lines.append(f"{count_of(summary['n_outliers'], 'outlier')}, put in the nearest cluster.")
     if summary["n_unplaced"]:

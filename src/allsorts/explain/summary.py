@@ -21,7 +21,8 @@ class ClusterOverview(TypedDict):
     cluster: int
     name: str
     size: int
-    share: float
+    weighted_size: float  # the sum of its case weights, or else its size
+    share: float  # of that
     confidence: float
     stability: float
     is_real: bool
@@ -34,6 +35,8 @@ class Overview(TypedDict):
 
     version: str
     n_objects: int
+    case_weight: str | None
+    effective_size: float  # how many objects of equal weight would be as good a sample
     n_clusters: int
     n_outliers: int
     n_unplaced: int
@@ -50,15 +53,16 @@ def overview(explanation: Explanation, names: Mapping[int, str]) -> Overview:
     """The verdict, and each cluster's name, size and outcomes."""
     fitted, judgement = explanation.fitted, explanation.judgement
     sums = fitted.census.totals.sums
-    sizes = sums["size",].astype(int)
+    sizes, weights = sums["size",].astype(int), sums["weight",]
     is_real, standings = judgement.is_real, judgement.standings
     clusters = [
         ClusterOverview(
             cluster=number,
             name=name,
             size=sizes[number],
-            share=sizes[number] / sizes.sum(),
-            confidence=sums["confidence",][number] / sizes[number],
+            weighted_size=weights[number],
+            share=weights[number] / weights.sum(),
+            confidence=sums["confidence",][number] / weights[number],
             stability=judgement.stability[at],
             is_real=is_real[at],
             standing=standings[at],
@@ -69,6 +73,8 @@ def overview(explanation: Explanation, names: Mapping[int, str]) -> Overview:
     found = Overview(
         version=__version__,
         n_objects=sizes.sum(),
+        case_weight=fitted.objects.spec.case_weight,
+        effective_size=weights.sum() ** 2 / sums["squared weight",].sum(),
         n_clusters=len(clusters),
         n_outliers=int(sums["outliers",].sum()),
         n_unplaced=sizes[-1],

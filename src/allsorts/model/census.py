@@ -132,7 +132,9 @@ def _counted(
     totals.count(("outliers",), labels[placement.outlier])
     totals.side_rows.update(dict(enumerate(side.frame.height for side in objects.sheets[1:])))
     if not job.is_new:
-        totals.count(("confidence",), labels, placement.confidence)
+        totals.count(
+            ("confidence",), labels, placement.confidence * (1 if weights is None else weights)
+        )
         totals.order = pl.Series(labels).unique(maintain_order=True).to_list()
         for name in job.spec.outcomes:
             totals.count_outcome({**objects.fields, **objects.outcomes}[name], labels)

@@ -20,6 +20,7 @@ from allsorts.model.model import Model
 from allsorts.model.numbering import carried_over, largest_first
 from allsorts.model.redundancy import StructuralZeros
 from allsorts.model.stages import Placement, Stages
+from allsorts.model.weighting import held_by_weight, sampled_by_weight
 from allsorts.schema.dataset import Dataset
 from allsorts.schema.objects import Objects
 from allsorts.space import Space
@@ -76,7 +77,10 @@ class Clustering:
 
 def held_objects(dataset: Dataset, spec: Spec) -> Objects:
     """The first stage: all the objects or, of several partitions, the sample, with a schema."""
-    return dataset.objects(spec, sampled(dataset.n_objects or 0, spec)[0])
+    rows = sampled(dataset.n_objects or 0, spec)[0]
+    is_weighed = spec.case_weight and len(rows) < (dataset.n_objects or 0)
+    weighed = held_by_weight(dataset, spec, SAMPLE_SIZE) if is_weighed else None
+    return weighed or dataset.objects(spec, rows)
 
 
 def fit(
@@ -90,7 +94,9 @@ def fit(
     method, counts = method_of(spec), counts_of(spec.n_clusters)
     rows, rng = sampled(dataset.n_objects or len(objects), spec)
     rows = np.arange(len(objects)) if dataset.n_objects else rows
-    groundwork = Groundwork.lay(dataset, objects, rows, counts, rng)
+    if (weights := objects.case_weights) is not None:
+        rows, weights = sampled_by_weight(weights, SAMPLE_SIZE, spec.seed)
+    groundwork = Groundwork.lay(dataset, objects, rows, counts, rng, weights)
     return finished(groundwork, groundwork.learn(method, counts), earlier, folder)
 
 

@@ -7,13 +7,15 @@ from typing import Self
 import numpy as np
 
 from allsorts.algorithms.distinct import count_distinct
-from allsorts.core.arrays import Ints, Mask
+from allsorts.core.arrays import Floats, Ints, Mask
+from allsorts.core.case_weights import as_evidence
 from allsorts.core.errors import InputError, count_of
 from allsorts.methods import Assigner, Counts, Fit, Method
 from allsorts.model.outliers import OutlierDetector
 from allsorts.model.redundancy import StructuralZeros, unrepeated_rows, without_redundant_columns
 from allsorts.model.row_order import in_order_of_values
 from allsorts.model.stages import Stages
+from allsorts.model.weighting import weighted_method, with_company
 from allsorts.schema.dataset import Dataset
 from allsorts.schema.objects import Objects
 from allsorts.space import Space, fit_space
@@ -35,6 +37,7 @@ class Groundwork:
     detector: OutlierDetector
     notes: tuple[str, ...]
     _rng: np.random.Generator
+    case_weights: Floats | None = None  # of the rows, if they differ; on no particular scale
 
     @classmethod
     def lay(
@@ -44,22 +47,32 @@ class Groundwork:
         rows: Ints,
         counts: Counts,
         rng: np.random.Generator,
+        stands_for: Floats | None = None,
     ) -> Self:
-        """The encoder and the outlier detector, then the feature weights without the outliers."""
+        """The encoder and the outlier detector, then the feature weights without the outliers.
+
+        ``stands_for`` has a weight for each of the objects, where those of the rows differ.
+        """
         rows = in_order_of_values(objects, rows)
         n_fields, objects = len(objects.fields), without_redundant_columns(objects, rows)
         if len(objects.fields) < n_fields:  # what is left out has no say in the order either
             rows = in_order_of_values(objects, rows)
-        space, rows, notes = _space_of_distinct(objects, rows, counts)
+        space, rows, notes = _space_of_distinct(
+            replace(objects, case_weights=stands_for), rows, counts
+        )
+        case_weights = None if stands_for is None else stands_for[rows]
         zeros = StructuralZeros.find(space)
         notes += zeros.notes(space, objects, rows)
-        detector = OutlierDetector.fit(space.comparable(), rng)
+        fitted = space if case_weights is None else space.take(with_company(case_weights))
+        detector = OutlierDetector.fit(fitted.comparable(), rng)
         is_core = _core_of(space, detector, counts.least)
         core = _some(space, is_core)
+        core = core if case_weights is None else core.take(as_evidence(case_weights[is_core]))
         # A copy, so that a method's own first sample is the one that the weights are from.
         weights = learn_weights(zeros.as_gaps(core.sample(_WEIGHED, deepcopy(rng))), core.groups)
         space = space.weighted(weights)
-        return cls(dataset, objects, rows, space, is_core, zeros, detector, tuple(notes), rng)
+        laid = cls(dataset, objects, rows, space, is_core, zeros, detector, tuple(notes), rng)
+        return replace(laid, case_weights=case_weights)
 
     @property
     def core(self) -> Space:
@@ -82,6 +95,8 @@ class Groundwork:
             raise _too_few(distinct, counts.least)
         # A cluster for each object says nothing, so it is only made on request.
         most = max(counts.least, min(counts.most, distinct, len(core) - 1))
+        if self.case_weights is not None:
+            method = weighted_method(method, self.case_weights[self.is_core])
         return method(core, replace(counts, most=most), self.generator())
 
     def stages(self, assigner: Assigner) -> Stages:
@@ -101,6 +116,8 @@ def _space_of_distinct(
 ) -> tuple[Space, Ints, list[str]]:
     """The space of the rows, or of each once if the table repeats them; those rows; and notes."""
     space, notes = fit_space(objects, rows, objects.spec)
+    if objects.case_weights is not None:  # which say what each row counts for
+        return space, rows, notes
     distinct = rows[unrepeated_rows(space)]
     if not counts.least <= len(distinct) < len(rows):
         return space, rows, notes

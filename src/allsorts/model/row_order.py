@@ -27,6 +27,8 @@ def in_order_of_values(objects: Objects, rows: Ints) -> Ints:
         keys = pl.DataFrame({str(at): _key(f.values.take(rows)) for at, f in enumerate(some)})
         if len(fields) <= _FEW_FIELDS or keys.n_unique() == len(rows):
             break
+    if objects.case_weights is not None:
+        keys = keys.with_columns(weight=objects.case_weights[rows])
     order = keys.with_row_index().sort(keys.columns, maintain_order=True)["index"].to_numpy()
     return rows[order][np.random.default_rng(0).permutation(len(rows))]
 

@@ -14,6 +14,7 @@ from allsorts.core.spec import Spec
 from allsorts.core.values import Pictures, Values
 from allsorts.kinds import Batch, Composite, Scalar
 from allsorts.schema.objects import Field, Objects
+from allsorts.space.copies import Copies
 from allsorts.space.encoder import Encoder
 from allsorts.space.part import Part
 from allsorts.space.space import Space
@@ -28,8 +29,9 @@ def fit_space(objects: Objects, rows: Ints, spec: Spec) -> tuple[Space, list[str
     fields = {name: f for name, f in objects.fields.items() if spec.weights.get(name, 1) > 0}
     is_everyone = np.array_equal(rows, np.arange(len(objects)))
     values = {name: f.values if is_everyone else f.values.take(rows) for name, f in fields.items()}
-    names = list(fields)
-    fitted = run_each(lambda name: _fit_kind(fields[name], values[name]), names, "Learning scales")
+    names, weights = list(fields), objects.case_weights
+    copies = Copies.of(None if weights is None else weights[rows], len(names))
+    fitted = run_each(lambda n: _fit_kind(fields[n], values[n], copies), names, "Learning scales")
 
     parts, batches, notes = [], [], []
     for name, kind in _composites(dict(zip(names, fitted, strict=True)), spec.weights).items():
@@ -41,6 +43,7 @@ def fit_space(objects: Objects, rows: Ints, spec: Spec) -> tuple[Space, list[str
                 f"{_where_sought(values[name])}Check the input, give it another kind, or ignore it."
             )
         if _varies(present):
+            present = copies.batch(batch, isinstance(kind, Table)) or present
             part = Part.fit(name, kind, present, spec.weights.get(name, 1.0), scaling, spec.seed)
             parts.append(part)
             batches.append(batch)
@@ -58,8 +61,8 @@ def _where_sought(values: Values) -> str:
     return f"One was looked for at {paths[0].absolute()}. " if paths else ""
 
 
-def _fit_kind(field: Field, values: Any) -> Any:
-    fit = field.kind_class.fit
+def _fit_kind(field: Field, values: Values, copies: Copies) -> Any:
+    fit, values = field.kind_class.fit, copies.values(field.kind_class, values)
     return fit(values, **checked(fit, field.settings, repr(field.name)))
 
 
