@@ -22,8 +22,9 @@ from allsorts.kinds.base import Batch, Composite
 from allsorts.kinds.description import Description
 from allsorts.kinds.robust import RobustScale
 from allsorts.kinds.series.description import described
+from allsorts.kinds.series.detection import why_readings
 from allsorts.kinds.series.dynamics import Dynamics, mean, moments
-from allsorts.kinds.series.parser import LongParser, StepParser, holds_readings
+from allsorts.kinds.series.parser import LongParser, StepParser
 from allsorts.parsing.base import Side
 from allsorts.parsing.columns import Column
 
@@ -75,8 +76,8 @@ class Series(Composite):
 
     @classmethod
     def detect_input(cls, side: Side) -> str | None:
-        """An input with a column of times."""
-        return "timed rows for each id" if holds_readings(side) else None
+        """An input of numbers that were measured at times."""
+        return why_readings(side)
 
     @classmethod
     def fit(

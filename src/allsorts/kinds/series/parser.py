@@ -13,30 +13,16 @@ from allsorts.core.values import Long
 from allsorts.kernels.readings import merged, order_of
 from allsorts.parsing.base import ColumnParser, InputParser, Side
 from allsorts.parsing.clocks import in_hours
-from allsorts.parsing.columns import Column, words_of
+from allsorts.parsing.columns import Column
 from allsorts.parsing.dates import DateParser
 from allsorts.parsing.detection import holds_dates, holds_day_numbers, holds_numbers, is_code
-from allsorts.parsing.ids import has_repeats
 from allsorts.parsing.labels import LabelParser
-from allsorts.parsing.long import VARIABLE_WORDS, find_time, looks_long
+from allsorts.parsing.long import VARIABLE_WORDS, find_time
 from allsorts.parsing.numbers import NumberParser, NumberParsers, plain_numbers
 
 _VALUE_WORDS = {"value", "val", "valuenum", "result", "reading", "measurement"}
-_LONG_HEADERS = ("time", "timestamp", "variable")
 _ROLES = ("time", "variable", "value")
 _MOST_CELLS = 500_000_000
-
-
-def holds_readings(side: Side) -> bool:
-    """Whether an input holds timed readings."""
-    if side.key is None or "time" in side.settings:
-        return side.key is not None
-    if has_repeats(side.owners, len(side.ids)):
-        time = find_time(side.columns)
-        return (time is not None and len(words_of(time)) == 1) or looks_long(side.sheet, side.key)
-    rest = [column for name, column in side.columns.items() if name_key(name) not in _LONG_HEADERS]
-    is_timed = any(name_key(name) in _LONG_HEADERS[:2] for name in side.columns)
-    return is_timed and bool(rest) and all(map(holds_numbers, rest))
 
 
 class LongParser(InputParser, tag="long"):

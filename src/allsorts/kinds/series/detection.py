@@ -1,0 +1,130 @@
+"""Whether a long input holds readings, as against things that happened."""
+
+import re
+
+import numpy as np
+
+from allsorts.core.names import name_key
+from allsorts.core.wording import listed
+from allsorts.kinds.series.excerpt import ENOUGH_ROWS, correlation, grouped, n_distinct
+from allsorts.kinds.series.layout import VALUE_WORDS, Layout, dependence, find_layout
+from allsorts.parsing.base import Side
+from allsorts.parsing.detection import holds_numbers
+from allsorts.parsing.ids import has_repeats
+from allsorts.parsing.long import VARIABLE_WORDS
+
+_OWN_SETTINGS = {"variable", "value", "unit", "compare", "align", "band", "steps"}
+_LONG_HEADERS = ("time", "timestamp", "variable")
+# What is bought, paid or dispensed: amounts that add up, and are not a state of the object.
+_AMOUNT = re.compile(
+    r"(price|quantity|qty|amount|dose|dosage|preis|menge|betrag)\b|^(line |sub ?|grand )?total$"
+    r"|\b(amt|costs?|spend|spent|revenue|sales|paid|payment|fees?|charges?|discount|freight|tax|fare"
+    r"|profit|items|units|supply|refills|usd|eur|gbp|umsatz|prix|montant|precio|importe|cantidad)\b"
+)
+_TRADE = re.compile(r"\b(invoice|order|transaction|receipt|basket|purchase|product|sku|merchant)")
+_FILLED = 0.6  # of all the objects at all the times, or of all the tests at each visit
+_FEW_VALUES = 5  # for each label: a drug's doses, or a product's prices
+_MANY_LABELS = 15
+
+
+def why_readings(side: Side) -> str | None:
+    """Why an input is a series, if it is."""
+    if side.key is None or why_not_readings(side):
+        return None
+    layout = find_layout(side, side.settings)
+    if layout and layout.labels and layout.values:
+        tests, results = listed(layout.labels), listed(layout.values)
+        return f"readings of each {tests} in {results}, over {layout.time!r}"
+    return f"numbers measured over {layout.time!r}" if layout else "timed rows for each id"
+
+
+def why_not_readings(side: Side) -> str | None:
+    """Why an input with ids is not a series, if it is not."""
+    if _OWN_SETTINGS & side.settings.keys():
+        return None
+    if not has_repeats(side.owners, len(side.ids)):
+        return None if "time" in side.settings or _is_one_visit(side) else "no id repeats"
+    if (layout := find_layout(side, side.settings)) is None:
+        return "it has no column of times"
+    if not layout.values or all(np.isnan(layout.excerpt.numbers(v)).all() for v in layout.values):
+        return "no column holds measurements"
+    return _why_amounts(layout) or _why_things(layout)
+
+
+def _is_one_visit(side: Side) -> bool:
+    rest = [column for name, column in side.columns.items() if name_key(name) not in _LONG_HEADERS]
+    is_timed = any(name_key(name) in _LONG_HEADERS[:2] for name in side.columns)
+    return is_timed and bool(rest) and all(map(holds_numbers, rest))
+
+
+def _is_panel(layout: Layout) -> bool:
+    """Whether most objects have one row for each variable at most of the times."""
+    n_visits, n_rows = n_distinct(layout.visits), len(layout.excerpt)
+    is_single = n_distinct(layout.visits, layout.variables()) >= 0.95 * n_rows
+    n_cells = n_distinct(layout.excerpt.owners) * n_distinct(layout.times)
+    return is_single and n_visits >= _FILLED * n_cells and _is_battery(layout)
+
+
+def _is_battery(layout: Layout) -> bool:
+    """Whether most variables are read at each visit."""
+    n_cells = n_distinct(layout.visits) * n_distinct(layout.variables())
+    return n_distinct(layout.visits, layout.variables()) >= _FILLED * n_cells
+
+
+def _has_result(layout: Layout) -> bool:
+    return any(layout.is_called(value, VALUE_WORDS) for value in layout.values)
+
+
+def _why_amounts(layout: Layout) -> str | None:
+    """Money and doses at odd times are purchases and prescriptions; each month, readings."""
+    excerpt = layout.excerpt
+    amounts = [header for header in layout.values if layout.says(header, _AMOUNT)]
+    goods = [h for h in excerpt.columns if layout.says(h, _TRADE) and excerpt.varies(h)]
+    if not (goods or 2 * len(amounts) >= len(layout.values)) or _is_panel(layout):
+        return None
+    if layout.labels and len(layout.values) == 1 and dependence(layout, layout.labels[0]) >= 0.5:
+        is_test = not amounts and not set(goods) & {*layout.labels, *layout.values}
+        if is_test or (_is_battery(layout) and not goods and not _is_listed(layout)):
+            return None
+    return f"{listed(amounts or goods, 3)} can be bought, paid or given, and the times are uneven"
+
+
+def _is_listed(layout: Layout) -> bool:
+    """Whether each label comes with a few set values."""
+    variables = layout.variables()
+    most = max(n_distinct(variables, layout.excerpt.numbers(value)) for value in layout.values)
+    return most <= min(_FEW_VALUES * n_distinct(variables), len(variables) / 3)
+
+
+def _why_things(layout: Layout) -> str | None:
+    """Labels that change from row to row name things, unless numbers are measured of them."""
+    if len(layout.excerpt) < ENOUGH_ROWS or _is_panel(layout):
+        return None
+    if layout.labels:
+        label = layout.labels[0]
+        is_named = _has_result(layout) or layout.is_called(label, VARIABLE_WORDS - {"item"})
+        is_sized = dependence(layout, label) >= 0.5 and not _is_listed(layout)
+        is_test = is_named or is_sized or _is_battery(layout) or _persists(layout)
+        return None if is_test else f"{label!r} names things, and not tests that have results"
+    if not layout.others or _has_result(layout) or len(layout.values) > 3:
+        return None
+    label = max(layout.others, key=lambda header: n_distinct(layout.excerpt.codes(header)))
+    codes = layout.excerpt.codes(label)
+    is_varied = _MANY_LABELS <= n_distinct(codes) <= len(codes) / 3 and len(layout.values) == 1
+    if _persists(layout) and not (is_varied and np.mean(codes > 0) > _FILLED):
+        return None
+    return f"{label!r} changes from row to row, and no number follows a course"
+
+
+def _persists(layout: Layout) -> bool:
+    """Whether some number moves, yet stays near its last value, as a state of an object does."""
+    variables = layout.variables()
+    for values in map(layout.excerpt.numbers, layout.values):
+        before, after = layout.steps(values)
+        if len(before) < ENOUGH_ROWS / 2 or np.mean(values[before] != values[after]) < 0.3:
+            continue
+        ranks = grouped(variables, values).astype(float)
+        ranks -= (np.bincount(variables, ranks) / np.bincount(variables))[variables]
+        if correlation(ranks[before], ranks[after]) > max(0.3, 3 / len(before) ** 0.5):
+            return True
+    return False

@@ -1,0 +1,112 @@
+"""Which columns of a long input say when a reading was taken, and how they are read."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from allsorts.core.arrays import Floats
+from allsorts.kinds.series.excerpt import ENOUGH_ROWS, Excerpt, n_distinct, successive
+from allsorts.parsing.clocks import in_hours
+from allsorts.parsing.columns import Column
+from allsorts.parsing.dates import DateParser
+from allsorts.parsing.detection import (
+    holds_dates,
+    holds_day_numbers,
+    holds_numbers,
+    is_code,
+    is_counter,
+)
+from allsorts.parsing.long import find_time
+from allsorts.parsing.numbers import NumberParser, plain_numbers
+from allsorts.parsing.units import factor, unit_key
+
+_OCCASIONS = {"visit", "wave", "step", "period", "cycle", "timepoint"}  # in order, but not spaced
+_CLOCK = re.compile(r"^\d\d?:\d\d")
+
+
+def time_column(excerpt: Excerpt) -> str | None:
+    """The header of the times: by its name or its dates, or else the first that only rises."""
+    columns = excerpt.columns
+    time = find_time(columns)
+    if time and excerpt.varies(time) and not _OCCASIONS.intersection(columns[time].header_words):
+        return time
+    varying = {header: column for header, column in columns.items() if excerpt.varies(header)}
+    dated = (header for header, column in varying.items() if _is_dated(column))
+    rising = (header for header in varying if len(varying) > 1 and _rises(excerpt, header))
+    return next(dated, None) or find_time(varying) or time or next(rising, None)
+
+
+def split_time(excerpt: Excerpt, time: str) -> tuple[str, str, float] | None:
+    """Where a time takes two columns, as a date and a clock or a year and a month do.
+
+    Gives the header of the coarse one and of the fine one, and the ratio of their units.
+    """
+    own = _unit_of(excerpt.columns[time])
+    for header, column in excerpt.columns.items() if own else ():
+        if header == time or (ratio := factor(_unit_of(column), own)) in (None, 1):
+            continue
+        assert ratio is not None
+        coarse, fine, ratio = (header, time, 1 / ratio) if ratio > 1 else (time, header, ratio)
+        if _is_dated(excerpt.columns[fine]):
+            continue
+        within = excerpt_times(excerpt, fine)
+        within = within[~np.isnan(within)] * ratio
+        alone = n_distinct(excerpt.owners, excerpt.codes(fine))
+        is_cut = n_distinct(excerpt.owners, excerpt.codes(fine), excerpt.codes(coarse)) > alone
+        is_clock = excerpt.columns[fine].share(_CLOCK) > 0.5
+        if len(within) and 0 <= within.min() <= within.max() <= 1.02 and (is_cut or is_clock):
+            return coarse, fine, ratio
+    return None
+
+
+def fit_times(column: Column) -> DateParser | NumberParser:
+    """The parser of a column of times."""
+    if _is_dated(column):
+        return DateParser.fit(column)
+    return NumberParser.of_notation(_numbered(column))
+
+
+def read_times(parser: DateParser | NumberParser, column: Column) -> Floats:
+    """Days since 1970, or numbers."""
+    return parser.parse(column if isinstance(parser, DateParser) else _numbered(column)).values
+
+
+def excerpt_times(excerpt: Excerpt, header: str) -> Floats:
+    """The times in one column of an excerpt. Notes on them are left to the parser."""
+    column = replace(excerpt.columns[header], notes=[])
+    return read_times(fit_times(column), column)[excerpt.rows]
+
+
+def _is_dated(column: Column) -> bool:
+    return holds_dates(column) or holds_day_numbers(column)
+
+
+def _unit_of(column: Column) -> str:
+    """The unit that the cells or the header show, if they do."""
+    if _is_dated(column):
+        return "day"
+    if column.cells.dtype == pl.Time or column.share(_CLOCK) > 0.5:
+        return "hour"
+    word = unit_key(column.cells.name)
+    return word if len(word) > 2 and factor(word, "day") and holds_numbers(column) else ""
+
+
+def _rises(excerpt: Excerpt, header: str) -> bool:
+    """Whether numbers never fall down an object's rows, and recur among the objects."""
+    column = excerpt.columns[header]
+    if not holds_numbers(column) or is_code(column.header_words) or is_counter(header):
+        return False
+    values, order = excerpt.numbers(header), np.argsort(excerpt.owners, kind="stable")
+    before, after = successive(values, excerpt.owners, order)
+    is_shared = n_distinct(values) <= len(values) / 2
+    return len(before) >= ENOUGH_ROWS and is_shared and (values[after] >= values[before]).all()
+
+
+def _numbered(column: Column) -> Column:
+    """Times with a clock's reading in hours, and "week 4" or "V2" as its number."""
+    if column.cells.dtype != pl.String or plain_numbers(column) is not None:
+        return column
+    cells = in_hours(column).cells.str.replace(r"^\s*\p{L}+[ _]?(\d+)", "$1")
+    return column.holding(cells)
