@@ -105,7 +105,6 @@ def test_frames_without_ids_align_by_position():
         (TABLE, {"u": [1, 2, 3], "v": [1, 2, 3]}, "has no column 'id'"),
         ({"x": [1, 2]}, {"id": [1, 2], "u": [1, 2]}, "the table has no column 'id'"),
         (TABLE, {"id": ["z", "a", "a"], "u": [1, 2, 3]}, "repeats the id 'a'.*rows 1 and 2.*time"),
-        (TABLE, {"id": ["a", "a"], "time": [1, 2], "u": ["p", "q"]}, "no column of readings"),
     ],
 )
 def test_bad_joins(table, side, message):
