@@ -1,0 +1,1 @@
+"""States in order: careers, courses of illness, clicks."""

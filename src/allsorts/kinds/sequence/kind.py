@@ -1,0 +1,158 @@
+"""Sequences of states, compared by optimal matching."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from allsorts.core.arrays import Floats, Ints
+from allsorts.core.errors import InputError
+from allsorts.core.grouping import Grouping
+from allsorts.core.settings import Count
+from allsorts.core.values import States
+from allsorts.kernels.matching import WORD, matching_costs
+from allsorts.kinds.base import Batch, Composite
+from allsorts.kinds.description import Description
+from allsorts.kinds.sequence.cells import PathParser, holds_paths, why_paths
+from allsorts.kinds.sequence.description import described, spelled_out
+from allsorts.kinds.sequence.markov import is_one_chain
+from allsorts.kinds.sequence.roles import why_states
+from allsorts.kinds.sequence.rows import StateRowParser
+from allsorts.kinds.sequence.spells import begins, carried_over_gaps
+from allsorts.parsing.base import Side
+from allsorts.parsing.columns import Column
+from allsorts.parsing.labels import label_key
+
+MOST_STEPS = 4096
+_DEFAULT_STEPS = 512  # longer sequences are thinned, since matching costs the square of the length
+_HORIZON = 0.99  # the quantile of the lengths; beyond it there are few but robots
+_MOST_STATES = 254  # with one for all the others and the padding, they fit in a byte
+_TIMED_STATES, _MOST_TRANSITIONS = 32, 256  # the commonest, which have features
+_WAVES = 4  # cosines over an object's own time: the share of a state, its trend, and two bends
+
+
+@dataclass(frozen=True)
+class Sequence(Composite):
+    """Optimal matching (Abbott and Forrest, 1986), as a share of the pair's steps.
+
+    An insertion or a deletion costs 1 and a substitution 2, so the distance is the share of the
+    steps that lie outside the longest common subsequence. The features say how much of an object's
+    time each state takes and when, and which state follows which. They do not grow with its length.
+    """
+
+    column_parser, input_parser = PathParser, StateRowParser
+    spans_columns = True
+    why_unusable = "they have no state that was fitted"
+    states: tuple[str, ...]  # the `label_key` of each, commonest first
+    transitions: Ints  # those that have a feature, as sorted keys
+    stride: int  # steps that count as one in matching
+    n_steps: int  # that are matched
+    is_one_chain: bool
+
+    @classmethod
+    def declared(cls, column: Column) -> str | None:
+        """Lists or paths in which a few states come in many orders."""
+        return why_paths(column)
+
+    @classmethod
+    def detect_input(cls, side: Side) -> str | None:
+        """An input with a time or an order, and one column of a few states."""
+        return why_states(side)
+
+    @classmethod
+    def is_step(cls, column: Column) -> bool:
+        """Any column with one state in each cell."""
+        return not holds_paths(column)
+
+    @classmethod
+    def fit(cls, values: States, *, steps: Count | None = None) -> Self:
+        """Learn the states, the common transitions and how many steps to match.
+
+        Parameters
+        ----------
+        steps
+            Up to how many steps of a sequence are matched, evenly spread over a longer one.
+        """
+        if steps and steps > MOST_STEPS:
+            raise InputError(f"A sequence may have up to {MOST_STEPS:,} steps; got {steps:,}.")
+        counts = np.bincount(values.codes[values.codes >= 0], minlength=len(values.levels))
+        commonest = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MOST_STATES)]
+        lengths = values.lengths[values.present]
+        longest = int(np.quantile(lengths, _HORIZON, method="higher")) if len(lengths) else 1
+        stride = -(-longest // (steps or _DEFAULT_STEPS))
+        states = tuple(label_key(values.levels[code]) for code in commonest)
+        draft = cls(states, np.empty(0, int), stride, -(-longest // stride), False)
+        owners, codes = values.owners, draft._codes(values)
+        keys, counts = np.unique(draft._transitions(owners, codes)[1], return_counts=True)
+        transitions = np.sort(keys[np.argsort(-counts, kind="stable")[:_MOST_TRANSITIONS]])
+        return replace(draft, transitions=transitions, is_one_chain=is_one_chain(owners, codes))
+
+    def prepare(self, values: States) -> Batch:
+        """A byte for each step, and the features. A gap continues the state before it."""
+        owners, lengths = values.owners, values.lengths
+        codes = carried_over_gaps(owners, self._codes(values))
+        places = np.arange(len(codes)) - values.offsets[owners]
+        steps = np.zeros((len(lengths), self.n_steps), np.uint8)
+        kept = (places % self.stride == 0) & (places < self.n_steps * self.stride)
+        steps[owners[kept], places[kept] // self.stride] = codes[kept] + 1
+        timing = self._timing(owners, codes, (places + 0.5) / lengths[owners], lengths)
+        features = np.hstack([timing, self._order(owners, codes, len(lengths))], dtype=np.float32)
+        present = np.bincount(owners[codes < len(self.states)], minlength=len(lengths)) > 0
+        return Batch(steps, present, features)
+
+    def distances(self, batch: Batch, other: Batch) -> Floats:
+        """The share of the pair's steps that must be deleted to make them equal."""
+        lengths = (np.count_nonzero(e.values, axis=1).astype(np.float32) for e in (batch, other))
+        totals = np.add.outer(*(each.clip(0.5) for each in lengths))
+        return np.divide(matching_costs(batch.values, other.values), totals, totals, dtype="f")
+
+    @property
+    def is_chance(self) -> bool:
+        """Whether one Markov chain accounts for the sequences."""
+        return self.is_one_chain
+
+    @property
+    def pair_work(self) -> float:
+        """A word for each step."""
+        return 5 + self.n_steps * -(-self.n_steps // WORD) / 8
+
+    @property
+    def object_work(self) -> float:
+        """A few dozen passes over the steps."""
+        return 1000 + 150 * self.n_steps * self.stride
+
+    def describe(self, name: str, values: States, grouping: Grouping) -> Description:
+        """Each cluster's typical path, the time in each state, and the states at each step."""
+        return described(name, values, grouping)
+
+    @classmethod
+    def texts(cls, values: States, most: int) -> list[str]:
+        """Each object's spells."""
+        return spelled_out(values, most)
+
+    def _codes(self, values: States) -> Ints:
+        """Each step's place among the fitted states. All other states share the next place."""
+        places = {state: place for place, state in enumerate(self.states)}
+        recoded = [places.get(label_key(level), len(places)) for level in values.levels]
+        return np.array([*recoded, -1])[values.codes]
+
+    def _transitions(self, owners: Ints, codes: Ints) -> tuple[Ints, Ints]:
+        """The owner and the key of each pair of neighbouring states."""
+        at = np.flatnonzero(~begins(owners)[1:] & (codes[:-1] >= 0) & (codes[1:] >= 0))
+        return owners[at], codes[at] * (len(self.states) + 1) + codes[at + 1]
+
+    def _timing(self, owners: Ints, codes: Ints, times: Floats, lengths: Ints) -> Floats:
+        """The cosine transform of being in each state, over times from 0 to 1."""
+        width = min(len(self.states), _TIMED_STATES) + 1
+        cells, size = owners * width + np.minimum(codes, width - 1), len(lengths) * width
+        waves = (np.cos(np.pi * n * times) * (2**0.5 if n else 1) for n in range(_WAVES))
+        sums = [np.bincount(cells, wave, size).reshape(-1, width) for wave in waves]
+        return np.hstack(sums) / lengths.clip(1)[:, None]
+
+    def _order(self, owners: Ints, codes: Ints, count: int) -> Floats:
+        """The root of each transition's share, which steadies its variance."""
+        owners, keys = self._transitions(owners, codes)
+        width, is_known = len(self.transitions), np.isin(keys, self.transitions)
+        cells = owners[is_known] * width + np.searchsorted(self.transitions, keys[is_known])
+        counts = np.bincount(cells, minlength=count * width).reshape(count, width)
+        return np.sqrt(counts / np.bincount(owners, minlength=count).clip(1)[:, None])

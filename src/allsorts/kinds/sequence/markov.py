@@ -1,0 +1,91 @@
+"""Whether sequences hold more than chance, by tests of what the next state depends on."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from scipy.special import xlogy
+
+from allsorts.core.arrays import Ints
+from allsorts.kinds.sequence.spells import begins, run_starts
+
+_SHUFFLES = 30
+_SURE = 4.5  # deviations of the shuffled statistic, whose tail is longer than a normal one
+_MOST_STEPS = 30_000  # what so many cannot show is too faint to make groups
+
+
+def is_one_chain(owners: Ints, codes: Ints) -> bool:
+    """Whether one first-order Markov chain accounts for all the sequences.
+
+    Such a chain makes lumps, such as those who never left their first state, and they are not
+    groups. In it the next state depends on the present one alone. So each summary of an object's
+    past is tested for telling more (Anderson and Goodman, 1957). States that never lead to each
+    other belong to separate chains.
+    """
+    owners, codes = owners[:_MOST_STEPS], codes[:_MOST_STEPS]
+    steps = np.flatnonzero(~begins(owners)[1:] & (codes[:-1] >= 0) & (codes[1:] >= 0))
+    now, following = codes[steps], codes[steps + 1]
+    if not len(steps) or _n_chains(now, following) > 1:
+        return False
+    pasts = [past[steps] * (codes.max() + 1) + now for past in _pasts(owners, codes)]
+    return not _tells(pasts, following, within=now)
+
+
+def has_order(owners: Ints, codes: Ints) -> bool:
+    """Whether a state foretells the next better than it would if each object's were shuffled."""
+    owners, codes = owners[codes >= 0][:_MOST_STEPS], codes[codes >= 0][:_MOST_STEPS]
+    steps, rng = np.flatnonzero(~begins(owners)[1:]), np.random.default_rng(0)
+    if not len(steps):
+        return False
+    orders = [codes, *(_shuffled(codes, owners, rng) for _ in range(_SHUFFLES))]
+    return _stands_out([_likelihood(each[steps], each[steps + 1]) for each in orders])
+
+
+def _n_chains(now: Ints, following: Ints) -> int:
+    """How many sets of states, each with a fair share of the steps, no transition joins."""
+    size = max(now.max(), following.max()) + 1
+    links = sparse.coo_array((np.ones(len(now)), (now, following)), (size, size))
+    chains = connected_components(links, directed=False)[1]
+    return np.count_nonzero(np.bincount(chains[now]) > 0.02 * len(now))
+
+
+def _pasts(owners: Ints, codes: Ints) -> Iterator[Ints]:
+    """At each step: the first state, the spell's age, the spell before, and the last way on."""
+    is_first = begins(owners)
+    spell_starts = run_starts(is_first | begins(codes))
+    yield codes[run_starts(is_first)] + 1
+    yield np.log2(1 + np.arange(len(codes)) - spell_starts).astype(int)
+    yield np.where(is_first[spell_starts], 0, codes[spell_starts - 1] + 1)
+    visits = np.lexsort((codes, owners))
+    is_again = ~(begins(owners[visits]) | begins(codes[visits]))
+    ways_on = np.zeros_like(codes)
+    ways_on[visits[is_again]] = codes[np.roll(visits, 1)[is_again] + 1] + 1
+    yield ways_on
+
+
+def _tells(causes: list[Ints], effects: Ints, within: Ints) -> bool:
+    """Whether any cause foretells the effects better than it does those shuffled within strata."""
+    rng = np.random.default_rng(0)
+    orders = [effects, *(_shuffled(effects, within, rng) for _ in range(_SHUFFLES))]
+    numbered = (np.unique(cause, return_inverse=True)[1] for cause in causes)
+    return any(_stands_out([_likelihood(cause, each) for each in orders]) for cause in numbered)
+
+
+def _shuffled(values: Ints, strata: Ints, rng: np.random.Generator) -> Ints:
+    shuffled = np.empty_like(values)
+    shuffled[np.argsort(strata, kind="stable")] = values[np.argsort(strata + rng.random(len(values)))]
+    return shuffled
+
+
+def _likelihood(causes: Ints, effects: Ints) -> float:
+    """The log-likelihood of the effects, with shares of its own for each cause."""
+    pairs = causes.astype(np.int64) * (effects.max() + 1) + effects
+    cells, totals = np.unique(pairs, return_counts=True)[1], np.bincount(causes)
+    return float(xlogy(cells, cells).sum() - xlogy(totals, totals).sum())
+
+
+def _stands_out(statistics: list[float]) -> bool:
+    """Whether the first is far above the rest. In a tiny table the rest may hardly vary."""
+    observed, *shuffled = statistics
+    return bool(observed > np.mean(shuffled) + _SURE * max(float(np.std(shuffled)), 1))
