@@ -129,6 +129,50 @@ class Long:
 
 
 @dataclass(frozen=True)
+class States:
+    """A state at each of some steps, as indices into ``levels``; -1 for a gap.
+
+    Object ``i`` owns steps ``offsets[i]:offsets[i + 1]``, of which the last is no gap.
+    """
+
+    offsets: Ints
+    codes: Ints
+    levels: tuple[str, ...]
+    axis: str = "step"  # what a step is
+    ticks: tuple[str, ...] = ()  # what each is called, where they were columns
+
+    @classmethod
+    def of(cls, owners: Ints, labels: Labels, count: int) -> Self:
+        """From the owner and the label of each step, by object and then in order."""
+        places, lasts = np.arange(len(owners)), np.full(count, -1)
+        np.maximum.at(lasts, owners[labels.present], places[labels.present])
+        kept = places <= lasts[owners]
+        offsets = np.searchsorted(owners[kept], np.arange(count + 1))
+        return cls(offsets, labels.codes[kept], labels.levels)
+
+    @property
+    def lengths(self) -> Ints:
+        """How many steps each object has."""
+        return np.diff(self.offsets)
+
+    @property
+    def owners(self) -> Ints:
+        """The object of each step."""
+        return np.repeat(np.arange(len(self.offsets) - 1), self.lengths)
+
+    @property
+    def present(self) -> Mask:
+        """Which objects have a state."""
+        return self.lengths > 0
+
+    def take(self, rows: Ints) -> Self:
+        """The steps of some objects."""
+        lengths = self.offsets[rows + 1] - self.offsets[rows]
+        codes = self.codes[spans(self.offsets[rows], lengths)]
+        return replace(self, offsets=np.append(0, np.cumsum(lengths)), codes=codes)
+
+
+@dataclass(frozen=True)
 class Wide:
     """A row of numbers for each object, NaN for a gap; all NaN where the object is absent.
 
@@ -197,4 +241,4 @@ class Links:
         return replace(self, rows=self.rows[rows], columns=self.columns[rows])
 
 
-Values: TypeAlias = Numbers | Labels | Texts | Pictures | Long | Wide | Links
+Values: TypeAlias = Numbers | Labels | Texts | Pictures | Long | States | Wide | Links

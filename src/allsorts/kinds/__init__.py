@@ -16,6 +16,7 @@ from allsorts.kinds.location.kind import Location
 from allsorts.kinds.number import Date, Number
 from allsorts.kinds.ordinal.kind import Ordinal
 from allsorts.kinds.periodic import Periodic
+from allsorts.kinds.sequence.kind import Sequence
 from allsorts.kinds.series.kind import Series
 from allsorts.kinds.tags import Tags
 from allsorts.kinds.text import Text
@@ -31,6 +32,7 @@ KINDS: dict[str, type[Kind]] = {
     "ordinal": Ordinal,
     "number": Number,
     "image": Picture,
+    "sequence": Sequence,
     "tags": Tags,
     "text": Text,
     "category": Category,

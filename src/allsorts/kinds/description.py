@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from allsorts.core.arrays import Array
+from allsorts.core.arrays import Array, Floats
 from allsorts.core.grouping import Grouping
 from allsorts.core.values import Labels, Numbers, Wide
 from allsorts.core.wording import clipped, figure, spread_of
@@ -56,6 +57,23 @@ class Marker:
 
 
 @dataclass(frozen=True)
+class StateShares:
+    """The share of each cluster that is in each state, step by step. The rest is not known."""
+
+    subject: str
+    states: tuple[str, ...]
+    shares: Floats  # clusters x states x steps
+    ticks: tuple[str, str]  # the first step and the last
+    axis: str = ""
+
+    def profile(self, place: int) -> dict[str, Any]:
+        """That of one cluster."""
+        shares = np.nan_to_num(self.shares[place]).round(3)
+        chart = {"label": self.subject, "axis": self.axis, "ticks": self.ticks}
+        return chart | {"states": self.states, "shares": shares}
+
+
+@dataclass(frozen=True)
 class Description:
     """All that can be said and drawn of one field of some objects."""
 
@@ -64,6 +82,7 @@ class Description:
     curves: Sequence[Curves] = ()
     pictures: Sequence[Array | None] = ()  # small squares of pixels; None for a gap
     has_excerpts: bool = False  # whether typical members' values are worth quoting
+    state_shares: StateShares | None = None
 
 
 def by_columns(name: str, values: Wide, grouping: Grouping) -> Description:

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.arrays import Array, Floats, Ints, zero_filled
-from allsorts.core.values import Labels, Links, Long, Numbers, Pictures, Texts, Values, Wide
+from allsorts.core.values import Labels, Links, Long, Numbers, Pictures, States, Texts, Values, Wide
 from allsorts.schema.objects import Objects
 
 _FEW_FIELDS = 24  # these mostly settle the order, and to sort by thousands is slow
@@ -52,6 +52,11 @@ def _key(values: Values) -> Array | pl.Series:
             readings = _mixed(values.values) * (np.pi + values.times)  # so that their order tells
             sums[values.present] = np.add.reduceat(readings, values.offsets[:-1][values.present])
             return sums
+        case States():
+            owners = values.owners
+            places = np.arange(len(owners)) - values.offsets[owners]
+            weights = np.random.default_rng(0).random(values.lengths.max(initial=0))
+            return np.bincount(owners, (values.codes + 2) * weights[places], len(values.lengths))
         case Links():
             return np.append(values.ids.rank().to_numpy(), 0)[values.columns]
         case _:

@@ -63,7 +63,9 @@ def _with_named_states(values: States, hides_few: bool) -> States:
     """The commonest states first, and last a level for all the others."""
     is_known, size = values.codes >= 0, len(values.levels)
     codes = values.codes[is_known]
-    users = np.bincount(np.unique(values.owners[is_known] * size + codes) % max(size, 1), None, size)
+    users = np.bincount(
+        np.unique(values.owners[is_known] * size + codes) % max(size, 1), None, size
+    )
     named = [
         code
         for code in np.argsort(-np.bincount(codes, minlength=size), kind="stable").tolist()
@@ -108,7 +110,9 @@ def _typical_paths(
         shares[path] = np.nan_to_num(grouping.shares(tests[path], 2))[:, :, 1].T
 
     def spelled(path: Path) -> str:
-        return _ARROW.join(states[code] for code in path) if path[1:] else f"mostly {states[path[0]]}"
+        return (
+            _ARROW.join(states[code] for code in path) if path[1:] else f"mostly {states[path[0]]}"
+        )
 
     aside = ", brief spells aside" if is_lasting else ""
     for place in range(grouping.count):

@@ -76,7 +76,9 @@ class Sequence(Composite):
         if steps and steps > MOST_STEPS:
             raise InputError(f"A sequence may have up to {MOST_STEPS:,} steps; got {steps:,}.")
         counts = np.bincount(values.codes[values.codes >= 0], minlength=len(values.levels))
-        commonest = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MOST_STATES)]
+        commonest = np.argsort(-counts, kind="stable")[
+            : min(np.count_nonzero(counts), _MOST_STATES)
+        ]
         lengths = values.lengths[values.present]
         longest = int(np.quantile(lengths, _HORIZON, method="higher")) if len(lengths) else 1
         stride = -(-longest // (steps or _DEFAULT_STEPS))

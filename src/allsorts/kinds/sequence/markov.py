@@ -74,7 +74,9 @@ def _tells(causes: list[Ints], effects: Ints, within: Ints) -> bool:
 
 def _shuffled(values: Ints, strata: Ints, rng: np.random.Generator) -> Ints:
     shuffled = np.empty_like(values)
-    shuffled[np.argsort(strata, kind="stable")] = values[np.argsort(strata + rng.random(len(values)))]
+    shuffled[np.argsort(strata, kind="stable")] = values[
+        np.argsort(strata + rng.random(len(values)))
+    ]
     return shuffled
 
 

@@ -122,7 +122,9 @@ def _times_and_others(side: Side) -> tuple[str | None, str | None, list[str]]:
 
     def called(words: set[str]) -> list[str]:
         named = (name for name, column in columns.items() if words & set(column.header_words))
-        return [name for name in named if holds_numbers(columns[name]) or holds_dates(columns[name])]
+        return [
+            name for name in named if holds_numbers(columns[name]) or holds_dates(columns[name])
+        ]
 
     starts, ends, orders = called(_START_WORDS), called(_END_WORDS), called(_ORDER_WORDS)
     orders = [name for name in orders if columns[name].header_words[-1] in {*_ORDER_WORDS, "no"}]
