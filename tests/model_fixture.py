@@ -63,6 +63,7 @@ def write_every_kind(folder, n=36, wanted=INPUTS[:4]):
         "likes": [", ".join(rng.choice(words[side], 2, replace=False)) for side in odd],
         "photo": [None if row == 4 else f"secret_photos/{row}.png" for row in range(n)],
         "woke": [f"{(23 + 12 * side + row % 3) % 24}:{row + 10}" for row, side in enumerate(odd)],
+        "route": [" > ".join(rng.permutation(words[side])) for side in odd],
         "secret_column": [f"secret-cell-{row % 3}" for row in range(n)],
         "secret_outcome": [["secret-well", "secret-ill"][side] for side in odd],
     }
