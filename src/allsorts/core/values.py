@@ -5,15 +5,16 @@ value (``present``) and give a subset of them (``take``).
 """
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 import polars as pl
 
-from allsorts.core.arrays import Array, Floats, Ints, Mask, spans
+from allsorts.core.arrays import Array, Floats, Ints, Mask, rows_where, spans
 from allsorts.core.errors import InputError
-from allsorts.core.names import name_key
+from allsorts.core.names import find_name, name_key
 
 
 @dataclass(frozen=True)
@@ -96,13 +97,45 @@ class Long:
     Object ``i`` owns rows ``offsets[i]:offsets[i + 1]``, whose times strictly increase. ``values``
     has a float64 column for each variable, NaN where it was not read, and no row that is all NaN.
     When ``dated``, times are days since 1970-01-01.
+
+    Readings that came one to a row are held sparsely. `variable` then costs far less than `values`.
     """
 
     offsets: Ints
     times: Floats
-    values: Floats
+    held: Any  # the values, or a CSR array whose entries are the readings, zeros among them
     variables: tuple[str, ...]
     dated: bool = False
+
+    @property
+    def values(self) -> Floats:
+        """The readings, with a column for each variable."""
+        if isinstance(self.held, np.ndarray):
+            return self.held
+        values, entries = np.full(self.held.shape, np.nan), self.held.tocoo()
+        values[entries.row, entries.col] = entries.data
+        return values
+
+    def variable(self, at: int) -> "Long":
+        """The readings of one variable, with no gaps."""
+        if isinstance(self.held, np.ndarray):
+            rows = rows_where(~np.isnan(self.held[:, at]))
+            numbers = self.held[rows, at]
+        else:
+            own = slice(*self._by_variable.indptr[at : at + 2])
+            rows, numbers = self._by_variable.indices[own], self._by_variable.data[own]
+        offsets = self.offsets if isinstance(rows, slice) else rows.searchsorted(self.offsets)
+        return Long(offsets, self.times[rows], numbers[:, None], (self.variables[at],), self.dated)
+
+    def named(self, variable: str) -> "Long":
+        """The same by its name, in any spelling. One that is not here has no readings."""
+        if (found := find_name(variable, self.variables)) is not None:
+            return self.variable(self.variables.index(found))
+        return Long(0 * self.offsets, np.empty(0), np.empty((0, 1)), (variable,), self.dated)
+
+    @cached_property
+    def _by_variable(self) -> Any:
+        return self.held.tocsc()
 
     @property
     def present(self) -> Mask:
@@ -116,15 +149,15 @@ class Long:
         lengths = self.offsets[rows + 1] - self.offsets[rows]
         kept = spans(self.offsets[rows], lengths)
         offsets = np.concatenate([[0], np.cumsum(lengths)])
-        values = self.values.take(kept, axis=0)
-        return replace(self, offsets=offsets, times=self.times[kept], values=values)
+        held = self.held.take(kept, 0) if isinstance(self.held, np.ndarray) else self.held[kept]
+        return replace(self, offsets=offsets, times=self.times[kept], held=held)
 
     def cut(self, rows: slice) -> Self:
-        """The readings of consecutive objects, without a copy."""
+        """The readings of consecutive objects. Dense ones are not copied."""
         offsets = self.offsets[rows.start : rows.stop + 1]
         kept = slice(offsets[0], offsets[-1])
         return replace(
-            self, offsets=offsets - offsets[0], times=self.times[kept], values=self.values[kept]
+            self, offsets=offsets - offsets[0], times=self.times[kept], held=self.held[kept]
         )
 
 

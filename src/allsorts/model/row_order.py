@@ -2,7 +2,7 @@
 
 import zlib
 from pathlib import Path
-from typing import assert_never
+from typing import Any, assert_never
 
 import numpy as np
 import polars as pl
@@ -49,7 +49,7 @@ def _key(values: Values) -> Array | pl.Series:
             return _mixed(values.values)
         case Long():
             sums = np.zeros(len(values.present))
-            readings = _mixed(values.values) * (np.pi + values.times)  # so that their order tells
+            readings = _mixed(values.held) * (np.pi + values.times)  # so that their order tells
             sums[values.present] = np.add.reduceat(readings, values.offsets[:-1][values.present])
             return sums
         case States():
@@ -69,6 +69,8 @@ def _picture_key(source: object) -> str:
     return f"{zlib.crc32(np.asarray(source).tobytes()):08x}"
 
 
-def _mixed(rows: Floats) -> Floats:
+def _mixed(rows: Any) -> Floats:
     """Sums under weights that all but never give different rows the same one."""
-    return np.einsum("ij,j->i", zero_filled(rows), np.random.default_rng(0).random(rows.shape[1]))
+    weights = np.random.default_rng(0).random(rows.shape[1])
+    is_dense = isinstance(rows, np.ndarray)
+    return np.einsum("ij,j->i", zero_filled(rows), weights) if is_dense else rows @ weights

@@ -10,7 +10,6 @@ import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.errors import InputError
-from allsorts.core.names import find_name
 from allsorts.core.values import Long
 from allsorts.schema.objects import Objects
 from allsorts.space.projection import column_means
@@ -108,13 +107,9 @@ class Waveforms:
 
 def _readings(values: Long, variable: str) -> Iterator[tuple[Floats, Floats]]:
     """Each object's times and readings, without the gaps."""
-    found = find_name(variable, values.variables)
-    column = (
-        values.times * np.nan if found is None else values.values[:, values.variables.index(found)]
-    )
-    for start, stop in pairwise(values.offsets):
-        known = ~np.isnan(column[start:stop])
-        yield values.times[start:stop][known], column[start:stop][known]
+    own = values.named(variable)
+    for start, stop in pairwise(own.offsets):
+        yield own.times[start:stop], own.values[start:stop, 0]
 
 
 def _resampled(values: Long, variable: str, n_steps: int) -> Floats:
