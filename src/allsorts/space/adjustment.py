@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from msgspec.structs import replace as changed
 
-from allsorts.core.arrays import Floats, Mask, joined
+from allsorts.core.arrays import Floats, Ints, Mask, joined
 from allsorts.core.runner import blocks, run_each
 from allsorts.core.stored import Stored
 from allsorts.kernels.levelling import levelled
@@ -41,18 +41,21 @@ class TableAdjustment(Stored, tag="table"):
         batch: Batch,
         design: Design,
         weights: Floats | None,
-        rng: np.random.Generator,
-    ) -> Self:
-        """Learn the effects, and then the axes anew."""
+        rows: Ints,
+    ) -> Self | None:
+        """Learn the effects, and the axes anew from some rows. None if nothing is left."""
         numbers, levels = _table_columns(table, axes, batch)
         of_numbers = of_levels = None
         if numbers.size:
             of_numbers = Effects.fit(numbers.clip(-_WILD, _WILD), design, weights, unit=1.0)
         if levels.size:
             of_levels = Effects.fit(levels, design, weights, unit=1.0)
+        if not any(each.gains.any() for each in (of_numbers, of_levels) if each):
+            return None
         ties = np.array([chance_of_a_tie(column[:_MOST_TIED]) for column in batch.values.T])
         draft = cls(of_numbers, of_levels, axes, ties)
-        return changed(draft, axes=TableAxes.of(table, draft._fields(table, batch, design)[1]))
+        anew = TableAxes.of(table, draft._fields(table, batch.take(rows), design.take(rows))[1])
+        return changed(draft, axes=anew)
 
     def apply(self, table: Table, _: object, batch: Batch, design: Design) -> Batch:
         """The batch with adjusted coordinates, and adjusted scores as its features."""
@@ -109,15 +112,17 @@ class CompositeAdjustment(Stored, tag="composite"):
         batch: Batch,
         design: Design,
         weights: Floats | None,
-        rng: np.random.Generator,
-    ) -> Self:
-        """Learn the effects, and then the axes anew."""
+        rows: Ints,
+    ) -> Self | None:
+        """Learn the effects, and the axes anew from some rows. None if nothing is left."""
         pieces = blocks(len(batch.present), 32 * kind.pair_work, 64)
-        columns = joined(run_each(lambda rows: _columns(kind, axes, batch.take(rows)), pieces))
+        columns = joined(run_each(lambda some: _columns(kind, axes, batch.take(some)), pieces))
         effects = Effects.fit(columns, design, weights)
+        if not effects.gains.any():
+            return None
         # Unlike fields, these columns share a unit: one with little left counts for little.
         effects = changed(effects, gains=np.sign(effects.gains))
-        return cls(effects, CompositeAxes.of(effects.removed(columns, design)[batch.present], rng))
+        return cls(effects, CompositeAxes.of(effects.removed(columns[rows], design.take(rows))))
 
     def apply(
         self, kind: Composite, axes: CompositeAxes | CarriedAxes, batch: Batch, design: Design

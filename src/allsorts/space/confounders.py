@@ -44,7 +44,7 @@ class Levels(Stored, tag="levels"):
         found = positions(_as_labels(values), self.levels)[:, None]
         return np.fmin(found, len(self.levels)).astype(np.int32), np.ones_like(found)
 
-    def unknown(self, values: Labels | Numbers) -> dict[str, int]:
+    def unknown(self, values: Any) -> dict[str, int]:
         """The levels that it has never met, each with the first object to have it."""
         labels = _as_labels(values)
         rows = np.flatnonzero(labels.present & np.isnan(positions(labels, self.levels + self.rare)))
@@ -106,7 +106,9 @@ class Design(NamedTuple):
         rows = np.hstack([own + start for (own, _), start in zip(blends, starts, strict=False)])
         shares = np.hstack([own for _, own in blends])
         ends = np.arange(0, rows.size + 1, rows.shape[1], np.int32)
-        return cls(sparse.csr_array((shares.ravel(), rows.ravel(), ends), (len(rows), starts[-1])), starts)
+        return cls(
+            sparse.csr_array((shares.ravel(), rows.ravel(), ends), (len(rows), starts[-1])), starts
+        )
 
     def take(self, rows: Any) -> "Design":
         """That of some of the objects."""

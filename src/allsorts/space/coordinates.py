@@ -14,7 +14,7 @@ from allsorts.space.table import Table
 
 _MOST_COMPONENTS = 32
 _LANDMARKS = 64
-_MOST_FITTED = 4000  # objects; more would not move the leading directions
+MOST_FITTED = 4000  # objects; more would not move the leading directions
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class FeatureGroup:
     """Neighbouring columns of the coordinates, which come from one field or one part.
 
     A categorical group has one column for each level, which is positive exactly for the objects
-    at that level.
+    at that level. Once it is adjusted, an object has a share in each level instead.
     """
 
     name: str
@@ -33,12 +33,21 @@ class FeatureGroup:
     is_chance: bool = False  # its kind found it to be noise
     circle: tuple[float, float] | None = None  # the centre, if its two columns lie on one
     is_lumpy: bool = False  # see `Composite.is_lumpy`
+    # Adjusting blurs what the columns showed of a field, so that is kept here.
+    ties: float = 0.0  # the chance that two recorded values are equal
+    shares: tuple[tuple[float, float], ...] = ()  # each level's coordinate at a share of 0 and of 1
 
     def unrolled(self, columns: Floats) -> Floats:
         """Its columns or, for a circle, one column of angles from where it is fullest."""
         if self.circle is None:
             return columns
         return np.arctan2(columns[:, 1:] - self.circle[1], columns[:, :1] - self.circle[0])
+
+
+def chance_of_a_tie(column: Floats) -> float:
+    """How often two of the values are equal: how coarsely they are measured."""
+    counts = np.unique(column[~np.isnan(column)], return_counts=True)[1]
+    return float(counts @ (counts - 1) / max(counts.sum() ** 2, 1))
 
 
 class TableAxes(Stored, tag="table"):
@@ -51,7 +60,12 @@ class TableAxes(Stored, tag="table"):
     @classmethod
     def fit(cls, table: Table, batch: Batch, rng: np.random.Generator) -> Self:
         """Learn the centre and the scale."""
-        fields = table.coordinates(batch.take(sample_rows(len(batch.present), _MOST_FITTED, rng)))
+        rows = sample_rows(len(batch.present), MOST_FITTED, rng)
+        return cls.of(table, table.coordinates(batch.take(rows)))
+
+    @classmethod
+    def of(cls, table: Table, fields: list[Floats]) -> Self:
+        """The same, from the columns of each field."""
         widths = tuple(field.shape[1] for field in fields)
         means, weights = list(map(column_means, fields)), np.repeat(table.weights, widths)
         spreads = [column_means((own - mean) ** 2) for own, mean in zip(fields, means, strict=True)]
@@ -65,8 +79,12 @@ class TableAxes(Stored, tag="table"):
 
     def apply(self, table: Table, batch: Batch) -> Floats:
         """The coordinates of a batch."""
+        return self.scaled(table.coordinates(batch))
+
+    def scaled(self, fields: list[Floats]) -> Floats:
+        """The same, from the columns of each field."""
         # With contiguous columns, a field is copied in one piece.
-        columns = np.concatenate([own.T for own in table.coordinates(batch)], dtype=np.float32).T
+        columns = np.concatenate([own.T for own in fields], dtype=np.float32).T
         columns -= self.centre
         columns *= self.scale
         return columns
@@ -87,7 +105,7 @@ class CompositeAxes(Stored, tag="composite"):
     @classmethod
     def fit(cls, kind: Composite, batch: Batch, rng: np.random.Generator) -> Self:
         """Learn the projections from a batch in which every object is present."""
-        batch = batch.take(sample_rows(len(batch.present), _MOST_FITTED, rng))
+        batch = batch.take(sample_rows(len(batch.present), MOST_FITTED, rng))
         of_features = landmarks = of_landmarks = None
         if batch.features is not None:
             of_features = Projection.principal(batch.features, _MOST_COMPONENTS)
@@ -96,6 +114,11 @@ class CompositeAxes(Stored, tag="composite"):
             squared = kind.rough_distances(landmarks, landmarks).astype(np.float64) ** 2
             of_landmarks = Projection.classical(squared, _MOST_COMPONENTS // 2)
         return cls(of_features, landmarks, of_landmarks)
+
+    @classmethod
+    def of(cls, features: Floats) -> Self:
+        """The axes of some features alone."""
+        return cls(Projection.principal(features, _MOST_COMPONENTS), None, None)
 
     @property
     def widths(self) -> tuple[int, ...]:

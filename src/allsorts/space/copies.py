@@ -38,9 +38,9 @@ class Copies:
         is_kept = rows is None or kind.has_terms or not values.present[rows].any()
         return values if is_kept else values.take(np.asarray(rows))
 
-    def batch(self, batch: Batch, is_table: bool) -> Batch | None:
-        """What a part is fitted on, unless that is each object that has it, once."""
-        if (rows := self.of_table if is_table else self.of_others) is None:
-            return None
-        rows = rows[batch.present[rows]]
-        return batch.take(rows) if len(np.unique(rows)) > 1 else None
+    def rows(self, batch: Batch, is_table: bool) -> Ints:
+        """The rows that a part is fitted on, of objects that have it."""
+        if (rows := self.of_table if is_table else self.of_others) is not None:
+            rows = rows[batch.present[rows]]
+        is_enough = rows is not None and len(np.unique(rows)) > 1
+        return np.asarray(rows) if is_enough else np.flatnonzero(batch.present)

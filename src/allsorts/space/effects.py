@@ -5,7 +5,6 @@ on its spread, shrunk by empirical Bayes. We shrink across a column's levels, so
 a few unlike fields too, and fit several confounders by backfitting.
 """
 
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, Self
 
@@ -100,7 +99,9 @@ class _Term:
         n_contrasts = np.maximum(self._n_used - 1, 1)
         signal = (between / n_contrasts - noise).clip(0) * self._n_used / self._n_free
         errors = noise / (self.sizes - n_spent).clip(1e-9)
-        doubt = np.minimum(errors / (signal + errors), _MOST_SHRUNK * np.sqrt(errors / (effects**2 + _TINY)))
+        doubt = np.minimum(
+            errors / (signal + errors), _MOST_SHRUNK * np.sqrt(errors / (effects**2 + _TINY))
+        )
         return effects, 1 - doubt
 
 
@@ -112,10 +113,10 @@ class _Backfitting:
         self._counts = np.ascontiguousarray(counts[:, None] * (columns == columns))
         self._totals = self._counts.sum(axis=0) + _TINY
         self._matrix = design.matrix.astype(np.float64)
-        self._terms = [
+        self._turns = [
             (slice(*ends), _Term(self._matrix[:, slice(*ends)], self._counts))
             for ends in pairwise(design.starts)
-        ]
+        ] * (_SWEEPS if len(design.starts) > 2 else 1)
 
     def effects(self, unit: float | None) -> tuple[Floats, ...]:
         """The fields of `Effects`."""
@@ -128,7 +129,7 @@ class _Backfitting:
             residuals = residuals.clip(-bound, bound)
             means += (drift := self._mean(residuals))
             residuals -= drift
-            for rows, term in self._turns():
+            for rows, term in self._turns:
                 residuals += term.matrix @ shifts[rows]
                 shifts[rows] = np.multiply(*term.estimate(residuals))
                 residuals -= term.matrix @ shifts[rows]
@@ -141,15 +142,12 @@ class _Backfitting:
 
     def _log_variances(self, squares: Floats) -> Floats:
         logs, most = np.zeros((self._matrix.shape[1], squares.shape[1])), _MOST_STRETCHED**2
-        for rows, term in self._turns():
+        for rows, term in self._turns:
             logs[rows] = 0
             ratios = squares * np.exp(-(self._matrix @ logs))
             excess, trust = term.estimate(ratios / (self._mean(ratios) + _TINY) - 1, n_spent=1)
             logs[rows] = trust * np.log((1 + excess).clip(1 / most, most))
         return logs
-
-    def _turns(self) -> Iterator[tuple[slice, _Term]]:
-        return iter(self._terms * (_SWEEPS if len(self._terms) > 1 else 1))
 
     def _mean(self, values: Floats) -> Floats:
         return np.einsum("ij,ij->j", values, self._counts) / self._totals

@@ -6,6 +6,7 @@ from typing import Any
 
 from allsorts.core.stored import Stored
 from allsorts.kinds import Batch, Kind
+from allsorts.space.confounders import Confounder, Design
 from allsorts.space.coordinates import FeatureGroup
 from allsorts.space.part import Part
 
@@ -17,19 +18,31 @@ class Encoder(Stored, dict=True):
 
     parts: tuple[Part, ...]
     unknown_distance: float = 0.5  # for a pair that shares no part
+    confounders: tuple[Confounder, ...] = ()  # what the parts are adjusted for
 
     def prepare(self, values: Mapping[str, Any]) -> tuple[Batch, ...]:
         """Each part of some objects, ready to be compared."""
-        return tuple(part.kind.prepare(part.values_in(values)) for part in self.parts)
+        batches = tuple(part.kind.prepare(part.values_in(values)) for part in self.parts)
+        if not self.confounders:
+            return batches
+        design = Design.of(self.confounders, values)
+        return tuple(p.adjust(b, design) for p, b in zip(self.parts, batches, strict=True))
 
     def only(self, parts: Sequence[int]) -> "Encoder":
         """The encoder of some of the parts."""
-        return Encoder(tuple(self.parts[at] for at in parts), self.unknown_distance)
+        return Encoder(
+            tuple(self.parts[at] for at in parts), self.unknown_distance, self.confounders
+        )
 
     @cached_property
     def fields(self) -> dict[str, Kind]:
         """The fitted kind of each field."""
         return {name: kind for part in self.parts for name, kind in part.field_kinds.items()}
+
+    @property
+    def inputs(self) -> list[str]:
+        """The names of all that it reads: the fields, and then the confounders."""
+        return [*self.fields, *(confounder.name for confounder in self.confounders)]
 
     @property
     def groups(self) -> list[FeatureGroup]:

@@ -23,6 +23,7 @@ _VALLEY_SUPPORT = 0.25  # for a clean gap: what a correlation of 0.5 with anothe
 _LUMP_SUPPORT = 0.01  # for topics or towns that nothing else bears out: a little more than noise
 _HEARD = 0.1  # of the best support; a lumpy part with less fades out
 _VALLEY_COLUMNS = 3  # the leading coordinates of a part, in which its groups would show
+_COARSE = 0.02  # ties; once such a field is adjusted, the steps between its values pass for valleys
 _SUPPORTERS = 3  # a field's support is the mean of its strongest few associations, not one pair's
 _UNLIKE = 0.5  # an association whose 32nd power is as good as 0; far less would underflow, slowly
 _COPY_SUPPORT = 0.02  # categories can agree exactly without being one column twice; numbers cannot
@@ -100,6 +101,7 @@ def _valleys(coordinates: Floats, groups: Sequence[FeatureGroup]) -> Floats:
     """The deepest valley in each group's leading columns."""
     owners = by_column(np.arange(len(groups)), groups)
     may_have = np.array([not (g.is_categorical or g.is_chance or g.circle) for g in groups])
+    may_have &= [group.ties < _COARSE for group in groups]
     places = np.arange(len(owners)) - np.searchsorted(owners, owners)
     columns = np.flatnonzero(may_have[owners] & (places < _VALLEY_COLUMNS))
     valleys = np.zeros(len(groups))

@@ -1,17 +1,22 @@
 """A part: what is compared as a unit, with all that was learned about it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
+from msgspec.structs import replace as changed
 
 from allsorts.core.arrays import Floats, sample_rows
 from allsorts.core.runner import run_each, tiles
 from allsorts.core.stored import Stored
+from allsorts.kernels.euclidean import euclidean
 from allsorts.kernels.pairwise import empty_matrices, fill_pairs
 from allsorts.kinds import Batch, Composite
+from allsorts.kinds.semimetric import Semimetric
+from allsorts.space.adjustment import CompositeAdjustment, TableAdjustment
+from allsorts.space.confounders import Design
 from allsorts.space.coordinates import CompositeAxes, FeatureGroup, TableAxes
 from allsorts.space.follow_up import CarriedAxes
 from allsorts.space.scaling import MaxScaling, RankScaling
@@ -28,6 +33,7 @@ class Part(Stored, dict=True):
     weight: float
     scaling: RankScaling | MaxScaling
     axes: TableAxes | CompositeAxes | CarriedAxes
+    adjustment: TableAdjustment | CompositeAdjustment | None = None  # it has axes of its own
 
     @classmethod
     def fit(
@@ -35,12 +41,25 @@ class Part(Stored, dict=True):
     ) -> Self:
         """Learn from a batch in which every object is present."""
         rng = np.random.default_rng(seed)
-        fitted = _by_max(kind, batch) if scaling == "max" else _by_rank(kind, batch, rng)
+        fitted = _scaling(scaling, kind.distances, kind.pair_work, batch, rng)
         if isinstance(kind, Table):
             return cls(name, kind, weight, fitted, TableAxes.fit(kind, batch, rng))
         axes = CompositeAxes.fit(kind, batch, rng)
         carried = CarriedAxes.fit(axes, kind, batch, np.random.default_rng(seed))
         return cls(name, kind, weight, fitted, carried)
+
+    def rescaled(self, batch: Batch, scaling: str, seed: int) -> Self:
+        """A copy whose scaling is learned again, as it must be once the part is adjusted."""
+        rng = np.random.default_rng(seed)
+        return changed(
+            self, scaling=_scaling(scaling, self.distances, self.kind.pair_work, batch, rng)
+        )
+
+    def adjust(self, batch: Batch, design: Design) -> Batch:
+        """The batch that its kind prepared, with the confounders' effects taken out."""
+        if self.adjustment is None:
+            return batch
+        return self.adjustment.apply(self.kind, self.axes, batch, design)  # type: ignore[arg-type]
 
     @property
     def is_table(self) -> bool:
@@ -59,24 +78,29 @@ class Part(Stored, dict=True):
     @cached_property
     def groups(self) -> list[FeatureGroup]:
         """What the columns of the coordinates stand for."""
-        table, axes = self.kind, self.axes
+        table, axes = self.kind, (self.adjustment or self).axes
         if not (isinstance(table, Table) and isinstance(axes, TableAxes)):
             whole = FeatureGroup(self.name, self.name, sum(axes.widths), False, self.weight)
             return [replace(whole, is_chance=table.is_chance, is_lumpy=table.is_lumpy)]
         groups, starts = [], np.cumsum([0, *axes.widths])
         origin = (-axes.centre * axes.scale * self.weight**0.5).tolist()
+        ends = list(zip(origin, (origin + axes.scale * self.weight**0.5).tolist(), strict=True))
         for at, (name, kind) in enumerate(table.fields.items()):
             circle = (origin[starts[at]], origin[starts[at] + 1]) if table.is_circular[at] else None
             weight = float(table.weights[at] * self.weight)
-            groups.append(
-                FeatureGroup(
-                    name, self.name, axes.widths[at], kind.is_categorical, weight, False, circle
-                )
+            group = FeatureGroup(
+                name, self.name, axes.widths[at], kind.is_categorical, weight, False, circle
             )
+            if isinstance(self.adjustment, TableAdjustment):
+                shares = tuple(ends[starts[at] : starts[at + 1]]) if kind.is_categorical else ()
+                group = replace(group, ties=float(self.adjustment.ties[at]), shares=shares)
+            groups.append(group)
         return groups
 
     def distances(self, batch: Batch, other: Batch) -> Floats:
-        """The kind's own distances; NaN where either object lacks the part."""
+        """Its kind's own, or those of adjusted coordinates; NaN where an object lacks the part."""
+        if batch.adjusted is not None and other.adjusted is not None:
+            return euclidean(batch.adjusted, other.adjusted)
         distances = np.ascontiguousarray(self.kind.distances(batch, other), np.float32)
         distances[~batch.present] = np.nan
         distances[:, np.flatnonzero(~other.present)] = np.nan
@@ -84,28 +108,42 @@ class Part(Stored, dict=True):
 
     def coordinates(self, batch: Batch) -> Floats:
         """Coordinates whose total variance is the part's weight; NaN for gaps."""
-        coordinates = self.axes.apply(self.kind, batch)  # type: ignore[arg-type]
+        if (coordinates := batch.adjusted) is None:
+            coordinates = self.axes.apply(self.kind, batch)  # type: ignore[arg-type]
         return coordinates if self.weight == 1 else coordinates * np.float32(self.weight**0.5)
 
+    def semimetrics(self) -> list[Semimetric]:
+        """Those of its kind, unless it is adjusted: they would see the curves as recorded."""
+        return [] if self.adjustment else self.kind.semimetrics()
 
-def _by_rank(kind: Composite, batch: Batch, rng: np.random.Generator) -> RankScaling:
+
+_Metric: TypeAlias = Callable[[Batch, Batch], Floats]
+
+
+def _scaling(
+    how: str, metric: _Metric, work: float, batch: Batch, rng: np.random.Generator
+) -> RankScaling | MaxScaling:
+    return _by_max(metric, work, batch) if how == "max" else _by_rank(metric, work, batch, rng)
+
+
+def _by_rank(metric: _Metric, work: float, batch: Batch, rng: np.random.Generator) -> RankScaling:
     ranked = batch.take(sample_rows(len(batch.present), _RANKED_OBJECTS, rng))
     size = len(ranked.present)
     matrices = empty_matrices(1, size, size)
     fill_pairs(
         matrices,
-        lambda rows, columns: [kind.distances(ranked.take(rows), ranked.take(columns))],
-        kind.pair_work,
+        lambda rows, columns: [metric(ranked.take(rows), ranked.take(columns))],
+        work,
         symmetric=True,
     )
     pairs = matrices[0][~np.tri(size, dtype=bool)]
     return RankScaling.fit(pairs[~np.isnan(pairs)])
 
 
-def _by_max(kind: Composite, batch: Batch) -> MaxScaling:
+def _by_max(metric: _Metric, work: float, batch: Batch) -> MaxScaling:
     def largest(tile: tuple[slice, slice]) -> float:
-        distances = kind.distances(batch.take(tile[0]), batch.take(tile[1]))
+        distances = metric(batch.take(tile[0]), batch.take(tile[1]))
         return float(np.fmax.reduce(distances, axis=None, initial=0))
 
     size = len(batch.present)
-    return MaxScaling(max(run_each(largest, tiles(size, size, kind.pair_work))))
+    return MaxScaling(max(run_each(largest, tiles(size, size, work))))

@@ -5,6 +5,7 @@ formulas are our reconstruction of it.
 """
 
 from collections.abc import Callable, Hashable, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -202,6 +203,12 @@ class Space:
             "coordinates", lambda: joined(run_each(locate, row_blocks, "Finding coordinates"))
         )
 
+    @property
+    def recorded_coordinates(self) -> Floats:
+        """The columns of the table's `coordinates` as they were before any adjustment."""
+        part, batch = self.parts[0], replace(self.batches[0], adjusted=None)
+        return part.coordinates(batch) if part.is_table else np.empty((len(self), 0), np.float32)
+
 
 def by_blocks(
     task: Callable[[Space, Mapping[str, Any]], Answer],
@@ -222,7 +229,7 @@ def by_blocks(
 
     def run(job: tuple[Ints, slice]) -> Answer:
         rows, block = job
-        given = {name: values[name].take(rows[block]) for name in encoder.fields}
+        given = {name: values[name].take(rows[block]) for name in encoder.inputs}
         if known_space is not None and rows is known_rows:
             return task(known_space.take(block), given)
         return task(Space.of(encoder, given), given)

@@ -52,10 +52,15 @@ class Table(Composite):
         straight = fields.distances(self._comparable(batch), self._comparable(other).T)
         return self._with_arcs(straight, batch, other) if self.is_circular.any() else straight
 
+    @staticmethod
+    def scores(batch: Batch) -> Floats:
+        """The batch's columns, with the standard scores adjusted if the table is."""
+        return batch.values if batch.features is None else batch.features
+
     def drift_scores(self, name: str, values: Any, batch: Batch) -> Iterator[tuple[str, Floats]]:
         """The scores of each field that has a high end and a low one."""
         for field, column, is_linear in zip(
-            self.fields, batch.values.T, self.is_linear, strict=True
+            self.fields, self.scores(batch).T, self.is_linear, strict=True
         ):
             if is_linear:
                 yield repr(field), column
