@@ -62,6 +62,7 @@ def read(
     ignore: str | Iterable[str] = (),
     outcomes: str | Iterable[str] = (),
     case_weight: str | None = None,
+    adjust: str | Iterable[str] = (),
     missing: float | str | Iterable[float | str] = (),
     weights: Mapping[str, float] | None = None,
     settings: Mapping[str, Mapping[str, Any]] | None = None,
@@ -92,6 +93,8 @@ def read(
         Columns to keep out of the fit, and to report for each cluster.
     case_weight : str, optional
         The column that says how many objects each row stands for, such as a survey's weight.
+    adjust : str or list of str
+        Columns that the clusters must not follow, such as the batch, site, sex or age.
     missing : list of numbers or str
         Codes that mean a gap in any column, such as ``[99, -9]``.
     weights : mapping, optional
@@ -125,7 +128,7 @@ def read(
         is_option = isinstance(side, str | list | dict) and not os.path.exists(str(side))  # noqa: PTH110
         if is_option and get_close_matches(name, READING_OPTIONS, cutoff=0.85):
             raise unknown("option", name, READING_OPTIONS)
-    options: dict[str, Any] = {"id": id, "kinds": kinds, "missing": missing}
+    options: dict[str, Any] = {"id": id, "kinds": kinds, "missing": missing, "adjust": adjust}
     options |= {"use": use, "ignore": ignore, "outcomes": outcomes, "case_weight": case_weight}
     options |= {"sheet": sheet, "encoding": encoding, "decimal": decimal, "date_order": date_order}
     comparing = {"weights": weights, "settings": settings, "scaling": scaling}

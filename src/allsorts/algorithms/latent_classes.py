@@ -10,12 +10,14 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+from msgspec.structs import replace
 from scipy.linalg import lapack
 
 from allsorts.core.arrays import Floats, Ints, Mask
 from allsorts.core.stored import Stored
 from allsorts.kernels.gaps import gap_corrections, rows_by_pattern
 from allsorts.space import FeatureGroup
+from allsorts.space.coordinates import chance_of_a_tie
 from allsorts.space.feature_weights import FeatureWeights, by_column
 from allsorts.space.projection import column_means
 from allsorts.space.table import TABLE
@@ -39,6 +41,7 @@ class Layout(Stored):
     grains: Floats  # each one's variance times the chance of a tie: how coarsely it is measured
     is_side: Mask  # which of them are of a text, picture or the like that is one part among several
     widths: tuple[int, ...] = ()  # how many levels each category has
+    shares: Floats | None = None  # if levels are adjusted, their coordinates at shares of 0 and 1
 
     @classmethod
     def fit(
@@ -50,7 +53,8 @@ class Layout(Stored):
         scales, given = by_column(np.sqrt(weights), groups), np.array([g.weight for g in groups])
         variances = column_means((coordinates * scales) ** 2)
         typical = (variances @ variances) / max(variances.sum(), 1e-30)
-        ties = np.array([_chance_of_a_tie(column) for column in coordinates.T[~is_level]])
+        ties = np.array([chance_of_a_tie(column) for column in coordinates.T[~is_level]])
+        ties = np.maximum(ties, by_column(np.array([g.ties for g in groups]), groups)[~is_level])
         ridge, grains = float(_RIDGE * typical + 1e-12), ties * variances[~is_level]
         own = weights * copies
         trust = np.minimum(own / (_FULL_WEIGHT * np.average(own, weights=weights)), 1)
@@ -58,19 +62,21 @@ class Layout(Stored):
         powers = by_column(trust * given / np.median(given) * shares, groups)
         is_side = by_column(np.array([g.part != TABLE and len(groups) > 1 for g in groups]), groups)
         widths = tuple(group.width for group in groups if group.is_categorical)
-        return cls(is_level, scales, powers[is_level], ridge, grains, is_side[~is_level], widths)
+        ends = [pair for group in groups for pair in group.shares]
+        fitted = cls(is_level, scales, powers[is_level], ridge, grains, is_side[~is_level], widths)
+        return replace(fitted, shares=np.array(ends).T) if ends else fitted
 
     def split(self, coordinates: Floats) -> "Observations":
         """The coordinates, arranged for the likelihood."""
         numbers = np.ascontiguousarray(coordinates[:, ~self.is_level] * self.scales[~self.is_level])
-        gaps, hits = np.isnan(numbers), (coordinates > 0)[:, self.is_level].astype(np.float64)
-        numbers[gaps] = 0
-        return Observations(self, numbers, gaps, rows_by_pattern(gaps), hits)
+        numbers[gaps := np.isnan(numbers)] = 0
+        return Observations(self, numbers, gaps, rows_by_pattern(gaps), self._hits(coordinates))
 
-
-def _chance_of_a_tie(column: Floats) -> float:
-    counts = np.unique(column[~np.isnan(column)], return_counts=True)[1]
-    return float(counts @ (counts - 1) / max(counts.sum() ** 2, 1))
+    def _hits(self, coordinates: Floats) -> Floats:
+        if self.shares is None:
+            return (coordinates > 0)[:, self.is_level].astype(np.float64)
+        none, whole = self.shares
+        return np.fmax((coordinates[:, self.is_level] - none) / (whole - none), 0)
 
 
 @dataclass
@@ -81,7 +87,7 @@ class Observations:
     numbers: Floats
     gaps: Mask
     gappy_rows: Ints
-    hits: Floats  # which level each object has
+    hits: Floats  # which level each object has, or its share in each
 
     def __post_init__(self) -> None:
         self.squares, self.known = self.numbers**2, 1.0 - self.gaps

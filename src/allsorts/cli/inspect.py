@@ -45,8 +45,9 @@ def _findings(objects: "Objects") -> dict[str, Any]:
             "reason": field.reason,
             "gaps": int((~field.values.present).sum()),
             "is_outcome": name in objects.outcomes,
+            "is_adjusted_for": name in objects.confounders,
         }
-        for name, field in {**objects.fields, **objects.outcomes}.items()
+        for name, field in {**objects.fields, **objects.outcomes, **objects.confounders}.items()
     }
     return {
         "n_objects": len(objects),
@@ -62,6 +63,7 @@ def _text(found: dict[str, Any]) -> str:
     rows = [["name", "kind", "gaps", "why"]]
     for name, field in found["fields"].items():
         kind = f"{field['kind']} (outcome)" if field["is_outcome"] else field["kind"]
+        kind += " (adjusted for)" if field["is_adjusted_for"] else ""
         rows.append([name, kind, f"{field['gaps']:,}", field["reason"]])
     rows += [[name, "left out", "", why] for name, why in found["left_out"].items()]
     ids = f"with ids in {found['id']!r}" if found["id"] else "numbered by row"

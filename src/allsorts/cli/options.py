@@ -86,6 +86,9 @@ def comparing(
     case_weight: Annotated[
         str | None, option("--case-weight", "COL", "How many objects each row stands for.")
     ] = None,
+    adjust: Annotated[
+        list[str] | None, option("--adjust", "COL", "Take out the effect of a batch, site or age.")
+    ] = None,
     missing: Annotated[
         list[str] | None, option("--missing", "CODES", "Codes that mean a gap, as in 99,-9.")
     ] = None,
@@ -117,6 +120,7 @@ def comparing(
         "ignore": ignore,
         "outcomes": outcome,
         "case_weight": case_weight,
+        "adjust": adjust,
         "missing": [code for codes in missing or () for code in _codes(codes)],
         "method_settings": None if "method" in orders else settings.pop("method", None),
         "settings": settings,

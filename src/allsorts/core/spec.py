@@ -16,6 +16,7 @@ class Spec:
     ignore: tuple[str, ...] = ()
     outcomes: tuple[str, ...] = ()
     case_weight: str | None = None
+    adjust: tuple[str, ...] = ()
     missing: tuple[int | float | str, ...] = ()
     sheet: str | None = None
     encoding: str | None = None
@@ -37,4 +38,4 @@ class Spec:
     @property
     def set_aside(self) -> tuple[str, ...]:
         """The columns that are read for some other job than being compared."""
-        return (*self.outcomes, *filter(None, [self.case_weight]))
+        return (*self.outcomes, *self.adjust, *filter(None, [self.case_weight]))

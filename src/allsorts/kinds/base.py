@@ -28,15 +28,15 @@ class Batch:
     values: Any  # a dense or sparse array that the kind's distance reads
     present: Mask
     features: Floats | None = None  # natural coordinates, where the kind has some
+    adjusted: Floats | None = None  # coordinates free of confounders, which the space adds
 
     def take(self, rows: Rows) -> "Batch":
         """The batch of some of the objects."""
-        values = self.values[rows]
+        values, adjusted = self.values[rows], None if self.adjusted is None else self.adjusted[rows]
         if self.features is self.values:
-            return Batch(values, self.present[rows], values)
-        return Batch(
-            values, self.present[rows], None if self.features is None else self.features[rows]
-        )
+            return Batch(values, self.present[rows], values, adjusted)
+        features = None if self.features is None else self.features[rows]
+        return Batch(values, self.present[rows], features, adjusted)
 
 
 class Kind(ABC):

@@ -48,6 +48,11 @@ def tally_notes(tally: Tally, field_kinds: Mapping[str, Any]) -> list[str]:
             why = field_kinds[name].why_unusable
             objects = count_of(count, "object")
             notes.append(f"{name!r} is a gap for {objects}, because {why}.")
+        elif finding == "unadjusted":
+            notes.append(
+                f"{name!r} is a gap for {count_of(count, 'object')}, so its effect on them is "
+                "unknown, and their clusters are less sure than they look."
+            )
         elif finding == "far":
             notes.append(
                 f"{name} is far outside what was fitted for {count_of(count, 'object')}, marked "

@@ -20,6 +20,7 @@ from allsorts.model.model import Model
 from allsorts.model.numbering import carried_over, largest_first
 from allsorts.model.redundancy import StructuralZeros
 from allsorts.model.stages import Placement, Stages
+from allsorts.model.unknown_levels import with_rare_levels
 from allsorts.model.weighting import held_by_weight, sampled_by_weight
 from allsorts.schema.dataset import Dataset
 from allsorts.schema.objects import Objects
@@ -131,11 +132,12 @@ def finished(
         numbers, n_moved, moves = carried_over(numbers, census.totals, earlier.cluster_names)
         notes, names = notes + moves, earlier.cluster_names.settled
     census.finish(numbers)
-    renumbered, schema = np.append(numbers, -1), objects.schema.only(stages.encoder.fields)
+    renumbered, schema = np.append(numbers, -1), objects.schema.only(stages.encoder.inputs)
+    encoder = with_rare_levels(stages.encoder, census.totals.tally)
     return Clustering(
         groundwork,
         learned,
-        replace(stages, schema=schema, numbers=renumbered[stages.numbers]),
+        replace(stages, schema=schema, encoder=encoder, numbers=renumbered[stages.numbers]),
         census,
         placement._replace(cluster=renumbered[placement.cluster]),
         tuple(notes),

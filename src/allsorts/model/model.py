@@ -89,7 +89,7 @@ class Model:
             decimal, date_order = decimal or data.spec.decimal, date_order or data.spec.date_order
             id, sources, index = id or self._own_id(data), list(data.sheets), data.index
         else:
-            sources = [*as_sources(as_rows(data, self.stages.encoder.fields)), *sides]
+            sources = [*as_sources(as_rows(data, self.stages.encoder.inputs)), *sides]
             index = pandas_index(sources[0])
         sheet, encoding = sheet or schema.sheet, encoding or schema.encoding
         spec = Spec(id=id, sheet=sheet, encoding=encoding, decimal=decimal, date_order=date_order)
@@ -108,7 +108,7 @@ class Model:
         name, fitted = objects.spec.id, self.stages.schema.id
         if fitted and find_name(fitted, objects.sheets[0].frame.columns):
             return None
-        return None if name is None or find_name(name, self.stages.encoder.fields) else name
+        return None if name is None or find_name(name, self.stages.encoder.inputs) else name
 
     def to_bytes(self) -> bytes:
         """The contents of the model's file."""

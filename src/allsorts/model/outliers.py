@@ -112,7 +112,8 @@ def _by_block(measure: Callable[[Space], Array], space: Space) -> Array:
 
 
 def _table(space: Space) -> Floats:
-    return space.batches[0].values if space.parts[0].is_table else np.empty((len(space), 0))
+    is_table = space.parts[0].is_table
+    return Table.scores(space.batches[0]) if is_table else np.empty((len(space), 0))
 
 
 def _fences(space: Space) -> tuple[Floats, Floats]:

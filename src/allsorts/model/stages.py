@@ -10,6 +10,7 @@ from allsorts.core.arrays import Floats, Ints, Mask, joined
 from allsorts.methods import Assigner
 from allsorts.model.drift import Tally, drift, unusable
 from allsorts.model.outliers import OutlierDetector
+from allsorts.model.unknown_levels import check_confounders
 from allsorts.schema.declaration import Schema
 from allsorts.schema.objects import Objects
 from allsorts.space.encoder import Encoder
@@ -70,8 +71,9 @@ class Stages:
                 tally.update(drift(space, given, self.outlier_detector))
             return self._place(space), tally
 
+        total = check_confounders(self.encoder, objects, is_new)
         answers, order = by_blocks(place_block, self.encoder, objects.values(), known)
-        pieces, total = [placement for placement, _ in answers], Tally()
+        pieces = [placement for placement, _ in answers]
         for _, tally in answers:
             total.update(tally)
         return Placement(*(joined(list(c))[order] for c in zip(*pieces, strict=True))), total

@@ -17,7 +17,7 @@ _TYPED_AS_IS = "separator", "time", "variable", "value"
 def ignored_columns(objects: Objects) -> list[str]:
     """A stand-in for each ignored column's name. A run stops at one, so it cannot mislead."""
     files = {sheet.name for sheet in objects.sheets} - {s.name for s in _used_sheets(objects)}
-    columns = set(objects.spec.ignore) - files - set(objects.spec.outcomes)
+    columns = set(objects.spec.ignore) - files - set(objects.spec.set_aside)
     return [f"IGNORED_{at + 1}" for at in range(len(columns))]
 
 
@@ -65,7 +65,7 @@ def _flags(given: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     for key, value in given.items():
         if key == "n_clusters":
             yield "-k", "-".join(map(str, value)) if isinstance(value, list) else str(value)
-        elif key in ("use", "ignore", "outcomes"):
+        elif key in ("use", "ignore", "outcomes", "adjust"):
             yield from ((f"--{key.removesuffix('s')}", name) for name in value)
         elif key == "missing":
             has_commas = any("," in str(code) for code in value)

@@ -27,7 +27,7 @@ ClusterCount: TypeAlias = int | tuple[int, int] | range | None
 RandomState: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 
 READING_OPTIONS = (
-    *("id", "kinds", "use", "ignore", "outcomes", "case_weight", "missing"),
+    *("id", "kinds", "use", "ignore", "outcomes", "case_weight", "adjust", "missing"),
     *("sheet", "encoding", "decimal", "date_order"),
     *("weights", "settings", "scaling"),
 )
@@ -52,6 +52,7 @@ def overlaid(spec: Spec, options: Mapping[str, Any]) -> Spec:
     ignored = [name for name in spec.ignore if name_key(name) not in wanted]
     changes["ignore"] = (*ignored, *_names(changes.get("ignore", ())))
     changes["outcomes"] = (*spec.outcomes, *_names(changes.get("outcomes", ())))
+    changes["adjust"] = (*spec.adjust, *_names(changes.get("adjust", ())))
     changes["use"] = tuple(_names(changes.get("use", ()))) or spec.use
     changes["missing"] = tuple(dict.fromkeys([*spec.missing, *_codes(changes.get("missing", ()))]))
     return replace(spec, **changes)

@@ -17,7 +17,7 @@ from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.core.values import Labels, Numbers, Texts, Values
 from allsorts.kinds import BUILT_IN, KINDS, reader_of
-from allsorts.kinds.detecting import Guess, guess_column, guess_input
+from allsorts.kinds.detecting import Guess, guess_column, guess_confounder, guess_input
 from allsorts.parsing.base import Parser, Side
 from allsorts.parsing.case_weights import CaseWeightParser
 from allsorts.parsing.columns import CELL_WORK, Column
@@ -150,7 +150,10 @@ class _Inference:
         outcomes = {name: read[name] for name in spec.outcomes if name in read}
         notes = tuple(self.notes)
         objects = Objects(self.ids, fields, outcomes, self.left_out, notes, spec, schema, sheets)
-        return replace(objects, case_weights=weights)
+        for name in set(spec.adjust) - read.keys():
+            raise InputError(f"Cannot adjust for {name!r}. Name a column with a value for each object.")
+        confounders = {name: read[name] for name in spec.adjust}
+        return replace(objects, case_weights=weights, confounders=confounders)
 
     def _settled(self, found: Field) -> dict[str, Any]:
         """What a field's parser learned that no option had told it."""
@@ -221,6 +224,8 @@ class _Inference:
             if given
             else guess_column(column, is_outcome=is_outcome, is_asked_for=is_listed)
         )
+        if name in self.spec.adjust and not given:
+            guess = guess_confounder(column)
         if guess.kind is None:
             return guess.reason, None, []
         if (parser_class := reader_of(guess.kind).column_parser) is None:

@@ -50,6 +50,7 @@ def rename(spec: Spec, new: Callable[[str], str]) -> Spec:
         kinds={new(name): name_key(kind) for name, kind in spec.kinds.items()},
         ignore=tuple(dict.fromkeys(map(new, spec.ignore))),
         outcomes=tuple(dict.fromkeys(map(new, spec.outcomes))),
+        adjust=tuple(dict.fromkeys(map(new, spec.adjust))),
         case_weight=spec.case_weight and new(spec.case_weight),
         weights={
             "table" if name_key(str(name)) == "table" else new(name): float(weight)
@@ -75,9 +76,8 @@ def expand_patterns(spec: Spec, names: Collection[str]) -> Spec:
         return tuple(name for each in given for name in _fitting(each, names))
 
     kinds = {name: kind for each, kind in spec.kinds.items() for name in _fitting(each, names)}
-    return replace(
-        spec, kinds=kinds, ignore=expanded(spec.ignore), outcomes=expanded(spec.outcomes)
-    )
+    lists: dict[str, Any] = {n: expanded(getattr(spec, n)) for n in ("ignore", "outcomes", "adjust")}
+    return replace(spec, kinds=kinds, **lists)
 
 
 def _fitting(given: str, names: Collection[str]) -> list[str]:

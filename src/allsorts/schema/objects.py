@@ -84,6 +84,8 @@ class Objects:
         The index of the table, if that was a pandas frame.
     case_weights : ndarray or None
         How many objects each stands for, if the option ``case_weight`` names a column.
+    confounders : mapping
+        Columns whose effects are taken out of the fields, as the option ``adjust`` names them.
     """
 
     ids: pl.Series
@@ -96,6 +98,7 @@ class Objects:
     sheets: tuple[Sheet, ...]
     index: Any = None
     case_weights: Floats | None = None
+    confounders: Mapping[str, Field] = field(default_factory=dict)
 
     @property
     def kinds(self) -> dict[str, str]:
@@ -108,8 +111,8 @@ class Objects:
         return {name for name, reason in self.left_out.items() if reason == UNUSED}
 
     def values(self) -> dict[str, Values]:
-        """The values of each field."""
-        return {name: field.values for name, field in self.fields.items()}
+        """The values of each field and confounder."""
+        return {name: each.values for name, each in {**self.fields, **self.confounders}.items()}
 
     def files(self) -> Iterator[Path]:
         """Every file that the objects were read from, pictures included."""

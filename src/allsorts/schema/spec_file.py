@@ -22,6 +22,7 @@ _EXAMPLES = {
     "use": ["q*"],
     "outcomes": ["survived"],
     "case_weight": "wt",
+    "adjust": ["site"],
     "missing": [99, -9],
     "sheet": "Sheet1",
     "encoding": "cp1250",
@@ -83,7 +84,7 @@ def spec_text(objects: Objects) -> str:
     left_out = {name: why for name, why in objects.left_out.items() if why != UNUSED}
     lines += [f"    {_value(name)},{_comment(why)}" for name, why in left_out.items()]
     lines += ["]", "", "[kinds]"]
-    used = {**objects.fields, **objects.outcomes}
+    used = {**objects.fields, **objects.outcomes, **objects.confounders}
     lines += [_entry(name, found.kind) + _comment(found.reason) for name, found in used.items()]
     lines += ["", "# A part or field counts 1 unless it is listed here.", "[weights]"]
     lines += [_entry(name, weight) for name, weight in spec.weights.items()]

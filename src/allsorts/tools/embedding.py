@@ -95,7 +95,8 @@ def _by_topics(directions: Floats, space: Space) -> Floats:
 
 def _topics(space: Space) -> Floats:
     """Those of the texts and tags together."""
-    return np.nan_to_num(np.hstack([np.asarray(batch.features) for batch in space.batches]))
+    topics = (each.features if each.adjusted is None else each.adjusted for each in space.batches)
+    return np.nan_to_num(np.hstack(list(map(np.asarray, topics))))
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,7 @@ class Embedding:
     @property
     def used(self) -> list[str]:
         """The fields that new data must have."""
-        return list(self.encoder.fields)
+        return self.encoder.inputs
 
     def coordinates(self, objects: Objects, known: tuple[Ints, Space] | None = None) -> Floats:
         """A row for each object; NaN if it has nothing to compare. ``known`` are encoded."""
@@ -131,6 +132,8 @@ def embedded(
 ) -> tuple[Embedding | Waveforms, Floats]:
     """A frame fitted to the objects, and their coordinates. See `allsorts.embed`."""
     if method in ("haar", "sax"):
+        if objects.confounders:
+            raise InputError(f"{method} cannot adjust for anything. Choose another method.")
         waveforms = Waveforms.fit(objects, n_components, alphabet if method == "sax" else None)
         return waveforms, waveforms.coordinates(objects)
     rows = learning_rows(objects, _MOST_ROWS)

@@ -53,7 +53,7 @@ class Filler:
         """Learn from the objects. `allsorts.impute` describes the methods."""
         rows, headers = learning_rows(objects, _MOST_ROWS), headers_of(objects)
         usable = {name: field for name, field in objects.fields.items() if _is_usable(field, rows)}
-        space = fit_space(replace(objects, fields=usable), rows, objects.spec)[0]
+        space = fit_space(replace(objects, fields=usable, confounders={}), rows, objects.spec)[0]
         table, frame = space.parts[0].kind, objects.sheets[0].frame
         if not isinstance(table, Table) or not headers.keys() & table.fields.keys():
             raise InputError(

@@ -124,7 +124,9 @@ class Judgement:
     @cached_property
     def _points(self) -> Points:
         space = self._judged[0]
-        return Points.of(self.clustering.zeros.as_gaps(space), space.groups, space.feature_weights)
+        coordinates = self.clustering.zeros.as_gaps(space)
+        recorded = space.recorded_coordinates if space.encoder.confounders else None
+        return Points.of(coordinates, space.groups, space.feature_weights, recorded)
 
     @cached_property
     def _groups(self) -> RealGroups:

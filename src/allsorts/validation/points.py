@@ -27,16 +27,22 @@ class Points:
     groups: list[FeatureGroup]  # what they stand for
     axes: Floats  # columns by leading directions
     scores: Floats  # each object's place on those
+    recorded: Floats  # the table's columns before any adjustment, in which equal values are equal
 
     @classmethod
-    def of(cls, coordinates: Floats, groups: Sequence[FeatureGroup], found: FeatureWeights) -> Self:
+    def of(cls, coordinates: Floats, groups: Sequence[FeatureGroup], found: FeatureWeights, recorded: Floats | None = None) -> Self:
         """Without the parts that their kinds found to be noise."""
         is_kept = informative(groups, found, _MOST_COLUMNS) & [not g.is_chance for g in groups]
         weighted = coordinates * by_column(np.sqrt(found.weights), groups)
         columns = weighted[:, by_column(is_kept, groups)]
         filled = zero_filled(columns)
         axes = leading_directions(filled - filled.mean(axis=0), _MOST_AXES, n_steps=2)[0]
-        return cls(columns, list(compress(groups, is_kept)), axes, filled @ axes)
+        if recorded is None:
+            recorded = columns
+        else:
+            recorded = recorded[:, by_column(is_kept, groups)[: recorded.shape[1]]]
+            recorded[np.isnan(columns[:, : recorded.shape[1]])] = np.nan
+        return cls(columns, list(compress(groups, is_kept)), axes, filled @ axes, recorded)
 
 
 def centres_of(rows: Floats, labels: Ints) -> Floats:

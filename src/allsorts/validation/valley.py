@@ -118,7 +118,7 @@ class ValleyTest:
     def _side(self, rows: Ints) -> _Side:
         if (key := rows.tobytes()) not in self._sides:
             n_known, ties = self._known[rows].sum(axis=0), self._is_level.astype(float)
-            ordered = np.sort(self._points.columns[np.ix_(rows, self._numbers)].T)
+            ordered = np.sort(self._points.recorded[np.ix_(rows, self._numbers)].T)
             ties[self._numbers] = _most_repeats(ordered) / np.maximum(n_known[self._numbers], 1)
             means = self._filled[rows].sum(axis=0) / np.maximum(n_known, 1)
             self._sides[key] = _Side(means, n_known >= _LEAST_MEMBERS, ties)

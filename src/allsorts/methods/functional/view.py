@@ -27,5 +27,5 @@ class TreeView(Stored):
 
 def views_of(space: Space) -> list[TreeView]:
     """The views to choose from: one, unless lone curves were given no semimetric."""
-    semimetrics = space.parts[0].kind.semimetrics() if len(space.parts) == 1 else []
+    semimetrics = space.parts[0].semimetrics() if len(space.parts) == 1 else []
     return [TreeView(each) for each in semimetrics] or [TreeView(None)]

@@ -31,4 +31,4 @@ def without_redundant_columns(objects: Objects, rows: Ints) -> Objects:
         left_out={**objects.left_out, **reasons},
         notes=(*objects.notes, *(f"Column {n!r} is left out: {r}." for n, r in reasons.items())),
     )
-    return with_one_hot_sets_joined(kept, [c for c in columns if c.name not in sources])
+    return with_one_hot_sets_joined(kept, [c for c in columns if c.name in kept.fields])

@@ -23,7 +23,7 @@ class Suspect:
     values: Floats  # numbers or the codes of labels, NaN for a gap
     is_number: bool
     is_dated: bool
-    is_users: bool  # it was given a weight, so it stays as it is
+    is_users: bool  # it was given a weight or is adjusted for, so it stays as it is
 
 
 def comparable_columns(objects: Objects, rows: Ints) -> list[Suspect]:
@@ -31,7 +31,7 @@ def comparable_columns(objects: Objects, rows: Ints) -> list[Suspect]:
     weights, rows = objects.spec.weights, rows[evenly_spread(len(rows), MOST_ROWS)]
     fields = [
         field
-        for field in objects.fields.values()
+        for field in (*objects.fields.values(), *objects.confounders.values())
         if isinstance(field.values, Numbers | Labels) and weights.get(field.name, 1) > 0
     ]
     if not 1 < len(fields) <= MOST_COLUMNS:
@@ -47,7 +47,7 @@ def comparable_columns(objects: Objects, rows: Ints) -> list[Suspect]:
                 (measure := field.kind_class.as_measure("", field.values.take(rows[:1])))
                 and measure.is_dated
             ),
-            field.name in weights,
+            field.name in weights or field.name in objects.confounders,
         )
         for field, values in zip(fields, table.T, strict=True)
     ]

@@ -107,7 +107,7 @@ def _record(members: Mapping[str, bytes], path: str) -> ModelRecord:
         record = from_tree(format1.upgraded(index, members))
     else:
         record = from_tree(arrays.loaded(members[_STAGES], members[_ARRAYS]))
-    if record.schema.kinds.keys() != record.encoder.fields.keys() or record.numbers.max() < 0:
+    if record.schema.kinds.keys() != set(record.encoder.inputs) or record.numbers.max() < 0:
         raise _damaged(path, "its fields or clusters do not add up")
     return record
 
