@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from allsorts.kinds import BUILT_IN
+from allsorts.kinds import BUILT_IN, Scalar
 from allsorts.parsing import detection
 from allsorts.parsing.base import Side
 from allsorts.parsing.bookkeeping import why_bookkeeping
@@ -27,6 +27,13 @@ def guess_column(column: Column, *, is_outcome: bool, is_asked_for: bool) -> Gue
     if guess.kind is None and is_outcome:
         return Guess("number" if detection.holds_numbers(column) else "category", "an outcome")
     return guess
+
+
+def guess_confounder(column: Column) -> Guess:
+    """One number or label for each object, even if a site's name reads like a text or tags."""
+    guess = guess_column(column, is_outcome=True, is_asked_for=True)
+    is_plain = issubclass(BUILT_IN[str(guess.kind)], Scalar) or column.is_nested
+    return Guess(guess.kind if is_plain else "category", "adjusted for")
 
 
 def _first_taker(column: Column) -> Guess:

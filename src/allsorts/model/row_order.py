@@ -20,7 +20,8 @@ def in_order_of_values(objects: Objects, rows: Ints) -> Ints:
     Sorting, unlike hashing, gives the same order in other units. Objects that tie are alike in
     every field. The shuffle makes any stretch of the rows a fair sample.
     """
-    fields, rows = list(objects.fields.values()), np.sort(rows)  # a run is taken without a copy
+    fields = [*objects.fields.values(), *objects.confounders.values()]
+    rows = np.sort(rows)  # a run is taken without a copy
     if not fields:
         return rows
     for some in (fields[:_FEW_FIELDS], fields):

@@ -151,7 +151,9 @@ class _Inference:
         notes = tuple(self.notes)
         objects = Objects(self.ids, fields, outcomes, self.left_out, notes, spec, schema, sheets)
         for name in set(spec.adjust) - read.keys():
-            raise InputError(f"Cannot adjust for {name!r}. Name a column with a value for each object.")
+            raise InputError(
+                f"Cannot adjust for {name!r}. Name a column with a value for each object."
+            )
         confounders = {name: read[name] for name in spec.adjust}
         return replace(objects, case_weights=weights, confounders=confounders)
 

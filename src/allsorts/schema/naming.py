@@ -76,7 +76,9 @@ def expand_patterns(spec: Spec, names: Collection[str]) -> Spec:
         return tuple(name for each in given for name in _fitting(each, names))
 
     kinds = {name: kind for each, kind in spec.kinds.items() for name in _fitting(each, names)}
-    lists: dict[str, Any] = {n: expanded(getattr(spec, n)) for n in ("ignore", "outcomes", "adjust")}
+    lists: dict[str, Any] = {
+        n: expanded(getattr(spec, n)) for n in ("ignore", "outcomes", "adjust")
+    }
     return replace(spec, kinds=kinds, **lists)
 
 

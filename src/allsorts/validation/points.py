@@ -30,7 +30,13 @@ class Points:
     recorded: Floats  # the table's columns before any adjustment, in which equal values are equal
 
     @classmethod
-    def of(cls, coordinates: Floats, groups: Sequence[FeatureGroup], found: FeatureWeights, recorded: Floats | None = None) -> Self:
+    def of(
+        cls,
+        coordinates: Floats,
+        groups: Sequence[FeatureGroup],
+        found: FeatureWeights,
+        recorded: Floats | None = None,
+    ) -> Self:
         """Without the parts that their kinds found to be noise."""
         is_kept = informative(groups, found, _MOST_COLUMNS) & [not g.is_chance for g in groups]
         weighted = coordinates * by_column(np.sqrt(found.weights), groups)
