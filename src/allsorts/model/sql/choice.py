@@ -1,0 +1,64 @@
+"""The assigner in SQL: its own formula where SQL can hold that, and otherwise a stand-in."""
+
+import numpy as np
+
+from allsorts.core.arrays import Mask
+from allsorts.core.errors import count_of
+from allsorts.core.sql import total
+from allsorts.core.wording import least_percent
+from allsorts.methods import Assigner
+from allsorts.methods.kmeans import NearestCentre
+from allsorts.methods.kmedoids import NearestMedoid
+from allsorts.methods.mixture import MixtureAssigner
+from allsorts.methods.nodes import NeighbourAssigner
+from allsorts.model.sql.mixture import mixture_scores, named, products
+from allsorts.model.sql.nearest import centre_scores, vote_scores
+from allsorts.model.sql.objects import SqlObjects
+from allsorts.model.sql.query import Query
+from allsorts.model.sql.stand_in import Vote, stand_in
+from allsorts.model.stages import Stages
+
+
+def choices(query: Query, assigner: Assigner, stages: Stages, objects: SqlObjects) -> str:
+    """A table ``(n, k)`` of the column of the memberships that is highest for each object."""
+    is_used = stages.numbers >= 0
+    scores = _own_scores(query, assigner, objects) or _stand_in(query, stages, objects, is_used)
+    if not is_used.all():
+        scores += f" WHERE k IN ({', '.join(map(str, np.flatnonzero(is_used)))})"
+    place = "ROW_NUMBER() OVER (PARTITION BY n ORDER BY score DESC, k) AS place"
+    ranked = query.select("ranked", ["n", "k", place], scores)
+    return query.select("chosen", ["n", "k"], f"{ranked} WHERE place = 1", once=True)
+
+
+def _own_scores(query: Query, assigner: Assigner, objects: SqlObjects) -> str | None:
+    match assigner:
+        case MixtureAssigner():
+            return mixture_scores(query, assigner, objects.table, objects.coordinates)
+        case NearestCentre(references=None):
+            return centre_scores(query, assigner.centres, objects.table, objects.coordinates)
+        case NearestMedoid(labels=None):
+            labels = np.arange(len(assigner.medoids))
+            return vote_scores(query, assigner.medoids, labels, 1, objects.table, objects.scores)
+    return None
+
+
+def _stand_in(query: Query, stages: Stages, objects: SqlObjects, is_used: Mask) -> str:
+    assigner = stages.assigner
+    is_graph = isinstance(assigner, NeighbourAssigner)
+    kept = assigner.nodes if is_graph else stages.outlier_detector.references
+    rule, agreement = stand_in(assigner, kept, is_used)
+    if isinstance(rule, Vote):
+        how = f"a vote of the nearest {rule.width} fitted objects, whose values it holds"
+        scores = vote_scores(query, kept, rule.labels, rule.width, objects.table, objects.scores)
+    else:
+        how = "a linear rule"
+        constants = {"label": rule.labels.astype(float), "base": rule.intercepts}
+        table = query.constants("rule", constants | named("w", rule.weights))
+        score = f"{total(['c.base', *products(objects.coordinates, 'w')])} AS score"
+        source = f"{objects.table} AS o CROSS JOIN {table} AS c"
+        scores = query.select("scores", ["o.n", "c.label AS k", score], source)
+    query.caveats.append(
+        f"It is a stand-in for the model's method: {how}. It agrees with the model on "
+        f"{least_percent(agreement)} of the {count_of(len(kept), 'object')} that the model keeps."
+    )
+    return scores
