@@ -13,7 +13,7 @@ from typing import Annotated
 
 import typer
 
-from allsorts.cli import assign, cluster, compare, demo, distances, inspect, prepare, sample
+from allsorts.cli import assign, cluster, compare, demo, distances, inspect, prepare, sample, sql
 from allsorts.cli.terminal import console, warn
 from allsorts.core.errors import InputError
 from allsorts.core.version import __version__
@@ -21,6 +21,7 @@ from allsorts.core.version import __version__
 COMMANDS = [
     cluster.cluster,
     assign.assign,
+    sql.sql,
     inspect.inspect,
     compare.compare,
     distances.distances,

@@ -3,6 +3,7 @@
 import numpy as np
 
 from allsorts.core.arrays import Floats
+from allsorts.core.sql import case, number
 from allsorts.core.stored import Stored
 from allsorts.kernels.jit import kernel
 
@@ -18,6 +19,13 @@ class SoftClip(Stored):
         out = np.array(scores, np.float32, order="K")
         _clip(out.ravel("K"), np.float32(self.bulk), np.float32(self.tail))
         return out
+
+    def sql(self, score: str) -> str:
+        """The same as SQL, on a column."""
+        bulk, tail = number(self.bulk), number(self.tail)
+        excess = f"(ABS({score}) - {bulk})"
+        squeezed = f"SIGN({score}) * ({bulk} + {tail} * {excess} / ({tail} + {excess}))"
+        return case([(f"ABS({score}) > {bulk}", squeezed)], otherwise=score)
 
 
 CLIP = SoftClip()

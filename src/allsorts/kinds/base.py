@@ -6,7 +6,7 @@ settings are the keyword-only parameters of ``fit``.
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -14,6 +14,7 @@ from allsorts.core.arrays import Floats, Mask, Rows
 from allsorts.core.grouping import Grouping
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
+from allsorts.core.sql import NotInSqlError, SqlField, Steps
 from allsorts.core.values import Long
 from allsorts.kinds.description import Description, Measure
 from allsorts.kinds.semimetric import Semimetric
@@ -134,6 +135,10 @@ class Scalar(Kind):
     @abstractmethod
     def coordinates(self, column: Floats) -> Floats:
         """One or more columns for the prepared values, NaN for a gap."""
+
+    def sql(self, steps: Steps, parser: ColumnParser, cells: Sequence[str]) -> SqlField:
+        """The same two, as SQL on the columns that the parser reads."""
+        raise NotInSqlError
 
 
 class Composite(Kind):

@@ -1,5 +1,6 @@
 """Labels in no order."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Self
@@ -9,10 +10,12 @@ import polars as pl
 
 from allsorts.core.arrays import Floats
 from allsorts.core.names import name_key
+from allsorts.core.sql import SqlField, Steps, case
 from allsorts.core.values import Labels
 from allsorts.kinds.base import Scalar
 from allsorts.kinds.description import Measure
 from allsorts.parsing import detection
+from allsorts.parsing.base import ColumnParser
 from allsorts.parsing.columns import Column, is_gap
 from allsorts.parsing.labels import LabelParser, holds_answers
 
@@ -70,6 +73,13 @@ class Category(Scalar):
         width = min(len(self.levels), self.most_columns) or 1
         indicators = np.minimum(column, width - 1) == np.arange(width, dtype=np.float32)[:, None]
         return (indicators + 0 * column).T  # a gap stays one
+
+    def sql(self, steps: Steps, parser: ColumnParser, cells: Sequence[str]) -> SqlField:
+        """The same in a database."""
+        code = parser.label_sql(steps, cells, self.levels)
+        last = max(min(len(self.levels), self.most_columns), 1) - 1
+        tests = [*(f"{code} = {at}" for at in range(last)), f"{code} >= {last}"]
+        return SqlField(code, [case([(test, 1), (f"NOT {test}", 0)]) for test in tests])
 
     @classmethod
     def as_measure(cls, name: str, values: Labels) -> Measure:

@@ -1,9 +1,11 @@
 """Numbers and dates."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
 from allsorts.core.arrays import Floats
+from allsorts.core.sql import SqlField, Steps
 from allsorts.core.values import Numbers
 from allsorts.kernels.clipping import CLIP, SoftClip
 from allsorts.kinds.base import Scalar
@@ -47,6 +49,11 @@ class Number(Scalar):
     def coordinates(self, column: Floats) -> Floats:
         """The scores, with extreme ones pulled in."""
         return self.clip.apply(column)[:, None]
+
+    def sql(self, steps: Steps, parser: ColumnParser, cells: Sequence[str]) -> SqlField:
+        """The same in a database."""
+        score = self.scale.sql(steps, parser.number_sql(steps, cells))
+        return SqlField(score, [self.clip.sql(score)])
 
     @classmethod
     def as_measure(cls, name: str, values: Numbers) -> Measure:

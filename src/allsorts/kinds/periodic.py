@@ -1,6 +1,7 @@
 """Numbers on a circle: clock times, hours of the day and bearings."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -11,6 +12,7 @@ from allsorts.core.arrays import Floats
 from allsorts.core.errors import InputError
 from allsorts.core.grouping import Grouping
 from allsorts.core.settings import Positive
+from allsorts.core.sql import SqlField, Steps, case, number
 from allsorts.core.values import Labels, Numbers
 from allsorts.core.wording import figure
 from allsorts.kinds.base import Scalar
@@ -20,6 +22,7 @@ from allsorts.parsing.clocks import TIME_OF_DAY, times_of_day
 from allsorts.parsing.columns import Column
 from allsorts.parsing.detection import MOST, holds_numbers
 from allsorts.parsing.numbers import NumberParser, number_values, plain_numbers
+from allsorts.parsing.sql import hours_in
 
 _DAY, _COMPASS = 24, 360
 _PERIODS = {"hour": _DAY} | dict.fromkeys(
@@ -77,6 +80,13 @@ class AngleParser(ColumnParser, tag="angles"):
         is_off = np.abs(values) > self.period
         column.note_strays(is_off, f"numbers up to {self.period:g}")
         return Angles(np.where(is_off, np.nan, values % self.period), self.period)
+
+    def number_sql(self, steps: Steps, cells: Sequence[str]) -> str:
+        """The value in turns."""
+        plain = self.numbers.number_sql(steps, cells)
+        value = steps.let(f"COALESCE({plain}, {hours_in(steps, cells[0])})")
+        period = number(self.period)
+        return case([(f"ABS({value}) <= {period}", f"{value} / {period}")])
 
 
 def _named_period(column: Column) -> int | None:
@@ -145,6 +155,13 @@ class Periodic(Scalar):
         """The point on the circle."""
         angles = column.astype(np.float64) / self.radius
         return (self.radius * np.column_stack([np.cos(angles), np.sin(angles)])).astype(np.float32)
+
+    def sql(self, steps: Steps, parser: ColumnParser, cells: Sequence[str]) -> SqlField:
+        """The same in a database."""
+        turns = steps.let(f"{parser.number_sql(steps, cells)} - {number(self.opposite)}")
+        arc = steps.let(f"({turns} - FLOOR({turns}) - 0.5) * {number(self.circumference)}")
+        radius = number(self.radius)
+        return SqlField(arc, [f"{radius} * {wave}({arc} / {radius})" for wave in ("COS", "SIN")])
 
     @classmethod
     def as_measure(cls, name: str, values: Angles) -> Measure:

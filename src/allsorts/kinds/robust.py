@@ -5,6 +5,7 @@ from typing import Self
 import numpy as np
 
 from allsorts.core.arrays import Floats, evenly_spread
+from allsorts.core.sql import Steps, number
 from allsorts.core.stored import Stored
 from allsorts.kernels.valleys import valley_depth
 
@@ -41,6 +42,14 @@ class RobustScale(Stored):
         scores -= self.mean
         scores /= self.deviation
         return scores.clip(-1e30, 1e30, out=scores).astype(np.float32)
+
+    def sql(self, steps: Steps, value: str) -> str:
+        """The first column's score, as SQL."""
+        score = f"({value} - {number(self.origin[0])})"
+        if self.bend[0]:
+            x = steps.let(f"{score} / {number(self.bend[0])}")
+            score = f"SIGN({x}) * LN(ABS({x}) + SQRT({x} * {x} + 1))"
+        return steps.let(f"({score} - {number(self.mean[0])}) / {number(self.deviation[0])}")
 
 
 def _in_order(column: Floats) -> Floats:

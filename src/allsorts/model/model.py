@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 from allsorts.core.errors import InputError, count_of
 from allsorts.core.names import find_name
+from allsorts.core.printable import PlainText
 from allsorts.core.runner import running, scheduled
 from allsorts.core.spec import Spec
 from allsorts.io.outputs import FilePath, folder_of_parts, write_whole
@@ -109,6 +110,45 @@ class Model:
         if fitted and find_name(fitted, objects.sheets[0].frame.columns):
             return None
         return None if name is None or find_name(name, self.stages.encoder.inputs) else name
+
+    def sql(
+        self,
+        table: str,
+        *,
+        dialect: str = "sqlite",
+        id: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        names: bool = False,
+    ) -> str:
+        """One SELECT that places the rows of a table in a database, and gives the id and `cluster`.
+
+        Its first lines say whether it is the model's own formula or a stand-in, and how well a
+        stand-in agrees.
+
+        Parameters
+        ----------
+        table : str
+            The table or view, as in ``sales.customers``.
+        dialect : str
+            ``sqlite``, ``duckdb``, ``postgres``, ``athena``, ``bigquery``, ``databricks``,
+            ``redshift``, ``snowflake``, ``spark`` or ``trino``.
+        id : str, optional
+            The id column. By default the fit's, or else rows are numbered from 0.
+        columns : mapping, optional
+            The table's name for each column that the fit knew by another.
+        names : bool
+            Whether to give each cluster's name too.
+
+        Raises
+        ------
+        InputError
+            If the model has a part that SQL cannot compute, such as a text.
+        """
+        from allsorts.model.sql import statement
+
+        with running(None):
+            named = self.names if names else None
+            return PlainText(statement(self.stages, table, dialect, id, columns or {}, named))
 
     def to_bytes(self) -> bytes:
         """The contents of the model's file."""

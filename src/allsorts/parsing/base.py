@@ -1,5 +1,6 @@
 """What a parser is. It settles every doubt once, in `fit`, and then reads each cell by itself."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
@@ -8,6 +9,7 @@ import polars as pl
 from allsorts.core.arrays import Ints, Mask
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
+from allsorts.core.sql import NotInSqlError, Steps
 from allsorts.core.stored import Stored
 from allsorts.core.values import Values
 from allsorts.parsing.columns import GAPS, Column
@@ -38,6 +40,14 @@ class ColumnParser(Parser):
     def find_gaps(self, column: Column) -> Mask:
         """Which cells say that there is no value. One that cannot be read is not among them."""
         return column.spells(getattr(self, "gaps", GAPS))
+
+    def number_sql(self, steps: Steps, cells: Sequence[str]) -> str:
+        """What `parse` gives, as SQL on the field's columns, if that is a number."""
+        raise NotInSqlError
+
+    def label_sql(self, steps: Steps, cells: Sequence[str], levels: Sequence[str]) -> str:
+        """Likewise if it is a label: its position among some levels."""
+        raise NotInSqlError
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
@@ -9,10 +10,12 @@ import polars as pl
 
 from allsorts.core.arrays import Floats
 from allsorts.core.errors import InputError
+from allsorts.core.sql import Steps
 from allsorts.core.values import Numbers
 from allsorts.parsing.base import ColumnParser
 from allsorts.parsing.columns import GAPS, Column, is_gap, is_overruled
 from allsorts.parsing.gaps import spelled
+from allsorts.parsing.sql import days_in
 
 Order: TypeAlias = Literal["day-first", "month-first"]
 
@@ -125,6 +128,11 @@ class DateParser(ColumnParser, tag="dates"):
         wanted = f"{order} dates" if order else "dates"
         column.note_strays((np.isnan(days) & is_given)[codes], wanted, days)
         return Numbers(days[codes])
+
+    def number_sql(self, steps: Steps, cells: Sequence[str]) -> str:
+        """Dates that the database holds as such, or as text in digits."""
+        codes = ["", *(gap for gap in self.gaps if gap not in GAPS)]
+        return days_in(steps, cells[0], self.order == "month-first", self.first_year, codes)
 
     def cells(self, values: Floats, like: pl.Series) -> pl.Series:
         """Days as cells that belong in a column."""

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -12,6 +12,7 @@ import polars as pl
 from allsorts.core.arrays import Mask
 from allsorts.core.errors import InputError
 from allsorts.core.names import name_key
+from allsorts.core.sql import Steps, case
 from allsorts.core.values import Labels
 from allsorts.core.wording import NO, UNTICKED, YES, are_yes_or_no
 from allsorts.parsing.base import ColumnParser
@@ -19,6 +20,7 @@ from allsorts.parsing.columns import GAPS, Column
 from allsorts.parsing.detection import holds_numbers, is_code
 from allsorts.parsing.gaps import DASHES, is_no_answer, spelled
 from allsorts.parsing.numbers import NumberParser
+from allsorts.parsing.sql import is_among, label_in
 
 _TICKS = (*YES, "x", "✓", "✔", "checked", "selected", "ticked", "on")
 _MOST_ANSWERS = 50  # spellings in a column of yes and no
@@ -115,6 +117,17 @@ class LabelParser(ColumnParser, tag="labels"):
         """Those that are no label."""
         entries, codes = column.distinct
         return np.array([self.key(entry) in self.gaps for entry in entries.to_list()], bool)[codes]
+
+    def label_sql(self, steps: Steps, cells: Sequence[str], levels: Sequence[str]) -> str:
+        """Each level is looked for in the spellings that share its key."""
+        text, branches = label_in(steps, cells[0]), []
+        for position, level in enumerate(levels):
+            key = self.key(level)
+            words = [level, key, *(word for word, name in self.synonyms.items() if name == key)]
+            typed = (word + ending for word in words for ending in ("", ".", ".0", ".00"))
+            spellings = [word for word in typed if self.key(word) == key]
+            branches += [(is_among(text, spellings), position)] if spellings else []
+        return steps.let(case(branches))
 
     def _named(self, column: Column) -> tuple[list[str], dict[str, Counter[str]]]:
         """The key of each distinct entry, and how often each label has each name, in order."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -12,12 +12,14 @@ from msgspec.structs import replace
 from allsorts.core.arrays import Floats, Mask
 from allsorts.core.errors import InputError
 from allsorts.core.runner import blocks, run_each
+from allsorts.core.sql import Steps
 from allsorts.core.stored import Stored
 from allsorts.core.values import Numbers
 from allsorts.parsing.base import ColumnParser
 from allsorts.parsing.columns import CELL_WORK, GAPS, Column, as_strings, is_gap, is_overruled
 from allsorts.parsing.compounds import CLOCK_UNIT, each_in_one_unit
 from allsorts.parsing.gaps import Code, codes_among, numeric, spelled
+from allsorts.parsing.sql import number_in
 from allsorts.parsing.units import factor, unit_key
 
 Mark: TypeAlias = Literal[".", ","]
@@ -146,6 +148,10 @@ class NumberParser(ColumnParser, tag="numbers", eq=True):
         """Those that spell a gap, or hold a code for one."""
         written = self.read(column)
         return np.isnan(written.values) & ~written.strays
+
+    def number_sql(self, steps: Steps, cells: Sequence[str]) -> str:
+        """A number in another unit than the fitted one is a gap."""
+        return number_in(steps, cells[0], self.decimal, self.unit or "", self.codes)
 
     def read(self, column: Column) -> _Written:
         """What `parse` makes its values and notes from."""

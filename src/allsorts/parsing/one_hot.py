@@ -1,7 +1,10 @@
 """A category that was spread over yes/no columns, one for each level."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from allsorts.core.sql import Steps, case, total
 from allsorts.core.values import Labels
 from allsorts.parsing.base import ColumnParser
 from allsorts.parsing.columns import Column
@@ -20,6 +23,16 @@ class OneHotParser(ColumnParser, tag="one-hot"):
         """The labels."""
         pairs = zip(self.members, column.cells.struct.unnest(), strict=True)
         return self.joined([member.parse(column.holding(cells)) for member, cells in pairs])
+
+    def label_sql(self, steps: Steps, cells: Sequence[str], levels: Sequence[str]) -> str:
+        """As `joined`."""
+        pairs = zip(self.members, cells, strict=True)
+        marks = [member.label_sql(steps, [cell], [UNMARKED, MARKED]) for member, cell in pairs]
+        is_single = f"{total(f'COALESCE({mark}, 0)' for mark in marks)} = 1"
+        tests = [*(f"{mark} = 1" for mark in marks), f"{total(marks)} = 0"]
+        known = zip(tests, self.levels, strict=True)
+        found = case((test, levels.index(level)) for test, level in known if level in levels)
+        return steps.let(case([(f"{is_single} OR {tests[-1]}", found)]))
 
     def joined(self, answers: list[Labels]) -> Labels:
         """Each row's level. It is a gap where several columns are marked, or none for sure."""

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from allsorts.core.sql import Steps, case, number, string
 
-_SIGNS = "<>=≤≥~$€£¥₹%' \N{NO-BREAK SPACE}"  # which leave a number's value as it is
+_BEFORE, _AFTER = "<>=~$€£¥", "%€+*"  # signs that leave a number's value as it is
 _DAYS_TO_1970 = 719_469  # from 29 February of the year 0
 
 
@@ -17,9 +17,10 @@ def number_in(
     steps: Steps, cell: str, decimal: str | None, unit: str, codes: Collection[float]
 ) -> str:
     """A number, with any signs, thousands and the fitted unit taken off."""
-    text = text_of(cell)
-    for extra in dict.fromkeys([*([f"{unit}s", unit] if unit else []), *_SIGNS]):
+    text = f"LOWER(CAST({cell} AS TEXT))"
+    for extra in [f"{unit}s", unit, " "] if unit else [" "]:
         text = _replaced(text, extra, "")
+    text = f"RTRIM(LTRIM({text}, {string(_BEFORE)}), {string(_AFTER)})"
     if decimal == ",":  # a column of numbers still gives a point
         text = steps.let(text)
         with_point = _replaced(_replaced(text, ".", ""), ",", ".")
@@ -33,11 +34,15 @@ def number_in(
 
 
 def hours_in(steps: Steps, cell: str) -> str:
-    """The hours in a reading such as ``21:30`` or ``9:30 pm``. A plain number is left as it is."""
+    """The hours in a reading such as ``21:30`` or ``9:30 pm``."""
     text = steps.let(text_of(cell))
     digits = _replaced(_replaced(_replaced(text, "am", ""), "pm", ""), " ", "")
+    digits = case([(f"{text} LIKE '%:%' OR {text} LIKE '%m'", digits)])
     hour, minute, second = _numbers(steps, digits, ":", 3)
-    halves = [(f"{text} LIKE '%am' AND {hour} = 12", -12), (f"{text} LIKE '%pm' AND {hour} < 12", 12)]
+    halves = [
+        (f"{text} LIKE '%am' AND {hour} = 12", -12),
+        (f"{text} LIKE '%pm' AND {hour} < 12", 12),
+    ]
     return f"{hour} + {case(halves, otherwise=0)} + {_hours(minute, second)}"
 
 
@@ -77,7 +82,9 @@ def is_among(text: str, labels: Iterable[str]) -> str:
     """Whether text that a database has put in lower case is one of some labels, in any case."""
     # Some databases change the case of ASCII letters alone.
     cased = (each for label in labels for each in (label, label.upper(), label.title()))
-    lowered = (each for c in cased for each in (c.lower(), c.encode(errors="replace").lower().decode()))
+    lowered = (
+        each for c in cased for each in (c.lower(), c.encode(errors="replace").lower().decode())
+    )
     return f"{text} IN ({', '.join(map(string, dict.fromkeys(lowered)))})"
 
 

@@ -1,7 +1,7 @@
 """Labels in an order."""
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile
 from typing import Annotated, Any, ClassVar, Self
@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from allsorts.core.arrays import Floats, Mask
 from allsorts.core.errors import InputError
+from allsorts.core.sql import SqlField, Steps, number
 from allsorts.core.values import Labels
 from allsorts.kernels.clipping import CLIP, SoftClip
 from allsorts.kinds.base import Scalar
@@ -68,6 +69,10 @@ class OrderParser(ColumnParser, tag="ordered labels"):
         ]
         column.note_strays(found.present & (codes < 0), "the levels of its order")
         return Labels(codes, self.order)
+
+    def label_sql(self, steps: Steps, cells: Sequence[str], levels: Sequence[str]) -> str:
+        """As for any labels."""
+        return self.labels.label_sql(steps, cells, levels)
 
 
 def _find_order(column: Column, parser: LabelParser) -> list[str]:
@@ -142,6 +147,12 @@ class Ordinal(Scalar):
     def coordinates(self, column: Floats) -> Floats:
         """The scores, with those of very rare levels pulled in."""
         return self.clip.apply(column)[:, None]
+
+    def sql(self, steps: Steps, parser: ColumnParser, cells: Sequence[str]) -> SqlField:
+        """The same in a database."""
+        position = parser.label_sql(steps, cells, self.levels)
+        score = steps.let(f"({position} - {number(self.mean)}) / {number(self.deviation)}")
+        return SqlField(score, [self.clip.sql(score)])
 
     @classmethod
     def as_measure(cls, name: str, values: Labels) -> Measure:

@@ -21,7 +21,9 @@ class Gaps(NamedTuple):
     most: int  # in one row
 
 
-def find_gaps(query: Query, rows: str, columns: Sequence[str], table: str, more: Sequence[str]) -> Gaps:
+def find_gaps(
+    query: Query, rows: str, columns: Sequence[str], table: str, more: Sequence[str]
+) -> Gaps:
     """The gaps in some columns of ``o``, beside ``c``, a table of constants with a row for each."""
     is_gap = f"{case(enumerate(f'o.{column}' for column in columns), of='c.k')} IS NULL"
     has_gaps = case([(f"o.{column} IS NULL", 1) for column in columns], otherwise=0)
@@ -45,4 +47,6 @@ def eliminated(query: Query, gaps: Gaps, blocks: Sequence[str]) -> str:
         reduced = f"n, i, j, a - COALESCE({left} * {above} / {pivot}, 0) AS a"
         source = f"{cells} WHERE i >= {step} AND j >= {step}"
         cells = query.select("step", [reduced], source, once=True)
-    return query.select("solved", ["*"], f"{cells} WHERE i >= {BORDER} AND j >= {BORDER}", once=True)
+    return query.select(
+        "solved", ["*"], f"{cells} WHERE i >= {BORDER} AND j >= {BORDER}", once=True
+    )

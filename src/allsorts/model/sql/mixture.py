@@ -14,7 +14,9 @@ from allsorts.model.sql.query import Query
 from allsorts.space.reduction import Components
 
 
-def mixture_scores(query: Query, assigner: MixtureAssigner, rows: str, columns: Sequence[str]) -> str:
+def mixture_scores(
+    query: Query, assigner: MixtureAssigner, rows: str, columns: Sequence[str]
+) -> str:
     """A table of each object's log odds for each class, as ``(n, k, score)``."""
     if reduction := assigner.reduction:
         columns = list(compress(columns, reduction.is_kept))
@@ -65,7 +67,9 @@ def _gap_corrections(
     query: Query, classes: LatentClasses, scales: Floats, rows: str, numbers: list[str], table: str
 ) -> str:
     """For each class, -rᵀ P⁻¹ r: P is the precision at the gaps, and r the gradient there."""
-    precision = query.constants("precision", named("p", classes.precision * np.outer(scales, scales)))
+    precision = query.constants(
+        "precision", named("p", classes.precision * np.outer(scales, scales))
+    )
     gaps = find_gaps(query, rows, numbers, precision, [f"{total(products(numbers, 'p'))} AS own"])
     gradient = f"g.own - {_picked('g.k', 'c.w', len(numbers))}"
     pairs, by_class = f"{gaps.name} AS g", f"{gaps.name} AS g CROSS JOIN {table} AS c"
@@ -89,7 +93,9 @@ def _components(
         total(f"COALESCE({x}, 0) * {number(w)}" for x, w in zip(columns, column, strict=True))
         for column in scaled.T.astype(np.float32)
     ]
-    plain = query.select("plain", ["n", *columns, *(f"{sums[c]} AS t{c}" for c in each)], rows, once=True)
+    plain = query.select(
+        "plain", ["n", *columns, *(f"{sums[c]} AS t{c}" for c in each)], rows, once=True
+    )
 
     def inner(left: str, right: str) -> str:
         return total(f"{left}{c} * {right}{c} * {number(shrinkage[c])}" for c in each)

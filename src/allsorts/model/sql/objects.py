@@ -1,4 +1,4 @@
-"""The schema and the encoder in SQL: from a table's cells to each object's scores and coordinates."""
+"""The schema and the encoder in SQL: from a table's cells to scores and coordinates."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -46,7 +46,9 @@ def read_objects(
     # A warehouse may run a table's SELECT again for each use, and must then number rows alike.
     order = f"ORDER BY t.{identifier(id)}" if id and query.dialect not in ENGINES else ""
     if not id and query.dialect not in ENGINES:
-        raise InputError("This model has no id. Name the table's id column with --id (in Python, id=).")
+        raise InputError(
+            "This model has no id. Name the table's id column with --id (in Python, id=)."
+        )
     kept = {"n": f"ROW_NUMBER() OVER ({order})"} | ({"id": f"t.{identifier(id)}"} if id else {})
     wanted = {"has_values": has_values, **scores, **coordinates}
     name = query.worked_out(steps, f"{source} AS t", kept, wanted)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from allsorts.core.arrays import Floats
 from allsorts.core.errors import InputError
-from allsorts.core.sql import DOUBLE, Steps, number, steps_in
+from allsorts.core.sql import DOUBLE, Steps, steps_in
 
 ENGINES = "sqlite", "duckdb", "postgres"  # which take the text as it is written here
 _MOST_COLUMNS = 1600  # in one SELECT of PostgreSQL's
@@ -19,7 +19,9 @@ class Query:
     tables: list[str] = field(default_factory=list)
     caveats: list[str] = field(default_factory=list)  # where its answer may not be the model's
 
-    def select(self, purpose: str, columns: Sequence[str], source: str, *, once: bool = False) -> str:
+    def select(
+        self, purpose: str, columns: Sequence[str], source: str, *, once: bool = False
+    ) -> str:
         """Add a table, and give its name. ``once`` keeps a planner from copying it to each use."""
         _check_width(len(columns))
         listed = ",\n    ".join(columns) if max(map(len, columns)) > 40 else ", ".join(columns)
@@ -29,7 +31,10 @@ class Query:
     def constants(self, purpose: str, columns: Mapping[str, Floats]) -> str:
         """Add a table of numbers, whose column ``k`` counts its rows from 0."""
         _check_width(len(columns))
-        rows = [[number(x) if x == x else "NULL" for x in row] for row in zip(*columns.values(), strict=True)]
+        rows = [
+            [str(x + 0.0) if x == x else "NULL" for x in row]
+            for row in zip(*columns.values(), strict=True)
+        ]
         rows[0] = [f"CAST({cell} AS {DOUBLE})" for cell in rows[0]]  # which types its column
         values = ",\n".join(f"    ({k}, {', '.join(row)})" for k, row in enumerate(rows))
         names = ", ".join(["k", *columns])
@@ -37,13 +42,19 @@ class Query:
             return self._add(purpose, f" ({names}) AS (\n  VALUES\n{values}\n)")
         return self._add(purpose, f" AS (SELECT * FROM (VALUES {values}) AS listed ({names}))")
 
-    def worked_out(self, steps: Steps, source: str, kept: Mapping[str, str], wanted: Mapping[str, str]) -> str:
+    def worked_out(
+        self, steps: Steps, source: str, kept: Mapping[str, str], wanted: Mapping[str, str]
+    ) -> str:
         """Add a table for each depth of some steps, and a last with the wanted expressions."""
         layers, needed = [], set().union(*map(steps_in, wanted.values()))
         for depth in range(max(steps.depths.values()), 0, -1):
             made = {name for name in needed if steps.depths[name] == depth}
             layers.append(
-                [f"{e} AS {n}" if n in made else n for n, e in steps.expressions.items() if n in needed]
+                [
+                    f"{e} AS {n}" if n in made else n
+                    for n, e in steps.expressions.items()
+                    if n in needed
+                ]
             )
             needed = (needed - made).union(*(steps_in(steps.expressions[name]) for name in made))
         carried = [f"{expression} AS {name}" for name, expression in kept.items()]
@@ -57,7 +68,9 @@ class Query:
         return "WITH " + ",\n".join(self.tables) + f"\n{last}"
 
     def _add(self, purpose: str, definition: str) -> str:
-        name = f"allsorts_{len(self.tables) + 1}_{purpose}"  # so that it hides no table of the user's
+        name = (
+            f"allsorts_{len(self.tables) + 1}_{purpose}"  # so that it hides no table of the user's
+        )
         self.tables.append(name + definition)
         return name
 

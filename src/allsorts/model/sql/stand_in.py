@@ -1,4 +1,4 @@
-"""A simpler rule for an assigner that SQL cannot follow, fitted on the objects that a model keeps."""
+"""A simpler rule for an assigner that SQL cannot follow, fitted on the objects a model keeps."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -65,11 +65,16 @@ def _linear(blends: Space, labels: Ints, kept: Space) -> Iterator[tuple[LinearRu
     from sklearn.linear_model import LogisticRegression
 
     if len(np.unique(labels)) > 1:
-        fit = LogisticRegression(C=100, solver="newton-cg").fit(zero_filled(blends.coordinates), labels)
+        fit = LogisticRegression(C=100, solver="newton-cg").fit(
+            zero_filled(blends.coordinates), labels
+        )
         intercepts, weights = fit.intercept_, fit.coef_
         if len(weights) == 1:  # of two classes, the first's are zero
             intercepts, weights = np.r_[0, intercepts], np.vstack([0 * weights, weights])
-        yield LinearRule(fit.classes_, intercepts, weights), fit.predict(zero_filled(kept.coordinates))
+        yield (
+            LinearRule(fit.classes_, intercepts, weights),
+            fit.predict(zero_filled(kept.coordinates)),
+        )
 
 
 def _blends(kept: Space, partners: Ints) -> Space:
