@@ -17,6 +17,7 @@ from allsorts.io.sources import open_inputs
 from allsorts.kernels.pairwise import empty_matrices
 from allsorts.kinds import Scalar
 from allsorts.model import fitting
+from allsorts.model.edits import as_specified, check_edits
 from allsorts.model.model import Model
 from allsorts.result import Result
 from allsorts.schema.arguments import (
@@ -50,6 +51,9 @@ _PYTHON_NAMES = {  # of the command line's options
     "outcome": "outcomes",
     "kind": "kinds",
     "weight": "weights",
+    "merge": "edits",
+    "split": "edits",
+    "name": "names",
     "sample_weight": "case_weight",
 }
 
@@ -142,6 +146,9 @@ def cluster(
     method: str | None = None,
     random_state: RandomState = None,
     n_jobs: int | None = None,
+    min_size: float | None = None,
+    edits: Sequence[Mapping[str, Any]] = (),
+    names: Mapping[int, str] | None = None,
     previous: Result | Model | FilePath | None = None,
     scheduler: Any = None,
     parts: FilePath | None = None,
@@ -165,6 +172,12 @@ def cluster(
         The seed. By default 0, so that a run repeats.
     n_jobs : int, optional
         The number of threads, which never changes the result. By default, every core.
+    min_size : float, optional
+        The least share, or number, of objects in a cluster. Smaller ones join their nearest.
+    edits : list of dicts
+        Merges and splits to make in turn, as in ``[{"merge": [2, 4]}, {"split": 1, "into": 2}]``.
+    names : mapping, optional
+        Names for the clusters, by their numbers after the edits.
     previous : Result, Model or path, optional
         An earlier model, whose cluster numbers and names are kept.
     scheduler : str or distributed.Client, optional
@@ -185,6 +198,7 @@ def cluster(
     reading = {name: options.pop(name) for name in READING_OPTIONS if name in options}
     settings = {**options.pop("method_settings", {}), **options}
     run = run_options(n_clusters, random_state, n_jobs)
+    run |= {"min_size": min_size, "edits": edits, "names": names}
     wanted = spec_for(data, spec, {**reading, **run, "method": method, "method_settings": settings})
     sources = data if isinstance(data, Objects) else as_sources(data)
     with clustering(sources, wanted, previous, scheduler, parts) as result:
@@ -215,6 +229,7 @@ def clustering(
 ) -> Iterator[Result]:
     """The result, in memory or by partitions. A folder of parts is only moved in on leaving."""
     fitting.counts_of(spec.n_clusters)  # refuses too many before any reading
+    check_edits(spec)
     model = previous.model if isinstance(previous, Result) else previous
     earlier = model if isinstance(model, Model | None) else load(model)
     sources = data.sheets if isinstance(data, Objects) else data
@@ -226,7 +241,7 @@ def clustering(
         else:
             index = data.index if isinstance(data, Objects) else pandas_index(data[0])
             objects = replace(fitting.held_objects(dataset, spec), index=index)
-        result = Result.of(fitting.fit(objects, dataset, earlier, draft))
+        result = Result.of(as_specified(fitting.fit(objects, dataset, earlier, draft), draft))
         yield result
     result.census.move_to(parts)
 

@@ -1,7 +1,7 @@
 """What a clustering gives back."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -14,7 +14,9 @@ from allsorts.explain.sentences import description
 from allsorts.explain.summary import overview, summarise
 from allsorts.explain.why import Why, why
 from allsorts.io.outputs import FilePath, write_whole
+from allsorts.model import edits
 from allsorts.model.fitting import Clustering
+from allsorts.model.levels import at_count, levels_of
 from allsorts.model.model import Model
 from allsorts.model.names import ClusterNames
 from allsorts.model.placement import Assignment, Placed
@@ -31,8 +33,8 @@ if TYPE_CHECKING:
 class Result(Placed):
     """A clustering of some objects. Made by `allsorts.cluster`.
 
-    Clusters count from 0, largest first, unless they keep the numbers of an earlier model. They
-    are judged, explained and named only when that is asked for.
+    Clusters count from 0, largest first, unless they keep the numbers that they had before an edit
+    or in an earlier model. They are judged, explained and named only when that is asked for.
 
     Attributes
     ----------
@@ -44,21 +46,22 @@ class Result(Placed):
     explanation: Explanation
 
     @classmethod
-    def of(cls, fitted: Clustering) -> Self:
-        """The result of a fit."""
-        explanation = Explanation(fitted, Judgement(fitted))
+    def of(cls, fitted: Clustering, judgement: Judgement | None = None) -> Self:
+        """The result of a fit, which may be judged already."""
+        explanation = Explanation(fitted, judgement or Judgement(fitted))
         names = ClusterNames(fitted.stages.clusters, fitted.given_names, explanation.names)
         return cls(fitted.census, fitted.objects.index, Model(fitted.stages, names), explanation)
 
     @property
     def objects(self) -> Objects:
         """The objects as they were read or, if they were streamed, the sample."""
-        return self.explanation.fitted.objects
+        # Edits and names are for these clusters, so another run on the objects must not get them.
+        return self.explanation.fitted.groundwork.respecified(edits=(), names={}).objects
 
     @property
     def spec(self) -> Spec:
         """The options of the run."""
-        return self.objects.spec
+        return self.explanation.fitted.objects.spec
 
     @property
     def n_clusters(self) -> int:
@@ -107,7 +110,39 @@ class Result(Placed):
 
     def renamed(self, names: Mapping[int, str]) -> Self:
         """A copy in which some clusters, given by number, have new names that the model keeps."""
-        return replace(self, model=self.model.renamed(names))
+        return self.of(edits.renamed(self.explanation.fitted, names), self.judgement)
+
+    @property
+    def levels(self) -> tuple[int, ...]:
+        """Up to three counts that are worth a look, from coarse to fine. Its own is among them."""
+        return levels_of(self.explanation.fitted)
+
+    def at(self, n_clusters: int) -> Self:
+        """The result of a run with another count, from the stages and the search of this one.
+
+        At its own count, that is this result. At any other, merges, splits and names are dropped.
+        """
+        with running(self.spec.jobs):
+            fitted = at_count(self.explanation.fitted, n_clusters)
+        return self if fitted is self.explanation.fitted else self.of(fitted)
+
+    def merged(self, clusters: Iterable[int], *more: Iterable[int]) -> Self:
+        """A copy in which each list of clusters is one, under its lowest number.
+
+        The other clusters keep their members, their numbers and the names that they were given.
+        """
+        return self._edited([{"merge": each} for each in (clusters, *more)])
+
+    def split(self, cluster: int, into: int = 2) -> Self:
+        """A copy in which the run's method has cut up one cluster, and left the others alone.
+
+        The largest part keeps the number, and the other parts take the lowest that are free.
+        """
+        return self._edited([{"split": cluster, "into": into}])
+
+    def _edited(self, more: list[dict[str, Any]]) -> Self:
+        with running(self.spec.jobs):
+            return self.of(edits.edited(self.explanation.fitted, more))
 
     def inputs(self) -> list[Path]:
         """The files that the objects were read from."""

@@ -14,6 +14,7 @@ from typing import Annotated
 import typer
 
 from allsorts.cli import assign, cluster, compare, demo, distances, inspect, prepare, sample, sql
+from allsorts.cli.edits import OrderedCommand
 from allsorts.cli.terminal import console, warn
 from allsorts.core.errors import InputError
 from allsorts.core.version import __version__
@@ -48,7 +49,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     )
     app.callback()(_allsorts)
     for command in COMMANDS:
-        app.command()(command)
+        app.command(cls=OrderedCommand)(command)
     try:
         with console():
             app(arguments, prog_name="allsorts")

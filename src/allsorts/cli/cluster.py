@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from allsorts.cli.edits import editing
 from allsorts.cli.options import (
     Files,
     Invocation,
@@ -25,7 +26,7 @@ _METHODS = "auto (default), kmedoids, hk-medoids, kmeans, spectral, markov, mixt
 OUTPUTS = "report.html", "clusters.csv", "summary.json", "model.allsorts"
 
 
-@taking(counting, seeding, comparing, opening)
+@taking(counting, editing, seeding, comparing, opening)
 def cluster(
     run: Invocation,
     files: Files,

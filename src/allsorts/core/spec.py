@@ -35,6 +35,11 @@ class Spec:
     seed: int = 0
     jobs: int | None = None
 
+    # How to edit the clusters, in this order.
+    min_size: int | float | None = None
+    edits: tuple[Mapping[str, Any], ...] = ()
+    names: Mapping[str, str] = field(default_factory=dict)  # by number
+
     @property
     def set_aside(self) -> tuple[str, ...]:
         """The columns that are read for some other job than being compared."""

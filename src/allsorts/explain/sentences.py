@@ -7,6 +7,7 @@ from typing import Any
 from allsorts.core.errors import count_of
 from allsorts.core.printable import aligned, printable
 from allsorts.core.wording import YES, clipped, clipped_header, figure, least_percent, percent
+from allsorts.explain.levels import level_lines
 
 MARKS = {"real": "real group", "slice": "slice", "unstable": "unstable"}
 _MEANINGS = {
@@ -137,4 +138,5 @@ def cluster_rows(summary: Mapping[str, Any]) -> list[list[str]]:
 def description(summary: Mapping[str, Any]) -> str:
     """One screen of text, without the notes."""
     lines = [headline(summary), "", *aligned(cluster_rows(summary)), ""]
-    return "\n".join([*lines, *legend(summary), *map(printable, remarks(summary))]).rstrip()
+    lines += [*legend(summary), *map(printable, remarks(summary)), *level_lines(summary)]
+    return "\n".join(lines).rstrip()

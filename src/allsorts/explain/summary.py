@@ -10,7 +10,9 @@ import numpy as np
 from allsorts.core.arrays import Ints
 from allsorts.core.version import __version__
 from allsorts.explain.explanation import Explanation
+from allsorts.explain.levels import Flow, flows_of
 from allsorts.explain.privacy import without_records
+from allsorts.model.levels import levels_of
 from allsorts.validation.judgement import Standing
 from allsorts.validation.verdict import Verdict
 
@@ -38,6 +40,8 @@ class Overview(TypedDict):
     case_weight: str | None
     effective_size: float  # how many objects of equal weight would be as good a sample
     n_clusters: int
+    levels: tuple[int, ...]
+    flows: list[Flow]
     n_outliers: int
     n_unplaced: int
     n_moved: int | None
@@ -76,6 +80,8 @@ def overview(explanation: Explanation, names: Mapping[int, str]) -> Overview:
         case_weight=fitted.objects.spec.case_weight,
         effective_size=weights.sum() ** 2 / sums["squared weight",].sum(),
         n_clusters=len(clusters),
+        levels=levels_of(fitted),
+        flows=flows_of(fitted),
         n_outliers=int(sums["outliers",].sum()),
         n_unplaced=sizes[-1],
         n_moved=fitted.n_moved,
@@ -100,13 +106,14 @@ def summarise(explanation: Explanation, names: Mapping[int, str], records: bool)
     method = dict(fitted.evidence)
     if "tree" in method:
         method["tree"] = _numbered(method["tree"], fitted.stages.numbers)
+    given = {str(n): name for n, name in names.items() if str(n) in fitted.objects.spec.names}
     summary |= plain({
         "n_sampled": len(explanation.sample.rows),
         "kinds": fitted.objects.kinds,
         "left_out": fitted.objects.left_out,
         "null_stability": judgement.null_stability,
         "evidence": {"verdict": judgement.evidence, "method": method},
-        "settings": asdict(fitted.objects.spec),
+        "settings": asdict(fitted.objects.spec) | {"names": given},
     })  # fmt: skip
     if records:
         return summary

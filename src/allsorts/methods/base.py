@@ -6,7 +6,7 @@ set aside. The space has its feature weights. It may hold tens of thousands of o
 that needs all pairs takes a sample of it. The labels of a fit are whatever its assigner then says.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
 
@@ -15,6 +15,8 @@ import numpy as np
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.runner import Answer, run_each
 from allsorts.space import Space
+
+_CRITERIA = "score", "silhouette", "jump", "bic"  # by which the methods choose a count
 
 
 class Assigner(Protocol):
@@ -44,6 +46,9 @@ class Search(Protocol):
     def at(self, count: int) -> "Fit | None":
         """What the method would give for this count alone; None if it must run again for that."""
 
+    def partitions(self, counts: Sequence[int]) -> tuple[Space, dict[int, Ints]]:
+        """The sample that was searched, and its labels at those of the counts that were tried."""
+
 
 @dataclass(frozen=True)
 class Fit:
@@ -56,6 +61,16 @@ class Fit:
 
 
 Method: TypeAlias = Callable[..., Fit]
+
+
+def merits_of(rows: Sequence[Mapping[str, Any]]) -> Floats:
+    """From 0 to 1, how good each row of the evidence's ``counts`` is by the method's criterion."""
+    criterion = next((key for key in _CRITERIA if rows and key in rows[0]), None)
+    if criterion is None:
+        return np.zeros(len(rows))
+    merits = np.nan_to_num(np.array([row[criterion] for row in rows], float))
+    merits = merits.max() - merits if criterion == "bic" else merits.clip(0)
+    return merits / (merits.max() or 1)
 
 
 def for_each_count(

@@ -17,7 +17,7 @@ from allsorts.methods import Counts, Fit, Method, method_named
 from allsorts.model.census import Census, Job
 from allsorts.model.groundwork import Groundwork
 from allsorts.model.model import Model
-from allsorts.model.numbering import carried_over, largest_first
+from allsorts.model.numbering import carried_over, largest_first, moves_since
 from allsorts.model.redundancy import StructuralZeros
 from allsorts.model.stages import Placement, Stages
 from allsorts.model.unknown_levels import with_rare_levels
@@ -49,6 +49,7 @@ class Clustering:
     notes: tuple[str, ...]
     given_names: tuple[str, ...]
     n_moved: int | None
+    earlier: Model | None  # whose numbers and names are kept
 
     @property
     def objects(self) -> Objects:
@@ -102,9 +103,14 @@ def fit(
 
 
 def finished(
-    groundwork: Groundwork, learned: Fit, earlier: Model | None = None, folder: Path | None = None
+    groundwork: Groundwork,
+    learned: Fit,
+    earlier: Model | None = None,
+    folder: Path | None = None,
+    *,
+    is_numbered: bool = False,
 ) -> Clustering:
-    """Place every object by what was learned, and number the clusters."""
+    """Place every object, and number the clusters unless the assigner's columns are the numbers."""
     dataset, objects, spec = groundwork.dataset, groundwork.objects, groundwork.objects.spec
     stages, known = groundwork.stages(learned.assigner), (groundwork.rows, groundwork.space)
     placement, tally = stages.place(objects, known=known)
@@ -120,29 +126,34 @@ def finished(
 
     uncounted = (n for n in objects.notes if not isinstance(n, CountedCells))
     notes = [*dict.fromkeys([*census.notes, *uncounted]), *groundwork.notes, *learned.notes]
-    if spec.n_clusters and stages.n_clusters < counts_of(spec.n_clusters).least:
+    if spec.n_clusters and not is_numbered and stages.n_clusters < counts_of(spec.n_clusters).least:
         notes.append(f"{spec.method} found only {count_of(stages.n_clusters, 'cluster')} here.")
     if len(objects) < (dataset.n_objects or 0):
         notes.append(
             f"Kinds, traits, rules and medians come from {count_of(len(objects), 'object')} "
             "drawn at random. Labels, sizes and the outcomes' shares and means cover every object."
         )
-    numbers, n_moved, names = largest_first(census.totals, stages.clusters), None, tuple[str, ...]()
-    if earlier:
-        numbers, n_moved, moves = carried_over(numbers, census.totals, earlier.cluster_names)
-        notes, names = notes + moves, earlier.cluster_names.settled
+    numbers = stages.numbers if is_numbered else largest_first(census.totals, stages.clusters)
+    if earlier and not is_numbered:
+        numbers = carried_over(numbers, census.totals, earlier.cluster_names)
     census.finish(numbers)
     renumbered, schema = np.append(numbers, -1), objects.schema.only(stages.encoder.inputs)
     encoder = with_rare_levels(stages.encoder, census.totals.tally)
+    stages = replace(stages, schema=schema, encoder=encoder, numbers=renumbered[stages.numbers])
+    n_moved, names = None, tuple[str, ...]()
+    if earlier:
+        n_moved, moves = moves_since(earlier.stages.clusters, census.totals, stages.clusters)
+        notes, names = notes + moves, earlier.cluster_names.settled
     return Clustering(
         groundwork,
         learned,
-        replace(stages, schema=schema, encoder=encoder, numbers=renumbered[stages.numbers]),
+        stages,
         census,
         placement._replace(cluster=renumbered[placement.cluster]),
         tuple(notes),
         names,
         n_moved,
+        earlier,
     )
 
 

@@ -2,7 +2,7 @@
 
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -86,6 +86,11 @@ class Groundwork:
     def weighted(self, weights: FeatureWeights) -> Self:
         """The same, with other feature weights."""
         return replace(self, space=self.space.weighted(weights))
+
+    def respecified(self, **options: Any) -> Self:
+        """The same, with other values for options that none of these stages depends on."""
+        spec = replace(self.objects.spec, **options)
+        return replace(self, objects=replace(self.objects, spec=spec))
 
     def learn(self, method: Method, counts: Counts) -> Fit:
         """Run a method on the core, at those of the counts that it can hold."""

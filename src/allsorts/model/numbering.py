@@ -19,10 +19,8 @@ def largest_first(totals: Totals, clusters: list[int]) -> Ints:
     return numbers
 
 
-def carried_over(
-    numbers: Ints, totals: Totals, earlier: ClusterNames
-) -> tuple[Ints, int, list[str]]:
-    """Other numbers, with which the fewest objects move; how many do; and notes on that.
+def carried_over(numbers: Ints, totals: Totals, earlier: ClusterNames) -> Ints:
+    """Other numbers, with which the fewest objects move.
 
     A new cluster gets a number that the earlier model did not use, and a lost one leaves its
     number unused, so that a number never comes to mean another group.
@@ -35,12 +33,16 @@ def carried_over(
     kept = np.full(len(labels), -1)
     kept[ours] = np.where(shared[ours, theirs] > 0, theirs, -1)
     kept[kept < 0] = n_taken + np.arange(np.count_nonzero(kept < 0))
-    n_compared = int(shared.sum())
-    n_moved = n_compared - int(shared[ours, theirs].sum())
-    notes = [
+    return np.append(kept, -1)[numbers]
+
+
+def moves_since(earlier: list[int], totals: Totals, clusters: list[int]) -> tuple[int, list[str]]:
+    """How many objects have another number than an earlier model gives them, and notes on that."""
+    n_compared = int(sum(totals.sums["earlier", n][:-1].sum() for n in earlier))
+    n_moved = n_compared - int(sum(totals.sums["earlier", n][n] for n in earlier if n in clusters))
+    return n_moved, [
         f"{n_moved:,} of {count_of(n_compared, 'object')} moved from the cluster that the earlier "
         "model gives them.",
-        *(f"Cluster {number} is new." for number in kept if number not in earlier.clusters),
-        *(f"The earlier cluster {n} is gone." for n in earlier.clusters if n not in kept),
+        *(f"Cluster {number} is new." for number in clusters if number not in earlier),
+        *(f"The earlier cluster {n} is gone." for n in earlier if n not in clusters),
     ]
-    return np.append(kept, -1)[numbers], n_moved, notes

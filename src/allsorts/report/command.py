@@ -70,13 +70,21 @@ def _flags(given: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         elif key == "missing":
             has_commas = any("," in str(code) for code in value)
             yield "--missing", _typed(key, value) if has_commas else ",".join(map(str, value))
-        elif key in ("kinds", "weights"):
+        elif key == "edits":
+            yield from map(_edit_flag, value)
+        elif key in ("kinds", "weights", "names"):
             yield from ((f"--{key[:-1]}", f"{name}={each}") for name, each in value.items())
         elif key.endswith("settings"):
             for owner, own in (value if key == "settings" else {"method": value}).items():
                 yield from (("--set", f"{owner}.{k}={_typed(k, v)}") for k, v in own.items())
         else:
             yield f"--{key.replace('_', '-')}", str(value)
+
+
+def _edit_flag(edit: Mapping[str, Any]) -> tuple[str, str]:
+    if "merge" in edit:
+        return "--merge", ",".join(map(str, edit["merge"]))
+    return "--split", f"{edit['split']}={edit.get('into', 2)}".removesuffix("=2")
 
 
 def _typed(key: str, value: Any) -> str:

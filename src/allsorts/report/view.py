@@ -11,6 +11,7 @@ from allsorts.core.wording import clipped, figure
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.privacy import without_ignored
 from allsorts.explain.summary import summarise
+from allsorts.methods.base import merits_of
 from allsorts.report.charts import data_address
 from allsorts.report.command import ignored_columns, repeating
 from allsorts.report.heat import heat_maps
@@ -82,15 +83,14 @@ class View:
         keys = [key for key in _CRITERIA if len(rows) > 1 and key in rows[0]]
         if not keys:
             return None
-        merits = np.nan_to_num(np.array([row[keys[0]] for row in rows], float))
-        merits = merits.max() - merits if keys[0] == "bic" else merits.clip(0)
+        merits = merits_of(rows)
         ranked = [rows[at]["n_clusters"] for at in np.argsort(-merits, kind="stable")]
         chosen = self.summary["n_clusters"] if self.summary["n_clusters"] in ranked else ranked[0]
         return {
             "criteria": [_CRITERIA[key] for key in keys],
             "rows": [
                 (row["n_clusters"], merit, [_score(row[key]) for key in keys])
-                for row, merit in zip(rows, merits / (merits.max() or 1), strict=True)
+                for row, merit in zip(rows, merits, strict=True)
             ],
             "chosen": chosen,
             "is_top": chosen == ranked[0],

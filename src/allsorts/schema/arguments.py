@@ -38,7 +38,7 @@ def overlaid(spec: Spec, options: Mapping[str, Any]) -> Spec:
     changes = {name: value for name, value in options.items() if value is not None}
     if changes.get("method", spec.method) != spec.method:
         spec = replace(spec, method_settings={})
-    for name in ("kinds", "weights", "settings", "method_settings"):
+    for name in ("kinds", "weights", "settings", "method_settings", "names"):
         given = changes.get(name, {})
         if not isinstance(given, Mapping):
             raise InputError(f"The option {name} is {given!r}. Give a dict, by name.")
@@ -53,6 +53,8 @@ def overlaid(spec: Spec, options: Mapping[str, Any]) -> Spec:
     changes["ignore"] = (*ignored, *_names(changes.get("ignore", ())))
     changes["outcomes"] = (*spec.outcomes, *_names(changes.get("outcomes", ())))
     changes["adjust"] = (*spec.adjust, *_names(changes.get("adjust", ())))
+    edits = changes.get("edits", ())
+    changes["edits"] = (*spec.edits, *(edits if isinstance(edits, list | tuple) else [edits]))
     changes["use"] = tuple(_names(changes.get("use", ()))) or spec.use
     changes["missing"] = tuple(dict.fromkeys([*spec.missing, *_codes(changes.get("missing", ()))]))
     return replace(spec, **changes)
@@ -150,7 +152,10 @@ def spec_for(data: Data, spec: Spec | FilePath | None, options: Mapping[str, Any
     """The options laid over the spec, and that over the one that objects were read with."""
     if not isinstance(data, Objects):
         return overlaid(as_spec(spec), options)
-    base = data.spec if spec is None else overlaid(data.spec, _set_options(as_spec(spec)))
+    given = _set_options(as_spec(spec))
+    # The objects may have been read with this very spec, whose edits must not be made twice.
+    base = replace(data.spec, edits=()) if "edits" in given else data.spec
+    base = overlaid(base, given) if given else base
     wanted = overlaid(base, options)
     for name in ("sheet", "encoding"):
         if getattr(wanted, name) != getattr(data.spec, name):

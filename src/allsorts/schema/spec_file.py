@@ -30,6 +30,8 @@ _EXAMPLES = {
     "date_order": "day-first",
     "n_clusters": [2, 8],
     "jobs": 4,
+    "min_size": 0.05,
+    "edits": [{"merge": [2, 4]}, {"split": 1, "into": 2}],
 }
 
 
@@ -88,6 +90,8 @@ def spec_text(objects: Objects) -> str:
     lines += [_entry(name, found.kind) + _comment(found.reason) for name, found in used.items()]
     lines += ["", "# A part or field counts 1 unless it is listed here.", "[weights]"]
     lines += [_entry(name, weight) for name, weight in spec.weights.items()]
+    lines += ["", '# Names for the clusters, as in 0 = "Loyal".', "[names]"]
+    lines += [_entry(number, name) for number, name in spec.names.items()]
     for name, settings in spec.settings.items():
         shown = [_entry(*item) for item in settings.items() if item[1] is not None]
         lines += ["", f"[settings.{_key(name)}]", *shown] if shown else []

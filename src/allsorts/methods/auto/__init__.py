@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from allsorts.core.arrays import Ints
 from allsorts.core.runner import run_each
 from allsorts.methods.auto.candidate import Candidate
 from allsorts.methods.auto.clear import finer_groups, parallel_groups, traced_groups
@@ -52,10 +53,15 @@ class Search:
         sample = replace(self.sample)
         return self.fit_of(sample, self.candidates(sample, Counts(count, count)))
 
+    def partitions(self, counts: Sequence[int]) -> tuple[Space, dict[int, Ints]]:
+        """The sample, and its labels by the best mixture at each of the counts that was tried."""
+        sample = replace(self.sample)
+        found = sorted(self._mixtures(sample, counts), key=lambda candidate: candidate.score)
+        return sample.space.take(sample.rows), {each.count: each.labels for each in found}
+
     def candidates(self, sample: SearchSample, counts: Counts) -> list[Candidate]:
         """The consensus for each count, and the clear partitions that voting would miss."""
-        tried = [count for count in self.agreed if count in counts.each]
-        found = [self.agreed[count] for count in tried] + parallel_groups(sample, tried, self.rng)
+        found = self._mixtures(sample, counts.each)
         leader = max(found, key=lambda candidate: candidate.score)
         # The others are all mixtures, so none can be right about a shape that no mixture draws.
         if traced := traced_groups(sample, leader, counts, self.rng):
@@ -71,3 +77,7 @@ class Search:
             return Fit(best.fitted.assigner, evidence | {"followed": best.source}, search=self)
         assigner = assigner_for(sample, best, best.fitted, deepcopy(self.rng))
         return Fit(assigner, evidence, search=self)
+
+    def _mixtures(self, sample: SearchSample, counts: Sequence[int]) -> list[Candidate]:
+        tried = [count for count in counts if count in self.agreed]
+        return [self.agreed[count] for count in tried] + parallel_groups(sample, tried, self.rng)

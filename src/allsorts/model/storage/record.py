@@ -6,12 +6,7 @@ A change to any of that needs a new `VERSION` and a migration, as a test makes s
 from allsorts.core.arrays import Ints
 from allsorts.core.stored import Stored
 from allsorts.kinds import KINDS, Batch, Kind
-from allsorts.methods.functional.tree import Tree
-from allsorts.methods.kmeans import NearestCentre
-from allsorts.methods.kmedoids import NearestMedoid
-from allsorts.methods.late_fusion import NearestVotes
-from allsorts.methods.mixture import MixtureAssigner
-from allsorts.methods.nodes import NeighbourAssigner
+from allsorts.model.edits.assigner import EditedAssigner, LearnedAssigner
 from allsorts.model.outliers import OutlierDetector
 from allsorts.schema.declaration import Schema
 from allsorts.space.encoder import Encoder
@@ -27,9 +22,7 @@ class ModelRecord(Stored):
     schema: Schema
     encoder: Encoder
     feature_weights: FeatureWeights
-    assigner: (
-        MixtureAssigner | NearestCentre | NearestMedoid | NeighbourAssigner | Tree | NearestVotes
-    )
+    assigner: LearnedAssigner | EditedAssigner
     outlier_detector: OutlierDetector
     numbers: Ints
     names: tuple[str, ...]

@@ -1,0 +1,33 @@
+"""The same objects at other counts: which are worth a look, and the clustering at any."""
+
+from allsorts.core.settings import Count, checked_value
+from allsorts.methods.base import merits_of
+from allsorts.model.edits import as_specified
+from allsorts.model.fitting import Clustering, counts_of, finished, method_of
+
+_MOST_LEVELS = 3
+_APART = 1.5  # times; a nearer count is mostly the same clusters again
+_WORTH = 0.25  # of the best merit; on public data, counts with less were never the ones wanted
+
+
+def levels_of(fitted: Clustering) -> tuple[int, ...]:
+    """Its own count, and the best others that are well apart, from coarse to fine."""
+    levels, rows = [fitted.stages.n_clusters], fitted.evidence.get("counts", ())
+    merits = dict(zip((row["n_clusters"] for row in rows), merits_of(rows), strict=True))
+    for count in sorted(merits, key=lambda count: -merits[count]):
+        is_apart = all(max(count / level, level / count) >= _APART for level in levels)
+        if is_apart and merits[count] >= _WORTH:
+            levels.append(count)
+    return tuple(sorted(levels[:_MOST_LEVELS]))
+
+
+def at_count(fitted: Clustering, count: int) -> Clustering:
+    """What a run with that count gives. Merges, splits and names were for other clusters."""
+    count = checked_value(count, Count, "number of clusters")
+    if count == fitted.stages.n_clusters:
+        return fitted
+    counts, search = counts_of(count), fitted.learned.search
+    groundwork = fitted.groundwork.respecified(n_clusters=count, edits=(), names={})
+    kept = search.at(count) if search else None
+    learned = kept or groundwork.learn(method_of(groundwork.objects.spec), counts)
+    return as_specified(finished(groundwork, learned, fitted.earlier))
