@@ -8,7 +8,7 @@ import atexit
 import gc
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated
 
 import typer
@@ -19,7 +19,7 @@ from allsorts.cli.terminal import console, warn
 from allsorts.core.errors import InputError
 from allsorts.core.version import __version__
 
-COMMANDS = [
+COMMANDS: list[Callable[..., None]] = [
     cluster.cluster,
     assign.assign,
     sql.sql,

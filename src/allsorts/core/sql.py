@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 DOUBLE = "DOUBLE PRECISION"
 _STEP = re.compile(r"'(?:[^']|'')*'|\"(?:[^\"]|\"\")*\"|\b(v\d+)\b")
-_MOST_TERMS = 50  # in one flat sum: SQLite refuses an expression that nests 1,000 deep
+_MOST_TERMS = 25  # in one flat sum: SQLite refuses an expression that nests 1,000 deep
 
 
 class NotInSqlError(Exception):

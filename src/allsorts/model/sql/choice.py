@@ -44,8 +44,8 @@ def _own_scores(query: Query, assigner: Assigner, objects: SqlObjects) -> str | 
 
 def _stand_in(query: Query, stages: Stages, objects: SqlObjects, is_used: Mask) -> str:
     assigner = stages.assigner
-    is_graph = isinstance(assigner, NeighbourAssigner)
-    kept = assigner.nodes if is_graph else stages.outlier_detector.references
+    kept = stages.outlier_detector.references
+    kept = assigner.nodes if isinstance(assigner, NeighbourAssigner) else kept
     rule, agreement = stand_in(assigner, kept, is_used)
     if isinstance(rule, Vote):
         how = f"a vote of the nearest {rule.width} fitted objects, whose values it holds"

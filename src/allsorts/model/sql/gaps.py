@@ -10,7 +10,7 @@ from typing import NamedTuple
 from allsorts.core.sql import case
 from allsorts.model.sql.query import Query
 
-MOST_GAPS = 64  # in a row. Each takes a step, and any more are held at the mean
+MOST_GAPS = 48  # in a row; more are held at the mean. Each takes a step, and SQLite nests only 60
 BORDER = 100  # the first index that is not a gap's
 
 
@@ -41,11 +41,10 @@ def eliminated(query: Query, gaps: Gaps, blocks: Sequence[str]) -> str:
     union = "\n    UNION ALL ".join(blocks)
     cells = query.select("matrix", ["*"], f"(\n    {union}\n  ) AS cells")
     for step in range(1, gaps.most + 1):
-        left = f"MAX(CASE WHEN j = {step} THEN a END) OVER (PARTITION BY n, i)"
-        above = f"MAX(CASE WHEN i = {step} THEN a END) OVER (PARTITION BY n, j)"
-        pivot = f"MAX(CASE WHEN i = {step} AND j = {step} THEN a END) OVER (PARTITION BY n)"
-        reduced = f"n, i, j, a - COALESCE({left} * {above} / {pivot}, 0) AS a"
-        source = f"{cells} WHERE i >= {step} AND j >= {step}"
+        head = f"MAX(CASE j WHEN {step} THEN a END) OVER (PARTITION BY n, i) AS head"
+        ratio = f"MAX(CASE i WHEN {step} THEN a / head END) OVER (PARTITION BY n, j)"
+        reduced = f"n, i, j, a - COALESCE(head * {ratio}, 0) AS a"
+        source = f"(SELECT n, i, j, a, {head} FROM {cells} WHERE i >= {step} AND j >= {step}) AS c"
         cells = query.select("step", [reduced], source, once=True)
     return query.select(
         "solved", ["*"], f"{cells} WHERE i >= {BORDER} AND j >= {BORDER}", once=True

@@ -5,7 +5,6 @@ from itertools import compress
 
 import numpy as np
 
-from allsorts.algorithms.latent_classes import LatentClasses
 from allsorts.core.arrays import Floats
 from allsorts.core.sql import case, number, total
 from allsorts.methods.mixture import MixtureAssigner
@@ -43,7 +42,8 @@ def mixture_scores(
     table = query.constants("classes", constants)
     score, source = total(["c.base", *terms]), f"{rows} AS o CROSS JOIN {table} AS c"
     if classes.precision is not None and not (reduction and reduction.components):
-        solved = _gap_corrections(query, classes, scales, rows, numbers, table)
+        precision = classes.precision * np.outer(scales, scales)
+        solved = _gap_corrections(query, precision, rows, numbers, table)
         score += " - COALESCE(g.a, 0) / 2"
         source += f"\n  LEFT JOIN {solved} AS g ON g.n = o.n AND g.i = {BORDER} + c.k"
     return query.select("scores", ["o.n", "c.k", f"{score} AS score"], source)
@@ -64,13 +64,11 @@ def _picked(index: str, prefix: str, count: int) -> str:
 
 
 def _gap_corrections(
-    query: Query, classes: LatentClasses, scales: Floats, rows: str, numbers: list[str], table: str
+    query: Query, precision: Floats, rows: str, numbers: list[str], table: str
 ) -> str:
     """For each class, -rᵀ P⁻¹ r: P is the precision at the gaps, and r the gradient there."""
-    precision = query.constants(
-        "precision", named("p", classes.precision * np.outer(scales, scales))
-    )
-    gaps = find_gaps(query, rows, numbers, precision, [f"{total(products(numbers, 'p'))} AS own"])
+    listed = query.constants("precision", named("p", precision))
+    gaps = find_gaps(query, rows, numbers, listed, [f"{total(products(numbers, 'p'))} AS own"])
     gradient = f"g.own - {_picked('g.k', 'c.w', len(numbers))}"
     pairs, by_class = f"{gaps.name} AS g", f"{gaps.name} AS g CROSS JOIN {table} AS c"
     entry, index = _picked("h.k", "g.p", len(numbers)), f"{BORDER} + c.k"

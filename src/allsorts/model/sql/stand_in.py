@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints, zero_filled
+from allsorts.core.arrays import Floats, Ints, Mask, zero_filled
 from allsorts.kernels.nearest import nearest
 from allsorts.kinds import Batch
 from allsorts.methods import Assigner
@@ -36,7 +36,7 @@ class LinearRule:
     weights: Floats  # labels by coordinates
 
 
-def stand_in(assigner: Assigner, kept: Space, is_used: Ints) -> tuple[Vote | LinearRule, float]:
+def stand_in(assigner: Assigner, kept: Space, is_used: Mask) -> tuple[Vote | LinearRule, float]:
     """The rule that agrees best with the assigner on the kept objects, and that share.
 
     No rule is shown the label of the object that it is judged on.
@@ -49,6 +49,7 @@ def stand_in(assigner: Assigner, kept: Space, is_used: Ints) -> tuple[Vote | Lin
     np.fill_diagonal(distances, np.inf)
     neighbours = nearest(distances, min(_WIDTHS[-1], len(kept) - 1))[0]
     blends = _blends(kept, neighbours[:, :_PARTNERS])
+    rules: list[tuple[Vote | LinearRule, Ints]]
     rules = [*_linear(blends, labels_of(blends), kept), *_votes(kept, labels, neighbours)]
     return max(((rule, float(np.mean(own == labels))) for rule, own in rules), key=lambda r: r[1])
 
