@@ -99,10 +99,14 @@ def _table_columns(table: Table, axes: TableAxes, batch: Batch) -> tuple[Floats,
 
 
 class CompositeAdjustment(Stored, tag="composite"):
-    """Each of a part's columns is moved and stretched, and only then are its axes found."""
+    """Each of a part's columns is moved and stretched, and then each of the axes that remain.
 
-    effects: Effects
+    The second step evens out how the columns vary together, as in CovBat (Chen et al., 2022).
+    """
+
+    of_columns: Effects
     axes: CompositeAxes
+    of_axes: Effects
 
     @classmethod
     def fit(
@@ -122,14 +126,18 @@ class CompositeAdjustment(Stored, tag="composite"):
             return None
         # Unlike fields, these columns share a unit: one with little left counts for little.
         effects = changed(effects, gains=np.sign(effects.gains))
-        return cls(effects, CompositeAxes.of(effects.removed(columns[rows], design.take(rows))))
+        columns = effects.removed(columns, design)
+        anew = CompositeAxes.of(columns[rows])
+        scores = anew.apply(kind, replace(batch, features=columns))
+        return cls(effects, anew, Effects.fit(scores, design, weights))
 
     def apply(
         self, kind: Composite, axes: CompositeAxes | CarriedAxes, batch: Batch, design: Design
     ) -> Batch:
         """The batch with adjusted coordinates. ``axes`` are those of the part as recorded."""
-        columns = self.effects.removed(_columns(kind, axes, batch), design)
-        return replace(batch, adjusted=self.axes.apply(kind, replace(batch, features=columns)))
+        columns = self.of_columns.removed(_columns(kind, axes, batch), design)
+        scores = self.axes.apply(kind, replace(batch, features=columns))
+        return replace(batch, adjusted=self.of_axes.removed(scores, design))
 
 
 def _columns(kind: Composite, axes: CompositeAxes | CarriedAxes, batch: Batch) -> Floats:
