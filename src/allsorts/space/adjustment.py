@@ -10,15 +10,13 @@ from typing import Self
 import numpy as np
 from msgspec.structs import replace as changed
 
-from allsorts.core.arrays import Floats, Ints, Mask, joined
-from allsorts.core.runner import blocks, run_each
+from allsorts.core.arrays import Floats, Ints, Mask
 from allsorts.core.stored import Stored
 from allsorts.kernels.levelling import levelled
 from allsorts.kinds import Batch, Composite
 from allsorts.space.confounders import Design
 from allsorts.space.coordinates import CompositeAxes, TableAxes, chance_of_a_tie
 from allsorts.space.effects import Effects
-from allsorts.space.follow_up import CarriedAxes
 from allsorts.space.table import Table
 
 _WILD = 50.0  # a standard score that no effect explains, and that would swamp a mean
@@ -40,7 +38,7 @@ class TableAdjustment(Stored, tag="table"):
         axes: TableAxes,
         batch: Batch,
         design: Design,
-        weights: Floats | None,
+        weights: Floats,
         rows: Ints,
     ) -> Self | None:
         """Learn the effects, and the axes anew from some rows. None if nothing is left."""
@@ -57,7 +55,7 @@ class TableAdjustment(Stored, tag="table"):
         anew = TableAxes.of(table, draft._fields(table, batch.take(rows), design.take(rows))[1])
         return changed(draft, axes=anew)
 
-    def apply(self, table: Table, _: object, batch: Batch, design: Design) -> Batch:
+    def apply(self, table: Table, batch: Batch, design: Design) -> Batch:
         """The batch with adjusted coordinates, and adjusted scores as its features."""
         scores, fields = self._fields(table, batch, design)
         return replace(batch, features=scores, adjusted=self.axes.scaled(fields))
@@ -102,6 +100,7 @@ class CompositeAdjustment(Stored, tag="composite"):
     """Each of a part's columns is moved and stretched, and then each of the axes that remain.
 
     The second step evens out how the columns vary together, as in CovBat (Chen et al., 2022).
+    The batches that it takes are those of `Part.adjustable`.
     """
 
     of_columns: Effects
@@ -110,38 +109,21 @@ class CompositeAdjustment(Stored, tag="composite"):
 
     @classmethod
     def fit(
-        cls,
-        kind: Composite,
-        axes: CompositeAxes | CarriedAxes,
-        batch: Batch,
-        design: Design,
-        weights: Floats | None,
-        rows: Ints,
+        cls, kind: Composite, _: object, batch: Batch, design: Design, weights: Floats, rows: Ints
     ) -> Self | None:
         """Learn the effects, and the axes anew from some rows. None if nothing is left."""
-        pieces = blocks(len(batch.present), 32 * kind.pair_work, 64)
-        columns = joined(run_each(lambda some: _columns(kind, axes, batch.take(some)), pieces))
-        effects = Effects.fit(columns, design, weights)
+        effects = Effects.fit(batch.values, design, weights)
         if not effects.gains.any():
             return None
         # Unlike fields, these columns share a unit: one with little left counts for little.
         effects = changed(effects, gains=np.sign(effects.gains))
-        columns = effects.removed(columns, design)
+        columns = effects.removed(batch.values, design)
         anew = CompositeAxes.of(columns[rows])
         scores = anew.apply(kind, replace(batch, features=columns))
         return cls(effects, anew, Effects.fit(scores, design, weights))
 
-    def apply(
-        self, kind: Composite, axes: CompositeAxes | CarriedAxes, batch: Batch, design: Design
-    ) -> Batch:
-        """The batch with adjusted coordinates. ``axes`` are those of the part as recorded."""
-        columns = self.of_columns.removed(_columns(kind, axes, batch), design)
+    def apply(self, kind: Composite, batch: Batch, design: Design) -> Batch:
+        """The batch with adjusted coordinates."""
+        columns = self.of_columns.removed(batch.values, design)
         scores = self.axes.apply(kind, replace(batch, features=columns))
         return replace(batch, adjusted=self.of_axes.removed(scores, design))
-
-
-def _columns(kind: Composite, axes: CompositeAxes | CarriedAxes, batch: Batch) -> Floats:
-    """The features if they hold all of the part, since its leading axes may be all batch effect."""
-    if isinstance(axes, CompositeAxes) and axes.landmarks is None and batch.features is not None:
-        return np.where(batch.present[:, None], batch.features, np.nan)
-    return axes.apply(kind, batch)

@@ -13,12 +13,9 @@ from allsorts.core.runner import blocks, run_each
 from allsorts.core.settings import checked, checked_value
 from allsorts.core.spec import Spec
 from allsorts.core.values import Pictures, Values
-from allsorts.core.wording import listed
 from allsorts.kinds import Batch, Composite, Scalar
 from allsorts.schema.objects import Field, Objects
-from allsorts.space.adjustment import CompositeAdjustment, TableAdjustment
-from allsorts.space.confounders import Design, fit_confounder
-from allsorts.space.coordinates import MOST_FITTED
+from allsorts.space.adjusting import adjusted
 from allsorts.space.copies import Copies
 from allsorts.space.encoder import Encoder
 from allsorts.space.part import Part
@@ -26,7 +23,6 @@ from allsorts.space.space import Space
 from allsorts.space.table import TABLE, Table
 
 _AVERAGED_OBJECTS = 128
-_LEAST_ADJUSTED = 64  # objects in a block
 
 
 def fit_space(objects: Objects, rows: Ints, spec: Spec) -> tuple[Space, list[str]]:
@@ -60,43 +56,11 @@ def fit_space(objects: Objects, rows: Ints, spec: Spec) -> tuple[Space, list[str
         raise InputError(_nothing_to_compare(objects))
     space = Space(Encoder(tuple(parts)), tuple(batches))
     if objects.confounders:
-        space = _adjusted(space, objects, rows, copies, spec)
+        space = adjusted(space, objects, rows, copies, spec)
         lost = [p.name for p in parts if p.name not in {kept.name for kept in space.parts}]
         notes += [f"Left out {name!r}: nothing is left of it after adjusting." for name in lost]
     encoder = replace(space.encoder, unknown_distance=_mean_distance(space, spec.seed))
     return Space(encoder, space.batches), notes
-
-
-def _adjusted(space: Space, objects: Objects, rows: Ints, copies: Copies, spec: Spec) -> Space:
-    """The same objects with the confounders' effects taken out, in the parts that keep anything."""
-    values = {name: field.values.take(rows) for name, field in objects.confounders.items()}
-    confounders = tuple(
-        fit_confounder(n, own, lambda: space.coordinates) for n, own in values.items()
-    )
-    design, parts, batches = Design.of(confounders, values), [], []
-    weights = None if objects.case_weights is None else objects.case_weights[rows]
-    for part, batch in zip(space.parts, space.batches, strict=True):
-        counted = copies.rows(batch, part.is_table)
-        some = counted[sample_rows(len(counted), MOST_FITTED, np.random.default_rng(spec.seed))]
-        fit: Any = TableAdjustment.fit if part.is_table else CompositeAdjustment.fit
-        if adjustment := fit(part.kind, part.axes, batch, design, weights, some):
-            adjusted = replace(part, adjustment=adjustment)
-            batches.append(_in_blocks(adjusted, batch, design))
-            parts.append(adjusted.rescaled(batches[-1].take(counted), spec.scaling, spec.seed))
-    if not parts:
-        raise InputError(_nothing_to_compare(objects))
-    return Space(Encoder(tuple(parts), confounders=confounders), tuple(batches))
-
-
-def _in_blocks(part: Part, batch: Batch, design: Design) -> Batch:
-    if part.is_table:
-        return part.adjust(batch, design)
-    pieces = run_each(
-        lambda rows: np.asarray(part.adjust(batch.take(rows), design.take(rows)).adjusted),
-        blocks(len(batch.present), 32 * part.kind.pair_work, _LEAST_ADJUSTED),
-        f"Adjusting {part.name}",
-    )
-    return Batch(batch.values, batch.present, batch.features, np.concatenate(pieces))
 
 
 def _where_sought(values: Values) -> str:
@@ -157,11 +121,6 @@ def _mean_distance(space: Space, seed: int) -> float:
 def _nothing_to_compare(objects: Objects) -> str:
     if len(objects) < 2:
         return f"{objects.sheets[0].origin} has only one object, so there is nothing to compare."
-    if objects.confounders and objects.fields:
-        return (
-            f"Nothing is left to compare after adjusting for {listed(list(objects.confounders))}. "
-            "Adjust for less, or add fields."
-        )
     reasons = "".join(f" {name!r}: {why}." for name, why in list(objects.left_out.items())[:5])
     return (
         f"Nothing is left to compare in {objects.sheets[0].origin}: no field that is used differs "

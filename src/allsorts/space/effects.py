@@ -37,12 +37,12 @@ class Effects(Stored):
 
     @classmethod
     def fit(
-        cls, columns: Floats, design: Design, weights: Floats | None, unit: float | None = None
+        cls, columns: Floats, design: Design, weights: Floats, unit: float | None = None
     ) -> Self:
         """Learn from columns with NaN for gaps. Their ``unit`` is by default their deviation."""
         rows = evenly_spread(len(columns), max(_LEAST_OBJECTS, _MOST_CELLS // columns.shape[1]))
         design, columns = design.take(rows), columns[rows]
-        counts = np.ones(len(columns)) if weights is None else weights[rows].astype(float)
+        counts = weights[rows].astype(float)
         counts *= counts.sum() / max(counts @ counts, _TINY)  # they add up to the effective size
 
         def fit_some(some: slice) -> tuple[Floats, ...]:

@@ -59,7 +59,19 @@ class Part(Stored, dict=True):
         """The batch that its kind prepared, with the confounders' effects taken out."""
         if self.adjustment is None:
             return batch
-        return self.adjustment.apply(self.kind, self.axes, batch, design)  # type: ignore[arg-type]
+        done = self.adjustment.apply(self.kind, self.adjustable(batch), design)  # type: ignore[arg-type]
+        return done if self.is_table else replace(batch, adjusted=done.adjusted)
+
+    def adjustable(self, batch: Batch) -> Batch:
+        """The table as it is. Of another part, its coordinates or any features that hold all of it.
+
+        Features come first, because the leading axes may be nothing but the effect of a batch.
+        """
+        if isinstance(axes := self.axes, TableAxes):
+            return batch
+        if isinstance(axes, CarriedAxes) or axes.landmarks or batch.features is None:
+            return Batch(axes.apply(self.kind, batch), batch.present)
+        return Batch(np.where(batch.present[:, None], batch.features, np.nan), batch.present)
 
     @property
     def is_table(self) -> bool:
