@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from allsorts.core.arrays import Floats, Ints, Rows
+from allsorts.core.arrays import Floats, Ints, Mask, Rows
+from allsorts.core.values import Long
 from allsorts.kernels.jit import kernel
 
 
@@ -19,15 +20,24 @@ def order_of(owners: Ints, times: Floats) -> Rows:
     return keys.select(pl.arg_sort_by("owner", "time")).to_series().to_numpy()
 
 
-def merged(owners: Ints, times: Floats, values: Floats, count: int) -> tuple[Ints, Floats, Floats]:
-    """The offsets, times and values of rows in order, with those that share both averaged.
+class Merged(NamedTuple):
+    """Readings with one row for each object and time."""
+
+    offsets: Ints
+    times: Floats
+    values: Floats
+    is_repeat: Mask  # for each row given: whether it was averaged with an earlier one
+
+
+def merged(owners: Ints, times: Floats, values: Floats, count: int) -> Merged:
+    """Rows that are in order, with those that share an owner and a time as one.
 
     Rows with the owner -1, no time or no value are dropped. ``times`` and ``values`` are used up.
     """
     times, values = (np.require(each, np.float64, ["C", "W"]) for each in (times, values))
-    sizes = np.zeros(count + 1, np.int64)
-    n_kept = _merge(owners.astype(np.int32, copy=False), times, values, sizes[1:])
-    return np.cumsum(sizes), times[:n_kept], values[:n_kept]
+    sizes, is_repeat = np.zeros(count + 1, np.int64), np.zeros(len(times), bool)
+    n_kept = _merge(owners.astype(np.int32, copy=False), times, values, sizes[1:], is_repeat)
+    return Merged(np.cumsum(sizes), times[:n_kept], values[:n_kept], is_repeat)
 
 
 @kernel
@@ -42,7 +52,7 @@ def _are_in_order(owners: Ints, times: Floats) -> bool:
 
 
 @kernel
-def _merge(owners: Ints, times: Floats, values: Floats, sizes: Ints) -> int:
+def _merge(owners: Ints, times: Floats, values: Floats, sizes: Ints, is_repeat: Mask) -> int:
     """Move the rows that are kept to the front, count each object's, and say how many in all."""
     width = values.shape[1]
     last, owner, counts = -1, -1, np.zeros(width)
@@ -62,7 +72,7 @@ def _merge(owners: Ints, times: Floats, values: Floats, sizes: Ints) -> int:
             if is_new or not counts[column]:
                 values[last, column], counts[column] = value, value == value
             elif value == value:
-                counts[column] += 1
+                counts[column], is_repeat[row] = counts[column] + 1, True
                 values[last, column] += (value - values[last, column]) / counts[column]
     return last + 1
 
@@ -75,31 +85,34 @@ class Trends(NamedTuple):
     level: Floats  # their mean
     rise: Floats  # of the least-squares line, from start to end
     swing: Floats  # the root mean square about that line
+    n_readings: Floats
+    middle: Floats  # their mean time
+    leverage: Floats  # the sum of the squared times about it
 
 
-def trends(offsets: Ints, times: Floats, values: Floats, variable: int) -> Trends:
-    """The straight line through each object's readings of one variable."""
-    out = np.full((len(Trends._fields), len(offsets) - 1), np.nan)
-    _fit_lines(*_plain(offsets, times, values), variable, out)
+def trends(own: Long) -> Trends:
+    """The straight line through each object's readings of one variable, which have no gaps."""
+    out = np.full((len(Trends._fields), len(own.offsets) - 1), np.nan)
+    _fit_lines(*_plain(own), out)
     return Trends(*out)
 
 
 @kernel
-def _fit_lines(offsets: Ints, times: Floats, values: Floats, variable: int, out: Floats) -> None:
+def _fit_lines(offsets: Ints, times: Floats, values: Floats, out: Floats) -> None:
     for at in range(len(offsets) - 1):
-        count, start, end, middle, level = 0, np.nan, np.nan, 0.0, 0.0
-        for row in range(offsets[at], offsets[at + 1]):
-            if values[row, variable] == values[row, variable]:
-                start, end = start if count else times[row], times[row]
-                count, middle, level = count + 1, middle + end, level + values[row, variable]
+        rows = range(offsets[at], offsets[at + 1])
+        count, middle, level = len(rows), 0.0, 0.0
+        for row in rows:
+            middle, level = middle + times[row], level + values[row]
         middle, level = middle / count, level / count
+        start, end = (times[rows.start], times[rows.stop - 1]) if count else (np.nan, np.nan)
         of_times, of_both, of_values = 0.0, 0.0, 0.0
-        for row in range(offsets[at], offsets[at + 1]):
-            time, value = times[row] - middle, values[row, variable] - level
-            if value == value:
-                of_times, of_both = of_times + time * time, of_both + time * value
-                of_values += value * value
+        for row in rows:
+            time, value = times[row] - middle, values[row] - level
+            of_times, of_both = of_times + time * time, of_both + time * value
+            of_values += value * value
         out[0, at], out[1, at], out[2, at] = start, end, level
+        out[5, at], out[6, at], out[7, at] = count, middle, of_times
         if count > 1:
             out[3, at] = of_both / of_times * (end - start)
         if count > 2:
@@ -108,35 +121,34 @@ def _fit_lines(offsets: Ints, times: Floats, values: Floats, variable: int, out:
 
 
 def interpolated(
-    offsets: Ints, times: Floats, values: Floats, variable: int, wanted: Floats
+    own: Long, wanted: Floats
 ) -> Floats:
     """One variable at a row of rising times for each object; NaN outside its readings."""
     out = np.full(wanted.shape, np.nan)
-    _join(*_plain(offsets, times, values), variable, np.ascontiguousarray(wanted), out)
+    _join(*_plain(own), np.ascontiguousarray(wanted), out)
     return out
 
 
 @kernel
 def _join(
-    offsets: Ints, times: Floats, values: Floats, variable: int, wanted: Floats, out: Floats
+    offsets: Ints, times: Floats, values: Floats, wanted: Floats, out: Floats
 ) -> None:
     for at in range(len(out)):
         point, time, value = 0, np.nan, np.nan
         for row in range(offsets[at], offsets[at + 1]):
-            next_time, next_value = times[row], values[row, variable]
-            if next_value == next_value:
-                while point < out.shape[1] and wanted[at, point] <= next_time:
-                    ahead = next_time - wanted[at, point]
-                    slope = (next_value - value) / (next_time - time) if ahead else 0.0
-                    out[at, point] = next_value - slope * ahead
-                    point += 1
-                time, value = next_time, next_value
+            next_time, next_value = times[row], values[row]
+            while point < out.shape[1] and wanted[at, point] <= next_time:
+                ahead = next_time - wanted[at, point]
+                slope = (next_value - value) / (next_time - time) if ahead else 0.0
+                out[at, point] = next_value - slope * ahead
+                point += 1
+            time, value = next_time, next_value
 
 
-def _plain(offsets: Ints, times: Floats, values: Floats) -> tuple[Ints, Floats, Floats]:
+def _plain(own: Long) -> tuple[Ints, Floats, Floats]:
     """With one type and layout, so that a kernel compiles once."""
     return (
-        np.ascontiguousarray(offsets, np.int64),
-        np.ascontiguousarray(times, np.float64),
-        np.ascontiguousarray(values, np.float64),
+        np.ascontiguousarray(own.offsets, np.int64),
+        np.ascontiguousarray(own.times, np.float64),
+        np.ascontiguousarray(own.values[:, 0], np.float64),
     )

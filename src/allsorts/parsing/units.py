@@ -24,7 +24,8 @@ _PREFIXES = {
 _PREFIXED = re.compile(rf"({'|'.join(_PREFIXES)})(g|l|mol|eq|iu|u|kat|pa)")
 _KNOWN_BASES = {"g", "l", "m", "s", "mol", "m2"}  # below a stroke
 _COUNTS = {
-    "": 1, "#": 1, "cells": 1, "k": 1e3, "thou": 1e3, "mill": 1e6, "gi": 1e9, "ti": 1e12,
+    "": 1, "#": 1, "cells": 1, "beats": 1, "breaths": 1, "k": 1e3, "thou": 1e3, "mill": 1e6, 
+    "gi": 1e9, "ti": 1e12,
 }  # fmt: skip
 _SPELLINGS = {
     "mm3": "ul", "cumm": "ul", "unit": "u", "kilogram": "kg", "gram": "g", "pound": "lb",
@@ -53,7 +54,7 @@ def factor(unit: str, wanted: str) -> float | None:
 def is_unit(entry: str) -> bool:
     """Whether a cell of its own spells a unit, such as ``kg`` or ``10^9/L``."""
     key = unit_key(entry)
-    is_listed = len(key) > 1 and any(key in sizes for sizes in _SIZES)
+    is_listed = len(key) > 1 and any(key in sizes for sizes in _SIZES[:3])  # a month may be a plan
     return is_listed or key in _UNSIZED or _terms(entry)[1][0] in _KNOWN_BASES
 
 
@@ -76,7 +77,7 @@ def _terms(unit: str) -> tuple[tuple[str, float], tuple[str, float]]:
     """The base and size of what is above the stroke, and of what is below."""
     plain = re.sub(r"10(?=[⁰¹²³⁴-⁹])", "10^", unit)
     plain = unicodedata.normalize("NFKC", plain).lower().replace(" per ", "/").replace(" ", "")
-    top, _, bottom = plain.partition("/")
+    top, _, bottom = ("/min" if plain == "bpm" else plain).partition("/")
     if bottom and (
         power := re.fullmatch(r"[x*\N{MULTIPLICATION SIGN}]?10(?:\^|\*+|e)(\d\d?)", top)
     ):

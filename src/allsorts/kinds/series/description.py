@@ -13,31 +13,42 @@ _POINTS = 49
 _LEAST_OVERLAP = 0.25  # of the whole time; objects that cover less are lined up at their start
 
 
-def described(name: str, values: Long, grouping: Grouping) -> Description:
-    """The variables that differ most between the clusters."""
-    readings = values.offsets, values.times, values.values
-    lines = [trends(*readings, at) for at in range(len(values.variables))]
-    summaries = [(each.level, each.rise, each.swing) for each in lines]
-    strengths = [max(map(grouping.spread_between, each)) for each in summaries]
+def described(
+    name: str, values: Long, grouping: Grouping, relative: Long | None = None
+) -> Description:
+    """The variables that differ most between the clusters. Levels are left out of ``relative``."""
+    shown = relative or values
+    strengths = []
+    for at in range(len(shown.variables)):
+        lines = trends(shown.variable(at))
+        strengths.append(max(map(grouping.spread_between, (lines.level, lines.rise, lines.swing))))
     measures, curves = [], []
-    for at in np.argsort(strengths)[::-1][:MOST_COLUMNS]:
-        subject = name if values.variables == ("value",) else clipped(values.variables[at])
-        level, change, swing = map(Numbers, summaries[at])
-        swinging = "calm {}", "swinging {}"
+    for at in np.argsort(strengths)[::-1][:MOST_COLUMNS].tolist():
+        subject = _subject(name, shown.variables[at])
+        lines, swinging = trends(values.named(shown.variables[at])), ("calm {}", "swinging {}")
+        level, change, swing = map(Numbers, (lines.level, lines.rise, lines.swing))
+        measures += [] if relative else [Measure(subject, f"average {subject}", level)]
         measures += [
-            Measure(subject, f"average {subject}", level),
             Measure(subject, f"change in {subject}", change, "change", ("falling {}", "rising {}")),
             Measure(subject, f"swing of {subject}", swing, "swing", swinging, is_obscure=True),
         ]
-        if found := _course(subject, values, int(at), lines[at]):
+        if found := _course(f"relative {subject}" if relative else subject, shown.variable(at)):
             curves.append(found)
             # A moment that few objects reach says more about who lasts than about the variable.
             measures += [m for m in heights(found) if m.values.present.mean() > 0.9]
     return Description(measures, curves=curves)
 
 
-def _course(subject: str, values: Long, variable: int, lines: Trends) -> Curves | None:
+def _subject(name: str, variable: str) -> str:
+    """What to call a variable. A bare code says nothing without the part's name."""
+    if variable == "value":
+        return name
+    return clipped(variable if any(map(str.isalpha, variable)) else f"{name} {variable}")
+
+
+def _course(subject: str, values: Long) -> Curves | None:
     """One variable, joined by straight lines between each object's first reading and its last."""
+    lines = trends(values)
     is_read = ~np.isnan(lines.start)
     starts, ends, origins = lines.start[is_read], lines.end[is_read], 0 * lines.start
     if not (ends > starts).any():
@@ -51,5 +62,5 @@ def _course(subject: str, values: Long, variable: int, lines: Trends) -> Curves 
     first = np.quantile(starts[ends > starts], 0.1)
     grid = np.linspace(first, np.quantile(ends[ends > starts], 0.8, method="higher"), _POINTS)
     wanted = origins[:, None] + grid
-    gridded = interpolated(values.offsets, values.times, values.values, variable, wanted)
+    gridded = interpolated(values, wanted)
     return Curves(subject, grid, gridded, axis, unit, dated)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 import polars as pl
+from msgspec.structs import astuple
 
 from allsorts.core.arrays import Floats, sample_rows, zero_filled
 from allsorts.core.errors import InputError
@@ -24,7 +25,12 @@ from allsorts.kinds.robust import RobustScale
 from allsorts.kinds.series.description import described
 from allsorts.kinds.series.detection import why_readings
 from allsorts.kinds.series.dynamics import Dynamics, mean, moments
-from allsorts.kinds.series.parser import LongParser, StepParser
+from allsorts.kinds.series.parser import LongParser
+from allsorts.kinds.series.base import Timed
+from allsorts.kinds.series.growth import Growth
+from allsorts.kinds.series.relative import Relative
+from allsorts.kinds.series.steps import StepParser
+from allsorts.kinds.series.timeline import aligned, bounds_of, check_dated, usual_span
 from allsorts.parsing.base import Side
 from allsorts.parsing.columns import Column
 
@@ -34,14 +40,14 @@ _DEFAULT_STEPS = 128  # a finer grid costs quadratically more, and readings are 
 _DEFAULT_CELLS = 1024  # steps times variables
 _ROUGH_STEPS = 32  # for coordinates; more gave no better clusters on ten public sets
 _MOST_AVERAGED = 4000  # objects; more would not move the typical course
-_HORIZON = 0.95  # the quantile of follow-up beyond which almost no pair has both objects
+_BAND = 0.2
 _TRIED_LENGTHS, _TRIED_OBJECTS = 10, 32
 _READING_WORK = 30
 _LEAST_VARIANCE = 0.25  # of the overall variance: a quiet start is not magnified past this
 
 
 @dataclass(frozen=True)
-class Series(Composite):
+class Series(Timed):
     """Banded dynamic time warping (DTW) on real time, over the time that a pair shares.
 
     Each pair is cut to the shorter follow-up, and its cost is divided by what a typical pair costs
@@ -50,13 +56,8 @@ class Series(Composite):
     """
 
     column_parser, input_parser = StepParser, LongParser
-    why_unusable = "they have no reading of a fitted variable in the time compared"
-    variables: tuple[str, ...]
-    dated: bool
-    scale: RobustScale
-    align: str
-    start: float
-    end: float | None  # of the window, if the user gave one
+    variants: ClassVar = {"growth": Growth}
+    spans_columns = True
     step: float
     n_steps: int
     band: int
@@ -66,6 +67,7 @@ class Series(Composite):
     dynamics: Dynamics
     stride: int = 1  # steps that count as one in `rough_distances`
     clip: SoftClip = CLIP
+    relative: Relative | None = None  # where change or shape is compared
 
     @classmethod
     def declared(cls, column: Column) -> str | None:
@@ -84,15 +86,20 @@ class Series(Composite):
         cls,
         values: Long,
         *,
+        compare: Literal["auto", "level", "change", "shape"] = "auto",
         align: Literal["start", "clock", "stretch"] | None = None,
         window: tuple[float | str, float | str] | None = None,
-        band: Share = 0.2,
+        band: Share | None = None,
         steps: Count | None = None,
-    ) -> Self:
+    ) -> Self | Growth:
         """Learn the variables' scales and a grid of even steps.
 
         Parameters
         ----------
+        compare
+            The readings as they are (``level``), less each object's own level (``change``), or
+            also divided by its own spread (``shape``). ``auto`` is ``level``, unless the series are
+            lines whose slopes fall into classes: see `Growth`.
         align
             Time runs from each object's first reading (``start``), is the same for all objects
             (``clock``), or runs from 0 to 1 over each object's own span (``stretch``). The default
@@ -101,41 +108,42 @@ class Series(Composite):
             The first and last aligned time to compare, in days if the times are dates. Or two
             dates, as in ``2024-01-31``.
         band
-            How far DTW may shift a reading, as a share of the grid.
+            How far DTW may shift a reading, as a share of the grid: 0.2 by default.
         steps
             The size of the grid. By default it follows the usual spacing of the readings.
         """
         align = align or ("clock" if window and isinstance(window[0], str) else "start")
-        bounds = window and _bounds(window, values.dated and align == "clock")
+        bounds = window and bounds_of(window, values.dated and align == "clock")
         if steps and steps > MOST_STEPS:
             raise InputError(f"A series may have up to {MOST_STEPS:,} steps; got {steps:,}.")
-        times = _aligned(values, align)
-        start, end = bounds or _usual_span(values, times)
+        times = aligned(values, align)
+        start, end = bounds or usual_span(values, times)
+        scale = _scale(replace(values, times=times), bounds, may_bend=compare != "change")
+        timed = values.variables, values.dated, scale, align, float(start), float(end) if window else None
+        wants_grid = compare == "shape" or steps or band is not None
+        if not wants_grid and (growth := Growth.if_apt(timed, values, compare)):
+            return growth
         n_steps = steps or _usual_steps(values, times, end - start)
         if (n_cells := len(values.present) * n_steps * len(values.variables)) > _MOST_GRID_CELLS:
             raise InputError(
                 f"Objects times steps times variables come to {n_cells:,} in a series, and the "
                 f"limit is {_MOST_GRID_CELLS:,}. Give it fewer steps, or fewer variables."
             )
-        readings = values.values[(times >= start) & (times <= end)] if window else values.values
         draft = cls(
-            variables=values.variables,
-            dated=values.dated,
-            scale=RobustScale.fit(readings),
-            align=align,
-            start=float(start),
-            end=float(end) if window else None,
+            *timed,
             step=float(end - start) / max(n_steps - 1, 1) or 1.0,
             n_steps=n_steps,
-            band=int(np.ceil(band * n_steps)),
+            band=int(np.ceil((_BAND if band is None else band) * n_steps)),
             course=np.empty(0),
             variances=np.empty(0),
             usual_costs=np.empty(0),
             dynamics=Dynamics(np.empty(0), (1, 1)),
             stride=1 if steps else -(-n_steps // _ROUGH_STEPS),
         )
-        some = sample_rows(len(values.present), _MOST_AVERAGED, np.random.default_rng(0))
-        gridded = draft._gridded(values.take(some))  # the empty fields are learned on the grid
+        some = values.take(sample_rows(len(values.present), _MOST_AVERAGED, np.random.default_rng(0)))
+        if compare in ("change", "shape"):
+            draft = replace(draft, relative=Relative.fit(compare, draft._compared(some)))
+        gridded = draft._gridded(some)  # the empty fields are learned on the grid
         course, variances = moments(gridded, axis=0)
         variances = np.fmax(mean(variances, axis=1), np.float32(_LEAST_VARIANCE))
         draft = replace(draft, course=np.nan_to_num(course), variances=variances)
@@ -192,95 +200,52 @@ class Series(Composite):
         """A few dozen passes over the grid."""
         return 30 * self.n_steps * len(self.variables)
 
-    def drift_scores(self, name: str, values: Long, batch: Batch) -> Iterator[tuple[str, Floats]]:
-        """Each object's mean, so that one with many readings does not speak for a batch."""
-        scores, starts = (
-            self.scale.scores(self._readings(values)),
-            values.offsets[:-1][values.present],
-        )
-        counts = np.add.reduceat(~np.isnan(scores), starts, dtype=np.int32)
-        means = np.add.reduceat(zero_filled(scores), starts) / np.where(counts, counts, np.nan)
-        for variable, column in zip(self.variables, means.T, strict=True):
-            yield f"{variable!r} of {name!r}", column
-
     def describe(self, name: str, values: Long, grouping: Grouping) -> Description:
-        """Each variable's average, change, swing and course."""
-        return described(name, values, grouping)
+        """The same for change and shape, but with each course as it was compared."""
+        if not self.relative:
+            return super().describe(name, values, grouping)
+        units = self.relative.sizes if self.relative.compare == "change" else 1
+        moves = self.relative.scores(self._compared(values)) * units
+        relative = replace(values, held=moves, variables=self.variables)
+        return described(name, values, grouping, relative)
 
-    @classmethod
-    def as_readings(cls, values: Long) -> Long:
-        """The readings as they are."""
-        return values
-
-    def _readings(self, values: Long) -> Floats:
-        """A column for each fitted variable."""
+    def _compared(self, values: Long) -> Long:
+        """At aligned times, with a column for each fitted variable, and gaps outside the window."""
+        check_dated(values, self.dated)
         found = {name_key(variable): at for at, variable in enumerate(values.variables)}
         columns = np.array([found.get(name_key(variable), -1) for variable in self.variables])
-        readings = values.values.T[columns].T
+        readings, times = values.values.T[columns].T, aligned(values, self.align)
         readings[:, columns < 0] = np.nan
-        return readings
+        readings[self.is_outside(times)] = np.nan
+        return Long(values.offsets, times, readings, self.variables)
 
     def _deviations(self, gridded: Floats) -> Floats:
         return (gridded - self.course) / np.sqrt(self.variances)[:, None]
 
     def _gridded(self, values: Long) -> Floats:
         count = len(values.present)
-        pieces = blocks(count, _READING_WORK * values.values.size / max(count, 1))
+        pieces = blocks(count, _READING_WORK * np.prod(values.held.shape) / max(count, 1))
         return np.concatenate(run_each(lambda rows: self._on_steps(values.cut(rows)), pieces))
 
     def _on_steps(self, values: Long) -> Floats:
-        if values.dated != self.dated and len(values.times):
-            then, now = ("dates", "numbers") if self.dated else ("numbers", "dates")
-            raise InputError(f"The times were {then} in the fit but are {now} now.")
-        readings = self._readings(values)
-        times = _aligned(values, self.align)
-        if self.end is not None:
-            readings[(times < self.start) | (times > self.end)] = np.nan
-        scores = self.clip.apply(self.scale.scores(readings))
-        return on_steps(values.offsets, (times - self.start) / self.step, scores, self.n_steps)
+        own = self._compared(values)
+        scores = self.relative.scores(own) if self.relative else self.scale.scores(own.values)
+        positions = (own.times - self.start) / self.step
+        return on_steps(own.offsets, positions, self.clip.apply(scores), self.n_steps)
 
 
-def _bounds(window: tuple[float | str, float | str], takes_dates: bool) -> tuple[float, float]:
-    if not takes_dates and any(isinstance(bound, str) for bound in window):
-        raise InputError(
-            f"The time window {list(window)} needs a series with dates, aligned by the clock. "
-            "Give it as two numbers."
-        )
-    start, end = (_days(bound) if isinstance(bound, str) else bound for bound in window)
-    if isinstance(window[1], str) and ":" not in window[1]:  # all of the last day
-        end += 1 - 1 / 86_400
-    if start >= end:
-        raise InputError(f"A time window must end after it starts; got {list(window)}.")
-    return start, end
-
-
-def _days(date: str) -> float:
-    try:
-        moment = datetime.fromisoformat(date)
-    except ValueError:
-        raise InputError(f"A time window cannot hold {date!r}. Write it as 2024-01-31.") from None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / 86_400
-
-
-def _aligned(values: Long, align: str) -> Floats:
-    if align == "clock":
-        return values.times
-    counts = np.diff(values.offsets)
-    elapsed = values.times - np.repeat(
-        values.times[values.offsets[:-1][counts > 0]], counts[counts > 0]
-    )
-    if align == "start":
-        return elapsed
-    spans = elapsed[np.repeat(values.offsets[1:] - 1, counts)]
-    return elapsed / np.where(spans > 0, spans, 1)
-
-
-def _usual_span(values: Long, times: Floats) -> tuple[float, float]:
-    if not len(times):
-        return 0.0, 0.0
-    firsts, lasts = values.offsets[:-1][values.present], values.offsets[1:][values.present] - 1
-    start = np.quantile(times[firsts], 1 - _HORIZON, method="lower")
-    return float(start), float(np.quantile(times[lasts], _HORIZON, method="higher"))
+def _scale(values: Long, window: tuple[float, float] | None, may_bend: bool) -> RobustScale:
+    """The scale of each variable. One that is bent would make equal changes unequal."""
+    scales = []
+    for own in map(values.variable, range(len(values.variables))):
+        readings = own.values
+        if window:
+            readings = readings[(own.times >= window[0]) & (own.times <= window[1])]
+        scale = RobustScale.fit(readings)
+        if scale.bend.any() and not may_bend:
+            scale = RobustScale(readings.mean(axis=0), np.zeros(1), np.zeros(1), readings.std(axis=0))
+        scales.append(astuple(scale))
+    return RobustScale(*map(np.concatenate, zip(*scales, strict=True)))
 
 
 def _usual_steps(values: Long, times: Floats, span: float) -> int:

@@ -29,7 +29,7 @@ from allsorts.parsing.long import VARIABLE_WORDS
 from allsorts.parsing.numbers import plain_numbers
 from allsorts.parsing.units import is_unit
 
-VALUE_WORDS = {"value", "val", "valuenum", "result", "reading", "measurement"}
+VALUE_WORDS = {"value", "val", "aval", "valuenum", "result", "reading", "measurement"}
 _UNIT_WORDS = {"unit", "units", "uom", "valueuom"}
 _REPLICATE_WORDS = {"rep", "replicate", "replication", "repeat", "repetition", "duplicate"}
 _FLAGS = {"h", "l", "n", "hh", "ll", "high", "low", "normal", "abnormal"}
@@ -145,17 +145,18 @@ def _holds_units(layout: Layout, header: str) -> bool:
     sample = layout.excerpt.columns[header].sample
     share = sum(count for entry, count in sample.items() if is_unit(entry)) / sample.total()
     is_named = layout.is_called(header, _UNIT_WORDS)  # or else it is a hospital's ward
-    return share > 0.5 or (is_named and (share > 0 or max(map(len, sample)) == 1))
+    return share > 0.5 or (is_named and (share > 0 or set(map(str.lower, sample)) <= set("cfkgmsh")))
 
 
 def _paired(layout: Layout, units: list[str], is_given: bool) -> dict[str, str]:
     """The column of units for each column of values: the next, or the only one."""
     order, pairs = list(layout.excerpt.columns), {}
+    is_lone = len(layout.values) == 1 and any(layout.is_called(h, _UNIT_WORDS) for h in units)
     for value in layout.values:
         later = order[order.index(value) + 1 :]
         if not layout.labels:  # each column is a variable, so its unit stands right beside it
             later = later[:1]
-        is_only = len(units) == 1 and (is_given or layout.labels or len(layout.values) == 1)
+        is_only = len(units) == 1 and (is_given or layout.labels or is_lone)
         if unit := units[0] if is_only else next((h for h in later if h in units), None):
             pairs[value] = unit
     return pairs
@@ -281,8 +282,16 @@ def _find_labels(layout: Layout, headers: list[str]) -> None:
             layout.set_aside[header] = f"it follows from {layout.labels[0]!r}"
     words = [h for h in headers if h not in layout.values and h not in layout.set_aside]
     layout.others = list(filter(excerpt.varies, words))
-    if _n_shared(layout) >= _MANY * len(excerpt) and not _agree(layout):
-        layout.doubts = [h for h in layout.others if _told_apart(layout, h) >= 0.25]
+    n_shared = _n_shared(layout)
+    if n_shared >= min(_MANY * len(excerpt), ENOUGH_ROWS / 2) and not _agree(layout):
+        least = 0.25 if n_shared >= _MANY * len(excerpt) else _NEARLY_ALL
+        sorts = [h for h in layout.others if n_distinct(excerpt.codes(h)) <= _most_levels(layout)]
+        layout.doubts = [h for h in sorts if _told_apart(layout, h) >= least]
+
+
+def _most_levels(layout: Layout) -> float:
+    """A column with more entries names rows, and no sort of row."""
+    return max(len(layout.excerpt) / 3, ENOUGH_ROWS / 2)
 
 
 def _may_name(layout: Layout, header: str) -> bool:
@@ -348,7 +357,7 @@ def _rank_as_label(layout: Layout, header: str) -> tuple[float, ...] | None:
     if not (is_named or is_shared or (is_first and not is_amount)):
         return None
     n_levels, apart = n_distinct(excerpt.codes(header)), _told_apart(layout, header)
-    if not is_named and n_levels > max(len(excerpt) / 3, ENOUGH_ROWS / 2):
+    if not is_named and (n_levels > _most_levels(layout) or layout.says(header, _TIMELY)):
         return None
     sway = dependence(layout, header) if is_first else 0
     if is_named and (apart or not is_shared):

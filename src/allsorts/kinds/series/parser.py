@@ -1,51 +1,88 @@
-"""Reading series: from a long input, or from cells that are lists."""
+"""Reading series from a long input."""
 
-from collections.abc import Mapping
-from typing import Any, ClassVar, Self
+from collections.abc import Iterator
+from functools import partial
+import dataclasses
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
-import polars as pl
+from msgspec.structs import replace
+from scipy import sparse
 
-from allsorts.core.arrays import Floats, Rows
-from allsorts.core.errors import InputError, count_of, unknown
+from allsorts.core.arrays import Floats, Ints, Mask, Rows
+from allsorts.core.errors import InputError, count_of
 from allsorts.core.names import find_name, name_key
 from allsorts.core.values import Long
+from allsorts.core.wording import listed
 from allsorts.kernels.readings import merged, order_of
-from allsorts.parsing.base import ColumnParser, InputParser, Side
-from allsorts.parsing.clocks import in_hours
-from allsorts.parsing.columns import Column
+from allsorts.kinds.series.layout import Layout, find_layout
+from allsorts.kinds.series.times import fit_times, read_times
+from allsorts.kinds.series.unit_table import in_fitted_units, usual_units
+from allsorts.parsing.base import InputParser, Side
 from allsorts.parsing.dates import DateParser
-from allsorts.parsing.detection import holds_dates, holds_day_numbers, holds_numbers, is_code
 from allsorts.parsing.labels import LabelParser
-from allsorts.parsing.long import VARIABLE_WORDS, find_time
-from allsorts.parsing.numbers import NumberParser, NumberParsers, plain_numbers
+from allsorts.parsing.long import find_time
+from allsorts.parsing.numbers import NumberParser, NumberParsers
 
-_VALUE_WORDS = {"value", "val", "valuenum", "result", "reading", "measurement"}
-_ROLES = ("time", "variable", "value")
-_MOST_CELLS = 500_000_000
+_MOST_VARIABLES = 5000
+
+
+class _Readings(NamedTuple):
+    """One column of numbers, with the variable of each: -1 where there is no reading."""
+
+    numbers: Floats
+    codes: Ints
+    names: list[str]
 
 
 class LongParser(InputParser, tag="long"):
     """Reads ``time, var1, var2...`` or ``time, variable, value``."""
 
-    accepts: ClassVar = dict.fromkeys(_ROLES, str)
+    accepts: ClassVar = {"time": str, "variable": str | list[str], "value": str, "unit": str}
     has_many_rows = True
 
-    roles: dict[str, str]  # the header of the time and, if there are such, the variable and value
-    names: tuple[str, ...]  # of the variables
-    times: DateParser | NumberParser | None  # None in a model of format 1 that did not say
-    numbers: NumberParsers
+    time: str | None  # the header. None, as is ``times``, in a model of format 1 that did not say
+    times: DateParser | NumberParser | None
+    finer: tuple[str, float] | None  # a second column of the time, and the size of its unit
+    naming: tuple[str, ...]  # the columns that name a row's variable, if any do
     labels: LabelParser
+    results: tuple[str, ...]  # the columns of readings
+    numbers: NumberParsers
+    unit_columns: dict[str, str]  # for those of them that have one
+    names: tuple[str, ...]  # of the variables
+    units: dict[str, str]  # for those of them that have one
 
     @classmethod
     def fit(cls, side: Side) -> Self:
         """Learn which columns hold the times and the readings, and how they are written."""
-        roles, headers = _find_roles(side, side.settings)
-        labels, names = LabelParser.of_codes(), tuple(headers)  # Na is sodium
-        if "variable" in roles:
-            names = labels.parse(side.columns[roles["variable"]]).levels
-        numbers = NumberParsers.fit(side.columns[header] for header in headers)
-        return cls(roles, names, _fit_times(side.columns[roles["time"]]), numbers, labels)
+        layout = _usable(find_layout(side, side.settings), side)
+        side.set_aside.update(layout.set_aside)
+        draft = cls(
+            time=layout.time,
+            times=fit_times(side.columns[layout.time]),
+            finer=layout.finer,
+            naming=tuple(layout.labels),
+            labels=LabelParser.of_codes(),  # Na is sodium
+            results=tuple(layout.values),
+            numbers=NumberParsers.fit(side.columns[header] for header in layout.values),
+            unit_columns=layout.units,
+            names=tuple(layout.values),
+            units={},
+        )
+        if not (draft.naming or draft.unit_columns):
+            return draft
+        names: list[str] = []
+        units: dict[str, str] = {}
+        for header, found in zip(draft.results, draft._readings(_silent(side)), strict=True):
+            names += found.names
+            if header in draft.unit_columns:
+                units |= usual_units(side.columns[layout.units[header]], found.codes, found.names)
+        if len(names) > _MOST_VARIABLES:
+            raise InputError(
+                f"{listed(draft.naming)} of {side.sheet.origin} names {len(names):,} variables, and "
+                f"a series may have {_MOST_VARIABLES:,}. Keep those that matter."
+            )
+        return replace(draft, names=tuple(names), units=units)
 
     def settings(self) -> dict[str, Any]:
         """Those of the times, and of most of the readings."""
@@ -54,11 +91,8 @@ class LongParser(InputParser, tag="long"):
     @property
     def headers(self) -> tuple[str, ...]:
         """The columns that it reads."""
-        return (
-            tuple(self.roles.values())
-            if "value" in self.roles
-            else (*self.roles.values(), *self.names)
-        )
+        times = filter(None, [self.time, self.finer and self.finer[0]])
+        return (*times, *self.naming, *self.results, *dict.fromkeys(self.unit_columns.values()))
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -67,26 +101,7 @@ class LongParser(InputParser, tag="long"):
 
     def parse(self, side: Side) -> Long:
         """Each object's readings, in order of time."""
-        (roles, headers), origin = self._located(side), side.sheet.origin
-        clock = side.columns[roles["time"]]
-        parser = self.times or _fit_times(clock)
-        is_dated = isinstance(parser, DateParser)
-        times = parser.parse(clock if is_dated else _numbered(clock)).values
-        if untimed := int((np.isnan(times) & (side.owners >= 0)).sum()):
-            side.notes.append(f"{origin}: skipped {count_of(untimed, 'row')} without a time.")
-        rows = order_of(side.owners, times)
-        columns = [self.numbers.parse(n, side.columns[h])[rows] for n, h in headers.items()]
-        if "variable" in roles:
-            names, values = self._spread(side.columns[roles["variable"]], rows, columns[0])
-        else:
-            names, values = tuple(headers), np.column_stack(columns)
-        side.notes += [
-            f"{origin} has no {name!r}, which was fitted. It counts as never read."
-            for name in self.names
-            if not find_name(name, names)
-        ]
-        readings = merged(side.owners[rows], times[rows], values, len(side.ids))
-        return Long(*readings, names, is_dated)
+        return self._located(side)._parse(side)
 
     def absent(self, count: int) -> Long:
         """No readings."""
@@ -94,108 +109,137 @@ class LongParser(InputParser, tag="long"):
             np.zeros(count + 1, int), np.empty(0), np.empty((0, len(self.names))), self.names
         )
 
-    def _located(self, side: Side) -> tuple[dict[str, str], dict[str, str]]:
-        """The header for each role, and for each column of readings under its fitted name."""
-        found = {role: find_name(header, side.columns) for role, header in self.roles.items()}
-        roles = {role: header for role, header in found.items() if header}
-        wanted = [self.roles["value"]] if "value" in self.roles else self.names
-        headers = {name: header for name in wanted if (header := find_name(name, side.columns))}
-        if "time" in roles and roles.keys() == self.roles.keys() and headers:
-            return roles, headers
-        roles, others = _find_roles(side, roles)  # the same readings in another layout
-        return roles, {find_name(header, self.names) or header: header for header in others}
+    def _located(self, side: Side) -> Self:
+        """The parser with the headers that this input has, in any spelling or another layout."""
 
-    def _spread(
-        self, column: Column, rows: Rows, numbers: Floats
-    ) -> tuple[tuple[str, ...], Floats]:
-        """The names of the variables, and a column for each."""
-        labels = self.labels.parse(column)
-        if len(labels.codes) * len(labels.levels) > _MOST_CELLS:
-            raise InputError(
-                f"{column.title} names {len(labels.levels):,} variables in {len(labels.codes):,} "
-                f"rows. Their product may be {_MOST_CELLS:,} at most: keep those that matter."
-            )
-        values, codes = np.full((len(numbers), len(labels.levels)), np.nan), labels.codes[rows]
-        named = np.flatnonzero(codes >= 0)
-        values[named, codes[named]] = numbers[named]
-        return labels.levels, values
+        def real(*headers: str) -> tuple[str, ...]:
+            return tuple(filter(None, (find_name(header, side.columns) for header in headers)))
+
+        time = find_name(self.time, side.columns) if self.time else find_time(side.columns)
+        naming, results = real(*self.naming), real(*self.results)
+        pairs = (real(*pair) for pair in self.unit_columns.items())
+        units = {pair[0]: pair[1] for pair in pairs if len(pair) == 2}
+        finer = self.finer and next(((h, self.finer[1]) for h in real(self.finer[0])), None)
+        if not (time and results and len(naming) == len(self.naming)):
+            told = {"time": time, "variable": naming}
+            layout = _usable(find_layout(side, told, self.names), side)
+            time, finer, units = layout.time, layout.finer, layout.units
+            wide = () if naming else real(*self.names)
+            naming, results = ((), wide) if wide else (tuple(layout.labels), tuple(layout.values))
+        if self.units and not units:
+            side.notes.append(f"{side.sheet.origin} gives no units, so they count as those fitted.")
+        fitted = self.numbers.others
+        others = {h: fitted[name] for h in results if (name := find_name(h, fitted))}
+        headers = {"time": time, "finer": finer, "naming": naming, "results": results}
+        return replace(
+            self, **headers, unit_columns=units, numbers=replace(self.numbers, others=others)
+        )
+
+    def _parse(self, side: Side) -> Long:
+        clock, origin = side.columns[str(self.time)], side.sheet.origin
+        parser = self.times or fit_times(clock)
+        times = read_times(parser, clock)
+        if self.finer:
+            fine = side.columns[self.finer[0]]
+            times = times + self.finer[1] * np.nan_to_num(read_times(fit_times(fine), fine))
+        if untimed := int((np.isnan(times) & (side.owners >= 0)).sum()):
+            side.notes.append(f"{origin}: skipped {count_of(untimed, 'row')} without a time.")
+        columns = list(map(partial(self._converted, side), self.results, self._readings(side)))
+        names = tuple(name for column in columns for name in column.names)
+        side.notes += [
+            f"{origin} has no {name!r}, which was fitted. It counts as never read."
+            for name in self.names
+            if not find_name(name, names)
+        ]
+        rows, is_repeat = order_of(side.owners, times), np.zeros(len(times), bool)
+        gather = _by_entries if self.naming else _by_rows
+        offsets, times, held, is_repeat[rows] = gather(side, rows, times, columns)
+        ending = ". Nothing tells their readings apart, so they are averaged as replicates."
+        clock.note(is_repeat, "at which a reading is repeated", ending)
+        return Long(offsets, times, held, names, isinstance(parser, DateParser))
+
+    def _readings(self, side: Side) -> Iterator[_Readings]:
+        """Each column of readings, in the units in which it is written."""
+        codes, levels = self._named(side)
+        for header in self.results:
+            numbers = self.numbers.parse(header, side.columns[header])
+            names = [find_name(header, self.names) or header]
+            if self.naming:
+                names = [f"{level} {header}" for level in levels] if self.results[1:] else levels
+            is_read = (numbers == numbers) & (side.owners >= 0)
+            yield _Readings(numbers, np.where(is_read, codes, -1), names)
+
+    def _named(self, side: Side) -> tuple[Ints, list[str]]:
+        """Each row's code among the labels that occur together, and their names."""
+        if not self.naming:
+            return np.zeros(len(side.owners), np.int8), []
+        first, *others = (self.labels.parse(side.columns[header]) for header in self.naming)
+        codes, names = first.codes.astype(np.int64), list(first.levels)
+        for labels in others:
+            levels, is_named = ("", *labels.levels), codes >= 0
+            keys = codes[is_named] * len(levels) + labels.codes[is_named] + 1
+            pairs, codes[is_named] = np.unique(keys, return_inverse=True)
+            names = [f"{names[k // len(levels)]} {levels[k % len(levels)]}".strip() for k in pairs]
+        return codes, names
+
+    def _converted(self, side: Side, header: str, found: _Readings) -> _Readings:
+        if header not in self.unit_columns:
+            return found
+        column = side.columns[self.unit_columns[header]]
+        numbers = in_fitted_units(found.numbers, column, found.codes, found.names, self.units)
+        return found._replace(numbers=numbers)
 
 
-def _find_roles(side: Side, told: Mapping[str, Any]) -> tuple[dict[str, str], list[str]]:
-    """The header for each role that a column has, and the headers of the readings."""
-    origin, columns, given = side.sheet.origin, side.columns, {}
-    for role in told.keys() & set(_ROLES):
-        if (header := find_name(told[role], columns)) is None:
-            raise unknown(f"{role} column in {origin}:", told[role], columns)
-        given[role] = header
-    if (time := given.get("time") or find_time(columns)) is None:
+def _silent(side: Side) -> Side:
+    """The input with nowhere to leave notes, which parsing it will make."""
+    columns = {h: dataclasses.replace(column, notes=[]) for h, column in side.columns.items()}
+    return dataclasses.replace(side, columns=columns)
+
+
+def _usable(layout: Layout | None, side: Side) -> Layout:
+    """The layout, if it leaves no doubt about any reading."""
+    origin, part = side.sheet.origin, side.sheet.name
+    if layout is None:
         raise InputError(
             f"{origin} has no column of times. Call one 'time', or name it in the 'time' "
-            f"setting of {side.sheet.name!r}."
+            f"setting of {part!r}."
         )
-    rest = {name: column for name, column in columns.items() if name != time}
-    numeric = [n for n, c in rest.items() if holds_numbers(c) and not is_code(c.header_words)]
-    variable, value = _find_pair(rest, numeric, side, given.get("variable"), given.get("value"))
-    if not (headers := [value] if value else sorted(numeric, key=name_key)):
+    if not layout.values:
         raise InputError(f"{origin} has no column of readings. Add one, or leave the file out.")
-    roles = zip(_ROLES, (time, variable, value), strict=True)
-    return {role: header for role, header in roles if header}, headers
+    if layout.doubts:
+        raise InputError(
+            f"Rows of {origin} share an id and a {layout.time!r}, but their readings differ, as "
+            f"may follow from {listed(layout.doubts)}. Name what tells them apart, as in --set "
+            f"'{part}.variable={','.join([*layout.labels, *layout.doubts])}', or ignore those "
+            "columns to have the rows averaged."
+        )
+    return layout
 
 
-def _find_pair(
-    columns: Mapping[str, Column],
-    numeric: list[str],
-    side: Side,
-    variable: str | None,
-    value: str | None,
-) -> tuple[str | None, str | None]:
-    """The variable and value columns: as set, or where one names what the other measures."""
-    words = {name: set(column.header_words) for name, column in columns.items()}
-    values = [value] if value else [name for name in columns if words[name] & _VALUE_WORDS]
-    values = values or [name for name in numeric if name != variable]
-    labels = [
-        n for n in columns if n not in values and (n not in numeric or "variable" in words[n])
-    ]
-    variables = [variable] if variable else [n for n in labels if words[n] & VARIABLE_WORDS]
-    if not variables and len(columns) == 2 and labels:  # sex is not one: it is the same throughout
-        pairs = pl.DataFrame({"owner": side.owners, "label": columns[labels[0]].strings})
-        variables = labels if pairs.n_unique() > pairs["owner"].n_unique() else []
-    if variables and (len(values) == 1 or (variable and values)):
-        return variables[0], values[0]
-    return None, value
+def _by_rows(
+    side: Side, rows: Rows, times: Floats, columns: list[_Readings]
+) -> tuple[Ints, Floats, Any, Mask]:
+    """As `merged`, where each column is a variable."""
+    values = np.column_stack([column.numbers[rows] for column in columns])
+    return merged(side.owners[rows], times[rows], values, len(side.ids))
 
 
-def _fit_times(column: Column) -> DateParser | NumberParser:
-    if holds_dates(column) or holds_day_numbers(column):
-        return DateParser.fit(column)
-    return NumberParser.of_notation(_numbered(column))
-
-
-def _numbered(column: Column) -> Column:
-    """Times with a clock's reading in hours, and "week 4" or "V2" as its number."""
-    if column.cells.dtype != pl.String or plain_numbers(column) is not None:
-        return column
-    cells = in_hours(column).cells.str.replace(r"^\s*\p{L}+[ _]?(\d+)", "$1")
-    return column.holding(cells)
-
-
-class StepParser(ColumnParser, tag="steps"):
-    """Reads a column whose cells are lists of readings, one step apart."""
-
-    def parse(self, column: Column) -> Long:
-        """The readings."""
-        cells = column.cells.to_list()
-        try:
-            steps = [np.array([] if cell is None else cell, dtype=float) for cell in cells]
-            width = max((step.shape[1] for step in steps if step.ndim > 1), default=1)
-            values = np.concatenate([step.reshape(len(step), width) for step in steps])
-        except (ValueError, TypeError):
-            raise InputError(
-                f"{column.title} does not hold lists of numbers. Give a series as a file of its "
-                "own, with columns for the id, the time and the readings."
-            ) from None
-        owners = np.repeat(np.arange(len(steps)), [len(step) for step in steps])
-        times = np.concatenate([np.arange(len(step), dtype=float) for step in steps])
-        values = np.where(np.isinf(values), np.nan, values)
-        names = ("value",) if width == 1 else tuple(f"x{place}" for place in range(width))
-        return Long(*merged(owners, times, values, len(steps)), names)
+def _by_entries(
+    side: Side, rows: Rows, times: Floats, columns: list[_Readings]
+) -> tuple[Ints, Floats, Any, Mask]:
+    """The same with sparse values, where each row names its variable."""
+    owners, times = side.owners[rows], times[rows]
+    codes = np.column_stack([column.codes[rows] for column in columns])
+    origins, places = np.nonzero((codes >= 0) & ~np.isnan(times)[:, None])
+    numbers = np.column_stack([column.numbers[rows] for column in columns])[origins, places]
+    *starts, width = np.cumsum([0, *(len(column.names) for column in columns)])
+    owners, times = owners[origins], times[origins]
+    is_new = (np.diff(owners, prepend=-1) != 0) | (np.diff(times, prepend=np.nan) != 0)
+    cells = (np.cumsum(is_new) - 1) * width + codes[origins, places] + np.take(starts, places)
+    cells, firsts, shared = np.unique(cells, return_index=True, return_inverse=True)
+    means = np.bincount(shared, numbers) / np.bincount(shared)
+    held = sparse.csr_array((means, np.divmod(cells, width)), shape=(is_new.sum(), width))
+    is_repeat = np.zeros(len(codes), bool)
+    is_repeat[np.delete(origins, firsts)] = True
+    offsets = np.searchsorted(owners[is_new], np.arange(len(side.ids) + 1))
+    return offsets, times[is_new], held, is_repeat
