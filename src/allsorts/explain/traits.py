@@ -32,6 +32,7 @@ _BINS, _MOST_LEVELS = 18, 4
 _LEAST_KNOWN = 0.25  # of the members: what fewer have does not describe them
 _LEAST_SHARE = 0.05  # of a level that is listed beside the telling one
 _CLEARLY = 0.2  # how much better "middling" or "not this" must describe a cluster, to be said
+_STEADY = 0.15  # of the change in the other objects
 _VAGUE = re.compile(r"(?i)(yes|no|not|none|never|neither|other)\b")  # alone, or after "no"
 
 
@@ -113,7 +114,9 @@ def _of_numbers(
     ticks = [spell(edges[0]), spell(edges[-1])]
     for at in np.flatnonzero(~np.isnan(effects + inside + outside)).tolist():
         effect, phrase = effects[at], measure.ends[int(effects[at] > 0)]
-        if measure.aspect in ("change", "shape") and inside[at] * effect <= 0:
+        if measure.aspect == "change":
+            phrase = _of_change(measure.ends, inside[at], outside[at], effect)
+        if measure.aspect == "shape" and inside[at] * effect <= 0:
             phrase = "flatter {}" + phrase.partition("{}")[2]  # it goes the other way, but less
         if central[at] > abs(effect) + _CLEARLY and measure.aspect == "value":
             effect, phrase = central[at], phrase.replace(phrase.split()[0], "middling", 1)
@@ -125,6 +128,16 @@ def _of_numbers(
             "figures": [spell(inside[at]), spell(outside[at])],
             "histogram": {"ticks": ticks, "inside": bars[0][at], "outside": bars[1][at]},
         }  # fmt: skip
+
+
+def _of_change(ends: tuple[str, str], inside: float, outside: float, effect: float) -> str:
+    """The way that a cluster itself moves, and how fast beside others that move that way too."""
+    if abs(inside) <= _STEADY * abs(outside):
+        return "steady {}"
+    phrase = ends[int(inside > 0)]
+    if inside * effect < 0:
+        return f"slow-{phrase}"
+    return f"fast-{phrase}" if _STEADY / 2 < outside / inside < 0.5 else phrase
 
 
 def _ranks(column: Floats, groups: Grouping) -> Floats:

@@ -120,9 +120,7 @@ def _fit_lines(offsets: Ints, times: Floats, values: Floats, out: Floats) -> Non
             out[4, at] = np.sqrt(left / count) if left > 1e-12 * of_values else 0  # or rounding
 
 
-def interpolated(
-    own: Long, wanted: Floats
-) -> Floats:
+def interpolated(own: Long, wanted: Floats) -> Floats:
     """One variable at a row of rising times for each object; NaN outside its readings."""
     out = np.full(wanted.shape, np.nan)
     _join(*_plain(own), np.ascontiguousarray(wanted), out)
@@ -130,9 +128,7 @@ def interpolated(
 
 
 @kernel
-def _join(
-    offsets: Ints, times: Floats, values: Floats, wanted: Floats, out: Floats
-) -> None:
+def _join(offsets: Ints, times: Floats, values: Floats, wanted: Floats, out: Floats) -> None:
     for at in range(len(out)):
         point, time, value = 0, np.nan, np.nan
         for row in range(offsets[at], offsets[at + 1]):

@@ -90,7 +90,8 @@ class Model:
             decimal, date_order = decimal or data.spec.decimal, date_order or data.spec.date_order
             id, sources, index = id or self._own_id(data), list(data.sheets), data.index
         else:
-            sources = [*as_sources(as_rows(data, self.stages.encoder.inputs)), *sides]
+            rows = as_rows(data, self.stages.encoder.inputs, schema.inputs[0])
+            sources = [*as_sources(rows), *sides]
             index = pandas_index(sources[0])
         sheet, encoding = sheet or schema.sheet, encoding or schema.encoding
         spec = Spec(id=id, sheet=sheet, encoding=encoding, decimal=decimal, date_order=date_order)

@@ -41,6 +41,11 @@ class ColumnParser(Parser):
         """Which cells say that there is no value. One that cannot be read is not among them."""
         return column.spells(getattr(self, "gaps", GAPS))
 
+    @property
+    def reads_lists(self) -> bool:
+        """Whether each cell is a list of numbers, of any length."""
+        return False
+
     def number_sql(self, steps: Steps, cells: Sequence[str]) -> str:
         """What `parse` gives, as SQL on the field's columns, if that is a number."""
         raise NotInSqlError
@@ -62,6 +67,7 @@ class Side:
     key: str | None = None  # the header of its ids
     columns: dict[str, Column] = field(default_factory=dict)  # those that the part may use
     settings: dict[str, Any] = field(default_factory=dict)
+    set_aside: dict[str, str] = field(default_factory=dict)  # why a fit passed over a column
 
     def column(self, cells: pl.Series) -> Column:
         """Some cells of the input, as a column that shares its settings."""

@@ -24,7 +24,7 @@ _PREFIXES = {
 _PREFIXED = re.compile(rf"({'|'.join(_PREFIXES)})(g|l|mol|eq|iu|u|kat|pa)")
 _KNOWN_BASES = {"g", "l", "m", "s", "mol", "m2"}  # below a stroke
 _COUNTS = {
-    "": 1, "#": 1, "cells": 1, "beats": 1, "breaths": 1, "k": 1e3, "thou": 1e3, "mill": 1e6, 
+    "": 1, "#": 1, "cells": 1, "beats": 1, "breaths": 1, "k": 1e3, "thou": 1e3, "mill": 1e6,
     "gi": 1e9, "ti": 1e12,
 }  # fmt: skip
 _SPELLINGS = {

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from numbers import Real
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -16,7 +17,7 @@ from allsorts.core.spec import Spec
 from allsorts.io.outputs import FilePath
 from allsorts.io.sources import load_sheets
 from allsorts.schema.application import apply
-from allsorts.schema.declaration import Schema
+from allsorts.schema.declaration import InputSchema, Schema
 from allsorts.schema.inference import infer
 from allsorts.schema.objects import Objects
 from allsorts.schema.spec_file import read_spec
@@ -109,15 +110,32 @@ def as_sources(data: Data) -> Sequence[Any]:
     return [data]
 
 
-def as_rows(data: Data, fields: Collection[str]) -> Data:
-    """One object, given as its values by field, as a table of one row. Anything else as it is."""
+def as_rows(data: Data, fields: Collection[str], table: InputSchema) -> Data:
+    """One object, given as its values by field, as a table of one row. Anything else as it is.
+
+    Where the fitted cells were lists of any length, equal lists are such cells, and no matrix.
+    """
+    listed = [column.headers[0] for column in table.columns if column.parser.reads_lists]
+    if len(listed) == 1 and listed == table.headers and _is_numbers(data, 2):
+        data = {listed[0]: data}
     if isinstance(data, Mapping):
-        is_one = data and all(value is None or np.isscalar(value) for value in data.values())
+        is_one = data and all(
+            value is None or np.isscalar(value) or (name in listed and _is_numbers(value, 1))
+            for name, value in data.items()
+        )
         return [data] if is_one else data
     index = pandas_index(data)
     if index is not None and data.ndim == 1 and index.isin(list(fields)).any():
         return data.to_frame().T
     return data
+
+
+def _is_numbers(data: Any, most_depth: int) -> bool:
+    """Whether it is a list or an array of numbers, or of such lists, going by its first entry."""
+    if not isinstance(data, list | tuple | np.ndarray) or not most_depth:
+        return False
+    first = next((item for item in data if item is not None), None)
+    return isinstance(first, Real) or _is_numbers(first, most_depth - 1)
 
 
 def _is_source(item: Any) -> bool:

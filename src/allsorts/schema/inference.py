@@ -302,14 +302,16 @@ class _Inference:
         """Add a column of a long input that holds no readings but one entry for each object."""
         column = side.column(side.sheet.frame.get_column(header))
         gaps = column.spells(column.gaps)
-        if (rows := joining.find_constant(column, gaps, side.owners, len(self.ids))) is not None:
+        rows = joining.find_constant(column, gaps, side.owners, len(self.ids))
+        if rows is not None and header not in side.set_aside:
             return self._add_columns({header: name}, joining.align(side.sheet, rows))
         if reason := self._why_unwanted(name):
             self.left_out[name] = reason
         elif self._is_named(name):
             raise joining.changes_within_ids(header, side.sheet)
         else:
-            self._leave_out(name, "it holds no readings, and changes between an id's rows")
+            changes = "it holds no readings, and changes between an id's rows"
+            self._leave_out(name, side.set_aside.get(header, changes))
         return ()
 
 

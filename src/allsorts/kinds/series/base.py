@@ -1,8 +1,7 @@
 """What the ways of comparing series share: the variables, their scales and the time axis."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from msgspec.structs import astuple

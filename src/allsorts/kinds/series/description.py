@@ -5,7 +5,7 @@ import numpy as np
 from allsorts.core.grouping import Grouping
 from allsorts.core.values import Long, Numbers
 from allsorts.core.wording import clipped
-from allsorts.kernels.readings import Trends, interpolated, trends
+from allsorts.kernels.readings import interpolated, trends
 from allsorts.kinds.curves import Curves
 from allsorts.kinds.description import MOST_COLUMNS, Description, Measure, heights
 

@@ -17,7 +17,6 @@ from allsorts.kernels.clipping import CLIP, SoftClip
 from allsorts.kernels.euclidean import euclidean
 from allsorts.kernels.readings import Trends, trends
 from allsorts.kinds.base import Batch
-from allsorts.kinds.robust import RobustScale
 from allsorts.kinds.series.base import Timed, scores_of
 from allsorts.kinds.series.random_effects import Effect, class_evidence
 from allsorts.kinds.series.timeline import aligned, check_dated
@@ -60,7 +59,9 @@ class Growth(Timed):
         """
         count, width = len(values.present), len(values.variables)
         is_tested = width <= _MOST_TESTED and compare != "level"
-        is_sparse = width > _MOST_TESTED and _n_readings(values) < _FEW * width * values.present.sum()
+        is_sparse = (
+            width > _MOST_TESTED and _n_readings(values) < _FEW * width * values.present.sum()
+        )
         if not (is_sparse or is_tested):
             return None
         if is_tested:

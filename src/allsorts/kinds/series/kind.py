@@ -1,15 +1,13 @@
 """Time series: several variables, read at any times, for any length of time."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from typing import ClassVar, Literal, Self
 
 import numpy as np
 import polars as pl
 from msgspec.structs import astuple
 
-from allsorts.core.arrays import Floats, sample_rows, zero_filled
+from allsorts.core.arrays import Floats, sample_rows
 from allsorts.core.errors import InputError
 from allsorts.core.grouping import Grouping
 from allsorts.core.names import name_key
@@ -19,15 +17,15 @@ from allsorts.core.values import Long
 from allsorts.kernels.clipping import CLIP, SoftClip
 from allsorts.kernels.dtw import warping_costs
 from allsorts.kernels.gridding import lengths_of, on_steps, pooled
-from allsorts.kinds.base import Batch, Composite
+from allsorts.kinds.base import Batch
 from allsorts.kinds.description import Description
 from allsorts.kinds.robust import RobustScale
+from allsorts.kinds.series.base import Timed
 from allsorts.kinds.series.description import described
 from allsorts.kinds.series.detection import why_readings
 from allsorts.kinds.series.dynamics import Dynamics, mean, moments
-from allsorts.kinds.series.parser import LongParser
-from allsorts.kinds.series.base import Timed
 from allsorts.kinds.series.growth import Growth
+from allsorts.kinds.series.parser import LongParser
 from allsorts.kinds.series.relative import Relative
 from allsorts.kinds.series.steps import StepParser
 from allsorts.kinds.series.timeline import aligned, bounds_of, check_dated, usual_span
@@ -119,7 +117,14 @@ class Series(Timed):
         times = aligned(values, align)
         start, end = bounds or usual_span(values, times)
         scale = _scale(replace(values, times=times), bounds, may_bend=compare != "change")
-        timed = values.variables, values.dated, scale, align, float(start), float(end) if window else None
+        timed = (
+            values.variables,
+            values.dated,
+            scale,
+            align,
+            float(start),
+            float(end) if window else None,
+        )
         wants_grid = compare == "shape" or steps or band is not None
         if not wants_grid and (growth := Growth.if_apt(timed, values, compare)):
             return growth
@@ -140,7 +145,9 @@ class Series(Timed):
             dynamics=Dynamics(np.empty(0), (1, 1)),
             stride=1 if steps else -(-n_steps // _ROUGH_STEPS),
         )
-        some = values.take(sample_rows(len(values.present), _MOST_AVERAGED, np.random.default_rng(0)))
+        some = values.take(
+            sample_rows(len(values.present), _MOST_AVERAGED, np.random.default_rng(0))
+        )
         if compare in ("change", "shape"):
             draft = replace(draft, relative=Relative.fit(compare, draft._compared(some)))
         gridded = draft._gridded(some)  # the empty fields are learned on the grid
@@ -243,7 +250,9 @@ def _scale(values: Long, window: tuple[float, float] | None, may_bend: bool) -> 
             readings = readings[(own.times >= window[0]) & (own.times <= window[1])]
         scale = RobustScale.fit(readings)
         if scale.bend.any() and not may_bend:
-            scale = RobustScale(readings.mean(axis=0), np.zeros(1), np.zeros(1), readings.std(axis=0))
+            scale = RobustScale(
+                readings.mean(axis=0), np.zeros(1), np.zeros(1), readings.std(axis=0)
+            )
         scales.append(astuple(scale))
     return RobustScale(*map(np.concatenate, zip(*scales, strict=True)))
 

@@ -145,7 +145,9 @@ def _holds_units(layout: Layout, header: str) -> bool:
     sample = layout.excerpt.columns[header].sample
     share = sum(count for entry, count in sample.items() if is_unit(entry)) / sample.total()
     is_named = layout.is_called(header, _UNIT_WORDS)  # or else it is a hospital's ward
-    return share > 0.5 or (is_named and (share > 0 or set(map(str.lower, sample)) <= set("cfkgmsh")))
+    return share > 0.5 or (
+        is_named and (share > 0 or set(map(str.lower, sample)) <= set("cfkgmsh"))
+    )
 
 
 def _paired(layout: Layout, units: list[str], is_given: bool) -> dict[str, str]:

@@ -1,8 +1,8 @@
 """Reading series from a long input."""
 
+import dataclasses
 from collections.abc import Iterator
 from functools import partial
-import dataclasses
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -11,7 +11,7 @@ from scipy import sparse
 
 from allsorts.core.arrays import Floats, Ints, Mask, Rows
 from allsorts.core.errors import InputError, count_of
-from allsorts.core.names import find_name, name_key
+from allsorts.core.names import find_name
 from allsorts.core.values import Long
 from allsorts.core.wording import listed
 from allsorts.kernels.readings import merged, order_of
@@ -79,8 +79,8 @@ class LongParser(InputParser, tag="long"):
                 units |= usual_units(side.columns[layout.units[header]], found.codes, found.names)
         if len(names) > _MOST_VARIABLES:
             raise InputError(
-                f"{listed(draft.naming)} of {side.sheet.origin} names {len(names):,} variables, and "
-                f"a series may have {_MOST_VARIABLES:,}. Keep those that matter."
+                f"{listed(draft.naming)} of {side.sheet.origin} names {len(names):,} variables, "
+                f"and a series may have {_MOST_VARIABLES:,}. Keep those that matter."
             )
         return replace(draft, names=tuple(names), units=units)
 

@@ -42,11 +42,13 @@ class Effect(NamedTuple):
 
 
 def class_evidence(estimates: Floats, noises: Floats) -> float:
-    """How much likelier classes make an object than one hump does, in nats; 0 if by BIC they do not.
+    """How much likelier classes make an object than one hump does, in nats; 0 if BIC is against.
 
     The hump may have heavy tails, so that a few wild values are not taken for classes.
     """
-    estimates, noises = (each[evenly_spread(len(each), _MOST_OBJECTS)] for each in _known(estimates, noises))
+    estimates, noises = (
+        each[evenly_spread(len(each), _MOST_OBJECTS)] for each in _known(estimates, noises)
+    )
     effect, count = Effect.fit(estimates, noises), len(estimates)
     if count < _LEAST_OBJECTS or not effect.variance:
         return 0.0
@@ -66,8 +68,10 @@ def _known(estimates: Floats, noises: Floats) -> tuple[Floats, Floats]:
     return estimates[estimates == estimates], noises[estimates == estimates]
 
 
-def _mixture(scores: Floats, noises: Floats, means: Floats, variances: Floats) -> tuple[float, Floats]:
-    """The mean log-likelihood and the shares of normals with one variance, or else with one mean."""
+def _mixture(
+    scores: Floats, noises: Floats, means: Floats, variances: Floats
+) -> tuple[float, Floats]:
+    """The mean log-likelihood and the shares of normals that have one variance, or one mean."""
     means, variances = means[:, None], variances[:, None]
     shares, has_one_mean = np.full(means.shape, 1 / len(means)), len(variances) > 1
     for _ in range(_ROUNDS):

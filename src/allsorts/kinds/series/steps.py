@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 import polars as pl
+from msgspec import field
 
 from allsorts.core.errors import InputError
 from allsorts.core.values import Long
@@ -23,14 +24,18 @@ _NUMBER = re.compile(r"(?:(?<![^\s_(])-)?\d+(?:\.\d+)?")
 _DATE = re.compile(r"(\d{4})[-_/.](\d\d?)(?:[-_/.](\d\d?))?(?!\d)")
 _BASELINE = re.compile(r"(?i)(?<![a-z])(baseline|base|bl|pre)(?![a-z])")
 _MONTHS = {name.lower() for name in (*calendar.month_abbr[1:], *calendar.month_name[1:])}
-_UNITS = {"d": "day", "w": "week", "wk": "week", "m": "month", "mo": "month", "y": "year", "yr": "year"}  # fmt: skip
+_UNITS = {
+    "d": "day", "w": "week", "wk": "week", "m": "month", "mo": "month", "y": "year", "yr": "year",
+}  # fmt: skip
 _OCCASIONS = {"t", "v", "x", "time", "visit", "wave", "at"}
 
 
 class StepParser(ColumnParser, tag="steps"):
     """Reads lists of readings that are one step apart, or columns that were joined in a struct."""
 
-    places: dict[str, tuple[str, float]] = {}  # each joined column's variable and time
+    places: dict[str, tuple[str, float]] = field(
+        default_factory=dict
+    )  # each joined column's variable and time
     dated: bool = False
     numbers: NumberParsers | None = None
 
@@ -117,14 +122,18 @@ def _by_numbers(headers: Sequence[str]) -> list[tuple[str, float]] | None:
             read.append((*_stem(header, own[end]), float(own[end][0])))
         else:
             return None
-    least = min((unit for _, unit, _ in read if unit), key=lambda u: factor(u, "s") or 0, default="")
+    least = min(
+        (unit for _, unit, _ in read if unit), key=lambda u: factor(u, "s") or 0, default=""
+    )
     places = [(stem, time * (factor(unit, least) or 1)) for stem, unit, time in read]
     return places if _are_repeated(places) else None
 
 
 def _stem(header: str, time: re.Match[str]) -> tuple[str, str]:
     """What is left of a header without its time, and the time's unit if a word beside it is one."""
-    before, after = (re.findall(r"[^\W_]+", s) for s in (header[: time.start()], header[time.end() :]))
+    before, after = (
+        re.findall(r"[^\W_]+", s) for s in (header[: time.start()], header[time.end() :])
+    )
     unit = ""
     for words, at in (before, -1), (after, 0):
         key = _UNITS.get(words[at].lower(), unit_key(words[at])) if words else ""

@@ -159,21 +159,24 @@ def _parser(name: str, recipe: Tree, source: Tree | None, state: Tree) -> Tree:
                 "gaps": gaps,
             },
             "wide": {"type": "rows", "numbers": numbers, "run": None},
-            "long": {"type": "steps"},
+            "long": {"type": "steps", "places": {}, "dated": False, "numbers": None},
         }.get(form, {"type": form, "gaps": gaps})
     names, many = source["part_columns"][name], {"usual": numbers, "others": {}}
     if form == "wide":
         return {"type": form, "columns": names, "numbers": many}
     if form != "long":
         return {"type": form, "numbers": numbers}
-    roles = {"variable": source["variable"]} | {r: settings.get(r) for r in ("time", "value")}
-    times = {True: dates, False: numbers, None: None}[state.get("dated")]
-    roles = {role: header for role, header in roles.items() if header}
+    naming, value = list(filter(None, [source["variable"]])), settings.get("value")
     return {
         "type": form,
-        "roles": roles,
-        "names": names,
-        "times": times,
-        "numbers": many,
+        "time": settings.get("time"),
+        "times": {True: dates, False: numbers, None: None}[state.get("dated")],
+        "finer": None,
+        "naming": naming,
         "labels": labels,
+        "results": [value] if value else [] if naming else names,
+        "numbers": many,
+        "unit_columns": {},
+        "names": names,
+        "units": {},
     }
