@@ -35,8 +35,8 @@ def as_repeated(weights: Floats, size: int) -> Ints:
 
 
 def as_evidence(weights: Floats) -> Ints:
-    """As many rows as the weights are worth, for a test that takes each row for a new object."""
-    return as_repeated(weights, round(effective_size(weights)))
+    """No more rows than the weights are worth, none twice, for a test that knows no weights."""
+    return np.unique(as_repeated(weights, round(effective_size(weights))))
 
 
 class PrioritySample(NamedTuple):

@@ -37,3 +37,11 @@ def blurred(counts: Array) -> Floats:
     table[np.arange(len(table)), counts.argmax(axis=1)] -= borrowed
     table[(borrowed > 0) & (counts.max(axis=1) - borrowed <= LEAST_GROUP)] = 0
     return table
+
+
+def blurred_weights(counts: Array, weights: Floats) -> Floats:
+    """`blurred` for the case weights in a table's cells. What is few goes by the cells' counts."""
+    safe, is_small = blurred(counts), counts.round() < LEAST_GROUP
+    kept = np.where(is_small, 0, weights * safe / counts.clip(1))
+    even = (weights - kept).sum(axis=1) / is_small.sum(axis=1).clip(1)
+    return np.where(is_small, even[:, None], kept) * (safe > 0)

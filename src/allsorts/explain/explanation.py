@@ -180,8 +180,9 @@ class Explanation:
         order = [(measure.field, measure.subject) for _, measure in self._ranked[place]]
         curves = {(n, c.subject): c for n, each in self.descriptions.items() for c in each.curves}
         leading = [key for key in dict.fromkeys([*order, *curves]) if key in curves][:_MOST_CURVES]
-        inside = self.sample.grouping.places == place
-        return [{"field": key[0], **curves[key].profile(inside)} for key in leading]
+        groups = self.sample.grouping
+        inside, weights = groups.places == place, groups.case_weights
+        return [{"field": key[0], **curves[key].profile(inside, weights)} for key in leading]
 
     def _members(self, place: int) -> dict[str, list[dict[str, Any]]]:
         """The most central, the least sure, and the outliers or else the most remote."""

@@ -34,7 +34,9 @@ class Geometry:
         scales = np.sqrt(found.weights[owners])
         points = space.coordinates[:, columns] * scales
         members = one_hot(groups.places, groups.count).T
-        centres = members @ zero_filled(points) / np.maximum(members @ ~np.isnan(points), 1)
+        if (weights := groups.case_weights) is not None:
+            members *= weights / weights.max()
+        centres = members @ zero_filled(points) / (members @ ~np.isnan(points)).clip(1e-30)
         return cls(stages, space, owners, columns, scales, centres)
 
     @property

@@ -30,22 +30,26 @@ class Sample:
         clusters, placement = fitted.stages.clusters, fitted.placement
         place_of = np.full(max(clusters) + 2, len(clusters))
         place_of[clusters] = np.arange(len(clusters))
-        held, rng = (
-            Grouping(place_of[placement.cluster], len(clusters), None, placement.outlier),
-            np.random.default_rng(0),
-        )
+        given, rng = fitted.objects.case_weights, np.random.default_rng(0)
+        held = Grouping(place_of[placement.cluster], len(clusters), given, placement.outlier)
+        held = held if given is None else replace(held, n_rows=np.sign(given))
         most = min(kind.most_described for kind in fitted.stages.encoder.fields.values())
-        sizes, least = held.totals(), min(_LEAST_MEMBERS, 1 + most // len(clusters))
+        sizes, least = held.unweighted.totals(), min(_LEAST_MEMBERS, 1 + most // len(clusters))
         quotas = np.maximum(np.round(sizes * most / sizes.sum()), least).astype(int)
         members = (np.flatnonzero(held.places[fitted.rows] == at) for at in range(len(clusters)))
         drawn = [r[sample_rows(len(r), q, rng)] for r, q in zip(members, quotas, strict=True)]
         chosen = np.concatenate(drawn)
         chosen = chosen[np.argsort(fitted.rows[chosen])]  # in the order of the input
         places = held.places[rows := fitted.rows[chosen]]
-        weights = sizes[places] / np.bincount(places)[places]
-        grouping = Grouping(places, len(clusters), weights, placement.outlier[rows])
-        n_placed = fitted.census.totals.sums["size",][:-1].sum()
-        holds_all, is_whole = bool(sizes.sum() == n_placed), bool(len(rows) == n_placed)
+        n_rows = sizes[places] / np.bincount(places)[places]
+        grouping = Grouping(places, len(clusters), n_rows, placement.outlier[rows])
+        if given is not None:
+            own = fitted.groundwork.case_weights
+            own = np.ones(len(chosen)) if own is None else own[chosen]
+            weights = own * held.totals()[places] / np.bincount(places, own)[places]
+            grouping = replace(grouping, weights=weights, n_rows=n_rows)
+        holds_all = bool(len(fitted.objects) == fitted.census.totals.sums["size",].sum())
+        is_whole = holds_all and bool(len(rows) == sizes.sum())
         return cls(rows, fitted.space.take(chosen), grouping, held, holds_all, is_whole)
 
     def hiding_few(self) -> Self:

@@ -60,7 +60,7 @@ def marker_trait(marker: Marker, measure: FieldMeasure, sample: Sample) -> Trait
     assert isinstance(measure.values, Labels)
     inside, outside = (s[marker.place, 1] for s in sample.grouping.shares(measure.values.codes, 2))
     trait = _of_level(marker.phrase, marker.level, inside, outside, marker.shares)
-    known = sample.grouping.totals(measure.values.present)
+    known = sample.grouping.unweighted.totals(measure.values.present)
     return _named(measure, sample.is_whole, known, marker.place) | trait
 
 
@@ -87,8 +87,9 @@ def traits_of(measure: FieldMeasure, sample: Sample) -> Iterator[tuple[int, Trai
         found = _of_labels(measure, values, groups)
     else:
         found = _of_numbers(measure, values, groups, sample.grouping)
-    known = groups.totals(values.present).round()
-    is_known = known >= _LEAST_KNOWN * groups.totals()
+    known = groups.unweighted.totals(values.present).round()
+    having = known if groups.n_rows is None else groups.totals(values.present)
+    is_known = having >= _LEAST_KNOWN * groups.totals()
     for place, trait in found:
         if is_known[place]:
             yield place, _named(measure, exact, known, place) | trait

@@ -1,27 +1,25 @@
 """How far to trust a clustering. Each piece is worked out when it is first asked for."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from allsorts.core.arrays import Ints, sample_rows
+from allsorts.core.arrays import Ints
 from allsorts.core.runner import running
 from allsorts.model.fitting import Clustering
-from allsorts.model.redundancy import distinct_rows
 from allsorts.space import Space
 from allsorts.validation.groups import RealGroups
 from allsorts.validation.influence import influences, warnings_on
+from allsorts.validation.judged import Judged
 from allsorts.validation.points import Points
 from allsorts.validation.stability import null_stability, stabilities
 from allsorts.validation.verdict import REASONS, Verdict, verdict_on
 
 Standing: TypeAlias = Literal["real", "slice", "unstable"]
 
-_JUDGED = 2000  # objects; a valley must be deep as well as sure, so more would change little
-_LEAST_MEMBERS = 10  # of every cluster, however small its share: enough to show an empty gap
 _NEAR = 0.85  # of the bar, or the bar of the evidence: another sample could fall on the other side
 _UNSTABLE = 0.6  # below which Hennig (2008) trusts no cluster
 
@@ -39,7 +37,7 @@ class Judgement:
     def verdict(self) -> Verdict:
         """Whether the objects form ``clusters``, a ``gradient`` or ``none``."""
         with running(self.clustering.objects.spec.jobs):
-            return verdict_on(self._judged[0], self.n_real_groups)
+            return verdict_on(self._judged.as_evidence, self.n_real_groups)
 
     @property
     def n_real_groups(self) -> int:
@@ -79,28 +77,30 @@ class Judgement:
     @cached_property
     def stability(self) -> tuple[float, ...]:
         """Each cluster's overlap with itself in resampled data."""
-        labels, count = self._judged[1], self.clustering.stages.n_clusters
+        judged, count = self._judged, self.clustering.stages.n_clusters
         with running(self.clustering.objects.spec.jobs):
-            return tuple(stabilities(self._points.scores, labels, count, _generator()).tolist())
+            scores, labels = self._points.scores[judged.repeated], judged.labels[judged.repeated]
+            return tuple(stabilities(scores, labels, count, _generator(), judged.size).tolist())
 
     @cached_property
     def null_stability(self) -> float:
         """The same for a cluster of data that has none."""
-        count = self.clustering.stages.n_clusters
+        judged, count = self._judged, self.clustering.stages.n_clusters
         with running(self.clustering.objects.spec.jobs):
-            return null_stability(self._points.scores, count, _generator())
+            scores = self._points.scores[judged.repeated]
+            return null_stability(scores, count, _generator(), judged.size)
 
     @cached_property
     def influence(self) -> Mapping[str, float]:
         """Each field's and part's share in telling the clusters apart."""
         with running(self.clustering.objects.spec.jobs):
-            return influences(*self._judged)
+            return influences(*self._population)
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """Warnings on what the clusters rest on."""
         with running(self.clustering.objects.spec.jobs):
-            return tuple(warnings_on(*self._judged, self.influence))
+            return tuple(warnings_on(*self._population, self.influence))
 
     def _standing(self, is_whole: bool, stability: float) -> Standing:
         if stability < _UNSTABLE:
@@ -108,34 +108,32 @@ class Judgement:
         return "real" if is_whole and stability > self.null_stability else "slice"
 
     @cached_property
-    def _judged(self) -> tuple[Space, Ints]:
-        """A sample without outliers and copies, and the place of each one's cluster."""
-        fitted, clusters = self.clustering, self.clustering.stages.clusters
-        labels = np.where(fitted.placement.outlier, -1, fitted.placement.cluster)[fitted.rows]
-        placed = np.flatnonzero(labels >= 0)
-        rows = placed[sample_rows(len(placed), _JUDGED, _generator())]
-        for cluster in clusters:
-            if np.count_nonzero(labels[rows] == cluster) < _LEAST_MEMBERS:
-                rows = np.union1d(rows, np.flatnonzero(labels == cluster)[:_LEAST_MEMBERS])
-        space = fitted.space.take(rows)
-        distinct = distinct_rows(space)
-        return space.take(distinct), np.searchsorted(clusters, labels[rows[distinct]])
+    def _judged(self) -> Judged:
+        return Judged.draw(self.clustering, _generator())
+
+    @cached_property
+    def _population(self) -> tuple[Space, Ints]:
+        judged, rows = self._judged, self._judged.repeated
+        return judged.space.take(rows), judged.labels[rows]
 
     @cached_property
     def _points(self) -> Points:
-        space = self._judged[0]
+        space = self._judged.space
         coordinates = self.clustering.zeros.as_gaps(space)
         recorded = space.recorded_coordinates if space.encoder.confounders else None
-        return Points.of(coordinates, space.groups, space.feature_weights, recorded)
+        points = Points.of(coordinates, space.groups, space.feature_weights, recorded)
+        return replace(points, case_weights=self._judged.weights)
 
     @cached_property
     def _groups(self) -> RealGroups:
         with running(self.clustering.objects.spec.jobs):
-            return RealGroups.find(self._points, self._judged[1], _generator())
+            return RealGroups.find(self._points, self._judged.labels, _generator())
 
     @cached_property
     def _are_whole(self) -> list[bool]:
-        return self._groups.are_whole(self._judged[1], self.clustering.stages.n_clusters).tolist()
+        return self._groups.are_whole(
+            self._judged.labels, self.clustering.stages.n_clusters
+        ).tolist()
 
 
 def _generator() -> np.random.Generator:

@@ -28,6 +28,7 @@ class Points:
     axes: Floats  # columns by leading directions
     scores: Floats  # each object's place on those
     recorded: Floats  # the table's columns before any adjustment, in which equal values are equal
+    case_weights: Floats | None = None
 
     @classmethod
     def of(

@@ -19,13 +19,21 @@ _CLOUDS = 4  # which share the resamples, since some clouds cut more stably than
 
 
 def stabilities(
-    scores: Floats, labels: Ints, count: int, rng: np.random.Generator, times: int = _RESAMPLES
+    scores: Floats,
+    labels: Ints,
+    count: int,
+    rng: np.random.Generator,
+    n_effective: int | None = None,
+    times: int = _RESAMPLES,
 ) -> Floats:
-    """Each cluster's mean Jaccard overlap with its best match, over bootstrap samples."""
+    """Each cluster's mean Jaccard overlap with its best match, over bootstrap samples.
+
+    Where rows are repeated by their weights, a sample is no larger than ``n_effective``.
+    """
     if not scores.size:
         return np.zeros(count)
     rows, cells, owners = _as_cells(scores, labels, rng)
-    size = min(len(rows), max(_DRAWN, _DRAWN_PER_CLUSTER * count))
+    size = min(n_effective or len(rows), max(_DRAWN, _DRAWN_PER_CLUSTER * count))
     totals, n_met = np.zeros((2, count))
     for drawn in rng.integers(len(rows), size=(times, size)):
         again = settled(rows[drawn], cells.centres).labels
@@ -36,15 +44,17 @@ def stabilities(
     return totals / np.maximum(n_met, 1)
 
 
-def null_stability(scores: Floats, count: int, rng: np.random.Generator) -> float:
+def null_stability(
+    scores: Floats, count: int, rng: np.random.Generator, n_effective: int | None = None
+) -> float:
     """The same for slices of one normal cloud, as long and wide as the data."""
     if not scores.size:
         return 0.0
     means = []
     for _ in range(_CLOUDS):
-        cloud = rng.normal(0, scores.std(axis=0), scores.shape)
+        cloud = rng.normal(0, scores.std(axis=0), (n_effective or len(scores), scores.shape[1]))
         labels = lloyd(cloud, min(count, len(cloud)), rng, n_init=1).labels
-        means.append(stabilities(cloud, labels, count, rng, _RESAMPLES // _CLOUDS).mean())
+        means.append(stabilities(cloud, labels, count, rng, times=_RESAMPLES // _CLOUDS).mean())
     return float(np.mean(means))
 
 

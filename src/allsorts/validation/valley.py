@@ -99,7 +99,8 @@ class ValleyTest:
         # The two coarsest fields set the window, since the steps of many fill each other's gaps.
         coarseness = np.square(blurs @ direction / (high - low))
         window = max(_WINDOW, np.sqrt(np.sort(coarseness)[-2:].sum()))
-        valley = _valley_in((places - low) / (high - low), window, centred, distance)
+        weights = None if (every := self._points.case_weights) is None else every[rows]
+        valley = _valley_in((places - low) / (high - low), window, centred, distance, weights)
         coarseness[~self._is_level[self._starts]] = 0
         if not valley.depth or not coarseness.any():
             return valley
@@ -112,7 +113,7 @@ class ValleyTest:
         low, high = np.median(places[~is_second]), np.median(places[is_second])
         if high - low < 1e-9:
             return Valley()
-        rest = _valley_in((places - low) / (high - low), _WINDOW, centred, distance)
+        rest = _valley_in((places - low) / (high - low), _WINDOW, centred, distance, weights)
         return valley._replace(depth=min(valley.depth, rest.depth / _UNAIDED))
 
     def _side(self, rows: Ints) -> _Side:
@@ -147,9 +148,13 @@ def _held_out_places(centred: Floats, is_second: Mask, blurs: Floats) -> tuple[F
     return (centred @ direction - leverage * target) / (1 - leverage), direction
 
 
-def _valley_in(places: Floats, window: float, centred: Floats, distance: float) -> Valley:
+def _valley_in(
+    places: Floats, window: float, centred: Floats, distance: float, weights: Floats | None
+) -> Valley:
     """From each object's place, with the two medians at 0 and 1."""
     windows = np.exp(-np.square(places[:, None] - _ALONG) / (2 * window**2))
+    if weights is not None:
+        windows *= weights[:, None]
     counts = windows.sum(axis=0)
     peaks = _lower_peaks(counts)
     lowest = np.argmin((counts + 1e-9) / (peaks + 1e-9))
@@ -157,6 +162,9 @@ def _valley_in(places: Floats, window: float, centred: Floats, distance: float) 
         return Valley()
     # The root of a count has a variance of a quarter; normal weights divide that by root 2.
     certainty = 2**0.75 * (np.sqrt(peaks[lowest]) - np.sqrt(counts[lowest]))
+    if weights is not None:  # by the effective size of the two windows that are compared
+        compared = windows[:, lowest] + windows[:, np.argmax(counts == peaks[lowest])]
+        certainty *= np.sqrt(compared.sum() / (weights @ compared))
 
     # Seen from the side, a bent continuum piles up at both ends. Along its own ridge it does not.
     left = counts[lowest] / peaks[lowest]
