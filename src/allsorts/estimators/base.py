@@ -1,18 +1,19 @@
 """What the estimators share: scikit-learn's conventions around `allsorts.cluster`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from allsorts.api import cluster
+from allsorts.api import cluster, read
 from allsorts.core.arrays import Floats, Ints
+from allsorts.core.errors import InputError
 from allsorts.core.runner import running
-from allsorts.schema.arguments import ClusterCount, RandomState, read_like
+from allsorts.schema.arguments import ClusterCount, RandomState, as_sources, read_like
 from allsorts.schema.objects import Objects
 from allsorts.space import Space
 from allsorts.space.space import by_blocks
@@ -79,10 +80,17 @@ class Clusterer(ClusterMixin, Estimator):  # type: ignore[misc]
 
     n_clusters: ClusterCount = None
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Cluster a frame, an array or what `allsorts.read` gives. ``y`` is not used."""
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Cluster a frame, an array or what `allsorts.read` gives. ``y`` is not used.
+
+        ``sample_weight`` says how many objects each stands for, as ``case_weight`` does.
+        """
         self._forget()
-        self.result_ = cluster(self._data(X, reset=True), method=self.method, **self._options())
+        data = self._data(X, reset=True)
+        if sample_weight is not None:
+            objects = data if isinstance(data, Objects) else read(*as_sources(data))
+            data = replace(objects, case_weights=checked_weights(sample_weight, len(objects)))
+        self.result_ = cluster(data, method=self.method, **self._options())
         self.labels_, self.n_clusters_ = self.result_.labels, self.result_.n_clusters
         return self
 
@@ -112,6 +120,22 @@ class Clusterer(ClusterMixin, Estimator):  # type: ignore[misc]
         with running(self.n_jobs):
             pieces, _ = by_blocks(lambda space, _: answer(space), encoder, objects.values())
         return np.concatenate(pieces)
+
+
+def checked_weights(sample_weight: Any, n_objects: int) -> Floats:
+    """A weight from 0 up for each object."""
+    weights = check_array(
+        sample_weight, ensure_2d=False, dtype=np.float64, copy=True, input_name="sample_weight"
+    )
+    if weights.shape != (n_objects,):
+        raise InputError(
+            f"sample_weight has the shape {weights.shape}. Give one number for each of the "
+            f"{n_objects:,} objects."
+        )
+    if weights.min() < 0 or not weights.any():
+        found = f"holds {weights.min():g}" if weights.any() else "is zero for every object"
+        raise InputError(f"sample_weight {found}. Give numbers from 0 up, and some above 0.")
+    return weights
 
 
 def as_array(source: Any) -> Any:

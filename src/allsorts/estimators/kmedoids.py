@@ -9,10 +9,11 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from allsorts.core.arrays import Floats, Ints, sample_rows
+from allsorts.core.case_weights import as_repeated
 from allsorts.core.errors import InputError, count_of
 from allsorts.core.runner import running
 from allsorts.core.settings import Count, Natural, checked_value
-from allsorts.estimators.base import Clusterer
+from allsorts.estimators.base import Clusterer, checked_weights
 from allsorts.estimators.metrics import (
     Metric,
     check_distances,
@@ -24,6 +25,7 @@ from allsorts.methods.base import for_each_count
 from allsorts.methods.kmedoids import best_medoids, candidates_of
 from allsorts.methods.silhouette import JUDGED_OBJECTS, mean_silhouettes
 from allsorts.model.fitting import SAMPLE_SIZE, counts_of
+from allsorts.model.weighting import sampled_by_weight
 from allsorts.schema.arguments import run_options
 from allsorts.schema.objects import Objects
 from allsorts.space import Space
@@ -55,7 +57,7 @@ class KMedoids(Clusterer):
     medoid_indices_ : array
         The row of each cluster's medoid.
     inertia_ : float
-        The sum of every object's distance to its medoid.
+        The sum of every object's distance to its medoid, times its weight.
     cluster_centers_ : array
         The medoids' rows, with a metric for rows of numbers.
     result_ : Result
@@ -72,19 +74,25 @@ class KMedoids(Clusterer):
     metric: Metric = "fused"
     n_init: int | None = None
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Find the medoids. ``y`` is not used."""
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Find the medoids. An object's distance counts ``sample_weight`` times. ``y`` is not used."""
         check_metric(self.metric)
         if self.metric == "fused":
-            super().fit(X)
+            super().fit(X, sample_weight=sample_weight)
+            weights = self.result_.objects.case_weights
             self.medoid_indices_, distances = self._fused_medoids()
         else:
             self._forget()
             with running(self.n_jobs, needs_polars=self.metric == "gower"):
-                self.medoid_indices_, distances = self._plain_medoids(self._rows(X, reset=True))
+                rows = self._rows(X, reset=True)
+                weights = (
+                    None if sample_weight is None else checked_weights(sample_weight, len(rows))
+                )
+                self.medoid_indices_, distances = self._plain_medoids(rows, weights)
             self.labels_, self.n_clusters_ = distances.argmin(axis=1), distances.shape[1]
         placed = np.flatnonzero(self.labels_ >= 0)
-        self.inertia_ = float(distances[placed, self.labels_[placed]].sum(dtype=np.float64))
+        costs = distances[placed, self.labels_[placed]].astype(np.float64)
+        self.inertia_ = float(costs.sum() if weights is None else costs @ weights[placed])
         return self
 
     def predict(self, X: Any) -> Ints:
@@ -147,7 +155,7 @@ class KMedoids(Clusterer):
             return gower_matrix(self._scales.fields, rows, others)
         return vector_distances(self.metric, rows, others)
 
-    def _plain_medoids(self, rows: Floats) -> tuple[Ints, Floats]:
+    def _plain_medoids(self, rows: Floats, weights: Floats | None) -> tuple[Ints, Floats]:
         """The medoids, largest cluster first, and every object's distance to each."""
         run = run_options(self.n_clusters, self.random_state, None)
         counts = counts_of(run["n_clusters"])
@@ -164,36 +172,49 @@ class KMedoids(Clusterer):
             check_distances(distances, some, columns)
             return distances
 
-        if self.metric == "precomputed":
-            check_square(rows)
-            candidates, matrix = everyone, rows.T if rows.flags.f_contiguous else rows
+        is_given, stands_for = self.metric == "precomputed", None
+        most = len(rows) if is_given else SAMPLE_SIZE
+        if weights is None:
+            drawn = sample_rows(len(rows), most, rng)
         else:
-            drawn = sample_rows(len(rows), SAMPLE_SIZE, rng)
-            candidates, served = candidates_of(drawn, counts.most, rng)
+            drawn, stands_for = sampled_by_weight(weights, most, seed)
+        if is_given:
+            check_square(rows)
+        candidates, served = (drawn, None) if is_given else candidates_of(drawn, counts.most, rng)
+        if is_given and len(drawn) == len(rows):
+            matrix = rows.T if rows.flags.f_contiguous else rows
+        else:
             matrix = between(candidates, served)
-        if counts.least > len(rows):
-            raise _too_few(counts.least, len(rows), "sample")
+        if stands_for is not None:  # its columns are the objects that are served
+            matrix = matrix * stands_for[candidates[: matrix.shape[1]]].astype(matrix.dtype)
+        if counts.least > len(drawn):
+            raise _too_few(counts.least, len(drawn), "sample")
 
         def fit(count: int, own_rng: np.random.Generator) -> Ints:
             return candidates[best_medoids(matrix, count, own_rng, n_init)]
 
-        tried = range(counts.least, max(counts.least, min(counts.most, len(rows) - 1)) + 1)
+        tried = range(counts.least, max(counts.least, min(counts.most, len(drawn) - 1)) + 1)
         choices, best = for_each_count(fit, tried, seed), 0
         if len(choices) > 1:
-            judged = sample_rows(len(rows), JUDGED_OBJECTS, rng)
+            if weights is None:
+                judged = sample_rows(len(rows), JUDGED_OBJECTS, rng)
+            else:
+                judged = np.unique(as_repeated(weights, JUDGED_OBJECTS))
             labelings = (between(judged, medoids).argmin(axis=1) for medoids in choices)
             best = int(np.argmax(mean_silhouettes(between(judged, None), labelings)))
-        medoids, distances = _none_empty(choices[best], between, everyone)
+        medoids, distances = _none_empty(choices[best], between, everyone, weights)
         if self.metric != "precomputed":
             self._medoid_rows = rows[medoids]
         return medoids, distances
 
 
-def _none_empty(medoids: Ints, between: Between, everyone: Ints) -> tuple[Ints, Floats]:
+def _none_empty(
+    medoids: Ints, between: Between, everyone: Ints, weights: Floats | None
+) -> tuple[Ints, Floats]:
     """Order the medoids by size. One that serves nobody gives way to the object served worst."""
     for _ in range(len(medoids) + 1):
         distances = between(everyone, medoids)
-        order = np.lexsort([medoids, -np.bincount(distances.argmin(axis=1), None, len(medoids))])
+        order = np.lexsort([medoids, -np.bincount(distances.argmin(axis=1), weights, len(medoids))])
         medoids, distances = medoids[order], distances[:, order]
         sizes, costs = np.bincount(distances.argmin(axis=1), None, len(medoids)), distances.min(1)
         if sizes.all():
