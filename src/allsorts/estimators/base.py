@@ -89,6 +89,8 @@ class Clusterer(ClusterMixin, Estimator):  # type: ignore[misc]
         data = self._data(X, reset=True)
         if sample_weight is not None:
             objects = data if isinstance(data, Objects) else read(*as_sources(data))
+            if name := objects.spec.case_weight:
+                raise InputError(f"These objects are weighted by {name!r}. Give no sample_weight.")
             data = replace(objects, case_weights=checked_weights(sample_weight, len(objects)))
         self.result_ = cluster(data, method=self.method, **self._options())
         self.labels_, self.n_clusters_ = self.result_.labels, self.result_.n_clusters

@@ -75,7 +75,7 @@ class KMedoids(Clusterer):
     n_init: int | None = None
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Find the medoids. An object's distance counts ``sample_weight`` times. ``y`` is not used."""
+        """Find the medoids. A distance counts ``sample_weight`` times. ``y`` is not used."""
         check_metric(self.metric)
         if self.metric == "fused":
             super().fit(X, sample_weight=sample_weight)
