@@ -27,6 +27,9 @@ EXCEPTIONS = {
     ),
     "gower": {"check_estimators_pickle": "its gaps leave a pair with no column to compare"},
 }
+NOT_AS_COPIES = {
+    "check_sample_weight_equivalence_on_dense_data": "starts are random, and copies are no evidence"
+}
 
 
 @pytest.fixture(scope="module")
@@ -57,8 +60,18 @@ def test_parameters_and_defaults_are_the_settings_of_the_method(cls):
     ids=repr,
 )
 def test_scikit_learns_checks_pass(estimator):
-    excepted = EXCEPTIONS.get(getattr(estimator, "metric", None))
+    excepted = EXCEPTIONS.get(getattr(estimator, "metric", None), {}) | NOT_AS_COPIES
     check_estimator(estimator, expected_failed_checks=excepted, on_skip=None)
+
+
+def test_sample_weight_is_the_case_weight(table):
+    weights = np.where(GROUPS, 9.5, 1)
+    fitted = allsorts.KMeans(2).fit(table, sample_weight=weights)
+    result = allsorts.cluster(table.assign(w=weights), 2, method="kmeans", case_weight="w")
+    assert_array_equal(fitted.labels_, 1 - GROUPS)
+    assert_array_equal(fitted.result_.confidence, result.confidence)
+    with pytest.raises(ValueError, match="sample_weight holds -1"):
+        allsorts.KMeans(2).fit(table, sample_weight=-np.ones(len(table)))
 
 
 @every_class

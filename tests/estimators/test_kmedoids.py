@@ -123,3 +123,14 @@ def test_a_bad_entry_is_named(cell, value, message):
 def test_bad_input_is_named(estimator, data, message):
     with pytest.raises(InputError, match=message):
         estimator.fit(data)
+
+
+@pytest.mark.parametrize("metric", ["manhattan", "precomputed"])
+def test_weighted_medoids_are_the_best_pair(metric):
+    rng = np.random.default_rng(0)
+    rows, weights = rng.normal(size=(25, 2)), rng.integers(0, 4, 25) ** 3
+    matrix = np.abs(rows[:, None] - rows).sum(axis=2)
+    losses = np.minimum(matrix[:, None], matrix)[np.ix_(weights > 0, weights > 0)] @ weights
+    given = matrix if metric == "precomputed" else rows
+    fitted = KMedoids(2, metric=metric).fit(given, sample_weight=weights)
+    assert fitted.inertia_ == pytest.approx(losses.min())

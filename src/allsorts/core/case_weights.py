@@ -11,6 +11,13 @@ import numpy as np
 from allsorts.core.arrays import Floats, Ints
 
 _WHOLE = 1e-6  # how near a whole number a ratio of weights must be
+_BITS = 36
+
+
+def normalised(weights: Floats) -> Floats:
+    """The weights at a mean of 1, without the last bits, by which their scale would settle ties."""
+    fractions, exponents = np.frexp(weights / weights.mean())
+    return np.ldexp(np.rint(np.ldexp(fractions, _BITS)), exponents - _BITS)
 
 
 def effective_size(weights: Floats) -> float:

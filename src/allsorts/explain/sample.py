@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from allsorts.core.arrays import Ints, sample_rows
+from allsorts.core.case_weights import normalised
 from allsorts.core.grouping import Grouping
 from allsorts.model.fitting import Clustering
 from allsorts.space import Space
@@ -31,8 +32,9 @@ class Sample:
         place_of = np.full(max(clusters) + 2, len(clusters))
         place_of[clusters] = np.arange(len(clusters))
         given, rng = fitted.objects.case_weights, np.random.default_rng(0)
-        held = Grouping(place_of[placement.cluster], len(clusters), given, placement.outlier)
-        held = held if given is None else replace(held, n_rows=np.sign(given))
+        held = Grouping(place_of[placement.cluster], len(clusters), None, placement.outlier)
+        if given is not None:
+            held = replace(held, weights=normalised(given), n_rows=np.sign(given))
         most = min(kind.most_described for kind in fitted.stages.encoder.fields.values())
         sizes, least = held.unweighted.totals(), min(_LEAST_MEMBERS, 1 + most // len(clusters))
         quotas = np.maximum(np.round(sizes * most / sizes.sum()), least).astype(int)

@@ -12,7 +12,7 @@ import numpy as np
 
 from allsorts.algorithms.distinct import distinct_rows
 from allsorts.core.arrays import Floats, Ints
-from allsorts.core.case_weights import PrioritySample, as_repeated
+from allsorts.core.case_weights import PrioritySample, as_repeated, normalised
 from allsorts.core.names import find_name
 from allsorts.core.runner import spread
 from allsorts.core.spec import Spec
@@ -52,7 +52,7 @@ def sampled_by_weight(weights: Floats, most: int, seed: int) -> tuple[Ints, Floa
     """The rows to learn from, and what every object stands for if drawn, unless that is equal."""
     sample = PrioritySample.draw(weights, most, seed)
     weights = np.maximum(weights, sample.threshold)
-    return sample.rows, weights / weights.max() if np.ptp(weights[sample.rows]) else None
+    return sample.rows, normalised(weights) if np.ptp(weights[sample.rows]) else None
 
 
 def with_company(weights: Floats) -> Ints:
