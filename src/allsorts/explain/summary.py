@@ -77,7 +77,9 @@ def overview(explanation: Explanation, names: Mapping[int, str]) -> Overview:
     found = Overview(
         version=__version__,
         n_objects=sizes.sum(),
-        case_weight=fitted.objects.spec.case_weight,
+        case_weight=None
+        if fitted.objects.case_weights is None
+        else fitted.objects.spec.case_weight or "sample_weight",
         effective_size=weights.sum() ** 2 / sums["squared weight",].sum(),
         n_clusters=len(clusters),
         levels=levels_of(fitted),

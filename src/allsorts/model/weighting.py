@@ -70,12 +70,12 @@ def weighted_method(method: Method, weights: Floats) -> Method:
         needed = distinct_rows(space, np.argsort(-weights, kind="stable"), counts.most + 1)
         copies = np.sort(np.append(copies, np.setdiff1d(needed, copies)))
         if counts.least == counts.most:
-            return method(space.take(copies), counts, rng)
+            return method(space.repeated(copies), counts, rng)
         once = space.take(np.unique(copies))
         first = method(once, counts, deepcopy(rng))
         count = len(np.unique(first.assigner.memberships(once).argmax(axis=1)))
-        second = method(space.take(copies), Counts(count, count), rng)
+        second = method(space.repeated(copies), Counts(count, count), rng)
         curve = {key: first.evidence[key] for key in first.evidence.keys() & {"counts"}}
-        return replace(second, evidence={**second.evidence, **curve})
+        return replace(second, evidence={**second.evidence, **curve}, notes=first.notes)
 
     return learn

@@ -39,7 +39,7 @@ class View:
         self._explanation = explanation if records else explanation.in_aggregate
         self._objects, self.records = explanation.fitted.objects, records
         spec, table = self._objects.spec, self._objects.sheets[0]
-        ignored = (set(spec.ignore) - set(spec.outcomes)) | self._objects.unused
+        ignored = (set(spec.ignore) - set(spec.set_aside)) | self._objects.unused
         self.summary = without_ignored(summarise(explanation, names, records), ignored)
         self.names = {each["cluster"]: each["name"] for each in self.summary["clusters"]}
         self.is_sampled = not self._explanation.sample.is_whole

@@ -85,6 +85,20 @@ class Space:
             self._cache[key] = work()
         return self._cache[key]
 
+    def repeated(self, rows: Ints) -> "Space":
+        """The space of rows that repeat by their case weights, which knows its copies."""
+        taken = self.take(rows)
+        taken._cache["originals"] = rows
+        return taken
+
+    @property
+    def is_copy(self) -> Mask:
+        """Which objects only stand for more of an earlier one, in a space that was `repeated`."""
+        originals = self._cache.get("originals", np.arange(len(self)))
+        is_copy = np.ones(len(self), bool)
+        is_copy[np.unique(originals, return_index=True)[1]] = False
+        return is_copy
+
     def sample(self, most: int, rng: np.random.Generator) -> "Space":
         """The space of up to ``most`` of the objects, drawn at random."""
         return self if len(self) <= most else self.take(sample_rows(len(self), most, rng))

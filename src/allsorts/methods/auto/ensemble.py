@@ -35,7 +35,8 @@ class Ensemble:
     @classmethod
     def prepare(cls, sample: SearchSample, most: int) -> Self:
         """Make the views and the trees, for up to ``most`` clusters."""
-        members, links = members_of(sample.weighted(sample.rows), most)
+        is_copy = sample.space.take(sample.rows).is_copy
+        members, links = members_of(sample.weighted(sample.rows), most, is_copy)
         return cls(sample.data, members, links, _categories(sample))
 
     def consensus(self, count: int) -> Candidate:

@@ -9,7 +9,7 @@ from scipy.cluster.hierarchy import fcluster, ward
 from scipy.spatial.distance import squareform
 
 from allsorts.algorithms import graph
-from allsorts.core.arrays import Floats, Ints, zero_filled
+from allsorts.core.arrays import Floats, Ints, Mask, zero_filled
 from allsorts.core.runner import run_each
 from allsorts.kernels.euclidean import unit_rows
 from allsorts.kernels.linalg import leading_directions
@@ -34,7 +34,7 @@ class Member(NamedTuple):
         return settled(self.view, means_of(self.view, cut(self.tree, count), count)).labels
 
 
-def members_of(rows: Floats, most: int) -> tuple[Sequence[Member], graph.Graph]:
+def members_of(rows: Floats, most: int, is_copy: Mask) -> tuple[Sequence[Member], graph.Graph]:
     """The members for some weighted coordinates, and a neighbour graph to judge them by.
 
     The first member has the coordinates as they are, and their own tree. The graph is narrow
@@ -42,9 +42,10 @@ def members_of(rows: Floats, most: int) -> tuple[Sequence[Member], graph.Graph]:
     """
     filled = zero_filled(rows)
     directions, evened = directions_of(filled), _half_whitened(filled)
-    width = int(np.clip(len(rows) // max(most, FINE_CELLS), _FEW_NEIGHBOURS, _NEIGHBOURS))
+    width = int(np.clip(np.sum(~is_copy) // max(most, FINE_CELLS), _FEW_NEIGHBOURS, _NEIGHBOURS))
     even_directions = directions_of(evened)
-    links, plain_links = run_each(partial(_neighbour_graph, width), [even_directions, directions])
+    linked = partial(_neighbour_graph, width, is_copy)
+    links, plain_links = run_each(linked, [even_directions, directions])
     diffused = _diffused(even_directions, links)
     plain_tree, diffused_tree = run_each(ward_tree, [filled, diffused])
     whitened = _whitened(filled, plain_tree)
@@ -80,8 +81,11 @@ def _distances(rows: Floats) -> Floats:
     return np.sqrt(squares.clip(0, out=squares), out=squares)
 
 
-def _neighbour_graph(width: int, rows: Floats) -> graph.Graph:
-    return graph.neighbour_graph(*nearest(_distances(rows), 1 + width))
+def _neighbour_graph(width: int, is_copy: Mask, rows: Floats) -> graph.Graph:
+    """A copy has neighbours but is nobody's, or a heavy object would be an island."""
+    distances = _distances(rows)
+    distances[:, np.flatnonzero(is_copy)] = np.inf
+    return graph.neighbour_graph(*nearest(distances, min(1 + width, np.count_nonzero(~is_copy))))
 
 
 def directions_of(rows: Floats) -> Floats:
