@@ -115,7 +115,7 @@ def test_a_valley_that_only_the_sampling_made_is_no_evidence():
 
 
 def test_a_light_group_of_many_respondents_is_kept(survey):
-    rare = survey.assign(weight=np.where(survey.weight < 1, 0.1, 1))
+    rare = survey.assign(weight=np.where(survey.weight < 1, 0.02, 1))
     result = allsorts.cluster(rare, case_weight="weight")
     assert_array_equal(result.labels, np.arange(120) % 2)
     assert result.n_real_groups == 2

@@ -17,6 +17,7 @@ from allsorts.core.names import find_name
 from allsorts.core.runner import spread
 from allsorts.core.spec import Spec
 from allsorts.methods import Counts, Fit, Method
+from allsorts.methods.silhouette import mean_silhouettes
 from allsorts.parsing.case_weights import CaseWeightParser
 from allsorts.parsing.columns import Column
 from allsorts.schema.dataset import Dataset, Partition
@@ -25,6 +26,7 @@ from allsorts.space import Space
 
 _LEAST_DRAWN = 1000  # so that a small survey keeps its light rows; methods would thin out more
 _COMPANY = 100  # a row with a twentieth of the weight then has the five copies that make a group
+_FAR_BETTER = 0.2  # in the mean silhouette, which shifting an edge moves by far less
 
 
 def held_by_weight(dataset: Dataset, spec: Spec, most: int) -> Objects | None:
@@ -63,19 +65,28 @@ def with_company(weights: Floats) -> Ints:
 
 def weighted_method(method: Method, weights: Floats) -> Method:
     """The method for a space whose objects have these weights."""
+    return partial(_learn, method, weights)
 
-    def learn(space: Space, counts: Counts, rng: np.random.Generator) -> Fit:
-        copies = as_repeated(weights, max(len(space), _LEAST_DRAWN))
-        # However light, the objects that the counts need must be there.
-        needed = distinct_rows(space, np.argsort(-weights, kind="stable"), counts.most + 1)
-        copies = np.sort(np.append(copies, np.setdiff1d(needed, copies)))
-        if counts.least == counts.most:
-            return method(space.repeated(copies), counts, rng)
-        once = space.take(np.unique(copies))
-        first = method(once, counts, deepcopy(rng))
-        count = len(np.unique(first.assigner.memberships(once).argmax(axis=1)))
-        second = method(space.repeated(copies), Counts(count, count), rng)
-        curve = {key: first.evidence[key] for key in first.evidence.keys() & {"counts"}}
-        return replace(second, evidence={**second.evidence, **curve}, notes=first.notes)
 
-    return learn
+def _learn(
+    method: Method, weights: Floats, space: Space, counts: Counts, rng: np.random.Generator
+) -> Fit:
+    copies = as_repeated(weights, max(len(space), _LEAST_DRAWN))
+    # However light, the objects that the counts need must be there.
+    needed = distinct_rows(space, np.argsort(-weights, kind="stable"), counts.most + 1)
+    copies = np.sort(np.append(copies, np.setdiff1d(needed, copies)))
+    population = space.repeated(copies)
+    if counts.least == counts.most:
+        return method(population, counts, rng)
+    once = space.take(np.unique(copies))
+    first = method(once, counts, deepcopy(rng))
+    count = len(np.unique(first.assigner.memberships(once).argmax(axis=1)))
+    second = method(population, Counts(count, count), rng)
+
+    # A group of many light rows may have set the count, and be too small to be found again.
+    judged = population.sample(_LEAST_DRAWN, rng)
+    labelings = (fit.assigner.memberships(judged).argmax(axis=1) for fit in (first, second))
+    if np.subtract(*mean_silhouettes(judged.distances(), labelings)) > _FAR_BETTER:
+        return replace(first, search=None)
+    curve = {key: first.evidence[key] for key in first.evidence.keys() & {"counts"}}
+    return replace(second, evidence={**second.evidence, **curve}, notes=first.notes)
