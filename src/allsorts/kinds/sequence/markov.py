@@ -12,6 +12,7 @@ from allsorts.kinds.sequence.spells import begins, run_starts
 
 _SHUFFLES = 30
 _SURE = 4.5  # deviations of the shuffled statistic, whose tail is longer than a normal one
+_MANY_CHANGES = 15  # to be expected in a set of states, if it is to tell that none leads out
 _MOST_STEPS = 30_000  # what so many cannot show is too faint to make groups
 
 
@@ -43,11 +44,11 @@ def has_order(owners: Ints, codes: Ints) -> bool:
 
 
 def _n_chains(now: Ints, following: Ints) -> int:
-    """How many sets of states, each with a fair share of the steps, no transition joins."""
+    """How many sets of states no transition joins, though changes are too common for chance."""
     size = max(now.max(), following.max()) + 1
     links = sparse.coo_array((np.ones(len(now)), (now, following)), (size, size))
     chains = connected_components(links, directed=False)[1]
-    return np.count_nonzero(np.bincount(chains[now]) > 0.02 * len(now))
+    return int(np.count_nonzero(np.bincount(chains[now]) * np.mean(now != following) > _MANY_CHANGES))
 
 
 def _pasts(owners: Ints, codes: Ints) -> Iterator[Ints]:
