@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from functools import cache
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -39,11 +40,11 @@ def described(name: str, values: States, grouping: Grouping) -> Description:
     changes = np.bincount(spells.owners, minlength=len(totals)) - 1 + 0 * totals
     measures = [
         *_shares(values.levels[:-1], spells, totals, is_lasting, grouping),
-        Measure(name, f"steps in {name}", Numbers(totals), "length", ("short {}", "long {}")),
+        Measure("steps", f"steps in {name}", Numbers(totals), "length", ("fewer {}", "more {}")),
     ]
     if is_lasting:  # otherwise they only count the steps again
-        ends = "few changes", "many changes"
-        measures.append(Measure(name, f"changes in {name}", Numbers(changes), "changes", ends))
+        label, ends = f"changes of state in {name}", ("fewer {}", "more {}")
+        measures.append(Measure("changes", label, Numbers(changes), "changes", ends))
     if not values.present.any():
         return Description(measures)
     markers = _typical_paths(name, values.levels[:-1], spells, totals, is_lasting, grouping)
@@ -99,7 +100,7 @@ def _typical_paths(
     is_lasting: bool,
     grouping: Grouping,
 ) -> Iterator[Marker]:
-    """For each cluster, the most telling run of stages that most of its members go through."""
+    """For each cluster, the most telling path that most of its members go through."""
     found = _takers(spells, totals, is_lasting)
     least = LEAST_GROUP if grouping.hides_few else 1
     paths = [path for path in found if len(found[path]) >= least and len(states) not in path]
@@ -121,15 +122,16 @@ def _typical_paths(
         telling.sort(key=lambda path: here[path][1] - here[path][0] - _PER_STAGE * len(path))
         if path := next((path for path in telling if here[path][0] >= _MOST), None):
             others = [each for each in telling if each != path][: _LISTED - 1]
-            verb = f"goes {spelled(path)}{aside}" if path[1:] else f"is {spelled(path)}"
-            labels = Labels(tests[path], (f"is not a path that {verb}", verb))
+            verbs = ("does not go", "goes") if path[1:] else ("is not", "is")
+            fails, passes = (f"{verb} {spelled(path)}{aside if path[1:] else ''}" for verb in verbs)
             details = [(spelled(each), here[each][0], here[each][1]) for each in [path, *others]]
-            measure = Measure(name, name, labels, "path")
+            subject = name if path[1:] else states[path[0]]  # so that a name says it once
+            measure = Measure(subject, name, Labels(tests[path], (fails, passes)), "path")
             yield Marker(place, measure, spelled(path), spelled(path), details)
 
 
 def _takers(spells: Spells, totals: Floats, is_lasting: bool) -> dict[Path, list[int]]:
-    """Who goes through each run of stages. A lone stage is one that takes over half the steps."""
+    """Who goes through each path. A lone stage is one that takes over half the steps."""
     size = spells.codes.max() + 1
     steps = np.bincount(spells.owners * size + spells.codes, spells.lengths, len(totals) * size)
     shares = steps.reshape(-1, size) / totals[:, None]
@@ -139,12 +141,23 @@ def _takers(spells: Spells, totals: Floats, is_lasting: bool) -> dict[Path, list
     is_stage = spells.lengths >= is_lasting * _BRIEF * totals[spells.owners]
     stages = Spells.of(spells.owners[is_stage], spells.codes[is_stage])
     bounds = np.searchsorted(stages.owners, np.arange(len(totals) + 1)).tolist()
+    paths_in = cache(_subsequences if is_lasting else _runs)
     for owner, (start, stop) in enumerate(pairwise(bounds)):
-        own = tuple(stages.codes[start:stop].tolist())
-        lengths = range(2, _MOST_STAGES + 1)
-        for path in {own[at : at + n] for n in lengths for at in range(len(own) - n + 1)}:
+        for path in paths_in(tuple(stages.codes[start:stop].tolist())):
             found[path].append(owner)
     return found
+
+
+def _subsequences(stages: Path) -> set[Path]:
+    """Some of the stages in their order, whatever lies between."""
+    paths = (path for n in range(2, _MOST_STAGES + 1) for path in combinations(stages, n))
+    return {path for path in paths if all(one != other for one, other in pairwise(path))}
+
+
+def _runs(stages: Path) -> set[Path]:
+    """Stages that follow each other at once. Among many, any order would be found somewhere."""
+    lengths = range(2, _MOST_STAGES + 1)
+    return {stages[at : at + n] for n in lengths for at in range(len(stages) - n + 1)}
 
 
 def _commonest(paths: list[Path], takers: dict[Path, list[int]], grouping: Grouping) -> list[Path]:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Array, Floats, Ints, sample_rows
 from allsorts.core.errors import InputError
 from allsorts.core.grouping import Grouping
 from allsorts.core.settings import Count
@@ -15,20 +15,20 @@ from allsorts.kinds.base import Batch, Composite
 from allsorts.kinds.description import Description
 from allsorts.kinds.sequence.cells import PathParser, holds_paths, why_paths
 from allsorts.kinds.sequence.description import described, spelled_out
+from allsorts.kinds.sequence.features import common_transitions, features
 from allsorts.kinds.sequence.markov import is_one_chain
 from allsorts.kinds.sequence.roles import why_states
 from allsorts.kinds.sequence.rows import StateRowParser
-from allsorts.kinds.sequence.spells import begins, carried_over_gaps
+from allsorts.kinds.sequence.spells import carried_over_gaps
 from allsorts.parsing.base import Side
 from allsorts.parsing.columns import Column
 from allsorts.parsing.labels import label_key
 
 MOST_STEPS = 4096
-_DEFAULT_STEPS = 512  # longer sequences are thinned, since matching costs the square of the length
-_HORIZON = 0.99  # the quantile of the lengths; beyond it there are few but robots
+_DEFAULT_STEPS = 2048  # longer sequences are thinned, since matching costs the square of the length
+_HORIZON = 0.99  # a quantile of the lengths; beyond twice that, one robot would widen every row
 _MOST_STATES = 254  # with one for all the others and the padding, they fit in a byte
-_TIMED_STATES, _MOST_TRANSITIONS = 32, 256  # the commonest, which have features
-_WAVES = 4  # cosines over an object's own time: the share of a state, its trend, and two bends
+_MOST_LEARNED, _LEAST_LEARNED = 500_000, 200  # steps, and objects
 
 
 @dataclass(frozen=True)
@@ -77,31 +77,32 @@ class Sequence(Composite):
         if steps and steps > MOST_STEPS:
             raise InputError(f"A sequence may have up to {MOST_STEPS:,} steps; got {steps:,}.")
         counts = np.bincount(values.codes[values.codes >= 0], minlength=len(values.levels))
-        commonest = np.argsort(-counts, kind="stable")[
-            : min(np.count_nonzero(counts), _MOST_STATES)
-        ]
-        lengths = values.lengths[values.present]
-        longest = int(np.quantile(lengths, _HORIZON, method="higher")) if len(lengths) else 1
+        commonest = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+        states = tuple(label_key(values.levels[code]) for code in commonest[:_MOST_STATES])
+        lengths = values.lengths[values.present] if values.present.any() else np.ones(1)
+        longest = int(min(lengths.max(), 2 * np.quantile(lengths, _HORIZON)))
         stride = -(-longest // (steps or _DEFAULT_STEPS))
-        states = tuple(label_key(values.levels[code]) for code in commonest)
         draft = cls(states, np.empty(0, int), stride, -(-longest // stride), False)
-        owners, codes = values.owners, draft._codes(values)
-        keys, counts = np.unique(draft._transitions(owners, codes)[1], return_counts=True)
-        transitions = np.sort(keys[np.argsort(-counts, kind="stable")[:_MOST_TRANSITIONS]])
-        return replace(draft, transitions=transitions, is_one_chain=is_one_chain(owners, codes))
+        count = max(_MOST_LEARNED // longest, _LEAST_LEARNED)
+        some = values.take(sample_rows(len(values.lengths), count, np.random.default_rng(0)))
+        return replace(
+            draft,
+            transitions=common_transitions(draft._steps(some)),
+            is_one_chain=is_one_chain(some.owners, draft._codes(some)),
+        )
 
     def prepare(self, values: States) -> Batch:
-        """A byte for each step, and the features. A gap continues the state before it."""
-        owners, lengths = values.owners, values.lengths
-        codes = carried_over_gaps(owners, self._codes(values))
-        places = np.arange(len(codes)) - values.offsets[owners]
-        steps = np.zeros((len(lengths), self.n_steps), np.uint8)
-        kept = (places % self.stride == 0) & (places < self.n_steps * self.stride)
-        steps[owners[kept], places[kept] // self.stride] = codes[kept] + 1
-        timing = self._timing(owners, codes, (places + 0.5) / lengths[owners], lengths)
-        features = np.hstack([timing, self._order(owners, codes, len(lengths))], dtype=np.float32)
-        present = np.bincount(owners[codes < len(self.states)], minlength=len(lengths)) > 0
-        return Batch(steps, present, features)
+        """A byte for each step, and the features."""
+        return self._batch(self._steps(values))
+
+    def observed_lengths(self, batch: Batch) -> Floats:
+        """In steps."""
+        return np.where(batch.present, np.count_nonzero(batch.values, axis=1), np.nan)
+
+    def shortened(self, batch: Batch, length: int) -> Batch:
+        """The sequences without their later steps."""
+        steps = np.where(np.arange(self.n_steps) < length, batch.values, 0)
+        return replace(self._batch(steps), present=batch.present)
 
     def distances(self, batch: Batch, other: Batch) -> Floats:
         """The share of the pair's steps that must be deleted to make them equal."""
@@ -122,7 +123,7 @@ class Sequence(Composite):
     @property
     def object_work(self) -> float:
         """A few dozen passes over the steps."""
-        return 1000 + 150 * self.n_steps * self.stride
+        return 1000 + 60 * self.n_steps * self.stride
 
     def describe(self, name: str, values: States, grouping: Grouping) -> Description:
         """Each cluster's typical path, the time in each state, and the states at each step."""
@@ -139,23 +140,16 @@ class Sequence(Composite):
         recoded = [places.get(label_key(level), len(places)) for level in values.levels]
         return np.array([*recoded, -1])[values.codes]
 
-    def _transitions(self, owners: Ints, codes: Ints) -> tuple[Ints, Ints]:
-        """The owner and the key of each pair of neighbouring states."""
-        at = np.flatnonzero(~begins(owners)[1:] & (codes[:-1] >= 0) & (codes[1:] >= 0))
-        return owners[at], codes[at] * (len(self.states) + 1) + codes[at + 1]
+    def _steps(self, values: States) -> Array:
+        """A row of states from 1 for each object, then zeros. A gap continues the state before."""
+        owners = values.owners
+        codes = carried_over_gaps(owners, self._codes(values))
+        places = np.arange(len(codes)) - values.offsets[owners]
+        steps = np.zeros((len(values.lengths), self.n_steps), np.uint8)
+        kept = (places % self.stride == 0) & (places < self.n_steps * self.stride)
+        steps[owners[kept], places[kept] // self.stride] = codes[kept] + 1
+        return steps
 
-    def _timing(self, owners: Ints, codes: Ints, times: Floats, lengths: Ints) -> Floats:
-        """The cosine transform of being in each state, over times from 0 to 1."""
-        width = min(len(self.states), _TIMED_STATES) + 1
-        cells, size = owners * width + np.minimum(codes, width - 1), len(lengths) * width
-        waves = (np.cos(np.pi * n * times) * (2**0.5 if n else 1) for n in range(_WAVES))
-        sums = [np.bincount(cells, wave, size).reshape(-1, width) for wave in waves]
-        return np.hstack(sums) / lengths.clip(1)[:, None]
-
-    def _order(self, owners: Ints, codes: Ints, count: int) -> Floats:
-        """The root of each transition's share, which steadies its variance."""
-        owners, keys = self._transitions(owners, codes)
-        width, is_known = len(self.transitions), np.isin(keys, self.transitions)
-        cells = owners[is_known] * width + np.searchsorted(self.transitions, keys[is_known])
-        counts = np.bincount(cells, minlength=count * width).reshape(count, width)
-        return np.sqrt(counts / np.bincount(owners, minlength=count).clip(1)[:, None])
+    def _batch(self, steps: Array) -> Batch:
+        present = ((steps > 0) & (steps <= len(self.states))).any(axis=1)
+        return Batch(steps, present, features(steps, len(self.states), self.transitions))

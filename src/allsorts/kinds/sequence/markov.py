@@ -48,7 +48,9 @@ def _n_chains(now: Ints, following: Ints) -> int:
     size = max(now.max(), following.max()) + 1
     links = sparse.coo_array((np.ones(len(now)), (now, following)), (size, size))
     chains = connected_components(links, directed=False)[1]
-    return int(np.count_nonzero(np.bincount(chains[now]) * np.mean(now != following) > _MANY_CHANGES))
+    return int(
+        np.count_nonzero(np.bincount(chains[now]) * np.mean(now != following) > _MANY_CHANGES)
+    )
 
 
 def _pasts(owners: Ints, codes: Ints) -> Iterator[Ints]:
