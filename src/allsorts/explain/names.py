@@ -6,6 +6,7 @@ from allsorts.explain.traits import Trait
 
 _MOST_PHRASES, _MOST_LETTERS = 3, 48
 _WORTH_NAMING = 0.55  # of the strongest effect
+_LEAST_PATH = 0.25  # the effect at which a path is worth naming, whatever is stronger
 _MOST = 0.6  # of the members must have a label, for it to stand in their name
 
 
@@ -28,6 +29,12 @@ def _name(traits: list[Trait]) -> str:
     if strong and not any(map(_holds_for_most, strong)):
         return f"often {strong[0]['phrase']}"
     strong = _without_repeats([trait for trait in strong if _holds_for_most(trait)])
+    # A path says the most in the fewest words, so it speaks first for its field.
+    for path in (t for t in traits if t["aspect"] == "path" and t["effect"] >= _LEAST_PATH):
+        fields = [trait["field"] for trait in strong]
+        if path["field"] in fields:
+            strong = [trait for trait in strong if trait is not path]
+            strong.insert(fields.index(path["field"]), path)
     # Each field has its say before any has a second.
     firsts = {trait["field"]: trait["subject"] for trait in reversed(strong)}
     strong.sort(key=lambda trait: trait["subject"] != firsts[trait["field"]])

@@ -17,6 +17,11 @@ PALETTE = (
     "#d55e00", "#332288", "#999933", "#882255", "#555555",
 )  # fmt: skip
 _LIGHT = {"#e69f00", "#56b4e9", "#cc79a7", "#999933"}
+# Tol's muted colours, so that a state is not taken for a cluster.
+_STATE_COLOURS = (
+    "#88ccee", "#cc6677", "#ddcc77", "#117733", "#332288",
+    "#44aa99", "#aa4499", "#999933", "#882255", "#bbbbbb",
+)  # fmt: skip
 _CURVES = "low", "high", "mean", "median", "mode", "others"
 
 
@@ -55,6 +60,22 @@ def curve(profile: Mapping[str, Any]) -> dict[str, Any] | None:
     band = _path(edge, np.r_[up["low"][known], up["high"][known][::-1]])
     paths = {name: _path(across, up[name]) for name in ("others", "mode", "mean", "median")}
     return {"paths": {"band": band, **paths}, "ticks": [figure(x, high - low) for x in (high, low)]}
+
+
+def state_layers(profile: Mapping[str, Any]) -> list[dict[str, str]]:
+    """The state, colour and outline of each layer of a state distribution plot, lowest first.
+
+    Each outline reaches down to the axis, so the highest is drawn first and no seam shows.
+    """
+    shares = np.array(profile["shares"], float)
+    tops, step = 100 - 100 * np.cumsum(shares, axis=0), 100 / shares.shape[1]
+
+    layers = []
+    for at in np.flatnonzero(shares.any(axis=1)).tolist():
+        edge = "".join(f"V{height:.1f}h{step:.3f}" for height in tops[at].tolist())
+        state, colour = profile["states"][at], _STATE_COLOURS[at]
+        layers.append({"state": state, "colour": colour, "path": f"M0 100{edge}V100"})
+    return layers
 
 
 def _path(across: Floats, up: Floats) -> str:
