@@ -1,0 +1,98 @@
+"""Optimal matching of every pair of sequences, beside sequenzo and RapidFuzz.
+
+    python benchmarks/sequences.py [--objects 4000] [--peer-python PATH]
+
+The sequences are synthetic. Every side has an insertion cost 1 and a substitution 2, divides by the
+pair's total length, and uses all the cores. allsorts and sequenzo start from a frame of labels, and
+RapidFuzz from strings with a letter for each step. sequenzo needs other versions of the libraries
+than allsorts does, so give the Python of an environment made by
+``pip install sequenzo==0.1.42 rapidfuzz``.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from timing import Row, print_ratios, race
+
+import allsorts
+
+# Steps, states, and the chance of drawing the state anew at a step.
+WORKS = {"careers": (72, 6, 0.08), "clicks": (30, 20, 1.0), "diaries": (288, 12, 0.1)}
+
+# Each peer times itself after a small warm-up, so that none pays for starting and importing.
+PEERS = """
+import contextlib, io, sys, time
+import numpy as np, pandas as pd
+
+def sequenzo(codes):
+    from sequenzo import SequenceData, get_distance_matrix
+    frame = pd.DataFrame(codes).rename(columns=str).assign(id=range(len(codes)))
+    steps, states = list(frame.columns[:-1]), np.unique(codes).tolist()
+    with contextlib.redirect_stdout(io.StringIO()):
+        data = SequenceData(frame, time=steps, states=states, id_col="id")
+        costs = get_distance_matrix(data, method="OM", sm="CONSTANT", indel=1, norm="none")
+    return np.asarray(costs) / (2 * codes.shape[1])
+
+def rapidfuzz(codes):
+    from rapidfuzz import distance, process
+    words = [bytes(row).decode() for row in codes + 64]
+    return process.cdist(words, words, scorer=distance.Indel.normalized_distance, workers=-1)
+
+peer, codes, seconds = globals()[sys.argv[1]], np.load(sys.argv[2]), []
+peer(codes[:100])
+while len(seconds) < 5 and sum(seconds) < 3:
+    start = time.perf_counter()
+    distances = peer(codes)
+    seconds.append(time.perf_counter() - start)
+np.savez(sys.argv[3], seconds=min(seconds), distances=distances)
+"""
+
+
+def drawn(count: int, n_steps: int, n_states: int, change: float) -> np.ndarray:
+    rng = np.random.default_rng(0)
+    drawn_at = np.where(rng.random((count, n_steps)) < change, np.arange(n_steps), 0)
+    states = rng.integers(1, n_states + 1, (count, n_steps), dtype=np.uint8)
+    return np.take_along_axis(states, np.maximum.accumulate(drawn_at, axis=1), axis=1)
+
+
+def peers_run(python: str, peer: str, codes: np.ndarray) -> tuple[float, np.ndarray]:
+    with tempfile.TemporaryDirectory() as folder:
+        given, found = Path(folder) / "codes.npy", Path(folder) / "found.npz"
+        np.save(given, codes)
+        subprocess.run([python, "-c", PEERS, peer, given, found], check=True)
+        with np.load(found) as answer:
+            return float(answer["seconds"]), answer["distances"]
+
+
+def own_distances(frame: pl.DataFrame) -> np.ndarray:
+    (distances,) = allsorts.distances(frame, kinds={"t*": "sequence"}).parts.values()
+    return np.asarray(distances)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--objects", type=int, default=4000)
+    parser.add_argument("--peer-python", default=sys.executable)
+    options, rows = parser.parse_args(), []
+    for name, (n_steps, n_states, change) in WORKS.items():
+        # The work of a pair grows as the square of the steps.
+        codes = drawn(options.objects * 72 // max(n_steps, 72), n_steps, n_states, change)
+        frame = pl.DataFrame({f"t{at}": step for at, step in enumerate(codes.T)})
+        frame = frame.select(("s" + pl.all().cast(pl.String)).name.keep())
+        own = race({"allsorts": lambda frame=frame: own_distances(frame)})["allsorts"]
+        for peer in ("sequenzo", "rapidfuzz"):
+            seconds, distances = peers_run(options.peer_python, peer, codes)
+            np.testing.assert_allclose(own.answer, distances, atol=1e-6)
+            work = f"{len(codes):,} {name}, {n_steps} steps, {n_states} states"
+            rows.append(Row(work, peer, seconds, own.seconds, 2))
+    print_ratios(rows)
+    print("All the distances are equal.")
+
+
+if __name__ == "__main__":
+    main()
