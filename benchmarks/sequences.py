@@ -3,9 +3,9 @@
     python benchmarks/sequences.py [--objects 4000] [--peer-python PATH]
 
 The sequences are synthetic. Every side has an insertion cost 1 and a substitution 2, divides by the
-pair's total length, and uses all the cores. allsorts and sequenzo start from a frame of labels, and
-RapidFuzz from strings with a letter for each step. sequenzo needs other versions of the libraries
-than allsorts does, so give the Python of an environment made by
+pair's total length, and uses all the cores. Beside sequenzo, a library for sequence analysis, the whole
+call is timed from a frame of labels. RapidFuzz only compares strings, so it is set beside the
+matching alone. sequenzo brings many packages, so give the Python of an environment made by
 ``pip install sequenzo==0.1.42 rapidfuzz``.
 """
 
@@ -13,6 +13,7 @@ import argparse
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,9 @@ import polars as pl
 from timing import Row, print_ratios, race
 
 import allsorts
+from allsorts.core.runner import running
+from allsorts.kernels.matching import matching_costs, pair_work
+from allsorts.kernels.pairwise import empty_matrices, fill_pairs
 
 # Steps, states, and the chance of drawing the state anew at a step.
 WORKS = {"careers": (72, 6, 0.08), "clicks": (30, 20, 1.0), "diaries": (288, 12, 0.1)}
@@ -69,9 +73,20 @@ def peers_run(python: str, peer: str, codes: np.ndarray) -> tuple[float, np.ndar
             return float(answer["seconds"]), answer["distances"]
 
 
-def own_distances(frame: pl.DataFrame) -> np.ndarray:
+def from_labels(frame: pl.DataFrame) -> np.ndarray:
     (distances,) = allsorts.distances(frame, kinds={"t*": "sequence"}).parts.values()
     return np.asarray(distances)
+
+
+def from_codes(codes: np.ndarray) -> np.ndarray:
+    matrices, total = empty_matrices(1, len(codes), len(codes)), np.float32(2 * codes.shape[1])
+
+    def block(rows: slice, columns: slice) -> list[np.ndarray]:
+        return [np.divide(matching_costs(codes[rows], codes[columns]), total, dtype="f")]
+
+    with running(None):
+        fill_pairs(matrices, block, pair_work(codes.shape[1]), symmetric=True)
+    return matrices[0]
 
 
 def main() -> None:
@@ -84,11 +99,12 @@ def main() -> None:
         codes = drawn(options.objects * 72 // max(n_steps, 72), n_steps, n_states, change)
         frame = pl.DataFrame({f"t{at}": step for at, step in enumerate(codes.T)})
         frame = frame.select(("s" + pl.all().cast(pl.String)).name.keep())
-        own = race({"allsorts": lambda frame=frame: own_distances(frame)})["allsorts"]
-        for peer in ("sequenzo", "rapidfuzz"):
+        rivals = {"sequenzo": partial(from_labels, frame), "rapidfuzz": partial(from_codes, codes)}
+        for peer, own in race(rivals).items():
             seconds, distances = peers_run(options.peer_python, peer, codes)
             np.testing.assert_allclose(own.answer, distances, atol=1e-6)
-            work = f"{len(codes):,} {name}, {n_steps} steps, {n_states} states"
+            work = "`allsorts.distances`" if peer == "sequenzo" else "Matching alone"
+            work += f": {len(codes):,} {name}, {n_steps} steps, {n_states} states"
             rows.append(Row(work, peer, seconds, own.seconds, 2))
     print_ratios(rows)
     print("All the distances are equal.")

@@ -26,7 +26,10 @@ _LISTS_SEEN = 500
 
 def holds_paths(column: Column) -> bool:
     """Whether the cells are whole sequences, as against single states."""
-    return column.is_nested or (column.cells.dtype == pl.String and column.share(_ARROW) >= 0.3)
+    if column.cells.dtype != pl.String:
+        return column.is_nested
+    top = column.cells.drop_nulls().head(_LISTS_SEEN)
+    return bool(top.str.contains("[>→»]").any()) and column.share(_ARROW) >= 0.3
 
 
 def why_paths(column: Column) -> str | None:
@@ -41,9 +44,7 @@ def why_paths(column: Column) -> str | None:
         n_states = len({state for states in lists for state in states})
         repeat = 2 * sum(len(set(states)) < len(states) for states in lists) > len(lists)
         return "lists in which a few states recur" if repeat and n_states <= FEW_STATES else None
-    if cells.dtype != pl.String or not cells.head(_LISTS_SEEN).str.contains("[>→»]").any():
-        return None
-    if "separator" in column.settings or not holds_paths(column):
+    if cells.dtype != pl.String or "separator" in column.settings or not holds_paths(column):
         return None
     arrow, depths = _separator(column), defaultdict[str, list[int]](list)
     for path in column.sample:
@@ -121,7 +122,7 @@ def _steps(column: Column, separator: str) -> tuple[Ints, Column]:
 def _lists(column: Column, separator: str) -> pl.Series:
     cells = column.cells
     if cells.dtype == pl.Struct:
-        steps = pl.DataFrame([as_strings(cells.struct[header]) for header in _in_order(column)])
+        steps = pl.DataFrame(list(map(as_strings, cells.struct.unnest()[list(_in_order(column))])))
         return steps.select(pl.concat_arr(pl.all()).arr.to_list()).to_series()
     if isinstance(cells.dtype, pl.List | pl.Array) and not cells.dtype.inner.is_nested():
         return cells.cast(pl.List(cells.dtype.inner))

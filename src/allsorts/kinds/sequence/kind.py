@@ -10,7 +10,7 @@ from allsorts.core.errors import InputError
 from allsorts.core.grouping import Grouping
 from allsorts.core.settings import Count
 from allsorts.core.values import States
-from allsorts.kernels.matching import WORD, matching_costs
+from allsorts.kernels.matching import matching_costs, pair_work
 from allsorts.kinds.base import Batch, Composite
 from allsorts.kinds.description import Description
 from allsorts.kinds.sequence.cells import PathParser, holds_paths, why_paths
@@ -118,7 +118,7 @@ class Sequence(Composite):
     @property
     def pair_work(self) -> float:
         """A word for each step."""
-        return 5 + self.n_steps * -(-self.n_steps // WORD) / 8
+        return pair_work(self.n_steps)
 
     @property
     def object_work(self) -> float:

@@ -11,7 +11,7 @@ from allsorts.core.arrays import Ints
 from allsorts.kinds.sequence.spells import begins, run_starts
 
 _SHUFFLES = 30
-_SURE = 4.5  # deviations of the shuffled statistic, whose tail is longer than a normal one
+_SURE = 6  # deviations of the shuffled statistic, whose tail is longer than a normal one
 _MANY_CHANGES = 15  # to be expected in a set of states, if it is to tell that none leads out
 _MOST_STEPS = 30_000  # what so many cannot show is too faint to make groups
 
@@ -26,20 +26,25 @@ def is_one_chain(owners: Ints, codes: Ints) -> bool:
     """
     owners, codes = owners[:_MOST_STEPS], codes[:_MOST_STEPS]
     steps = np.flatnonzero(~begins(owners)[1:] & (codes[:-1] >= 0) & (codes[1:] >= 0))
+    steps = steps[np.argsort(codes[steps], kind="stable")]
     now, following = codes[steps], codes[steps + 1]
     if not len(steps) or _n_chains(now, following) > 1:
         return False
-    pasts = [past[steps] * (codes.max() + 1) + now for past in _pasts(owners, codes)]
-    return not _tells(pasts, following, within=now)
+    orders = list(_shuffles(following, now))
+    for past in _pasts(owners, codes):
+        causes = np.unique(past[steps] * (codes.max() + 1) + now, return_inverse=True)[1]
+        if _stands_out([_likelihood(causes, each) for each in orders]):
+            return False
+    return True
 
 
 def has_order(owners: Ints, codes: Ints) -> bool:
     """Whether a state foretells the next better than it would if each object's were shuffled."""
-    owners, codes = owners[codes >= 0][:_MOST_STEPS], codes[codes >= 0][:_MOST_STEPS]
-    steps, rng = np.flatnonzero(~begins(owners)[1:]), np.random.default_rng(0)
+    owners, codes = owners[:_MOST_STEPS], codes[:_MOST_STEPS]
+    steps = np.flatnonzero(~begins(owners)[1:])
     if not len(steps):
         return False
-    orders = [codes, *(_shuffled(codes, owners, rng) for _ in range(_SHUFFLES))]
+    orders = _shuffles(codes, owners)
     return _stands_out([_likelihood(each[steps], each[steps + 1]) for each in orders])
 
 
@@ -67,26 +72,18 @@ def _pasts(owners: Ints, codes: Ints) -> Iterator[Ints]:
     yield ways_on
 
 
-def _tells(causes: list[Ints], effects: Ints, within: Ints) -> bool:
-    """Whether any cause foretells the effects better than it does those shuffled within strata."""
-    rng = np.random.default_rng(0)
-    orders = [effects, *(_shuffled(effects, within, rng) for _ in range(_SHUFFLES))]
-    numbered = (np.unique(cause, return_inverse=True)[1] for cause in causes)
-    return any(_stands_out([_likelihood(cause, each) for each in orders]) for cause in numbered)
-
-
-def _shuffled(values: Ints, strata: Ints, rng: np.random.Generator) -> Ints:
-    shuffled = np.empty_like(values)
-    shuffled[np.argsort(strata, kind="stable")] = values[
-        np.argsort(strata + rng.random(len(values)))
-    ]
-    return shuffled
+def _shuffles(codes: Ints, strata: Ints) -> Iterator[Ints]:
+    """The codes, which fit in a byte, and then shuffles of them within their sorted strata."""
+    yield codes
+    rng, keys = np.random.default_rng(0), strata.astype(np.int64) << 32 | codes
+    for _ in range(_SHUFFLES):
+        yield np.sort(keys | rng.integers(2**24, size=len(keys)) << 8) & 255
 
 
 def _likelihood(causes: Ints, effects: Ints) -> float:
     """The log-likelihood of the effects, with shares of its own for each cause."""
-    pairs = causes.astype(np.int64) * (effects.max() + 1) + effects
-    cells, totals = np.unique(pairs, return_counts=True)[1], np.bincount(causes)
+    cells, totals = np.bincount(causes * (effects.max() + 1) + effects), np.bincount(causes)
+    cells = cells[cells > 1]
     return float(xlogy(cells, cells).sum() - xlogy(totals, totals).sum())
 
 

@@ -94,7 +94,7 @@ def why_states(side: Side) -> str | None:
         return f"{what}, known at each {time!r}"
     clock = replace(side.columns[time].holding(rows["time"]), notes=[])
     rows = rows.with_columns(time=times_of(fit_times(clock), clock)).sort("owner", "time")
-    codes = as_strings(rows["state"]).rank("dense").to_numpy().astype(int)
+    codes = as_strings(rows["state"]).rank("dense").to_numpy().astype(int).clip(0, 255)
     is_ordered = has_order(rows["owner"].to_numpy(), codes)
     return f"{what}, and each foretells the next" if is_ordered else None
 
