@@ -13,7 +13,6 @@ from allsorts.kernels.jit import kernel
 
 LANES = 64
 WORD = 31  # steps in 32 bits, of which the highest catches the carry
-_AT_ONCE = 4  # steps for which a word stays in a register. Padding matches nothing
 _ONES = np.uint32(2**WORD - 1)
 
 
@@ -24,7 +23,6 @@ def matching_costs(sequences: Array, others: Array) -> Ints:
     """
     if len(others) < min(LANES, len(sequences)):  # the cost is symmetric, and idle lanes are waste
         return matching_costs(others, sequences).T
-    sequences = np.pad(sequences, [(0, 0), (0, -sequences.shape[1] % _AT_ONCE)])
     sequences, others = (np.require(each, np.uint8, ["C", "W"]) for each in (sequences, others))
     lengths, other_lengths = (np.count_nonzero(each, axis=1) for each in (sequences, others))
     n_states = 1 + int(max(sequences.max(initial=0), others.max(initial=0)))
@@ -65,27 +63,18 @@ def _match(
 
         for row in range(len(sequences)):
             unmatched[:] = _ONES
-            for step in range(0, lengths[row], _AT_ONCE):
-                carries[:] = 0  # a bit for each of these steps
+            for step in range(lengths[row]):
+                carries[:] = 0
                 for word in range(n_words):
                     # Indices are unsigned, so that none is checked for being negative.
-                    here, size = np.uint64(word) * width, np.uint64(n_words) * width
-                    sources = (
-                        here + size * sequences[row, step],
-                        here + size * sequences[row, step + 1],
-                        here + size * sequences[row, step + 2],
-                        here + size * sequences[row, step + 3],
-                    )
+                    here = np.uint64(word) * width
+                    source = np.uint64(sequences[row, step] * n_words) * width + here
                     for lane in range(width):
-                        bits, carried = unmatched[here + lane], carries[lane]
-                        for source in sources:
-                            found = np.uint32(bits & places[source + lane])
-                            total = np.uint32(
-                                bits + found + (carried >> np.uint32(_AT_ONCE - 1) & np.uint32(1))
-                            )
-                            carried = np.uint32(carried << np.uint32(1) | total >> np.uint32(WORD))
-                            bits = np.uint32((total | (bits ^ found)) & _ONES)
-                        unmatched[here + lane], carries[lane] = bits, carried
+                        bits = unmatched[here + lane]
+                        found = np.uint32(bits & places[source + lane])
+                        total = np.uint32(bits + found + carries[lane])
+                        carries[lane] = total >> np.uint32(WORD)
+                        unmatched[here + lane] = (total | (bits ^ found)) & _ONES
             counts[:] = 0
             for word in range(n_words):
                 for lane in range(width):
