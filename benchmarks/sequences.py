@@ -3,8 +3,8 @@
     python benchmarks/sequences.py [--objects 4000] [--peer-python PATH]
 
 The sequences are synthetic. Every side has an insertion cost 1 and a substitution 2, divides by the
-pair's total length, and uses all the cores. Beside sequenzo, a library for sequence analysis, the whole
-call is timed from a frame of labels. RapidFuzz only compares strings, so it is set beside the
+pair's total length, and uses all the cores. Beside sequenzo, a library for sequence analysis, the
+whole call is timed from a frame of labels. RapidFuzz only compares strings, so it is set beside the
 matching alone. sequenzo brings many packages, so give the Python of an environment made by
 ``pip install sequenzo==0.1.42 rapidfuzz``.
 """

@@ -71,7 +71,8 @@ def _without_repeats(traits: list[Trait]) -> list[Trait]:
 
 
 def _with_more(name: str, traits: list[Trait]) -> str:
-    return next((f"{name} · {t['phrase']}" for t in traits if t["subject"] not in name), name)
+    unsaid = (t for t in traits if t["subject"] not in name and t["phrase"] not in name)
+    return next((f"{name} · {trait['phrase']}" for trait in unsaid), name)
 
 
 def _with_figure(name: str, traits: list[Trait]) -> str:
