@@ -163,13 +163,14 @@ class Explanation:
 
     @cached_property
     def profiles(self) -> list[dict[str, Any]]:
-        """Each cluster's traits, rule, curves, members and excerpts."""
+        """Each cluster's traits, rule, curves, states, members and excerpts."""
         leading = [[measure for _, measure in each[:_RULE_MEASURES]] for each in self._ranked]
         return [
             {
                 "traits": self.traits[place],
                 "rule": rule,
                 "curves": self._curves(place),
+                "states": self._states(place),
                 "members": self._members(place),
                 "excerpts": self._excerpts(place),
             }
@@ -183,6 +184,10 @@ class Explanation:
         groups = self.sample.grouping
         inside, weights = groups.places == place, groups.case_weights
         return [{"field": key[0], **curves[key].profile(inside, weights)} for key in leading]
+
+    def _states(self, place: int) -> list[dict[str, Any]]:
+        charts = ((name, each.state_shares) for name, each in self.descriptions.items())
+        return [{"field": n, **chart.profile(place)} for n, chart in charts if chart][:_MOST_CURVES]
 
     def _members(self, place: int) -> dict[str, list[dict[str, Any]]]:
         """The most central, the least sure, and the outliers or else the most remote."""
