@@ -64,7 +64,7 @@ def test_the_same_states_in_another_order_are_groups_named_by_their_path(result)
 
 
 def test_clicks_that_start_anywhere_are_grouped_by_which_page_follows_which():
-    rng, rounds = np.random.default_rng(0), ["a b c d e".split(), "a d b e c".split()]
+    rng, rounds = np.random.default_rng(0), [list("abcde"), list("adbec")]
     clicks = [(rounds[at % 2] * 5)[rng.integers(5) :][: rng.integers(8, 16)] for at in range(30)]
     frame = long(clicks, "time", "page")
     frame = frame.with_columns(time=pl.Series(rng.exponential(30, frame.height).cumsum()))
@@ -106,11 +106,14 @@ LAYOUTS = {
         {"settings": {"series": {"time": "start"}}},
     ),
     "a pattern": (wide, {"kinds": {"m*": "sequence"}}),
-    "columns sorted as text": (lambda s: wide(s)[sorted(wide(s).columns)], {"kinds": {"m*": "sequence"}}),
+    "columns sorted as text": (
+        lambda s: wide(s)[sorted(wide(s).columns)],
+        {"kinds": {"m*": "sequence"}},
+    ),
     "lists": (lambda s: pl.DataFrame({"route": s}), {}),
     "paths": (lambda s: pl.DataFrame({"route": [" > ".join(own) for own in s]}), {}),
     "dashes": (lambda s: {"route": ["-".join(own) for own in s]}, {"kinds": {"route": "sequence"}}),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
