@@ -242,6 +242,7 @@ def clustering(
             index = data.index if isinstance(data, Objects) else pandas_index(data[0])
             objects = replace(fitting.held_objects(dataset, spec), index=index)
         result = Result.of(as_specified(fitting.fit(objects, dataset, earlier, draft), draft))
+        result.census.write_parts(result.cluster_names)
         yield result
     result.census.move_to(parts)
 

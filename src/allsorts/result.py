@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -35,14 +36,8 @@ class Result(Placed):
 
     Clusters count from 0, largest first, unless they keep the numbers that they had before an edit
     or in an earlier model. They are judged, explained and named only when that is asked for.
-
-    Attributes
-    ----------
-    model : Model
-        What places objects, these or new ones.
     """
 
-    model: Model
     explanation: Explanation
 
     @classmethod
@@ -50,7 +45,12 @@ class Result(Placed):
         """The result of a fit, which may be judged already."""
         explanation = Explanation(fitted, judgement or Judgement(fitted))
         names = ClusterNames(fitted.stages.clusters, fitted.given_names, explanation.names)
-        return cls(fitted.census, fitted.objects.index, Model(fitted.stages, names), explanation)
+        return cls(fitted.census, fitted.objects.index, fitted.stages, names, explanation)
+
+    @cached_property
+    def model(self) -> Model:
+        """What places objects, these or new ones."""
+        return Model(self.stages, self.cluster_names)
 
     @property
     def objects(self) -> Objects:
@@ -102,11 +102,6 @@ class Result(Placed):
     def influence(self) -> dict[str, float]:
         """Each field's and part's share in telling the clusters apart."""
         return dict(self.judgement.influence)
-
-    @property
-    def names(self) -> dict[int, str]:
-        """The name of each cluster, by number."""
-        return self.model.names
 
     def renamed(self, names: Mapping[int, str]) -> Self:
         """A copy in which some clusters, given by number, have new names that the model keeps."""

@@ -148,6 +148,7 @@ class NeighbourAssigner(Stored, tag="neighbours"):
     width: int
     kernel: GaussianKernel | CosineKernel | None = None  # None for equal steps to the nearest
     embedding: tuple[graph.Nystrom, Floats] | None = None  # with the centres
+    emissions: Floats | None = None  # of a Markov chain: P(one object at the node | cluster)
 
     def memberships(self, space: Space) -> Floats:
         """By closeness to the centres, or the posterior of each cluster."""

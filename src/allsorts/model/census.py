@@ -6,7 +6,7 @@ The labels of several partitions wait on the disk, and only their totals stay in
 import tempfile
 import weakref
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -15,8 +15,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from allsorts.core.arrays import Ints
+from allsorts.core.arrays import Floats, Ints
 from allsorts.core.errors import count_of
+from allsorts.core.names import find_name
 from allsorts.core.notes import summed
 from allsorts.core.runner import spread
 from allsorts.core.spec import Spec
@@ -24,11 +25,13 @@ from allsorts.io.cells import GUARD
 from allsorts.io.outputs import FilePath, write_whole
 from allsorts.io.table_files import TableFile
 from allsorts.model.drift import Tally, tally_notes
+from allsorts.model.names import ClusterNames
 from allsorts.model.stages import Placement, Stages
 from allsorts.model.totals import Totals
 from allsorts.schema.application import apply
 from allsorts.schema.dataset import Dataset, Partition
 from allsorts.schema.objects import Objects
+from allsorts.space.space import by_blocks
 
 DECIMALS = 4  # in a file of labels
 
@@ -55,16 +58,19 @@ class Census:
         self._starts = [each.span.start if each.span else 0 for each in dataset.partitions]
         self._numbers: Ints | None = None  # the final number for each label, where they differ
         self._held: pl.DataFrame | None = None
+        self._job, self._partitions = replace(job, spec=replace(job.spec, id=dataset.id)), dataset.partitions
+        self._objects: Objects | None = None  # if they are one partition
         self.changes = Counter[str]()  # of cells, in writing a folder of parts
         if dataset.n_objects is None:
             placed = placed or _placed(job, dataset.partitions[0])
             self.totals, self._held = _counted(job, *placed, None)
+            self._objects = placed[0]
             self.files += placed[0].files()
         else:
             self._spool = tempfile.TemporaryFile()  # noqa: SIM115 (it has no name, so none is left)
             weakref.finalize(self, self._spool.close)
             self.totals, self._ends = Totals(int(job.stages.numbers.max()) + 1), [0]
-            task = partial(_place, replace(job, spec=replace(job.spec, id=dataset.id)))
+            task = partial(_place, self._job)
             for totals, rows in spread(task, dataset.partitions, "Placing objects"):
                 self.totals.add(totals)
                 self._ends.append(self._ends[-1] + self._spool.write(rows))
@@ -78,15 +84,17 @@ class Census:
                 self.notes.append(f"{origin}: skipped {skipped} whose id is not in the table.")
         self.notes += tally_notes(+self.totals.tally, job.stages.encoder.fields)
 
-    def finish(self, numbers: Ints | None = None) -> None:
-        """Give the clusters their final numbers, and have the workers write any folder of parts."""
-        if numbers is not None:
-            self.totals.renumber(numbers)
+    def renumber(self, numbers: Ints) -> None:
+        """Give the clusters their final numbers."""
+        self.totals.renumber(numbers)
         self._numbers = numbers
         if self._held is not None:
             self._held = _renumbered(self._held, numbers)
-        elif self.folder:
-            task = partial(_write_part, self.folder, numbers)
+
+    def write_parts(self, names: ClusterNames) -> None:
+        """Have the workers write the folder of parts, if one was asked for."""
+        if self.folder and self._held is None:
+            task = partial(_write_part, self.folder, self._numbers, names.by_number)
             self.changes = sum(spread(task, self._starts, "Writing labels"), Counter())
             for start in self._starts:
                 _part(self.folder, start).with_suffix(".arrow").unlink()
@@ -102,18 +110,46 @@ class Census:
                 yield self._held
             elif self.folder:
                 path = _part(self.folder, start)
-                name = pl.read_csv(path, n_rows=0).columns[0]
-                frame = pl.read_csv(path, schema_overrides={name: pl.String})
+                name, *others, _ = pl.read_csv(path, n_rows=0).columns  # the last is the names
+                frame = pl.read_csv(path, columns=[name, *others], schema_overrides={name: pl.String})
                 yield frame.with_columns(frame[name].str.replace(GUARD, "$1"))
             else:
                 self._spool.seek(self._ends[at])
                 rows = self._spool.read(self._ends[at + 1] - self._ends[at])
                 yield _renumbered(pl.read_ipc(rows), self._numbers)
 
+    def memberships(self, stages: Stages) -> Floats:
+        """Every object's `Stages.memberships`. Few want them, so the objects are encoded again."""
+        if self._objects is not None:
+            return _memberships(stages, self._objects)
+        task = partial(_memberships_in, self._job, stages)
+        return np.concatenate(list(spread(task, self._partitions, "Placing objects")))
+
+
+def with_names(frame: pl.DataFrame, names: Mapping[int, str]) -> pl.DataFrame:
+    """Rows of labels with a last column for their clusters' names. An id may have its header."""
+    by_number = [names.get(number) for number in range(max(names) + 2)]  # the last is for -1
+    header = "cluster_name" if find_name("name", frame.columns) else "name"
+    texts = pl.Series(header, by_number, pl.Enum(list(dict.fromkeys(names.values()))))
+    return frame.with_columns(texts.gather(frame["cluster"]))
+
+
+def _memberships(stages: Stages, objects: Objects) -> Floats:
+    pieces, _ = by_blocks(lambda space, _: stages.memberships(space), stages.encoder, objects.values())
+    return np.concatenate(pieces)
+
+
+def _memberships_in(job: Job, stages: Stages, partition: Partition) -> Floats:
+    return _memberships(stages, _read(job, partition))
+
+
+def _read(job: Job, partition: Partition) -> Objects:
+    ids, sheets = partition.read()
+    return apply(job.stages.schema, sheets, job.spec, ids)
+
 
 def _placed(job: Job, partition: Partition) -> tuple[Objects, Placement, Tally]:
-    ids, sheets = partition.read()
-    objects = apply(job.stages.schema, sheets, job.spec, ids)
+    objects = _read(job, partition)
     return objects, *job.stages.place(objects, is_new=job.is_new)
 
 
@@ -138,11 +174,12 @@ def _counted(
         totals.order = pl.Series(labels).unique(maintain_order=True).to_list()
         for name in job.spec.outcomes:
             totals.count_outcome({**objects.fields, **objects.outcomes}[name], labels)
+    columns: dict[str, Any] = placement._asdict()
     if job.earlier:
         before = job.earlier.place(apply(job.earlier.schema, objects.sheets, job.spec, ids))[0]
         for number in job.earlier.clusters:
             totals.count(("earlier", number), labels[before.cluster == number])
-    columns: dict[str, Any] = placement._asdict()
+        columns |= {"previous": before.cluster, "moved": False}  # until the clusters are numbered
     name = f"{objects.ids.name}_id" if objects.ids.name in columns else objects.ids.name
     return totals, pl.DataFrame({name: objects.ids, **columns})
 
@@ -162,14 +199,18 @@ def _part(folder: Path, start: int) -> Path:
     return folder / f"part-{start:012}.csv"
 
 
-def _write_part(folder: Path, numbers: Ints | None, start: int) -> Counter[str]:
+def _write_part(folder: Path, numbers: Ints | None, names: Mapping[int, str], start: int) -> Counter[str]:
     path = _part(folder, start)
     frame = _renumbered(pl.read_ipc(path.with_suffix(".arrow").read_bytes()), numbers)
-    write_whole({path: (table := TableFile.of(frame, path, decimals=DECIMALS))})
+    write_whole({path: (table := TableFile.of(with_names(frame, names), path, decimals=DECIMALS))})
     return table.changes
 
 
 def _renumbered(frame: pl.DataFrame, numbers: Ints | None) -> pl.DataFrame:
     if numbers is None:
         return frame
-    return frame.with_columns(cluster=np.append(numbers, -1)[frame["cluster"].to_numpy()])
+    frame = frame.with_columns(cluster=np.append(numbers, -1)[frame["cluster"].to_numpy()])
+    if "moved" not in frame.columns[1:]:
+        return frame
+    now, before = pl.col("cluster"), pl.col("previous")
+    return frame.with_columns(moved=(now != before) & (now >= 0) & (before >= 0))

@@ -101,9 +101,9 @@ class Model:
             inputs = open_inputs(sources, named_sides, spec, skip_empty=True)
             dataset = Dataset.of(inputs, spec, parts is not None, schema.id)
             census = Census(dataset, Job(self.stages, spec, is_new=True, folder=draft))
-            census.finish()
+            census.write_parts(self.cluster_names)
         census.move_to(parts)
-        return Assignment(census, index, self.cluster_names)
+        return Assignment(census, index, self.stages, self.cluster_names)
 
     def _own_id(self, objects: Objects) -> str | None:
         """The id that objects were read with, where the fit's is not there. It may be a guess."""

@@ -1,20 +1,24 @@
 """Objects with the clusters that a model gave them."""
 
 import sys
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
+from msgspec.structs import replace as changed
 
 from allsorts.core.arrays import Floats, Ints, Mask
-from allsorts.core.errors import count_of
+from allsorts.core.errors import InputError, count_of
 from allsorts.core.printable import PlainText, aligned
 from allsorts.io.table_files import TableFile, format_of
-from allsorts.model.census import DECIMALS, Census
+from allsorts.methods.nodes import NeighbourAssigner
+from allsorts.model.census import DECIMALS, Census, with_names
 from allsorts.model.names import ClusterNames
+from allsorts.model.stages import Stages
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -23,6 +27,13 @@ class Placed:
 
     census: Census
     index: Any  # of the table, if that was a pandas frame
+    stages: Stages
+    cluster_names: ClusterNames
+
+    @property
+    def names(self) -> dict[int, str]:
+        """The name of each cluster, by number."""
+        return self.cluster_names.by_number
 
     @cached_property
     def labels(self) -> Ints:
@@ -33,6 +44,34 @@ class Placed:
     def confidence(self) -> Floats:
         """How sure each label is, from 0 to 1."""
         return self.column("confidence")
+
+    @cached_property
+    def memberships(self) -> Floats:
+        """Objects by clusters, in the order of `names`: how far each belongs to each.
+
+        A row adds up to 1, or is all 0 if the object has nothing to compare. They are worked out on
+        request, so files that were streamed are read again.
+        """
+        found, rows = self.census.memberships(self.stages), np.flatnonzero(self.labels >= 0)
+        own = found[rows, np.searchsorted(self.stages.clusters, self.labels[rows])]
+        if (own < found[rows].max(axis=1)).any():
+            raise InputError("The input has changed since its objects were placed. Run again.")
+        return _in_shares(found, axis=1)
+
+    @cached_property
+    def emissions(self) -> Floats:
+        """Objects by clusters: P(object | cluster), by the method ``markov``. A column adds up to 1.
+
+        An object that was no node of the walk has the mean of the nodes that it would step to.
+        """
+        chain = self.stages.assigner
+        if not isinstance(chain, NeighbourAssigner) or chain.emissions is None:
+            raise InputError(
+                "Only the method markov gives P(object | cluster), and only before any merge or "
+                "split. Cluster with method='markov', or use `memberships`."
+            )
+        stages = replace(self.stages, assigner=changed(chain, of_nodes=chain.emissions))
+        return _in_shares(self.census.memberships(stages), axis=0)
 
     @cached_property
     def outlier(self) -> Mask:
@@ -55,7 +94,11 @@ class Placed:
 
     def as_file(self, path: Path) -> TableFile:
         """The rows of ``clusters.csv``, in the format that a name asks for."""
-        return TableFile(self.census.frames, format_of(path, self.n_objects), DECIMALS)
+
+        def frames() -> Iterator[pl.DataFrame]:
+            return (with_names(frame, self.names) for frame in self.census.frames())
+
+        return TableFile(frames, format_of(path, self.n_objects), DECIMALS)
 
     def inputs(self) -> list[Path]:
         """The files that the objects were read from."""
@@ -67,6 +110,8 @@ class Placed:
 
     def to_frame(self) -> Any:
         """The id, cluster, confidence, completeness, disagreement and outlier of each object.
+
+        After a refit, ``previous`` is the earlier model's cluster, and ``moved`` whether it differs.
 
         Returns
         -------
@@ -83,16 +128,14 @@ class Placed:
         return sys.modules["pandas"].DataFrame({c.name: c.to_numpy() for c in frame}, index=index)
 
 
+def _in_shares(values: Floats, axis: int) -> Floats:
+    totals = values.sum(axis, keepdims=True)
+    return values / np.where(totals > 0, totals, 1)
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Assignment(Placed):
     """New objects in the clusters of a model. Made by `Model.assign`."""
-
-    cluster_names: ClusterNames
-
-    @property
-    def names(self) -> dict[int, str]:
-        """The name of each of the model's clusters, by number."""
-        return self.cluster_names.by_number
 
     @property
     def notes(self) -> tuple[str, ...]:

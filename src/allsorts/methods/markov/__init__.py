@@ -9,7 +9,7 @@ from scipy import sparse
 from allsorts.algorithms import graph
 from allsorts.algorithms.affinities import CosineKernel, GaussianKernel, choose_bandwidth
 from allsorts.algorithms.graph import Graph
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Ints
 from allsorts.core.errors import InputError
 from allsorts.core.settings import Count, Positive
 from allsorts.methods.base import Counts, Fit
@@ -89,7 +89,7 @@ def _on_neighbours(
     broad_links, assigner = _connected(nodes, broad_width), None
 
     def fit(width: int, links: Graph) -> NeighbourAssigner:
-        return NeighbourAssigner(nodes.space, _memberships(nodes, links, count, seed), width)
+        return _assigner(nodes, links, count, seed, width)
 
     def attempt(width: int, links: Graph) -> Attempt:
         folds = fit_folds(nodes, links, [count], _WIDTH_FOLDS, seed)
@@ -116,16 +116,24 @@ def _on_kernel(
     links = sparse.triu(links.minimum(links.T), 1, format="csr")
     links = nodes.weighted(links + links.T) + _FAINT * _connected(nodes, 1)
     count, evidence = _count(nodes, counts, seed, doubt=(links, _BROAD_FLOOR))
-    of_nodes = _memberships(nodes, links, count, seed)
-    return NeighbourAssigner(nodes.space, of_nodes, 1, kernel), evidence
+    return _assigner(nodes, links, count, seed, 1, kernel), evidence
 
 
 def _connected(nodes: Nodes, width: int) -> Graph:
     return nodes.weighted(graph.connected_graph(nodes.neighbours(width)[0]))
 
 
-def _memberships(nodes: Nodes, links: Graph, count: int, seed: int) -> Floats:
-    return fit_chain(nodes, links, graph.spectrum(links, count), count, _MOST_STEPS, seed)
+def _assigner(
+    nodes: Nodes,
+    links: Graph,
+    count: int,
+    seed: int,
+    width: int,
+    kernel: GaussianKernel | CosineKernel | None = None,
+) -> NeighbourAssigner:
+    chain = fit_chain(nodes, links, graph.spectrum(links, count), count, _MOST_STEPS, seed)
+    emissions = chain.emissions / nodes.masses[:, None]
+    return NeighbourAssigner(nodes.space, chain.memberships, width, kernel, emissions=emissions)
 
 
 def _count(

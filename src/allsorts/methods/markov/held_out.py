@@ -9,7 +9,7 @@ from allsorts.algorithms import graph
 from allsorts.algorithms.graph import Graph, Spectrum
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.runner import run_each
-from allsorts.kernels.decomposition import decompose
+from allsorts.kernels.decomposition import Decomposition, decompose
 from allsorts.methods.base import one_hot
 from allsorts.methods.nodes import Nodes
 
@@ -20,14 +20,15 @@ _FAINT = 1e-9  # a link to itself, which keeps a node in the graph when all its 
 
 def fit_chain(
     nodes: Nodes, links: Graph, spectrum: Spectrum, count: int, steps: int, seed: int
-) -> Floats:
-    """Each node's memberships, from a spectral start: random starts end in poor optima."""
+) -> Decomposition:
+    """The chain's two factors, from a spectral start: random starts end in poor optima."""
     labels = nodes.cluster(spectrum, count, np.random.default_rng([seed, count]))[1].labels
     count = int(labels.max()) + 1
     start = (1 - _SOFTENED) * one_hot(labels, count).astype(np.float64) + _SOFTENED / count
-    memberships = decompose(graph.transitions(links), start, steps).memberships
+    chain = decompose(transitions := graph.transitions(links), start, steps)
     # The chain may leave a cluster that is no node's likeliest.
-    return memberships if len(np.unique(memberships.argmax(axis=1))) == count else start
+    is_full = len(np.unique(chain.memberships.argmax(axis=1))) == count
+    return chain if is_full else decompose(transitions, start, 0)
 
 
 def fit_folds(nodes: Nodes, links: Graph, counts: Sequence[int], n_folds: int, seed: int) -> Ints:
@@ -41,7 +42,8 @@ def fit_folds(nodes: Nodes, links: Graph, counts: Sequence[int], n_folds: int, s
         spectrum = graph.spectrum(among, max(counts))
         labels = np.full((len(counts), len(nodes)), -1)
         for row, count in zip(labels, counts, strict=True):
-            row[kept] = fit_chain(seen, among, spectrum, count, _FOLD_STEPS, seed).argmax(axis=1)
+            chain = fit_chain(seen, among, spectrum, count, _FOLD_STEPS, seed)
+            row[kept] = chain.memberships.argmax(axis=1)
         return labels
 
     tried = range(min(n_folds, len(nodes)))
