@@ -34,7 +34,9 @@ def adjusted_for(fitted: Clustering) -> dict[str, Adjusted]:
     labels, found = fitted.placement.cluster[fitted.rows], {}
     for confounder in fitted.stages.encoder.confounders:
         values = fitted.objects.confounders[confounder.name].values.take(fitted.rows)
-        codes = confounder.blend(values)[0][:, 0] if isinstance(confounder, Levels) else _bands(values)
+        codes = (
+            confounder.blend(values)[0][:, 0] if isinstance(confounder, Levels) else _bands(values)
+        )
         weights = fitted.groundwork.case_weights
         kept = values.present & (labels >= 0)
         weights = np.ones(kept.sum()) if weights is None else weights[kept]

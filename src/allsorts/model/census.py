@@ -58,7 +58,10 @@ class Census:
         self._starts = [each.span.start if each.span else 0 for each in dataset.partitions]
         self._numbers: Ints | None = None  # the final number for each label, where they differ
         self._held: pl.DataFrame | None = None
-        self._job, self._partitions = replace(job, spec=replace(job.spec, id=dataset.id)), dataset.partitions
+        self._job, self._partitions = (
+            replace(job, spec=replace(job.spec, id=dataset.id)),
+            dataset.partitions,
+        )
         self._objects: Objects | None = None  # if they are one partition
         self.changes = Counter[str]()  # of cells, in writing a folder of parts
         if dataset.n_objects is None:
@@ -111,7 +114,9 @@ class Census:
             elif self.folder:
                 path = _part(self.folder, start)
                 name, *others, _ = pl.read_csv(path, n_rows=0).columns  # the last is the names
-                frame = pl.read_csv(path, columns=[name, *others], schema_overrides={name: pl.String})
+                frame = pl.read_csv(
+                    path, columns=[name, *others], schema_overrides={name: pl.String}
+                )
                 yield frame.with_columns(frame[name].str.replace(GUARD, "$1"))
             else:
                 self._spool.seek(self._ends[at])
@@ -135,7 +140,9 @@ def with_names(frame: pl.DataFrame, names: Mapping[int, str]) -> pl.DataFrame:
 
 
 def _memberships(stages: Stages, objects: Objects) -> Floats:
-    pieces, _ = by_blocks(lambda space, _: stages.memberships(space), stages.encoder, objects.values())
+    pieces, _ = by_blocks(
+        lambda space, _: stages.memberships(space), stages.encoder, objects.values()
+    )
     return np.concatenate(pieces)
 
 
@@ -199,7 +206,9 @@ def _part(folder: Path, start: int) -> Path:
     return folder / f"part-{start:012}.csv"
 
 
-def _write_part(folder: Path, numbers: Ints | None, names: Mapping[int, str], start: int) -> Counter[str]:
+def _write_part(
+    folder: Path, numbers: Ints | None, names: Mapping[int, str], start: int
+) -> Counter[str]:
     path = _part(folder, start)
     frame = _renumbered(pl.read_ipc(path.with_suffix(".arrow").read_bytes()), numbers)
     write_whole({path: (table := TableFile.of(with_names(frame, names), path, decimals=DECIMALS))})

@@ -136,7 +136,7 @@ def finished(
     numbers = stages.numbers if is_numbered else largest_first(census.totals, stages.clusters)
     if earlier and not is_numbered:
         numbers = carried_over(numbers, census.totals, earlier.cluster_names)
-    census.finish(numbers)
+    census.renumber(numbers)
     renumbered, schema = np.append(numbers, -1), objects.schema.only(stages.encoder.inputs)
     encoder = with_rare_levels(stages.encoder, census.totals.tally)
     stages = replace(stages, schema=schema, encoder=encoder, numbers=renumbered[stages.numbers])

@@ -15,7 +15,6 @@ from allsorts.core.arrays import Floats, Ints, Mask
 from allsorts.core.errors import InputError, count_of
 from allsorts.core.printable import PlainText, aligned
 from allsorts.io.table_files import TableFile, format_of
-from allsorts.methods.nodes import NeighbourAssigner
 from allsorts.model.census import DECIMALS, Census, with_names
 from allsorts.model.names import ClusterNames
 from allsorts.model.stages import Stages
@@ -60,12 +59,12 @@ class Placed:
 
     @cached_property
     def emissions(self) -> Floats:
-        """Objects by clusters: P(object | cluster), by the method ``markov``. A column adds up to 1.
+        """Objects by clusters: P(object | cluster), by ``markov``. A column adds up to 1.
 
         An object that was no node of the walk has the mean of the nodes that it would step to.
         """
-        chain = self.stages.assigner
-        if not isinstance(chain, NeighbourAssigner) or chain.emissions is None:
+        chain: Any = self.stages.assigner
+        if getattr(chain, "emissions", None) is None:
             raise InputError(
                 "Only the method markov gives P(object | cluster), and only before any merge or "
                 "split. Cluster with method='markov', or use `memberships`."
@@ -111,7 +110,7 @@ class Placed:
     def to_frame(self) -> Any:
         """The id, cluster, confidence, completeness, disagreement and outlier of each object.
 
-        After a refit, ``previous`` is the earlier model's cluster, and ``moved`` whether it differs.
+        After a refit, ``previous`` is the earlier model's cluster, and ``moved`` if it differs.
 
         Returns
         -------
