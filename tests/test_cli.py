@@ -37,6 +37,7 @@ def test_cluster_writes_its_files_and_assign_repeats_them(run):
         "completeness",
         "disagreement",
         "outlier",
+        "name",
     ]
     assert found["id"].to_list() == ["007", "-2", "'=A1", "d", "e"]
     assert found["cluster"].to_list() == [0, 0, 0, 1, 1]
