@@ -8,6 +8,7 @@ import numpy as np
 
 from allsorts.algorithms.scores import contingency
 from allsorts.core.arrays import Floats, Ints
+from allsorts.core.runner import running
 from allsorts.core.wording import clipped
 from allsorts.model.fitting import Clustering
 from allsorts.model.levels import levels_of
@@ -32,9 +33,10 @@ def flows_of(fitted: Clustering) -> list[Flow]:
     search, own, levels = fitted.learned.search, fitted.stages.n_clusters, levels_of(fitted)
     if search is None or len(levels) == 1 or fitted.objects.spec.min_size:  # which redraws them
         return []
-    space, others = search.partitions([count for count in levels if count != own])
-    labels = {count: _largest_first(each) for count, each in others.items()}
-    labels[own] = fitted.stages.memberships(space).argmax(axis=1)
+    with running(fitted.objects.spec.jobs):
+        space, others = search.partitions([count for count in levels if count != own])
+        labels = {own: fitted.stages.memberships(space).argmax(axis=1)}
+    labels |= {count: _largest_first(each) for count, each in others.items()}
     flows = []
     for coarse, fine in combinations(sorted(labels), 2):
         shares, both = np.zeros((coarse, fine)), contingency(labels[coarse], labels[fine])

@@ -54,10 +54,13 @@ class Search:
         return self.fit_of(sample, self.candidates(sample, Counts(count, count)))
 
     def partitions(self, counts: Sequence[int]) -> tuple[Space, dict[int, Ints]]:
-        """The sample, and its labels by the best mixture at each of the counts that was tried."""
-        sample = replace(self.sample)
-        found = sorted(self._mixtures(sample, counts), key=lambda candidate: candidate.score)
-        return sample.space.take(sample.rows), {each.count: each.labels for each in found}
+        """The sample, and its labels as `at` gives them, without the slow search for rings."""
+        sample, searched = replace(self.sample), self.sample.space.take(self.sample.rows)
+        tried = (count for count in counts if count in self.agreed)
+        fits = {count: self.fit_of(sample, self._mixtures(sample, [count])) for count in tried}
+        return searched, {
+            n: fit.assigner.memberships(searched).argmax(1) for n, fit in fits.items()
+        }
 
     def candidates(self, sample: SearchSample, counts: Counts) -> list[Candidate]:
         """The consensus for each count, and the clear partitions that voting would miss."""

@@ -64,7 +64,7 @@ class _Draft:
         for cluster in clusters[1:]:
             self._move(cluster, clusters[0])
         self.names[clusters[0]] = ""
-        self.notes.append(f"Clusters {_listed(clusters)} were merged into {clusters[0]}.")
+        self.notes.append(f"Clusters {_listed(clusters)} were merged, as cluster {clusters[0]}.")
 
     def split(self, cluster: int, into: int) -> None:
         """Cut up a cluster. Its largest part keeps the number, and the others take free ones."""
@@ -155,7 +155,7 @@ class _Draft:
         number_of[sorted(sizes, key=lambda part: -sizes[part])] = numbers
         self.moves.append(Move(cluster, tuple(number_of[part_of].tolist()), assigner))
         self.labels, self.names[cluster] = np.where(parts < 0, self.labels, number_of[parts]), ""
-        self.notes.append(f"Cluster {cluster} was split into {_listed(numbers)}.")
+        self.notes.append(f"Cluster {cluster} was split into clusters {_listed(numbers)}.")
         return True
 
     def _cut(self, cluster: int, into: int) -> tuple[LearnedAssigner, Ints, Ints] | None:
