@@ -12,6 +12,7 @@ from allsorts.core.disclosure import LEAST_GROUP, is_identifying
 from allsorts.core.runner import running
 from allsorts.core.values import Labels
 from allsorts.explain.geometry import Geometry
+from allsorts.explain.levels import Flow, flows_of
 from allsorts.explain.measures import FieldMeasure, described
 from allsorts.explain.names import names_from
 from allsorts.explain.outcomes import outcome_by_cluster
@@ -153,6 +154,11 @@ class Explanation:
         """Each outcome in each cluster."""
         outcomes = self.fitted.objects.outcomes.items()
         return {name: outcome_by_cluster(f, self.fitted, self.records) for name, f in outcomes}
+
+    @cached_property
+    def flows(self) -> list[Flow]:
+        """How the clusters of each level are spread over those of the others."""
+        return flows_of(self.fitted)
 
     @cached_property
     def typical(self) -> list[Ints]:

@@ -10,7 +10,7 @@ import numpy as np
 from allsorts.core.arrays import Ints
 from allsorts.core.version import __version__
 from allsorts.explain.explanation import Explanation
-from allsorts.explain.levels import Flow, flows_of
+from allsorts.explain.levels import Flow
 from allsorts.explain.privacy import without_records
 from allsorts.model.levels import levels_of
 from allsorts.validation.judgement import Standing
@@ -83,7 +83,7 @@ def overview(explanation: Explanation, names: Mapping[int, str]) -> Overview:
         effective_size=weights.sum() ** 2 / sums["squared weight",].sum(),
         n_clusters=len(clusters),
         levels=levels_of(fitted),
-        flows=flows_of(fitted),
+        flows=explanation.flows,
         n_outliers=int(sums["outliers",].sum()),
         n_unplaced=sizes[-1],
         n_moved=fitted.n_moved,
