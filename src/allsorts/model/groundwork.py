@@ -8,7 +8,7 @@ import numpy as np
 
 from allsorts.algorithms.distinct import count_distinct
 from allsorts.core.arrays import Floats, Ints, Mask
-from allsorts.core.case_weights import as_evidence
+from allsorts.core.case_weights import as_evidence, as_repeated
 from allsorts.core.errors import InputError, count_of
 from allsorts.methods import Assigner, Counts, Fit, Method
 from allsorts.model.outliers import OutlierDetector
@@ -66,10 +66,9 @@ class Groundwork:
         fitted = space if case_weights is None else space.take(with_company(case_weights))
         detector = OutlierDetector.fit(fitted.comparable(), rng)
         is_core = _core_of(space, detector, counts.least)
-        core = _some(space, is_core)
-        core = core if case_weights is None else core.take(as_evidence(case_weights[is_core]))
+        of_core = None if case_weights is None else case_weights[is_core]
         # A copy, so that a method's own first sample is the one that the weights are from.
-        weights = learn_weights(zeros.as_gaps(core.sample(_WEIGHED, deepcopy(rng))), core.groups)
+        weights = _feature_weights(_some(space, is_core), of_core, zeros, deepcopy(rng))
         space = space.weighted(weights)
         laid = cls(dataset, objects, rows, space, is_core, zeros, detector, tuple(notes), rng)
         return replace(laid, case_weights=case_weights)
@@ -114,6 +113,16 @@ class Groundwork:
 
 def _some(space: Space, kept: Mask) -> Space:
     return space if kept.all() else space.take(np.flatnonzero(kept))
+
+
+def _feature_weights(
+    core: Space, case_weights: Floats | None, zeros: StructuralZeros, rng: np.random.Generator
+) -> FeatureWeights:
+    if case_weights is None:
+        return learn_weights(zeros.as_gaps(core.sample(_WEIGHED, rng)), core.groups)
+    population = core.take(as_repeated(case_weights, _WEIGHED))
+    evidence = core.take(as_evidence(case_weights)).sample(_WEIGHED, rng)
+    return learn_weights(zeros.as_gaps(population), core.groups, zeros.as_gaps(evidence))
 
 
 def _space_of_distinct(

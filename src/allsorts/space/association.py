@@ -52,12 +52,14 @@ class Associations:
             shares = self._owners @ (axes**2 @ squares)
             self.witnesses = np.sort(np.argsort(-shares, kind="stable")[:_WITNESSES])
 
-    def map(self, reduce: Callable[[slice, Floats, Floats], Answer]) -> list[Answer]:
+    def map(
+        self, reduce: Callable[[slice, Floats, Floats], Answer], n_effective: int | None = None
+    ) -> list[Answer]:
         """Reduce each block of groups, from their coefficients with the witnesses and by chance.
 
         A group's coefficient with itself is 0. Memory is linear in the number of groups.
         """
-        count, size = len(self.variances), self._columns.shape[1]
+        count, size = len(self.variances), n_effective or self._columns.shape[1]
         spreads = (self.variances / self._norms / size**0.5).astype(np.float32)
         # Beyond the mean under independence: about the largest of this many chi-squares.
         beyond = np.float32(2 * (np.log(count) + 1) / size)

@@ -42,9 +42,15 @@ class FeatureWeights(Stored):
         return FeatureWeights(*(values[kept] for values in astuple(self)))
 
 
-def learn_weights(coordinates: Floats, groups: Sequence[FeatureGroup]) -> FeatureWeights:
-    """Weigh each group by the root of its support, shared among the groups that it resembles."""
-    associations, valleys = Associations(coordinates, groups), _valleys(coordinates, groups)
+def learn_weights(
+    coordinates: Floats, groups: Sequence[FeatureGroup], evidence: Floats | None = None
+) -> FeatureWeights:
+    """Weigh each group by the root of its support, shared among the groups that it resembles.
+
+    Where rows repeat by their case weights, ``evidence`` has the fewer by which chance is judged.
+    """
+    evidence = coordinates if evidence is None else evidence
+    associations, valleys = Associations(coordinates, groups), _valleys(evidence, groups)
     from_a_copy = np.float32(_COPY_SUPPORT) * np.array([[group.is_categorical] for group in groups])
 
     def summed_up(rows: slice, observed: Floats, chance: Floats) -> Floats:
@@ -55,7 +61,7 @@ def learn_weights(coordinates: Floats, groups: Sequence[FeatureGroup]) -> Featur
         sums = backing[:, -_SUPPORTERS:].mean(axis=1), is_alike.sum(axis=1), is_copy.sum(axis=1)
         return np.array([*sums, pairs.max(axis=1)], np.float64)
 
-    backing, n_alike, n_copies, strongest = np.hstack(associations.map(summed_up))
+    backing, n_alike, n_copies, strongest = np.hstack(associations.map(summed_up, len(evidence)))
     is_lumpy = np.array([group.is_lumpy for group in groups])
     own = np.where(is_lumpy, _LUMP_SUPPORT, _VALLEY_SUPPORT * valleys)
     own[[group.is_chance for group in groups]] = 0
