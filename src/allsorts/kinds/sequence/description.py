@@ -66,11 +66,13 @@ def _shares(values: States, grouping: Grouping) -> list[Measure]:
     """The share of an object's steps in each of the states that differ most by cluster."""
     spells, measures = Spells.of(values), []
     totals = spells.totals(len(values.lengths))
-    what = "time in " if spells.are_lasting else "steps on "
+    what, ends = "% of time in", ("less time in {}", "more time in {}")
+    if not spells.are_lasting:
+        what, ends = "% of steps on", ("low share of {}", "high share of {}")
     for code, state in enumerate(values.levels[:-1]):
         steps = np.bincount(spells.owners, spells.lengths * (spells.codes == code), len(totals))
-        shares, ends = 100 * steps / totals, (f"less {what}{{}}", f"more {what}{{}}")
-        measure = Measure(state, f"% of {what}{state}", Numbers(shares), ends=ends)
+        shares = 100 * steps / totals
+        measure = Measure(state, f"{what} {state}", Numbers(shares), ends=ends)
         measures.append((-grouping.spread_between(shares), code, measure))
     return [measure for *_, measure in sorted(measures)[:MOST_COLUMNS]]
 

@@ -19,7 +19,7 @@ Path = tuple[int, ...]
 ARROW = " → "
 _BRIEF = 1 / 12  # of an object's steps; a shorter spell is no stage of its path
 _MOST_STAGES, _MOST_TRIED, _LISTED = 4, 100, 3
-_MOST = 0.6  # of the members take a typical path
+_MOST, _LEAST = 0.6, 0.15  # of the members take a typical path, and one that is listed beside it
 _PER_STAGE = 0.08  # how much less telling a path may be for each further stage that it shows
 
 
@@ -55,7 +55,7 @@ def typical_paths(name: str, values: States, grouping: Grouping) -> list[Marker]
         path, phrase = listed[0].path, spelled(listed[0].path)
         subject, labels = values.levels[path[0]], (f"is not {phrase}", f"is {phrase}")
         if path[1:]:
-            aside = ", brief spells aside" if spells.are_lasting else ""
+            aside = " (brief spells aside)" if spells.are_lasting else ""
             subject, labels = name, (f"does not go {phrase}{aside}", f"goes {phrase}{aside}")
         steps = [at for owner, at in arrivals[path].items() if grouping.places[owner] == place]
         if uses[path] > 1 and path[1:] and spells.are_lasting and len(steps) >= LEAST_GROUP:
@@ -120,7 +120,7 @@ def _telling(
             test = values.present - 1
             test[takers[at]] = 1
             inside, outside = (float(each[place, 1]) for each in grouping.shares(test, 2))
-            if inside > outside:
+            if inside > max(outside, _LEAST):
                 found.append(_Taken(paths[at], test, inside, outside))
         found.sort(key=lambda each: each.outside - each.inside - _PER_STAGE * len(each.path))
         telling.append(found)
