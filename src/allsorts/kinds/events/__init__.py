@@ -1,0 +1,1 @@
+"""Logs of things that happened: purchases, visits, diagnoses, prescriptions and notes."""

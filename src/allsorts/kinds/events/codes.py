@@ -1,0 +1,139 @@
+"""A log's columns of codes: which to keep, and what to call each code."""
+
+import re
+from collections.abc import Collection, Mapping
+from typing import NamedTuple, Self
+
+import numpy as np
+import polars as pl
+
+from allsorts.core.arrays import Ints, Mask
+from allsorts.core.stored import Stored
+from allsorts.kinds.events.lines import NEARLY_ALWAYS, LogSample, count_levels
+from allsorts.parsing.columns import Column, is_gap
+from allsorts.parsing.ids import positions
+
+_MOST_NAMES = 20_000
+_SAME = 0.9  # how far two columns settle each other, if one names the other's codes
+_WORDS = re.compile(r"^\D*[^\W\d_]{3}\D*$|[^\W\d_]{3}.* | .*[^\W\d_]{3}")
+
+
+class Codes(Stored):
+    """A column of codes. They keep their fitted names, so new lines need no look-up table."""
+
+    header: str
+    names: dict[str, str]  # by `_keys`
+    gaps: tuple[str, ...]
+
+    @classmethod
+    def fit(cls, codes: Column, names: Column) -> Self:
+        """Learn each code's commonest name, which may be a spelling of itself."""
+        (entries, places), (labels, label_places) = codes.distinct, names.distinct
+        pairs = pl.DataFrame({"code": places, "label": label_places}).group_by(pl.all()).len()
+        own, label = entries.gather(pairs["code"]), labels.gather(pairs["label"])
+        is_nameless = is_gap(label, names.gaps)
+        found = pl.DataFrame(
+            {
+                "key": _keys(own),
+                "name": own.str.strip_suffix(".0").zip_with(is_nameless | (own == label), label),
+                "is_named": ~is_nameless,
+                "count": pairs["len"],
+            }
+        ).filter(~is_gap(own, codes.gaps))
+        found = found.sort("is_named", "count", "name", descending=[True, True, False])
+        found = found.unique("key", keep="first", maintain_order=True).head(_MOST_NAMES)
+        return cls(codes.cells.name, dict(found.sort("key")["key", "name"].iter_rows()), codes.gaps)
+
+    def by_object(self, column: Column, owners: Ints, is_counted: Mask, count: int) -> pl.Series:
+        """Each object's codes in order, once for every line. Null if it has none."""
+        entries, places = column.distinct
+        names = _keys(entries).replace_strict(self.names, default=entries, return_dtype=pl.String)
+        order = names.arg_sort().to_numpy()
+        ranks = np.where(is_gap(entries, self.gaps).to_numpy(), -1, np.argsort(order))[places]
+        kept = is_counted & (ranks >= 0)
+        uses = np.sort(owners[kept].astype(np.int64) * len(names) + ranks[kept])
+        users, used = np.divmod(uses, len(names))
+        return gathered_by(users, names.gather(order[used]), count)
+
+
+def gathered_by(owners: Ints, cells: pl.Series, count: int) -> pl.Series:
+    """A list of cells for each object, from rows that are sorted by their owners."""
+    frame = pl.DataFrame({"owner": pl.Series(owners).set_sorted(), "cell": cells})
+    lists = frame.group_by("owner", maintain_order=True).agg("cell")
+    rows = np.full(count, -1)
+    rows[lists["owner"].to_numpy()] = np.arange(lists.height)
+    return lists["cell"].gather(positions(rows))
+
+
+def _keys(entries: pl.Series) -> pl.Series:
+    return entries.str.normalize("NFKC").str.to_lowercase().str.replace(r"^(\d+)\.0$", "$1")
+
+
+class Choice(NamedTuple):
+    """What becomes of some columns of codes."""
+
+    mixes: dict[str, str]  # the header of the codes, by that of their names
+    left_out: dict[str, str]
+
+
+def choose_codes(lines: LogSample, headers: list[str], asked_for: Collection[str]) -> Choice:
+    """The columns whose mix says something of its own.
+
+    Of two that are one to one, the more readable names the other. Of those that follow from a
+    finer one, as a product's group and supplier do, one is kept.
+    """
+    codes = {header: lines.codes(header) for header in headers}
+    readable = {header: lines.columns[header].share(_WORDS) for header in headers}
+    mixes, left_out, parents = dict[str, str](), dict[str, str](), dict[str, list[str]]()
+    for header in sorted(headers, key=lambda header: -_entropy(codes[header])):
+        finer = (
+            (name, source)
+            for name, source in mixes.items()
+            if lines.settles(codes[source], codes[header]) >= _SAME
+            and (codes[source] >= 0)[codes[header] >= 0].mean() >= _SAME
+        )
+        name, source = next(finer, (None, ""))
+        if name is None:
+            mixes[header] = header
+        elif not lines.settles(codes[header], codes[source]) >= _SAME:
+            parents.setdefault(source, []).append(header)
+        elif (header in asked_for, readable[header]) > (name in asked_for, readable[name] + 0.2):
+            mixes[header] = mixes.pop(name)
+            left_out |= {name: f"it says the same as {header!r}"} if name != source else {}
+        elif header in asked_for:
+            mixes[header] = header
+        elif name == source and readable[name] > readable[header] + 0.2:
+            mixes[name] = header
+        else:
+            left_out[header] = f"it says the same as {name!r}"
+    for source, coarser in parents.items():
+        best = min(coarser, key=lambda h: (h not in asked_for, _unlike_groups(codes, readable, h)))
+        for header in coarser:
+            if header == best or header in asked_for:
+                mixes[header] = header
+            else:
+                left_out[header] = f"it follows from {source!r}"
+    return Choice({header: mixes[header] for header in headers if header in mixes}, left_out)
+
+
+def _unlike_groups(codes: Mapping[str, Ints], readable: Mapping[str, float], header: str) -> float:
+    """How far a column is from the dozen or so named groups by which people think of codes."""
+    return abs(_entropy(codes[header]) - np.log(12)) - readable[header]
+
+
+def _entropy(codes: Ints) -> float:
+    shares = np.unique(codes, return_counts=True)[1] / len(codes)
+    return float(-shares @ np.log(shares))
+
+
+def why_no_mix(lines: LogSample, header: str) -> str | None:
+    """Why a column's entries say nothing that objects could share, if they do not."""
+    codes = lines.codes(header)
+    if (known := codes >= 0).mean() < 1 - NEARLY_ALWAYS:
+        return "it is nearly empty"
+    uses = np.unique(np.column_stack([codes[known], lines.owners[known]]), axis=0)[:, 0]
+    if (np.bincount(uses)[codes[known]] > 1).mean() < 0.2 and count_levels(codes) >= 10:
+        return "it is an identifier, as few objects share an entry"
+    if np.bincount(codes[known]).max() > 0.99 * len(codes):
+        return "nearly every line has the same entry"
+    return None

@@ -1,0 +1,117 @@
+"""The numbers that sum up each object's events, and the analyst's words for them."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from allsorts.core.arrays import Floats, Ints
+from allsorts.kinds.events.amounts import Amount
+from allsorts.kinds.events.clock import Clock
+from allsorts.parsing.summaries import Habit, Made
+
+RECENCY, TENURE = "recency", "tenure"
+EVENTS, RETURNS = "number of events", "number of returns"
+_DECIMALS = 8  # so that the order in which lines are added leaves no trace
+_FREQUENCY = Habit(0, "occasional", "fairly frequent", "frequent")
+
+
+class Counted(NamedTuple):
+    """The lines that count."""
+
+    owners: Ints
+    n_objects: int
+    days: Floats | None
+    orders: pl.Series | None
+    amounts: Floats | None
+
+
+def by_time(lines: Counted, ends: Floats) -> dict[str, Floats]:
+    """The time since each object's last event and since its first. Gaps if it has none."""
+    last, first = np.full((2, lines.n_objects), np.nan)
+    np.fmax.at(last, lines.owners, lines.days)  # type: ignore[arg-type]
+    np.fmin.at(first, lines.owners, lines.days)  # type: ignore[arg-type]
+    return {RECENCY: ends - last, TENURE: ends - first}
+
+
+def by_order(lines: Counted, orders: str | None, amount: Amount | None) -> dict[str, Floats]:
+    """The counts and the amounts. With no column of orders, each line is one."""
+    measures = {EVENTS: np.bincount(lines.owners, minlength=lines.n_objects).astype(float)}
+    frame = pl.DataFrame(
+        {"owner": lines.owners, "order": lines.orders, "value": lines.amounts}, nan_to_null=True
+    ).cast({"value": pl.Float64})
+    value, has_returns = pl.col("value"), amount is not None and amount.negatives == "returns"
+    frame = frame.with_columns(is_return=(value < 0).fill_null(False) & has_returns)
+    if orders:
+        worth = value.mean() if amount and amount.is_per_order else value.sum()
+        frame = frame.group_by("owner", "order", "is_return").agg(worth, n_known=value.count())
+        frame = frame.with_columns(pl.when(pl.col("n_known") > 0).then(value))
+    owners, is_return = frame["owner"].to_numpy(), frame["is_return"].to_numpy()
+    values = frame["value"].to_numpy()
+
+    def total(weights: Floats) -> Floats:
+        return np.bincount(owners, np.nan_to_num(weights), lines.n_objects).round(_DECIMALS)
+
+    if orders:
+        measures[orders] = total(~is_return)
+    if amount is None:
+        return measures
+    if amount.negatives == "outgoing":
+        measures[f"total {amount.noun} in"] = total(values.clip(0))
+        measures[f"total {amount.noun} out"] = total((-values).clip(0))
+    else:
+        measures[f"total {amount.noun}"] = total(values)
+    medians = frame.filter(~is_return).group_by("owner").agg(value.abs().median())
+    typical = measures[f"typical {amount.noun}"] = np.full(lines.n_objects, np.nan)
+    typical[medians["owner"].to_numpy()] = medians["value"].to_numpy().round(_DECIMALS)
+    return measures | ({RETURNS: total(is_return)} if has_returns else {})
+
+
+def means(owners: Ints, values: Floats, n_objects: int) -> Floats:
+    """Each object's mean of the values that are known."""
+    known = ~np.isnan(values)
+    counts = np.bincount(owners[known], minlength=n_objects)
+    sums = np.bincount(owners[known], values[known], n_objects)
+    return (sums / np.where(counts > 0, counts, np.nan)).round(_DECIMALS)
+
+
+def described(
+    clock: Clock | None, order: str | None, orders: str | None, amount: Amount | None
+) -> dict[str, Made]:
+    """What each of the measures above is, in the order in which they are shown."""
+    made = {}
+
+    def add(name: str, reason: str, habit: Habit | None) -> None:
+        made[name] = Made("number", reason, habit)
+
+    if orders:
+        add(orders, f"distinct entries of {order!r}", _FREQUENCY)
+    lines = Habit(6, "few lines", "middling number of lines", "many lines")
+    add(EVENTS, "the lines of each id", lines if orders else _FREQUENCY)
+    if clock:
+        unit, end = "days" if clock.is_dated else "time", clock.spelled(clock.end)
+        recency = Habit(1, "recent", "fairly recent", "lapsed")
+        add(RECENCY, f"{unit} from the last event to {end}", recency)
+        tenure = Habit(4, "new", "middling tenure", "long-standing")
+        add(TENURE, f"{unit} from the first event to {end}", tenure)
+    if amount:
+        noun, what = amount.noun, " times ".join(map(repr, amount.factors))
+        ends = {" in": "above 0", " out": "below 0"} if amount.negatives == "outgoing" else {"": ""}
+        for end, where in ends.items():
+            said = noun if amount.is_spend else f"total {noun}"
+            add(f"total {noun}{end}", f"the sum of {what} {where}".strip(), _level(2, said + end))
+        is_shopping = amount.is_spend and orders
+        size = Habit(3, "small orders", "middling orders", "large orders")
+        add(
+            f"typical {noun}",
+            f"the median of {what} for one {'order' if orders else 'line'}",
+            size if is_shopping else _level(3, f"typical {noun}"),
+        )
+        if amount.negatives == "returns":
+            returns = Habit(5, "few returns", "some returns", "more returns")
+            add(RETURNS, f"{'orders' if orders else 'lines'} with an amount below 0", returns)
+    return made
+
+
+def _level(rank: int, noun: str) -> Habit:
+    return Habit(rank, f"low {noun}", f"middling {noun}", f"high {noun}")

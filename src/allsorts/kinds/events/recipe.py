@@ -1,0 +1,200 @@
+"""The recipe that makes a row of measures of each object's events. A model keeps it."""
+
+from collections.abc import Collection
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from msgspec.structs import replace
+
+from allsorts.core.arrays import Floats, Ints, Mask
+from allsorts.core.errors import InputError, unknown
+from allsorts.core.names import find_name
+from allsorts.core.settings import Positive, checked
+from allsorts.kinds.events import measures
+from allsorts.kinds.events.amounts import Amount
+from allsorts.kinds.events.clock import Clock
+from allsorts.kinds.events.codes import Codes, gathered_by
+from allsorts.kinds.events.lines import LogSample
+from allsorts.kinds.events.roles import Roles, find_roles
+from allsorts.parsing.base import Side
+from allsorts.parsing.columns import Column, fitted_columns, is_gap
+from allsorts.parsing.ids import positions
+from allsorts.parsing.numbers import NumberParser
+from allsorts.parsing.summaries import Made, Summary, SummaryParser
+
+_OF_CELLS = ("decimal", "date_order", "missing")  # settings that the columns' parsers read
+
+
+class LogParser(SummaryParser, tag="log"):
+    """Reads a log. Each dict is by the header of what it makes."""
+
+    clock: Clock | None
+    order: str | None
+    amount: Amount | None
+    means: dict[str, tuple[str, NumberParser]]
+    mixes: dict[str, Codes]
+    notes: dict[str, str]
+    attributes: dict[str, str]
+
+    @classmethod
+    def learn(cls, side: Side) -> Summary:
+        """Settle what each column is for, and how it is written."""
+        settings = {key: value for key, value in side.settings.items() if key not in _OF_CELLS}
+        told, window = _told(side, **checked(_told, settings, repr(side.sheet.name)))
+        lines, columns = LogSample.of(side), side.columns
+        roles = find_roles(lines, told, side.spec.kinds)
+        if window and not roles.time:
+            raise InputError(
+                f"{side.sheet.origin} has no column of times, so it can have no window. Name one "
+                f"in the 'time' setting of {side.sheet.name!r}."
+            )
+        parser = cls(
+            Clock.fit(columns[roles.time], side.owners, window) if roles.time else None,
+            roles.order,
+            Amount.fit(roles.amount, columns, lines, roles.orders) if roles.amount else None,
+            {f"mean {h}": (h, NumberParser.fit(columns[h])) for h in roles.means},
+            {name: Codes.fit(columns[h], columns[name]) for name, h in roles.mixes.items()},
+            {header: header for header in roles.notes},
+            {},
+        )
+        made = parser._made(roles)
+        own = {f"{h} (column)" if find_name(h, made) else h: h for h in roles.attributes}
+        return Summary(replace(parser, attributes=own), parser._reason(), made)
+
+    def _made(self, roles: Roles) -> dict[str, Made]:
+        made = measures.described(self.clock, self.order, self._orders, self.amount)
+        for name, (header, _) in self.means.items():
+            made[name] = Made("number", f"the mean of {header!r}")
+        for name, codes in self.mixes.items():
+            named = "" if name == codes.header else f", which name the codes in {codes.header!r}"
+            made[name] = Made("events", f"the mix of its entries{named}")
+        made |= dict.fromkeys(self.notes, Made("text", "each id's notes, in order"))
+        return {header: Made(None, why) for header, why in roles.left_out.items()} | made
+
+    def _reason(self) -> str:
+        found = [f"timed by {self.clock.header!r}"] if self.clock else ["with no time"]
+        if self.clock and self.clock.window:
+            found.append(f"within a window of {self.clock.window:g}")
+        if self.order and not (self.clock and self.order == self.clock.header):
+            found.append(f"grouped by {self.order!r}")
+        if self.amount:
+            found.append(f"worth {' times '.join(map(repr, self.amount.factors))}")
+        return ", ".join(found)
+
+    @property
+    def _orders(self) -> str | None:
+        """What the count of its orders is called."""
+        is_shopping = self.amount is not None and self.amount.is_spend
+        return self.order and f"number of {'orders' if is_shopping else 'occasions'}"
+
+    @property
+    def is_dated(self) -> bool:
+        """Whether it has dates."""
+        return self.clock is not None and self.clock.is_dated
+
+    def settings(self) -> dict[str, Any]:
+        """The roles that columns were found to have."""
+        factors = list(self.amount.factors) if self.amount else []
+        roles = ["amount"] if len(factors) == 1 else ["quantity", "price"]
+        found = {"time": self.clock and self.clock.header, "order_id": self.order}
+        return {k: v for k, v in found.items() if v} | dict(zip(roles, factors, strict=False))
+
+    @property
+    def headers(self) -> tuple[str, ...]:
+        """The columns that it reads."""
+        others = [
+            *(header for header, _ in self.means.values()),
+            *(codes.header for codes in self.mixes.values()),
+            *self.notes.values(),
+            *self.attributes.values(),
+        ]
+        return tuple(dict.fromkeys([*self.settings().values(), *others]))
+
+    def only(self, headers: Collection[str]) -> Self:
+        """The recipe without the columns that are not used."""
+        parts = {name: getattr(self, name) for name in ("means", "mixes", "notes", "attributes")}
+        return replace(
+            self, **{n: {h: own[h] for h in own if h in headers} for n, own in parts.items()}
+        )
+
+    def summarise(self, side: Side) -> pl.DataFrame:
+        """The measures. An object with no events has counts and totals of 0, and no recency."""
+        frame, owners, count = side.sheet.frame, side.owners, len(side.ids)
+        found = zip(self.headers, fitted_columns(self.headers, frame.columns, side.sheet), strict=True)
+        columns = {h: side.columns.get(own) or side.column(frame[own]) for h, own in found}
+        times, kept, numbers = np.zeros(len(owners)), owners >= 0, {}
+        if self.clock:
+            times, kept, ends = self.clock.timing(columns[self.clock.header], owners, count)
+        lines = measures.Counted(
+            owners[kept],
+            count,
+            self.clock.whole(times[kept]) if self.clock else None,
+            self._order_keys(columns, times).filter(kept) if self.order else None,
+            self.amount.read(columns)[kept] if self.amount else None,
+        )
+        numbers = measures.by_order(lines, self._orders, self.amount)
+        numbers |= measures.by_time(lines, ends) if self.clock else {}
+        for name, (header, parser) in self.means.items():
+            values = parser.parse(columns[header]).values[kept]
+            numbers[name] = measures.means(lines.owners, values, count)
+        made = {name: pl.Series(values, nan_to_null=True) for name, values in numbers.items()}
+        for name, codes in self.mixes.items():
+            made[name] = codes.by_object(columns[codes.header], owners, kept, count)
+        for name, header in self.notes.items():
+            made[name] = _joined(columns[header], owners, times, kept, count)
+        for name, header in self.attributes.items():
+            made[name] = _latest(columns[header], owners, times, count)
+        return pl.DataFrame(made)
+
+    def _order_keys(self, columns: dict[str, Column], times: Floats) -> pl.Series:
+        is_timed = self.clock and self.order == self.clock.header
+        return pl.Series(times) if is_timed else columns[str(self.order)].cells
+
+
+def _told(
+    side: Side,
+    *,
+    time: str | None = None,
+    order_id: str | None = None,
+    amount: str | None = None,
+    quantity: str | None = None,
+    price: str | None = None,
+    window: Positive | None = None,
+) -> tuple[dict[str, str], float | None]:
+    """The header for each role that the settings give, and the window."""
+    given = {"time": time, "order_id": order_id, "amount": amount}
+    given |= {"quantity": quantity, "price": price}
+    told = {}
+    for role, name in given.items():
+        if name is not None and (header := find_name(name, side.columns)) is None:
+            raise unknown(f"{role} column in {side.sheet.origin}:", name, side.columns)
+        told |= {role: header} if name is not None and header else {}
+    if (quantity is None) != (price is None) or (amount and quantity):
+        raise InputError(
+            f"The settings of {side.sheet.name!r} need an 'amount', or both a 'quantity' and a "
+            "'price'. Give one or the other."
+        )
+    return told, window
+
+
+def _joined(column: Column, owners: Ints, times: Floats, kept: Mask, count: int) -> pl.Series:
+    """Each object's notes as one text, the earliest first."""
+    notes = column.strings.str.strip_chars().fill_null("")
+    frame = pl.DataFrame({"owner": owners, "time": times, "note": notes})
+    frame = frame.filter(pl.Series(kept) & ~is_gap(notes.str.head(20))).sort(pl.all())
+    return gathered_by(frame["owner"].to_numpy(), frame["note"], count).list.join("\n")
+
+
+def _latest(column: Column, owners: Ints, times: Floats, count: int) -> pl.Series:
+    """Each object's last entry. Of several at one time, the last in the alphabet."""
+    entries, places = column.distinct
+    is_filled = np.where(entries == "", 0, np.where(is_gap(entries), 1, 2))[places]
+    rows = np.flatnonzero(owners >= 0)
+    for key in (is_filled, np.nan_to_num(times, nan=-np.inf), entries.rank().to_numpy()[places]):
+        best = np.full(count, -np.inf)
+        np.maximum.at(best, owners[rows], key[rows].astype(float))
+        rows = rows[key[rows] == best[owners[rows]]]
+    chosen = np.full(count, -1)
+    chosen[owners[rows]] = rows
+    return column.cells.gather(positions(chosen))

@@ -1,0 +1,183 @@
+"""What each column of a log is for."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from allsorts.core.arrays import Floats, Ints
+from allsorts.core.errors import InputError
+from allsorts.kinds.events.amounts import find_amount, find_order
+from allsorts.kinds.events.clock import Clock, are_dates, find_clock
+from allsorts.kinds.events.codes import choose_codes, why_no_mix
+from allsorts.kinds.events.lines import NEARLY_ALWAYS, LogSample, count_levels, within
+from allsorts.kinds.text import Text
+from allsorts.parsing.columns import Column
+from allsorts.parsing.dates import DATE
+from allsorts.parsing.detection import holds_numbers, is_counter, mean_words, whole_numbers
+
+_TIME_OF_DAY = re.compile(r"^\d\d?:\d\d")
+_NOTE_WORDS = {"note", "notes", "text", "comment", "comments", "review", "message"}
+_SERIAL = "it numbers the lines"
+
+
+@dataclass
+class Roles:
+    """The headers of a log, by what is made of them."""
+
+    time: str | None = None
+    order: str | None = None
+    orders: Ints | None = None  # of the sample's lines
+    amount: list[str] = field(default_factory=list)  # its factors
+    means: list[str] = field(default_factory=list)
+    mixes: dict[str, str] = field(default_factory=dict)  # the codes, by their names
+    notes: list[str] = field(default_factory=list)
+    attributes: list[str] = field(default_factory=list)  # of the object, and not of its events
+    left_out: dict[str, str] = field(default_factory=dict)
+
+
+def find_roles(lines: LogSample, told: Mapping[str, str], kinds: Mapping[str, str]) -> Roles:
+    """Give each column a role. The settings have ``told`` some, and others have ``kinds``."""
+    roles = Roles(amount=[told[role] for role in ("amount", "quantity", "price") if role in told])
+    free = [header for header in lines.columns if header not in told.values()]
+    for header in free:
+        if lines.columns[header].is_nested:
+            roles.left_out[header] = "its cells are lists"
+        elif not lines.columns[header].sample:
+            roles.left_out[header] = "it is empty"
+    free = [header for header in free if header not in roles.left_out]
+    unclaimed = [h for h in free if kinds.get(h) in (None, "number", "date")]
+
+    roles.time = told.get("time") or find_clock(lines, unclaimed)
+    others = [h for h in unclaimed if h != roles.time and _is_timelike(lines.columns[h])]
+    unclaimed = [header for header in unclaimed if header not in (roles.time, *others)]
+    clocks = [_times(lines, header) for header in (roles.time, *others) if header]
+    times = clocks[0] if roles.time else None
+    days = None if times is None else _as_codes(np.floor(times))
+    roles.order = told.get("order_id") or find_order(lines, unclaimed, days)
+    if roles.order:
+        roles.orders = within(lines.owners, lines.codes(roles.order))
+    elif times is not None:  # lines with the same time are one occasion
+        moments = within(lines.owners, _as_codes(times))
+        if count_levels(moments) < 0.8 * len(moments):
+            roles.order, roles.orders = roles.time, moments
+
+    unclaimed = [header for header in unclaimed if header != roles.order]
+    counters = {h: why for h in unclaimed if h not in kinds and (why := _why_counter(lines, h, clocks))}
+    numbers = [h for h in unclaimed if h not in counters and lines.is_quantity(h)]
+    articles = [header for header in unclaimed if header not in (*numbers, *counters)]
+    roles.amount = roles.amount or find_amount(lines, numbers, articles)
+
+    labels = []
+    for header in (h for h in free if h not in (roles.time, roles.order, *roles.amount)):
+        column, kind = lines.columns[header], kinds.get(header)
+        if kind != "events" and lines.is_constant(header):
+            roles.attributes.append(header)
+        elif header in others:
+            roles.left_out[header] = "it is another time of each event"
+        elif header in counters:
+            roles.left_out[header] = counters[header]
+        elif kind == "text" or (kind is None and _holds_notes(lines, header)):
+            roles.notes.append(header)
+        elif kind == "number" or (kind is None and header in numbers):
+            roles.means.append(header)
+        elif kind is None and (why := why_no_mix(lines, header)):
+            roles.left_out[header] = why
+        elif kind is None and (source := _calendar_of(lines, header, roles.time, days, counters)):
+            roles.left_out[header] = f"it follows from {source!r}"
+        else:
+            labels.append(column.cells.name)
+    _sort_codes(roles, lines, labels, kinds)
+    return roles
+
+
+def _sort_codes(
+    roles: Roles, lines: LogSample, labels: list[str], kinds: Mapping[str, str]
+) -> None:
+    """Choose the mixes, and drop the numbers that only repeat them or the amount."""
+    roles.mixes, left_out = choose_codes(lines, labels, kinds)
+    roles.left_out |= left_out
+    amounts = np.prod([lines.numbers(header) for header in roles.amount], axis=0)
+    for header in [header for header in roles.means if header not in kinds]:
+        codes = lines.codes(header)
+        sources = (s for s in roles.mixes.values() if lines.settles(lines.codes(s), codes) > 0.99)
+        if source := next(sources, None):
+            roles.left_out[header] = f"it follows from {source!r}"
+        elif np.isclose(np.abs(lines.numbers(header)), np.abs(amounts), 0.005, 0.01).mean() > 0.9:
+            roles.left_out[header] = "it repeats the amount"
+    roles.means = [header for header in roles.means if header not in roles.left_out]
+
+
+def _is_timelike(column: Column) -> bool:
+    """Whether a column holds times, if only in part, as where some dates are just a year."""
+    return are_dates(column) or max(column.share(DATE), column.share(_TIME_OF_DAY)) > 0.2
+
+
+def _times(lines: LogSample, header: str) -> Floats:
+    """A column's times. One that cannot be read is no clock to check others by."""
+    column = lines.columns[header]
+    try:
+        return Clock.of_notation(column).read(column)
+    except InputError:
+        return np.full(len(lines.owners), np.nan)
+
+
+def _as_codes(values: Floats) -> Ints:
+    return np.where(np.isnan(values), -1, np.unique(values, return_inverse=True)[1])
+
+
+def _why_counter(lines: LogSample, header: str, clocks: list[Floats]) -> str | None:
+    """Why a column only says where a line stands among the others, if it does."""
+    column = lines.columns[header]
+    if is_counter(header):
+        return _SERIAL
+    if holds_numbers(column):
+        values = lines.numbers(header)
+    elif lines.is_called_code(header):  # such as E01
+        digits = column.strings.str.extract(r"^\D*(\d+)$").cast(pl.Float64, strict=False)
+        return _SERIAL if _counts_up(lines, digits.to_numpy(), may_repeat=True) else None
+    else:
+        return None
+    if whole_numbers(column) is not None and _counts_up(lines, values, lines.is_called_code(header)):
+        return _SERIAL
+    if any(lines.rises_with(times, values) for times in clocks):
+        return "it goes up with the time"
+    rows = np.arange(len(values), dtype=float)
+    is_distinct = count_levels(lines.codes(header)) > NEARLY_ALWAYS * len(rows)
+    return _SERIAL if is_distinct and lines.rises_with(rows, values) else None
+
+
+def _counts_up(lines: LogSample, values: Floats, may_repeat: bool) -> bool:
+    """Whether most objects' entries are 1, 2, 3 and so on, with none skipped."""
+    frame = pl.DataFrame({"owner": lines.owners, "value": values}, nan_to_null=True).drop_nulls()
+    value = pl.col("value")
+    runs = frame.group_by("owner").agg(
+        n=value.n_unique(), low=value.min(), high=value.max(), size=pl.len()
+    )
+    runs = runs.filter(pl.col("n") > 1)
+    is_run = (runs["low"] <= 1) & (runs["high"] - runs["low"] + 1 == runs["n"])
+    if may_repeat:  # a few codes that every object has are no count
+        return runs["n"].n_unique() > 3 and is_run.sum() >= 0.8 * runs.height
+    return runs.height > 0 and (is_run & (runs["n"] == runs["size"])).sum() >= 0.8 * runs.height
+
+
+def _holds_notes(lines: LogSample, header: str) -> bool:
+    """Whether a column is prose. The description of a product recurs, and is its name."""
+    column = lines.columns[header]
+    if holds_numbers(column):
+        return False
+    is_called = _NOTE_WORDS.intersection(column.header_words) and mean_words(column) >= 2
+    is_varied = 2 * count_levels(codes := lines.codes(header)) > np.count_nonzero(codes >= 0)
+    return bool(is_called or (Text.detect(column) and is_varied and mean_words(column) >= 3))
+
+
+def _calendar_of(
+    lines: LogSample, header: str, time: str | None, days: Ints | None, counters: Mapping[str, str]
+) -> str | None:
+    """The time that a column of labels only spells, as a weekday or the name of a visit does."""
+    sources = {name: lines.codes(name) for name in counters}
+    sources |= {time: days} if time and days is not None else {}
+    codes = lines.codes(header)
+    return next((n for n, own in sources.items() if lines.settles(own, codes) > 0.98), None)
