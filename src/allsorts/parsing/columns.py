@@ -46,6 +46,10 @@ class Column:
         """Other cells, in the same place."""
         return replace(self, cells=cells, memo={})
 
+    def quietly(self) -> "Column":
+        """The same column, whose notes go nowhere else."""
+        return replace(self, notes=[])
+
     def remembered(self, key: Hashable, work: Callable[[], Answer]) -> Answer:
         """Work that is done once. In Python 3.11 a cached property would lock out other columns."""
         if key not in self.memo:

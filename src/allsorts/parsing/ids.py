@@ -1,17 +1,26 @@
 """Matching one list of ids to another."""
 
+import shlex
+
 import numpy as np
 import polars as pl
 
 from allsorts.core.arrays import Ints
 from allsorts.core.errors import InputError
 from allsorts.core.sheet import Sheet
-from allsorts.parsing.columns import as_strings, row_number
+from allsorts.parsing.columns import GAPS, as_strings, is_gap, row_number
 
 
 def as_ids(cells: pl.Series) -> pl.Series:
     """Cells as stripped text, null where they are empty."""
     return as_strings(cells).str.strip_chars().replace("", None)
+
+
+def are_no_ids(ids: pl.Series) -> pl.Series:
+    """Which entries of a long input's id column mark a gap. NA among letters may be Namibia."""
+    texts = as_ids(ids).fill_null("")
+    has_digits = texts.head(1000).str.contains(r"\d").any()
+    return is_gap(texts, [gap for gap in GAPS if has_digits or gap != "na"])
 
 
 def match_ids(ids: pl.Series, theirs: pl.Series, are_files: bool) -> Ints:
@@ -31,7 +40,7 @@ def match_ids(ids: pl.Series, theirs: pl.Series, are_files: bool) -> Ints:
         found = joined["owner"].cast(pl.Int64).fill_null(-1).to_numpy()
         is_free = ~np.isin(found, owners) if are_files else True  # 1.jpg must not also take 1.png
         owners = np.where((owners < 0) & is_free, found, owners)
-        if owners.min() >= 0:
+        if owners.min(initial=0) >= 0:
             break
     return np.repeat(owners.astype(np.int32), lengths.to_numpy())
 
@@ -46,17 +55,24 @@ def refuse_repeats(sheet: Sheet, ids: pl.Series, way_out: str) -> None:
     )
 
 
+def keep_one_row(sheet: Sheet) -> str:
+    """The ways out for an input that repeats too few ids to be taken for a long one."""
+    return (
+        f"Keep one row for each object or, if it is a log or a series, say so with --kind "
+        f"{shlex.quote(f'{sheet.name}=events')} or =series"
+    )
+
+
 def has_repeats(owners: Ints, count: int) -> bool:
     """Whether any of so many objects owns several rows."""
     is_owned = owners >= 0
-    return bool(np.count_nonzero(is_owned) > count or np.bincount(owners[is_owned]).max() > 1)
+    return bool(np.count_nonzero(is_owned) > count or np.bincount(owners[is_owned]).max(initial=0) > 1)
 
 
 def find_rows(side: Sheet, owners: Ints, ids: pl.Series) -> Ints:
     """The row of each object in a side input that has one at most, -1 where it has none."""
     if has_repeats(owners, len(ids)):
-        way_out = "Keep one row for each object or, if it is a series, give it a 'time' column."
-        refuse_repeats(side, ids.gather(positions(owners)), way_out)
+        refuse_repeats(side, ids.gather(positions(owners)), f"{keep_one_row(side)}.")
     rows, known = np.full(len(ids), -1), np.flatnonzero(owners >= 0)
     rows[owners[known]] = known
     return rows

@@ -1,14 +1,17 @@
-"""Long inputs, which have many timed rows for each object: how to know one, and its times."""
+"""Long inputs, which have many rows for each object: how to know one, and its times."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import chain
 
 import polars as pl
 
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
-from allsorts.parsing.columns import Column, words_of
+from allsorts.parsing.columns import Column, as_strings, words_of
+from allsorts.parsing.dates import DATE
 from allsorts.parsing.detection import holds_dates
+from allsorts.parsing.ids import as_ids
 
 # In order of preference, where a file has several.
 _TIME_WORDS = [
@@ -20,6 +23,10 @@ VARIABLE_WORDS = {
     "analyte", "signal",
 }  # fmt: skip
 _LEAST_PANEL = 4  # objects; fewer are more likely the levels of a category
+MOST_SEARCHED = 30  # columns, for a time or an id that nothing names
+_LONG = 1.4  # rows for each id
+_LEAST_EXTRA = 5  # rows beyond one for each id
+_GLANCED_ROWS, _TOP_ROWS = 200, 50_000
 
 
 def find_time(columns: Mapping[str, Column]) -> str | None:
@@ -33,32 +40,94 @@ def find_time(columns: Mapping[str, Column]) -> str | None:
 
 def looks_long(sheet: Sheet, key: str) -> bool:
     """Whether a table's ids come at several times too often for that to be a slip."""
-    others = [cells for cells in sheet.frame if cells.name != key and cells.dtype != pl.Object]
-    time = find_time({cells.name: Column(cells, sheet, Spec(), []) for cells in others})
-    ids = sheet.frame[key]
-    return bool(time) and sheet.frame.select(key, time).n_unique() >= 1.4 * ids.n_unique()
+    return any(_timed_rows(top, key) >= _LONG * top.frame[key].n_unique() for top in _tops(sheet, key))
 
 
-def is_panel(sheet: Sheet, key: str) -> bool:
-    """Whether a column, whatever its header, names objects that are each read at several times.
+def is_log(sheet: Sheet, key: str) -> bool:
+    """Whether a column that is known to hold the ids has many rows for each, timed or not.
+
+    A slip gives a few ids twice, or repeats whole rows. In a log, even where most objects have one
+    line, some have more than two.
+    """
+    for top in _tops(sheet, key):
+        n_lines = top.frame.group_by(key).len(f"{key}#")[:, 1]
+        n_ids, n_timed = len(n_lines), _timed_rows(top, key)
+        if n_timed >= _LONG * n_ids > 0:
+            return True
+        plain = top.frame.select(c for c in top.frame if not (c.dtype.is_nested() or c.dtype == pl.Object))
+        n_extra = (plain.n_unique() if plain.width > 1 else plain.height) - n_ids
+        has_tail = (n_lines > 2).sum() >= 3 and n_extra >= max(_LEAST_EXTRA, 0.01 * n_ids)
+        if has_tail or n_extra >= max(_LEAST_EXTRA, (_LONG - 1) * n_ids):
+            return True
+    return False
+
+
+def _tops(sheet: Sheet, key: str) -> Iterator[Sheet]:
+    """The rows that have an id: first those at the top, which mostly settle a question."""
+    for height in dict.fromkeys([min(_TOP_ROWS, sheet.frame.height), sheet.frame.height]):
+        top = sheet.frame.head(height)
+        if not (top[key].dtype.is_nested() or top[key].dtype == pl.Object):
+            yield replace(sheet, frame=top.filter(as_ids(top[key]).is_not_null()), rows=None)
+
+
+def _timed_rows(sheet: Sheet, key: str) -> int:
+    """How many pairs of an id and a time there are; -1 with no column of times."""
+    time = find_time(_columns(sheet, [name for name in sheet.frame.columns if name != key]))
+    return sheet.frame.select(key, time).n_unique() if time else -1
+
+
+def _columns(sheet: Sheet, headers: list[str]) -> dict[str, Column]:
+    frame = sheet.frame
+    return {h: Column(frame[h], sheet, Spec(), []) for h in headers if frame[h].dtype != pl.Object}
+
+
+def plain_time(sheet: Sheet) -> str | None:
+    """Among a table's first columns, one that is called just a time or holds dates."""
+    top = replace(sheet, frame=sheet.frame[:_GLANCED_ROWS, :MOST_SEARCHED])
+    named = (h for w in _TIME_WORDS for h in top.frame.columns if h.lower().removesuffix("s") == w)
+    dated = (
+        cells.name
+        for cells in top.frame
+        if cells.dtype in (pl.Date, pl.Datetime)
+        or (cells.dtype == pl.String and DATE.match((cells.drop_nulls().first() or "").strip()))
+    )
+    return next(chain(named, dated), None)
+
+
+def find_panel(sheet: Sheet, headers: list[str]) -> str | None:
+    """The column, whatever its header, that names objects which are each read at several times.
 
     A category beside a date also repeats. But its few levels have many rows each, often at the same
     time, and the times of its rows are neither shared nor in order.
     """
     frame = sheet.frame
-    if any(t.is_nested() or t == pl.Object for t in frame.dtypes) or frame[key].dtype.is_float():
-        return False
-    columns = {cells.name: Column(cells, sheet, Spec(), []) for cells in frame[:, 1:3]}
-    time = find_time(columns)
-    if not time or frame[key].has_nulls() or frame[key].n_unique() < _LEAST_PANEL:
-        return False
-    if not (len(words_of(time)) == 1 or holds_dates(columns[time])):
-        return False
+    time = plain_time(sheet)
+    if not time or any(t.is_nested() or t == pl.Object for t in frame.dtypes):
+        return None
     variables = [name for name in frame.columns[1:] if VARIABLE_WORDS & set(words_of(name))]
-    if frame.select(*{key, time, *variables}).n_unique() < 0.98 * frame.height:
+    for key in (h for h in frame.columns[:MOST_SEARCHED] if h in headers and h != time):
+        is_first = key == frame.columns[0]
+        if not (is_first or (_may_name(frame[:_GLANCED_ROWS, key]) and key not in variables)):
+            continue
+        slots = list({key, time, *variables})
+        if all(_is_panel(some, key, time, slots, is_first) for some in (frame[:_TOP_ROWS], frame)):
+            return key
+    return None
+
+
+def _may_name(cells: pl.Series) -> bool:
+    """Whether a column's rows come in runs, and its entries are not measurements."""
+    is_fraction = as_strings(cells).str.contains(r"^-?\d*[.,]\d*[1-9]").any()
+    return not is_fraction and 2 * len(cells.rle()) <= len(cells)
+
+
+def _is_panel(frame: pl.DataFrame, key: str, time: str, slots: list[str], is_first: bool) -> bool:
+    ids = frame[key]
+    n_ids, least = ids.n_unique(), _LEAST_PANEL if is_first else 2 * _LEAST_PANEL
+    if (ids.dtype.is_float() and is_first) or ids.has_nulls() or not least <= n_ids <= len(ids) / _LONG:
         return False
-    is_grouped = frame[key].rle_id().n_unique() == frame[key].n_unique()
-    is_filled = (
-        frame.select(key, time).n_unique() >= frame[key].n_unique() * frame[time].n_unique() / 2
-    )
-    return is_filled or (is_grouped and frame[key].n_unique() ** 2 >= frame.height)
+    if frame.select(slots).n_unique() < 0.98 * frame.height:
+        return False
+    is_grouped = len(ids.rle()) == n_ids
+    is_filled = frame.select(key, time).n_unique() >= n_ids * frame[time].n_unique() / 2
+    return (is_filled and (is_first or is_grouped)) or (is_grouped and n_ids**2 >= frame.height)

@@ -1,6 +1,6 @@
 """Inputs with many rows for each object that are summed up as a table with one."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple, Self
 
 import polars as pl
@@ -39,13 +39,18 @@ class SummaryParser(InputParser):
     has_many_rows = True
 
     @classmethod
-    def learn(cls, side: Side) -> Summary:
-        """Settle what each column is for. The side's spec names its columns by their headers."""
+    def learn(cls, side: Side, kinds: Mapping[str, str], apart: Collection[str]) -> Summary:
+        """Settle what each column is for. Some have ``kinds``, and some are to be kept ``apart``."""
         raise NotImplementedError
 
     def summarise(self, side: Side) -> pl.DataFrame:
         """A row for each object, whatever the other objects are."""
         raise NotImplementedError
+
+    @property
+    def is_dated(self) -> bool:
+        """Whether the option ``as_of`` bears on it."""
+        return False
 
     def only(self, headers: Collection[str]) -> Self:
         """The parser that reads no more than these columns of the summary need."""

@@ -15,63 +15,24 @@ from allsorts.core.runner import has_scheduler, spread
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.io import pieces as cutting
-from allsorts.io.pieces import Piece, head_of, stacked, taken
+from allsorts.io.pieces import Piece, head_of, read_in_order, stacked, taken
 from allsorts.io.sources import Source
 from allsorts.parsing.ids import as_ids
 from allsorts.schema.ids import ids_as_typed
 from allsorts.schema.inference import infer
 from allsorts.schema.inputs import find_inputs
 from allsorts.schema.joining import find_owners
+from allsorts.schema.logs import table_first
 from allsorts.schema.objects import Objects
-from allsorts.schema.survey import IndivisibleError, check_ids, compact, surveyed
+from allsorts.schema.partitions import Nearby, Partition, filled_rows
+from allsorts.schema.regrouping import regrouped
+from allsorts.parsing.long import is_log
+from allsorts.schema.survey import IndivisibleError, LongTableError, check_ids, compact, surveyed
 
 STREAMED_BYTES = 110_000_000  # holding a larger table whole would take about a gigabyte
 _SIDE_DISCOUNT = 3  # joining in pieces is slow, so side inputs are held for longer
 _HELD_ROWS = 4096  # in a partition of a table that is in memory
 _MOST_READS = 8  # of a side input, on average, before one machine does better to hold it
-
-
-class _Nearby(NamedTuple):
-    """Where a side input may have rows for a partition's objects."""
-
-    head: Sheet  # without its rows, unless they are all wanted
-    key: str | None = None
-    pieces: tuple[Piece, ...] = ()
-
-
-@dataclass(frozen=True)
-class Partition:
-    """Some of the objects, or all: a piece of the table, and their rows of each side input."""
-
-    table: Piece
-    sides: tuple[_Nearby, ...]
-    span: range | None = None  # their places among all the objects, unless they are all
-    key: str | None = None  # the table's id column
-    is_exact: bool = False  # whether some ids differ only in case or spelling
-
-    def read(self, rows: Ints | None = None) -> tuple[pl.Series | None, list[Sheet]]:
-        """The ids of some or all of its objects, if it is one of several, and their sheets."""
-        table = self.table.read()[0]
-        if self.span is None:
-            return None, [table, *(side.head for side in self.sides)]
-        if table.frame.height != len(self.span):
-            raise InputError(f"{table.origin} changed while it was being read. Run again.")
-        table = table if rows is None else taken(table, rows)
-        places = self.span.start + (np.arange(len(self.span)) if rows is None else rows)
-        ids = ids_as_typed(table, self.key) if self.key else pl.Series("row", places)
-        return ids, [table, *(self._rows_of(side, ids, table) for side in self.sides)]
-
-    def _rows_of(self, side: _Nearby, ids: pl.Series, table: Sheet) -> Sheet:
-        found = []
-        for piece in side.pieces:
-            sheet = piece.read()[0]
-            if self.is_exact and not (sheet.folder_of or table.folder_of):
-                theirs = as_ids(sheet.frame[str(side.key)])
-                is_own = theirs.is_in(as_ids(ids).implode()).fill_null(False).to_numpy()
-            else:
-                is_own = find_owners(sheet, side.key, table, ids) >= 0
-            found.append(compact(taken(sheet, np.flatnonzero(is_own))))
-        return _stacked([side.head, *found])
 
 
 @dataclass(frozen=True)
@@ -86,7 +47,7 @@ class Dataset:
     @classmethod
     def holding(cls, sheets: Sequence[Sheet]) -> Self:
         """Sheets that are in memory."""
-        return cls((Partition(Piece(sheets[0]), tuple(map(_Nearby, sheets[1:]))),))
+        return cls((Partition(Piece(sheets[0]), tuple(map(Nearby, sheets[1:]))),))
 
     @classmethod
     def of(
@@ -109,7 +70,7 @@ class Dataset:
             inputs = [sources[0].pieces(max(1, int(cutting.PIECE_BYTES * share)))]
             inputs += [side.pieces(cutting.PIECE_BYTES) for side in sources[1:]]
             try:
-                cut = _cut(inputs, spec, fitted_id)
+                cut = _cut(inputs, spec, fitted_id, 0 if is_forced else n_held)
             except IndivisibleError:
                 if is_forced:
                     raise
@@ -137,7 +98,9 @@ class Dataset:
             if first < last:
                 tasks.append((partition, rows[first:last] - span.start))
         ids, found = zip(*spread(_read, tasks, "Drawing the sample"), strict=True)
-        table, *sides = map(_stacked, zip(*found, strict=True))
+        table, *sides = map(filled_rows, zip(*found, strict=True))
+        # A look-up table is whole in every partition.
+        sides = [s if n.key else n.head for s, n in zip(sides, self.partitions[0].sides, strict=True)]
         table = replace(table, origin=str(self.partitions[0].table.folder or table.origin))
         for side in sides:
             if not side.frame.height:
@@ -154,29 +117,67 @@ def _read(task: tuple[Partition, Ints]) -> tuple[pl.Series, list[Sheet]]:
     return compact(task[0].read(task[1]))
 
 
-def _stacked(sheets: Sequence[Sheet]) -> Sheet:
-    return stacked([sheet for sheet in sheets if sheet.frame.height] or sheets[:1])
-
-
-def _cut(inputs: list[list[Piece]], spec: Spec, fitted_id: str | None) -> Dataset:
-    """A partition for each piece of the table, with the side pieces whose ids may meet its own."""
+def _cut(inputs: list[list[Piece]], spec: Spec, fitted_id: str | None, n_held: int) -> Dataset:
+    """Partitions: those of the table if the inputs are in its order, or else regrouped ones."""
     heads = list(map(head_of, inputs))
     if fitted_id and not spec.id:
-        spec = replace(spec, id=find_name(fitted_id, heads[0].frame.columns))
-    (key, *keys), shared = _keys(heads, spec)
-    pieces, rows = inputs[0], np.arange(heads[0].frame.height)
+        headers = [header for head in heads for header in head.frame.columns]
+        spec = replace(spec, id=find_name(fitted_id, headers))
+    order = table_first(heads, spec)
+    inputs, heads = [inputs[at] for at in order], [heads[at] for at in order]
+    keys, shared, is_long = _keys(heads, spec)
+    for at in (at for at in range(1, len(heads)) if not keys[at]):
+        heads[at] = stacked(list(read_in_order(inputs[at])))
+    if is_long and heads[0].frame[str(keys[0])].n_unique() * len(inputs[0]) <= 2 * n_held:
+        raise IndivisibleError(f"{heads[0].origin} has few objects.")
+    can_regroup = not any(head.folder_of for head in heads)
+    if is_long and not can_regroup:
+        raise IndivisibleError(f"{heads[0].origin} has many rows for each id, and no table of ids.")
+    is_scattered = any(map(_is_scattered, inputs[1:], heads[1:], keys[1:]))
+    if not (is_long or (is_scattered and can_regroup)):
+        try:
+            return _cut_as_the_table(inputs, heads, keys, shared, spec)
+        except LongTableError:
+            if not can_regroup:
+                raise
+            is_long = True
+    return Dataset(regrouped(inputs, heads, keys, is_long), shared)
+
+
+def _is_scattered(pieces: list[Piece], head: Sheet, key: str | None) -> bool:
+    """Whether a side input is long and large, and not in the order of its ids."""
+    if key is None or len(pieces) < 2:
+        return False
+    ids = as_ids(head.frame[key]).drop_nulls().rle().struct["value"]
+    is_sorted = ids.is_sorted() or ids.str.pad_start(int(ids.str.len_chars().max())).is_sorted()  # type: ignore[arg-type]
+    return not is_sorted and is_log(head, key)
+
+
+def _cut_as_the_table(
+    inputs: list[list[Piece]],
+    heads: list[Sheet],
+    keys: list[str | None],
+    shared: str | None,
+    spec: Spec,
+) -> Dataset:
+    """A partition for each piece of the table, with the side pieces whose ids may meet its own."""
+    key, pieces, rows = keys[0], inputs[0], np.arange(heads[0].frame.height)
     if not (pieces[0].load or pieces[0].folder):
         cuts = np.split(rows, rows[_HELD_ROWS::_HELD_ROWS])
         pieces = [Piece(taken(heads[0], own)) for own in cuts]
     table = list(surveyed(pieces, heads[0], key, is_table=True))
     is_exact = key is not None and check_ids(table, heads, key, spec)
     columns, side_rows = [], []
-    for pieces, head, own in zip(inputs[1:], heads[1:], keys, strict=True):
+    for pieces, head, own in zip(inputs[1:], heads[1:], keys[1:], strict=True):
+        if own is None:
+            columns.append([Nearby(head)] * len(table))
+            side_rows.append(0)
+            continue
         ordered_by = None if head.folder_of or heads[0].folder_of else own
         found = list(surveyed(pieces, head, ordered_by, is_table=False))
         near = (tuple(other.piece for other in found if each.meets(other)) for each in table)
         empty = compact(taken(head, rows[:0]))
-        columns.append([_Nearby(empty, own, some) for some in near])
+        columns.append([Nearby(empty, own, some) for some in near])
         side_rows.append(sum(each.count for each in found))
     partitions, start = [], 0
     for each, *sides in zip(table, *columns, strict=True):
@@ -186,8 +187,11 @@ def _cut(inputs: list[list[Piece]], spec: Spec, fitted_id: str | None) -> Datase
     return Dataset(tuple(partitions), shared, tuple(side_rows))
 
 
-def _keys(heads: list[Sheet], spec: Spec) -> tuple[list[str | None], str | None]:
-    """The id column of each input, and the header that they share."""
+def _keys(heads: list[Sheet], spec: Spec) -> tuple[list[str | None], str | None, bool]:
+    """Each input's id column, the header that they share, and whether the first is long.
+
+    A look-up table has no id column.
+    """
     try:
         inputs, _, shared = find_inputs(heads, spec)
     except InputError as error:
@@ -200,8 +204,9 @@ def _keys(heads: list[Sheet], spec: Spec) -> tuple[list[str | None], str | None]
             raise IndivisibleError(f"{origin} is about pairs of objects, so it cannot be cut up.")
         if given.is_transposed:
             raise IndivisibleError(f"{origin} has a column for each id, so it cannot be cut up.")
-        if given is table and given.is_side:
-            raise IndivisibleError(f"{origin} has many rows for each id, and no table of ids.")
+        if any(link.has_many_rows for link in given.links):
+            raise IndivisibleError(f"The lines of {origin} are in a file that has no ids.")
         if given is not table and not (given.key and table.key):
             raise IndivisibleError(f"{origin} shares no id column with {table.sheet.origin}.")
-    return [given.key for given in inputs], shared
+    keys = {given.place: given.key for given in inputs}
+    return [keys.get(at) for at in range(len(heads))], shared, table.is_side

@@ -1,5 +1,6 @@
 """Which objects there are: the table's id column, and its ids."""
 
+import shlex
 from collections.abc import Sequence
 
 import polars as pl
@@ -8,13 +9,18 @@ from allsorts.core.errors import InputError, unknown
 from allsorts.core.names import find_name, name_key
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
-from allsorts.parsing.columns import as_strings, row_number
-from allsorts.parsing.ids import refuse_repeats
-from allsorts.parsing.long import is_panel, looks_long
+from allsorts.parsing.columns import as_strings, row_number, words_of
+from allsorts.parsing.ids import are_no_ids, as_ids, keep_one_row, refuse_repeats
+from allsorts.parsing.long import MOST_SEARCHED, find_panel, is_log, looks_long, plain_time
 from allsorts.schema.joining import id_columns, mostly_matches
 from allsorts.schema.transposed import has_ids_as_headers
 
 _OPTIONAL = 0.1  # of the rows; a column that so many lack is a reference, and not an id with a slip
+_HINTED_ROWS = 20_000
+_NUMBERED = r"^\p{L}+[-_]?\d+$|^\d{4,}$"
+_PEOPLE = {
+    "customer", "client", "user", "patient", "subject", "member", "account", "visitor", "person",
+}  # fmt: skip
 
 
 def find_id(sheets: Sequence[Sheet], spec: Spec) -> str | None:
@@ -48,9 +54,9 @@ def find_id(sheets: Sequence[Sheet], spec: Spec) -> str | None:
         may_name = cells.dtype == pl.String and _is_unique(cells.head(1000)) and _is_unique(cells)
         if may_name and any(has_ids_as_headers(side, cells) for side in sides):
             return name
-    first = [name for name in table.frame.columns[:1] if name in names and is_panel(table, name)]
-    filled = [name for name in [*named, *first] if _share_blank(table.frame[name]) < _OPTIONAL]
-    return next((name for name in filled if looks_long(table, name)), None)
+    filled = [name for name in named if _share_blank(table.frame[name]) < _OPTIONAL]
+    filled.sort(key=lambda name: _PEOPLE.isdisjoint(words_of(name)))
+    return next((name for name in filled if looks_long(table, name)), None) or find_panel(table, names)
 
 
 def _share_blank(cells: pl.Series) -> float:
@@ -65,28 +71,61 @@ def _is_unique(cells: pl.Series) -> bool:
 
 
 def read_ids(table: Sheet, name: str | None, is_long: bool | None) -> tuple[pl.Series, bool]:
-    """The ids of the objects, and whether the table has many rows for each. None finds that out."""
+    """The ids of the objects, and whether the table has many rows for each. None finds that out.
+
+    The rows of a long table may lack an id, and then belong to no object.
+    """
     if name is None:
         return pl.int_range(table.frame.height, eager=True).alias("row"), False
-    ids = ids_as_typed(table, name)
-    if not is_long and ids.n_unique() == len(ids):
+    ids = typed(table.frame[name])
+    if not is_long and not ids.has_nulls() and ids.n_unique() == len(ids):
         return ids, False
-    if is_long is False or (is_long is None and not looks_long(table, name)):
-        refuse_repeats(table, ids, "Keep one row for each object, or name another id with --id.")
-    return ids.unique(maintain_order=True), True
+    if is_long is False or (is_long is None and not is_log(table, name)):
+        way_out = f"{keep_one_row(table)}, or name another id with --id."
+        refuse_repeats(table, ids_as_typed(table, name), way_out)
+    ids = ids.unique(maintain_order=True)
+    if (are_gaps := are_no_ids(ids)).all():
+        raise InputError(f"No row of {table.origin} has a {name!r}. Name another with --id.")
+    return ids.filter(~are_gaps), True
+
+
+def typed(ids: pl.Series) -> pl.Series:
+    """The cells of an id column as the user wrote them, with a null for each empty one."""
+    if ids.dtype.is_float() and ((ids == ids.floor()) & (ids.abs() < 2**53)).all():
+        ids = ids.cast(pl.Int64)  # a workbook holds every number as a float
+    return ids if ids.dtype.is_integer() or ids.dtype.is_temporal() else as_ids(ids)
 
 
 def ids_as_typed(table: Sheet, name: str) -> pl.Series:
-    """The cells of the id column, as the user wrote them."""
-    ids = table.frame[name]
-    if ids.dtype.is_float() and ((ids == ids.floor()) & (ids.abs() < 2**53)).all():
-        ids = ids.cast(pl.Int64)  # a workbook holds every number as a float
-    if not (ids.dtype.is_integer() or ids.dtype.is_temporal()):
-        ids = as_strings(ids).str.strip_chars()
-    absent = ids.fill_null("") == "" if ids.dtype == pl.String else ids.is_null()
-    if absent.any():
+    """The ids of a table in which every row must have one."""
+    if (ids := typed(table.frame[name])).has_nulls():
         raise InputError(
-            f"{table.origin}, row {row_number(table, absent.arg_true()[0])} has no {name!r}. "
-            "Give every row an id, or name another column with --id."
+            f"{table.origin}, row {row_number(table, ids.is_null().arg_true()[0])} has no "
+            f"{name!r}. Give every row an id, or name another column with --id."
         )
     return ids
+
+
+def repeats_notes(table: Sheet, key: str | None) -> list[str]:
+    """A note, if a table whose rows are the objects looks like a log of some others."""
+    if not (time := plain_time(table)):
+        return []
+    top = table.frame[:_HINTED_ROWS, :MOST_SEARCHED]
+    named, found = id_columns(table), []
+    for cells in (cells for cells in top if cells.name not in (key, time)):
+        is_named = cells.name in named or _PEOPLE.intersection(words_of(cells.name)[:1])
+        if cells.dtype.is_nested() or cells.dtype == pl.Object or not (is_named or key is None):
+            continue
+        if not (is_named or as_strings(cells.head(50)).str.contains(_NUMBERED).all()):
+            continue
+        ids = as_ids(cells).drop_nulls()
+        if max(10, len(ids) ** 0.5) <= (n_ids := ids.n_unique()) <= len(ids) / 2:
+            is_person = not _PEOPLE.isdisjoint(words_of(cells.name))
+            found.append((not is_person, not is_named, n_ids, cells.name))
+    if not found:
+        return []
+    name = min(found)[-1]
+    return [
+        f"Each row of {table.origin} is an object, though rows repeat per {name!r}. To cluster "
+        f"those by their rows instead, give --id {shlex.quote(name)} (in Python, id=)."
+    ]

@@ -1,6 +1,7 @@
 """Matching the rows of side inputs to the objects."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -10,9 +11,9 @@ from allsorts.core.errors import InputError, count_of
 from allsorts.core.names import find_name
 from allsorts.core.sheet import Sheet
 from allsorts.parsing.base import Side
-from allsorts.parsing.columns import Column, as_strings, words_of
+from allsorts.parsing.columns import Column, as_strings, is_gap, words_of
 from allsorts.parsing.detection import ID_WORDS
-from allsorts.parsing.ids import match_ids, positions
+from allsorts.parsing.ids import as_ids, match_ids, positions
 
 _SUBJECTS = (["patient"], ["subject"], ["participant"], ["respondent"])
 
@@ -67,17 +68,36 @@ def note_strangers(side: Side, table: Sheet) -> None:
     """Count the rows that belong to no object, and refuse an input that has no others."""
     if not (strangers := side.owners < 0).any():
         return
-    origin, theirs = side.sheet.origin, side.sheet.frame[str(side.key)]
-    example = as_strings(theirs.slice(int(strangers.argmax()), 1))[0] or ""
+    origin, theirs = side.sheet.origin, side.sheet.frame[str(side.key)].filter(strangers)
     if strangers.all():
+        example = as_strings(theirs.head(1))[0] or ""
         raise InputError(
             f"{origin} shares no id with {table.origin}: its {side.key!r} has {example!r} where "
             f"the table has {side.ids[0]!r}. Write the ids alike, or name another with --id."
         )
-    skipped = count_of(int(strangers.sum()), "row")
-    side.notes.append(
-        f"{origin}: skipped {skipped} whose id is not in {table.origin} (first: {example!r})."
-    )
+    side.notes += Strangers().counting(theirs).notes(origin, str(side.key), table.origin)
+
+
+class Strangers(NamedTuple):
+    """A count of the rows that belong to no object."""
+
+    n_blank: int = 0
+    n_unknown: int = 0
+    example: str = ""
+
+    def counting(self, ids: pl.Series) -> "Strangers":
+        """The count with some more, given their cells in the id column."""
+        texts = as_ids(ids)
+        unknown = texts.filter(~is_gap(texts.fill_null("")))
+        example = self.example or (unknown[0] if len(unknown) else "")
+        n_blank = self.n_blank + len(ids) - len(unknown)
+        return Strangers(n_blank, self.n_unknown + len(unknown), example)
+
+    def notes(self, origin: str, key: str, table: str) -> list[str]:
+        """A sentence for those with no id, and one for those with an unknown one."""
+        unknown = f"whose id is not in {table} (first: {self.example!r})"
+        counts = {f"with no {key!r}": self.n_blank, unknown: self.n_unknown}
+        return [f"{origin}: skipped {count_of(n, 'row')} {why}." for why, n in counts.items() if n]
 
 
 def mostly_matches(ids: pl.Series, theirs: pl.Series, are_files: bool) -> bool:

@@ -5,9 +5,9 @@ from itertools import product
 
 import polars as pl
 
-from allsorts.core.names import name_key
+from allsorts.core.names import find_name, name_key
 from allsorts.core.sheet import Sheet
-from allsorts.schema.declaration import InputSchema
+from allsorts.schema.declaration import InputSchema, Schema
 
 _ROWS_SEARCHED = 2000  # for the names of a long file's variables
 _ANY_LIKENESS = 1e-9
@@ -22,6 +22,23 @@ def matched(fitted: Sequence[InputSchema], sheets: Sequence[Sheet]) -> dict[int,
         if unlikeness < 0 and i not in places and j not in places.values():
             places[i] = j
     return {i: sheets[j] for i, j in places.items()}
+
+
+def table_among(schema: Schema, sheets: Sequence[Sheet], key: str | None) -> int:
+    """The place of the table: the first, unless the fit had logs, whose files come in any order."""
+    first = schema.inputs[0]
+    keyed = [at for at, sheet in enumerate(sheets) if find_name(str(key), sheet.frame.columns)]
+    if not (keyed and any(each.summary or each.links for each in schema.inputs)):
+        return 0
+    if first.is_long:
+        return max(keyed, key=lambda at: _likeness(first, sheets[at]))
+    logs = [each for each in schema.inputs if each.is_long]
+
+    def fitness(at: int) -> tuple[bool, float]:
+        has_columns = _keys(first.headers) <= _keys(sheets[at].frame.columns)
+        return has_columns, -max((_likeness(log, sheets[at]) for log in logs), default=0)
+
+    return max(keyed, key=fitness)
 
 
 def contents_of(sheet: Sheet) -> str | None:
@@ -39,6 +56,9 @@ def _likeness(fitted: InputSchema, sheet: Sheet) -> float:
     if part and part.parser.is_pairwise:  # with no header to go by, it takes what is left
         return _ANY_LIKENESS + by_name
     wanted, found = _keys(part.headers if part else fitted.headers), _keys(sheet.frame.columns)
+    if fitted.summary:
+        wanted = _keys([*fitted.summary.headers, *(link.on for link in fitted.links)])
+        wanted = wanted or _keys([str(fitted.key)])
     if part and sheet.frame.height and not (wanted := _keys(part.parser.variables)) <= found:
         found |= _words_in(sheet)
     shared = len(wanted & found) / max(len(wanted), 1)

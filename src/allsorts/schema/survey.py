@@ -29,6 +29,10 @@ class IndivisibleError(InputError):
         super().__init__(f"{why} Give such an input as one file, and with no scheduler or parts.")
 
 
+class LongTableError(IndivisibleError):
+    """What began as a table turns out to have many rows for each id."""
+
+
 @dataclass(frozen=True)
 class Surveyed:
     """A piece, with what one reading of it showed."""
@@ -123,7 +127,8 @@ def check_ids(table: list[Surveyed], heads: list[Sheet], name: str, spec: Spec) 
     if folder := pieces[0].folder:
         rows = replace(rows, origin=f"A file of {folder}, or a pair of them,")
     if find_id([rows, *heads[1:]], spec) == name:
-        read_ids(rows, name, None)  # says where the id repeats, unless the table is a series
+        read_ids(rows, name, None)  # says where the id repeats, unless the table is long
+        raise LongTableError(f"{heads[0].origin} has many rows for each id, and no table of ids.")
     raise IndivisibleError(f"{name!r} repeats late in {heads[0].origin}, so it is no id.")
 
 

@@ -16,7 +16,7 @@ from allsorts.core.wording import clipped
 from allsorts.kinds.description import Description, Measure
 from allsorts.kinds.events.recipe import LogParser
 from allsorts.kinds.keywords import markers_of
-from allsorts.kinds.terms import BagOfTerms
+from allsorts.kinds.terms import TESTED, BagOfTerms, has_stronger_topics
 from allsorts.parsing.base import ColumnParser, Side
 from allsorts.parsing.columns import Column
 from allsorts.parsing.long import is_log
@@ -69,7 +69,11 @@ class Events(BagOfTerms):
 
     def has_structure(self, rows: sparse.csr_array, occurrences: pl.DataFrame) -> bool:
         """Whether objects differ in their mix more than if the events were dealt out at random."""
-        return self.beats_shuffling(rows, occurrences)
+        step = 1 + rows.shape[0] // TESTED
+        events = occurrences.filter(pl.col("row") % step == 0)
+        dealt = events["term"].gather(np.random.default_rng(0).permutation(events.height))
+        shuffled = self._weighted(events.with_columns(dealt), rows.shape[0])
+        return has_stronger_topics(rows[::step], shuffled[::step])
 
     def describe(self, name: str, values: Texts, grouping: Grouping) -> Description:
         """The shares of the common codes, and the codes that mark each cluster."""

@@ -1,7 +1,7 @@
 """The recipe that makes a row of measures of each object's events. A model keeps it."""
 
-from collections.abc import Collection
-from typing import Any, Self
+from collections.abc import Collection, Mapping
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -38,12 +38,12 @@ class LogParser(SummaryParser, tag="log"):
     attributes: dict[str, str]
 
     @classmethod
-    def learn(cls, side: Side) -> Summary:
+    def learn(cls, side: Side, kinds: Mapping[str, str], apart: Collection[str]) -> Summary:
         """Settle what each column is for, and how it is written."""
         settings = {key: value for key, value in side.settings.items() if key not in _OF_CELLS}
         told, window = _told(side, **checked(_told, settings, repr(side.sheet.name)))
         lines, columns = LogSample.of(side), side.columns
-        roles = find_roles(lines, told, side.spec.kinds)
+        roles = find_roles(lines, told, kinds, apart)
         if window and not roles.time:
             raise InputError(
                 f"{side.sheet.origin} has no column of times, so it can have no window. Name one "
@@ -93,23 +93,19 @@ class LogParser(SummaryParser, tag="log"):
         """Whether it has dates."""
         return self.clock is not None and self.clock.is_dated
 
-    def settings(self) -> dict[str, Any]:
-        """The roles that columns were found to have."""
-        factors = list(self.amount.factors) if self.amount else []
-        roles = ["amount"] if len(factors) == 1 else ["quantity", "price"]
-        found = {"time": self.clock and self.clock.header, "order_id": self.order}
-        return {k: v for k, v in found.items() if v} | dict(zip(roles, factors, strict=False))
-
     @property
     def headers(self) -> tuple[str, ...]:
         """The columns that it reads."""
-        others = [
+        headers = [
+            self.clock.header if self.clock else None,
+            self.order,
+            *(self.amount.factors if self.amount else ()),
             *(header for header, _ in self.means.values()),
             *(codes.header for codes in self.mixes.values()),
             *self.notes.values(),
             *self.attributes.values(),
         ]
-        return tuple(dict.fromkeys([*self.settings().values(), *others]))
+        return tuple(dict.fromkeys(filter(None, headers)))
 
     def only(self, headers: Collection[str]) -> Self:
         """The recipe without the columns that are not used."""

@@ -1,7 +1,7 @@
 """What each column of a log is for."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,7 +12,7 @@ from allsorts.core.errors import InputError
 from allsorts.kinds.events.amounts import find_amount, find_order
 from allsorts.kinds.events.clock import Clock, are_dates, find_clock
 from allsorts.kinds.events.codes import choose_codes, why_no_mix
-from allsorts.kinds.events.lines import NEARLY_ALWAYS, LogSample, count_levels, within
+from allsorts.kinds.events.lines import NEARLY_ALWAYS, LogSample, agreement, count_levels, within
 from allsorts.kinds.text import Text
 from allsorts.parsing.columns import Column
 from allsorts.parsing.dates import DATE
@@ -38,16 +38,20 @@ class Roles:
     left_out: dict[str, str] = field(default_factory=dict)
 
 
-def find_roles(lines: LogSample, told: Mapping[str, str], kinds: Mapping[str, str]) -> Roles:
-    """Give each column a role. The settings have ``told`` some, and others have ``kinds``."""
+def find_roles(lines: LogSample, told: Mapping[str, str], kinds: Mapping[str, str], apart: Collection[str]) -> Roles:
+    """Give each column a role. The settings have ``told`` some, and options speak of others."""
     roles = Roles(amount=[told[role] for role in ("amount", "quantity", "price") if role in told])
     free = [header for header in lines.columns if header not in told.values()]
     for header in free:
-        if lines.columns[header].is_nested:
+        if header in apart and not agreement(lines.owners, lines.codes(header)) < NEARLY_ALWAYS:
+            roles.attributes.append(header)
+        elif header in apart:
+            roles.left_out[header] = "it changes between an id's rows"
+        elif lines.columns[header].is_nested:
             roles.left_out[header] = "its cells are lists"
         elif not lines.columns[header].sample:
             roles.left_out[header] = "it is empty"
-    free = [header for header in free if header not in roles.left_out]
+    free = [header for header in free if header not in (*roles.left_out, *apart)]
     unclaimed = [h for h in free if kinds.get(h) in (None, "number", "date")]
 
     roles.time = told.get("time") or find_clock(lines, unclaimed)
@@ -72,7 +76,7 @@ def find_roles(lines: LogSample, told: Mapping[str, str], kinds: Mapping[str, st
 
     labels = []
     for header in (h for h in free if h not in (roles.time, roles.order, *roles.amount)):
-        column, kind = lines.columns[header], kinds.get(header)
+        kind = kinds.get(header)
         if kind != "events" and lines.is_constant(header):
             roles.attributes.append(header)
         elif header in others:
@@ -88,7 +92,7 @@ def find_roles(lines: LogSample, told: Mapping[str, str], kinds: Mapping[str, st
         elif kind is None and (source := _calendar_of(lines, header, roles.time, days, counters)):
             roles.left_out[header] = f"it follows from {source!r}"
         else:
-            labels.append(column.cells.name)
+            labels.append(header)
     _sort_codes(roles, lines, labels, kinds)
     return roles
 

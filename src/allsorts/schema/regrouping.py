@@ -1,0 +1,229 @@
+"""Bringing together each object's rows, from long inputs that are large and in any order.
+
+This is an external sort. The inputs are read once, and runs of their rows are sorted by object and
+put in a temporary file, in small chunks. A partition then reads just the chunks with its objects.
+"""
+
+import tempfile
+import threading
+import weakref
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from allsorts.core.arrays import Ints
+from allsorts.core.errors import InputError
+from allsorts.core.notes import summed
+from allsorts.core.runner import run_each, spread
+from allsorts.core.sheet import Sheet
+from allsorts.io.pieces import Piece, check_columns, stacked, taken
+from allsorts.parsing.columns import as_strings
+from allsorts.parsing.ids import are_no_ids, match_ids
+from allsorts.schema.ids import typed
+from allsorts.schema.joining import Strangers
+from allsorts.schema.partitions import Nearby, Partition, filled_rows
+from allsorts.schema.survey import IndivisibleError, compact
+
+_RUN_PIECES = 8  # that are sorted together, which bounds the memory
+_CHUNKS = 128  # of a run. A partition reads part of one in vain at each end
+_PARTITION_PIECES, _MOST_LINES = 2, 400_000
+_OWNER, _ROW = "\0owner", "\0row"  # no file has such headers
+_UNSEEN = -2
+
+
+class _Spool:
+    """A temporary file, for several threads."""
+
+    def __init__(self) -> None:
+        self._file, self._lock = tempfile.TemporaryFile(), threading.Lock()  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+
+    def put(self, data: bytes) -> "_Stretch":
+        with self._lock:
+            return _Stretch(self, self._file.seek(0, 2), self._file.write(data))
+
+    def get(self, start: int, size: int) -> bytes:
+        with self._lock:
+            self._file.seek(start)
+            return self._file.read(size)
+
+
+@dataclass(frozen=True)
+class _Stretch:
+    """Some bytes of a spool. A worker is sent the bytes themselves, as it cannot see the file."""
+
+    spool: _Spool
+    start: int
+    size: int
+
+    def __bytes__(self) -> bytes:
+        return self.spool.get(self.start, self.size)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return bytes, (bytes(self),)
+
+
+@dataclass(frozen=True)
+class _Regrouped(Partition):
+    """A partition whose rows are in chunks. Its table and sides are their inputs' heads."""
+
+    ids: pl.Series | None = None
+    chunks: tuple[tuple[_Stretch, ...] | None, ...] = ()  # by input; None for one that is whole
+
+    def read(self, rows: Ints | None = None) -> tuple[pl.Series | None, list[Sheet]]:
+        """The ids of some or all of its objects, and their sheets."""
+        assert self.ids is not None and self.span is not None  # noqa: PT018
+        is_wanted = np.zeros(len(self.span), bool)
+        is_wanted[slice(None) if rows is None else rows] = True
+        heads = self.table.sheet, *(side.head for side in self.sides)
+        sheets = [
+            head if chunks is None else _rows_in(chunks, head, self.span.start, is_wanted)
+            for head, chunks in zip(heads, self.chunks, strict=True)
+        ]
+        return self.ids.filter(is_wanted), sheets
+
+
+def _rows_in(chunks: Sequence[_Stretch], head: Sheet, start: int, is_wanted: Any) -> Sheet:
+    frames = [pl.read_ipc(bytes(chunk)) for chunk in chunks]
+    whole = filled_rows([replace(head, frame=frame, rows=None) for frame in frames] or [head]).frame
+    if not whole.height:
+        return head
+    places = whole[_OWNER].to_numpy() - start
+    whole = whole.filter(np.append(is_wanted, False)[places.clip(-1, len(is_wanted))])
+    return replace(head, frame=whole.drop(_OWNER, _ROW), rows=whole[_ROW])
+
+
+class _Directory:
+    """Numbers the objects as they first appear, at a cost for each row that does not grow."""
+
+    def __init__(self) -> None:
+        self._spellings = pl.Series(dtype=pl.Categorical(pl.Categories.random()))
+        self._owners, self._found = np.full(1, -1, np.int32), list[pl.Series]()
+        self.n_lines = np.zeros(0, int)  # of each object
+
+    @property
+    def ids(self) -> pl.Series:
+        return pl.concat([own.to_frame() for own in self._found], how="vertical_relaxed")[:, 0]
+
+    def owners_of(self, ids: pl.Series, may_add: bool) -> Ints:
+        """The object of each row, or -1."""
+        # Polars forgets its codes once no series has them, so one is kept.
+        spellings = as_strings(ids).cast(self._spellings.dtype)
+        codes = (spellings.to_physical() + 1).fill_null(0).to_numpy()
+        n_more = max(0, int(codes.max(initial=0)) + 1 - len(self._owners))
+        self._owners = np.append(self._owners, np.full(n_more, _UNSEEN, np.int32))
+        unseen = np.flatnonzero(self._owners[codes] == _UNSEEN)
+        if len(firsts := unseen[pl.Series(codes[unseen]).is_first_distinct().to_numpy()]):
+            new = ids.gather(firsts)
+            self._owners[codes[firsts]] = self._added(new) if may_add else match_ids(self.ids, new, False)
+        owners = self._owners[codes]
+        self.n_lines += np.bincount(owners + 1, minlength=len(self.n_lines) + 1)[1:]
+        return owners
+
+    def _added(self, ids: pl.Series) -> Ints:
+        is_id = ~are_no_ids(ids).to_numpy()
+        self._found.append(compact(ids.filter(is_id)))
+        numbers = np.where(is_id, len(self.n_lines) + np.cumsum(is_id) - 1, -1)
+        self.n_lines = np.append(self.n_lines, np.zeros(np.count_nonzero(is_id), int))
+        return numbers
+
+
+@dataclass
+class _Shelf:
+    """One input in the spool."""
+
+    head: Sheet
+    chunks: list[_Stretch]
+    extents: list[tuple[int, int]]  # the first and last object of each chunk
+    strangers: Strangers = Strangers()
+
+    def add(self, run: Sheet, key: str, owners: Ints, spool: _Spool) -> None:
+        self.head = replace(self.head, notes=tuple(summed([*self.head.notes, *run.notes])))
+        self.strangers = self.strangers.counting(run.frame[key].filter(owners < 0))
+        # With the row in the low bits, a plain sort is stable, and quicker than an argsort.
+        keys = np.sort((owners.astype(np.int64) << 32 | np.arange(len(owners)))[owners >= 0])
+        frame = run.frame.with_columns(pl.Series(_OWNER, owners), pl.Series(_ROW, run.rows, pl.Int64))
+
+        def shelved(some: Ints) -> _Stretch:
+            return spool.put(frame[some & 0xFFFFFFFF].write_ipc(None).getvalue())
+
+        pieces = [some for some in np.array_split(keys, min(_CHUNKS, 1 + len(keys) // 64)) if len(some)]
+        self.chunks += run_each(shelved, pieces)
+        self.extents += [(some[0] >> 32, some[-1] >> 32) for some in pieces]
+
+    def chunks_of(self, spans: Sequence[range]) -> Iterator[tuple[_Stretch, ...]]:
+        firsts, lasts = np.array(self.extents).T
+        for span in spans:
+            near = np.flatnonzero((firsts < span.stop) & (lasts >= span.start))
+            yield tuple(self.chunks[at] for at in near)
+
+
+def regrouped(
+    inputs: Sequence[list[Piece]], heads: Sequence[Sheet], keys: Sequence[str | None], is_long: bool
+) -> tuple[Partition, ...]:
+    """Partitions of about equal numbers of rows. An input with no key goes whole into each."""
+    directory, spool, shelves = _Directory(), _Spool(), list[_Shelf | None]()
+    for pieces, head, key in zip(inputs, heads, keys, strict=True):
+        if key is None:
+            shelves.append(None)
+            continue
+        if pl.Object in head.frame.dtypes:
+            raise IndivisibleError(f"{head.origin} holds pictures, so it cannot be put in order.")
+        empty = compact(taken(head, np.arange(0)))
+        shelf = _Shelf(replace(empty, origin=str(pieces[0].folder or head.origin), notes=()), [], [])
+        for run in _runs(pieces, empty):
+            shelf.add(run, key, directory.owners_of(typed(run.frame[key]), not shelves), spool)
+        if not (shelves or is_long) and (shelf.strangers.n_blank or directory.n_lines.max() > 1):
+            raise IndivisibleError(f"Some rows of {head.origin} lack a {key!r}, or repeat one.")
+        if not shelf.chunks:
+            raise InputError(
+                f"{head.origin} shares no id with {heads[0].origin}. Write the ids alike in both."
+            )
+        notes = shelf.strangers.notes(shelf.head.origin, key, heads[0].origin)
+        shelf.head = replace(shelf.head, notes=(*shelf.head.notes, *notes))
+        shelves.append(shelf)
+
+    n_lines = np.cumsum(directory.n_lines)
+    size = min(_MOST_LINES, _PARTITION_PIECES * max(head.frame.height for head in heads))
+    cuts = np.unique([0, *(1 + np.searchsorted(n_lines, range(size, n_lines[-1], size))), len(n_lines)])
+    spans, ids = [range(int(a), int(b)) for a, b in pairwise(cuts)], directory.ids
+    table, *sides = (s.head if s else head for s, head in zip(shelves, heads, strict=True))
+    near = tuple(Nearby(side, key) for side, key in zip(sides, keys[1:], strict=True))
+    chunks = (shelf.chunks_of(spans) if shelf else [None] * len(spans) for shelf in shelves)
+    return tuple(
+        _Regrouped(Piece(table), near, span, keys[0], False, compact(ids[span.start : span.stop]), tuple(own))
+        for span, *own in zip(spans, *chunks, strict=True)
+    )
+
+
+def _runs(pieces: Sequence[Piece], head: Sheet) -> Iterator[Sheet]:
+    """The rows of a few pieces at a time, numbered as in their files."""
+    before: Counter[str] = Counter()
+    for start in range(0, len(pieces), _RUN_PIECES):
+        some, sheets = pieces[start : start + _RUN_PIECES], []
+        answers = spread(_unless_flawed, some, f"Reading {head.name}")
+        for piece, answer in zip(some, answers, strict=True):
+            n_before = before[piece.sheet.origin]
+            # A flaw is met again, now that its row can be named.
+            sheet, span = answer or replace(piece, before=n_before).read()
+            rows = pl.int_range(sheet.frame.height, eager=True) if sheet.rows is None else sheet.rows
+            is_from_zero = answer and sheet.separator  # only a text's pieces cannot know their place
+            before[piece.sheet.origin] += span
+            if sheet.frame.height:
+                check_columns(sheet, head)
+                sheets.append(replace(sheet, rows=rows + n_before if is_from_zero else rows))
+        if sheets:
+            yield stacked(sheets)
+
+
+def _unless_flawed(piece: Piece) -> tuple[Sheet, int] | None:
+    try:
+        sheet, span = piece.read()
+    except InputError:
+        return None
+    return (sheet, span) if sheet.notes == piece.sheet.notes else None
