@@ -28,6 +28,7 @@ INPUTS = (
     "homes.csv",
     "friends.csv",
     "apart.csv",
+    "orders.csv",
 )
 LARGE = "wide.csv", "long.csv"
 BULKY = ("photo", "remarks", "likes", "spectra", "panel", "friends", "apart")
@@ -91,6 +92,11 @@ def write_every_kind(folder, n=36, wanted=INPUTS[:4]):
         pl.DataFrame({"person": ids} | homes),
         pl.DataFrame({"source": np.array(ids)[starts], "target": np.array(ids)[ends]}),
         pl.DataFrame({"person": ids} | dict(zip(ids, apart, strict=True))),
+        pl.DataFrame(
+            {"person": ids[row], "drug": words[odd[row]][at] + " cure"}
+            for row in range(n)
+            for at in rng.integers(0, 4, 5)
+        ),
     ]
     for name, frame in zip(INPUTS, frames, strict=True):
         frame.write_csv(folder / name, float_precision=3)

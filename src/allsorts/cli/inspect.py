@@ -53,6 +53,7 @@ def _findings(objects: "Objects") -> dict[str, Any]:
         "n_objects": len(objects),
         "id": objects.spec.id or objects.sheets[0].key,
         "kinds": objects.kinds,
+        "logs": {name: guess._asdict() for name, guess in objects.logs.items()},
         "fields": fields,
         "left_out": dict(objects.left_out),
         "notes": objects.notes,
@@ -61,6 +62,7 @@ def _findings(objects: "Objects") -> dict[str, Any]:
 
 def _text(found: dict[str, Any]) -> str:
     rows = [["name", "kind", "gaps", "why"]]
+    rows += [[name, log["kind"], "", log["reason"]] for name, log in found["logs"].items()]
     for name, field in found["fields"].items():
         kind = f"{field['kind']} (outcome)" if field["is_outcome"] else field["kind"]
         kind += " (adjusted for)" if field["is_adjusted_for"] else ""

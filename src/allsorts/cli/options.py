@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from allsorts.core.spec import Spec
     from allsorts.schema.objects import Objects
 
+_LONG_KINDS = "events", "sequence", "series"  # which, given alone, are that of the first file
+
 Options: TypeAlias = dict[str, Any]
 Files: TypeAlias = Annotated[
     list[str],
@@ -112,6 +114,7 @@ def comparing(
     for name, value in _pairs(setting, "--set", "labs.band=0.2"):
         owner, _, key = name.rpartition(".")
         settings.setdefault(owner or "method", {})[key.replace("-", "_")] = _value(value, key)
+    kind = [f"table={each}" if each in _LONG_KINDS else each for each in kind or ()]
     kinds = dict(_pairs(kind, "--kind", "stage=ordinal"))
     return {
         "kinds": dict.fromkeys(orders, "ordinal") | kinds,

@@ -22,6 +22,7 @@ class Spec:
     encoding: str | None = None
     decimal: Literal[".", ","] | None = None
     date_order: Literal["day-first", "month-first"] | None = None
+    as_of: str | None = None
 
     # How to compare.
     weights: Mapping[str, float] = field(default_factory=dict)

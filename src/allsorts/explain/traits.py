@@ -47,6 +47,7 @@ class Trait(TypedDict, total=False):
     known: list[int]  # how many objects have the measure, inside and outside
     effect: float
     phrase: str
+    habit: int  # of a log's measure: its place among those that a name lists together
     inside: float  # a mean, or the share of the level
     outside: float
     figures: list[str]  # those two as text
@@ -119,11 +120,15 @@ def _of_numbers(
             phrase = _of_change(measure.ends, inside[at], outside[at], effect)
         if measure.aspect == "shape" and inside[at] * effect <= 0:
             phrase = "flatter {}" + phrase.partition("{}")[2]  # it goes the other way, but less
-        if central[at] > abs(effect) + _CLEARLY and measure.aspect == "value":
+        is_middling = central[at] > abs(effect) + _CLEARLY and measure.aspect == "value"
+        if is_middling:
             effect, phrase = central[at], phrase.replace(phrase.split()[0], "middling", 1)
-        yield at, {
+        words = Trait(phrase=_of_amount(phrase, measure.subject))
+        if habit := measure.habit:
+            phrase = habit.middle if is_middling else habit.high if effect > 0 else habit.low
+            words = Trait(phrase=phrase, habit=habit.rank)
+        yield at, words | {
             "effect": effect,
-            "phrase": _of_amount(phrase, measure.subject),
             "inside": inside[at],
             "outside": outside[at],
             "figures": [spell(inside[at]), spell(outside[at])],

@@ -10,6 +10,7 @@ from allsorts.kinds.category import Category
 from allsorts.kinds.curve.kind import Curve
 from allsorts.kinds.description import Measure
 from allsorts.kinds.distances.kind import GivenDistances
+from allsorts.kinds.events.kind import Events
 from allsorts.kinds.graph.kind import Graph
 from allsorts.kinds.image.kind import Picture
 from allsorts.kinds.location.kind import Location
@@ -39,6 +40,7 @@ KINDS: dict[str, type[Kind]] = {
     "distances": GivenDistances,
     "graph": Graph,
     "series": Series,
+    "events": Events,
     "curve": Curve,
     "vector": Vector,
 }

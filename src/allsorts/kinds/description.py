@@ -11,6 +11,7 @@ from allsorts.core.grouping import Grouping
 from allsorts.core.values import Labels, Numbers, Wide
 from allsorts.core.wording import clipped, figure, spread_of
 from allsorts.kinds.curves import Curves
+from allsorts.parsing.summaries import Habit
 
 MOST_COLUMNS = 12  # of a vector, or variables of a series: those that differ most by cluster
 _HEIGHTS = 5
@@ -28,6 +29,7 @@ class Measure:
     is_ordered: bool = False  # of labels
     is_dated: bool = False  # of numbers, which are then days since 1970
     is_obscure: bool = False  # harder to picture than an average
+    habit: Habit | None = None  # words that stand for the subject and its ends together
 
     def figure(self, value: float, spread: float = 0) -> str:
         """One of its numbers as text."""

@@ -66,7 +66,9 @@ def keep_one_row(sheet: Sheet) -> str:
 def has_repeats(owners: Ints, count: int) -> bool:
     """Whether any of so many objects owns several rows."""
     is_owned = owners >= 0
-    return bool(np.count_nonzero(is_owned) > count or np.bincount(owners[is_owned]).max(initial=0) > 1)
+    return bool(
+        np.count_nonzero(is_owned) > count or np.bincount(owners[is_owned]).max(initial=0) > 1
+    )
 
 
 def find_rows(side: Sheet, owners: Ints, ids: pl.Series) -> Ints:

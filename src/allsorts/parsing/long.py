@@ -40,7 +40,9 @@ def find_time(columns: Mapping[str, Column]) -> str | None:
 
 def looks_long(sheet: Sheet, key: str) -> bool:
     """Whether a table's ids come at several times too often for that to be a slip."""
-    return any(_timed_rows(top, key) >= _LONG * top.frame[key].n_unique() for top in _tops(sheet, key))
+    return any(
+        _timed_rows(top, key) >= _LONG * top.frame[key].n_unique() for top in _tops(sheet, key)
+    )
 
 
 def is_log(sheet: Sheet, key: str) -> bool:
@@ -54,7 +56,9 @@ def is_log(sheet: Sheet, key: str) -> bool:
         n_ids, n_timed = len(n_lines), _timed_rows(top, key)
         if n_timed >= _LONG * n_ids > 0:
             return True
-        plain = top.frame.select(c for c in top.frame if not (c.dtype.is_nested() or c.dtype == pl.Object))
+        plain = top.frame.select(
+            c for c in top.frame if not (c.dtype.is_nested() or c.dtype == pl.Object)
+        )
         n_extra = (plain.n_unique() if plain.width > 1 else plain.height) - n_ids
         has_tail = (n_lines > 2).sum() >= 3 and n_extra >= max(_LEAST_EXTRA, 0.01 * n_ids)
         if has_tail or n_extra >= max(_LEAST_EXTRA, (_LONG - 1) * n_ids):
@@ -124,7 +128,11 @@ def _may_name(cells: pl.Series) -> bool:
 def _is_panel(frame: pl.DataFrame, key: str, time: str, slots: list[str], is_first: bool) -> bool:
     ids = frame[key]
     n_ids, least = ids.n_unique(), _LEAST_PANEL if is_first else 2 * _LEAST_PANEL
-    if (ids.dtype.is_float() and is_first) or ids.has_nulls() or not least <= n_ids <= len(ids) / _LONG:
+    if (
+        (ids.dtype.is_float() and is_first)
+        or ids.has_nulls()
+        or not least <= n_ids <= len(ids) / _LONG
+    ):
         return False
     if frame.select(slots).n_unique() < 0.98 * frame.height:
         return False

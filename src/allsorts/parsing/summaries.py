@@ -16,6 +16,10 @@ class Habit(NamedTuple):
     middle: str
     high: str
 
+    def of(self, log: str) -> "Habit":
+        """The same words, which also name one of several logs."""
+        return Habit(self.rank, *(f"{word} ({log})" for word in self[1:]))
+
 
 class Made(NamedTuple):
     """A column of a summary, whose kind is known already. With no kind, it is left out."""
@@ -40,7 +44,7 @@ class SummaryParser(InputParser):
 
     @classmethod
     def learn(cls, side: Side, kinds: Mapping[str, str], apart: Collection[str]) -> Summary:
-        """Settle what each column is for. Some have ``kinds``, and some are to be kept ``apart``."""
+        """Settle what each column is for. Some have ``kinds``, and some are kept ``apart``."""
         raise NotImplementedError
 
     def summarise(self, side: Side) -> pl.DataFrame:

@@ -17,7 +17,9 @@ from allsorts.parsing.ids import find_rows, has_repeats
 from allsorts.schema import joining
 from allsorts.schema.declaration import ColumnSchema, InputSchema, Schema
 from allsorts.schema.ids import find_id, read_ids
-from allsorts.schema.matching import contents_of, matched
+from allsorts.schema.links import followed, take_linked
+from allsorts.schema.logs import check_as_of, measured, without_lines
+from allsorts.schema.matching import contents_of, matched, table_among
 from allsorts.schema.objects import Field, Objects, without_case_weights
 from allsorts.schema.transposed import headers_among, transposed
 
@@ -31,16 +33,23 @@ def apply(
 ) -> Objects:
     """The objects in some sheets, with every field of the schema. An absent side leaves gaps.
 
-    Of the spec, only ``id``, ``decimal`` and ``date_order`` count: they override the fit's. A
-    partition gives its ``ids``, and a sheet without rows for a side input that none of them is in.
+    Of the spec, only ``id``, ``decimal``, ``date_order`` and ``as_of`` count: they override the
+    fit's. A partition gives its ``ids``, and a sheet without rows for a side input that none of
+    them is in.
     """
-    (table, *sides), (first, *others) = sheets, schema.inputs
-    found, notes = matched(others, sides), [note for sheet in sheets for note in sheet.notes]
-    notes += [
+    check_as_of(schema, spec)
+    (first, *others), sides = schema.inputs, list(sheets)
+    table = sides.pop(table_among(schema, sheets, spec.id or schema.id) if ids is None else 0)
+    further = take_linked(schema, sides, spec.id or schema.id)
+    found = matched(others, sides)
+    notes = [
         f"{side.origin} is not used: it is like no file that was fitted."
         for side in sides
         if not any(side is sheet for sheet in found.values())
     ]
+    table = followed(table, further[0])
+    found = {at: followed(sheet, further[at + 1]) for at, sheet in found.items()}
+    notes[:0] = dict.fromkeys(n for sheet in (*sheets, table, *found.values()) for n in sheet.notes)
     key = spec.id
     if ids is None:
         key, ids = _find_ids(schema, [table, *found.values()], spec)
@@ -56,6 +65,10 @@ def apply(
         side = _joined(fitted, whole, sheet) if sheet and sheet.frame.height else None
         if side and not (side.key and len(ids) <= _FEW_OBJECTS and (side.owners < 0).all()):
             fields += _read(fitted, side, table)
+        elif fitted.summary:
+            fields += _read(fitted, without_lines(fitted.summary, whole), table)
+            if at not in found:
+                notes.append(f"{fitted.name!r} is empty or not given, so no object has any events.")
         elif _is_merged(fitted, first, table):
             fields += _columns(fitted, whole)
         else:
@@ -117,6 +130,9 @@ def _read(fitted: InputSchema, side: Side, table: Sheet) -> Iterator[Field]:
     """The fields of an input that is joined by id, or is about pairs."""
     sheet, part = side.sheet, fitted.part
     joining.note_strangers(side, table)
+    if fitted.summary:
+        yield from _columns(fitted, measured(fitted.summary, side))
+        return
     if part:
         yield Field(fitted.name, part.kind, _FITTED, part.parser.parse(side), part.parser)
     is_long = fitted.is_long

@@ -19,6 +19,7 @@ from allsorts.io.sources import load_sheets
 from allsorts.schema.application import apply
 from allsorts.schema.declaration import InputSchema, Schema
 from allsorts.schema.inference import infer
+from allsorts.schema.naming import as_day
 from allsorts.schema.objects import Objects
 from allsorts.schema.spec_file import read_spec
 
@@ -29,7 +30,7 @@ RandomState: TypeAlias = int | np.random.Generator | np.random.RandomState | Non
 
 READING_OPTIONS = (
     *("id", "kinds", "use", "ignore", "outcomes", "case_weight", "adjust", "missing"),
-    *("sheet", "encoding", "decimal", "date_order"),
+    *("sheet", "encoding", "decimal", "date_order", "as_of"),
     *("weights", "settings", "scaling"),
 )
 
@@ -49,6 +50,7 @@ def overlaid(spec: Spec, options: Mapping[str, Any]) -> Spec:
             f"The option case_weight is of the type {type(weight).__name__}. Add the weights to "
             "the table, and give their column's name."
         )
+    changes["as_of"] = as_day(changes.get("as_of", spec.as_of))
     wanted = {name_key(str(name)) for name in options.get("kinds") or ()}
     ignored = [name for name in spec.ignore if name_key(name) not in wanted]
     changes["ignore"] = (*ignored, *_names(changes.get("ignore", ())))

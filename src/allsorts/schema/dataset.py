@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -18,15 +18,13 @@ from allsorts.io import pieces as cutting
 from allsorts.io.pieces import Piece, head_of, read_in_order, stacked, taken
 from allsorts.io.sources import Source
 from allsorts.parsing.ids import as_ids
-from allsorts.schema.ids import ids_as_typed
+from allsorts.parsing.long import is_log
 from allsorts.schema.inference import infer
 from allsorts.schema.inputs import find_inputs
-from allsorts.schema.joining import find_owners
 from allsorts.schema.logs import table_first
 from allsorts.schema.objects import Objects
 from allsorts.schema.partitions import Nearby, Partition, filled_rows
 from allsorts.schema.regrouping import regrouped
-from allsorts.parsing.long import is_log
 from allsorts.schema.survey import IndivisibleError, LongTableError, check_ids, compact, surveyed
 
 STREAMED_BYTES = 110_000_000  # holding a larger table whole would take about a gigabyte
@@ -100,7 +98,9 @@ class Dataset:
         ids, found = zip(*spread(_read, tasks, "Drawing the sample"), strict=True)
         table, *sides = map(filled_rows, zip(*found, strict=True))
         # A look-up table is whole in every partition.
-        sides = [s if n.key else n.head for s, n in zip(sides, self.partitions[0].sides, strict=True)]
+        sides = [
+            s if n.key else n.head for s, n in zip(sides, self.partitions[0].sides, strict=True)
+        ]
         table = replace(table, origin=str(self.partitions[0].table.folder or table.origin))
         for side in sides:
             if not side.frame.height:

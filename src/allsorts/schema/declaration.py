@@ -9,15 +9,19 @@ from allsorts.core.stored import Stored
 from allsorts.kinds import BUILT_IN
 from allsorts.parsing.base import ColumnParser, InputParser
 from allsorts.parsing.one_hot import OneHotParser
+from allsorts.parsing.summaries import SummaryParser
 
 if TYPE_CHECKING:
     AnyColumnParser: TypeAlias = ColumnParser
     AnyInputParser: TypeAlias = InputParser
+    AnySummaryParser: TypeAlias = SummaryParser
 else:  # a model file may hold the parsers of the built-in kinds, and no others
     AnyColumnParser = Union[
         OneHotParser, *(k.column_parser for k in BUILT_IN.values() if k.column_parser)
     ]
-    AnyInputParser = Union[*(k.input_parser for k in BUILT_IN.values() if k.input_parser)]
+    _OF_INPUTS = [kind.input_parser for kind in BUILT_IN.values() if kind.input_parser]
+    AnyInputParser = Union[*(p for p in _OF_INPUTS if not issubclass(p, SummaryParser))]
+    AnySummaryParser = Union[*(p for p in _OF_INPUTS if issubclass(p, SummaryParser))]
 
 THE_TABLE = "the table"  # a model keeps the name of a file only if a part has it
 
@@ -39,6 +43,16 @@ class PartSchema(Stored):
     parser: AnyInputParser
 
 
+class Link(Stored):
+    """How a further file joins a long input, by a key other than the id."""
+
+    name: str
+    on: str  # the key's header in the long input
+    key: str  # and in the file
+    columns: dict[str, str]  # the file's headers, by those that they get
+    has_many_rows: bool  # for each of the long input's, as an order has lines
+
+
 class InputSchema(Stored):
     """What one input gives: a part as a whole, some columns, or both."""
 
@@ -49,6 +63,21 @@ class InputSchema(Stored):
     columns: tuple[ColumnSchema, ...] = ()
     holds: str | None = None  # what a folder or an array holds, since it has no headers
     is_transposed: bool = False  # whether it came with a column for each object
+    summary: AnySummaryParser | None = None  # makes its columns, if it is a log
+    links: tuple[Link, ...] = ()
+
+    def only(self, names: Collection[str]) -> Self:
+        """The schema of some of the fields. It names no other column."""
+        columns = tuple(column for column in self.columns if column.name in names)
+        kept = replace(self, part=self.part if self.name in names else None, columns=columns)
+        summary = self.summary and self.summary.only(kept.headers)
+        read = {*kept.headers, *(link.on for link in self.links)}
+        read.update(*(reader.headers for reader in (summary, kept.part) if reader))
+        links = (
+            replace(link, columns={name: h for name, h in link.columns.items() if name in read})
+            for link in self.links
+        )
+        return replace(kept, summary=summary, links=tuple(links))
 
     @property
     def headers(self) -> list[str]:
@@ -72,13 +101,6 @@ class Schema(Stored):
 
     def only(self, names: Collection[str]) -> Self:
         """The schema of some of the fields. It names no other column or input."""
-        table, *sides = (
-            replace(
-                each,
-                part=each.part if each.name in names else None,
-                columns=tuple(column for column in each.columns if column.name in names),
-            )
-            for each in self.inputs
-        )
+        table, *sides = (each.only(names) for each in self.inputs)
         table = table if table.part else replace(table, name=THE_TABLE)
         return replace(self, inputs=(table, *(s for s in sides if s.part or s.columns)))

@@ -56,7 +56,9 @@ def find_id(sheets: Sequence[Sheet], spec: Spec) -> str | None:
             return name
     filled = [name for name in named if _share_blank(table.frame[name]) < _OPTIONAL]
     filled.sort(key=lambda name: _PEOPLE.isdisjoint(words_of(name)))
-    return next((name for name in filled if looks_long(table, name)), None) or find_panel(table, names)
+    return next((name for name in filled if looks_long(table, name)), None) or find_panel(
+        table, names
+    )
 
 
 def _share_blank(cells: pl.Series) -> float:

@@ -24,9 +24,12 @@ from allsorts.parsing.columns import CELL_WORK, Column
 from allsorts.parsing.detection import is_counter
 from allsorts.parsing.gaps import spelled
 from allsorts.parsing.ids import find_rows, has_repeats
+from allsorts.parsing.summaries import Made, Summary
 from allsorts.schema import joining
 from allsorts.schema.declaration import THE_TABLE, ColumnSchema, InputSchema, PartSchema, Schema
+from allsorts.schema.ids import repeats_notes
 from allsorts.schema.inputs import GIVEN, Input, find_inputs, input_parser
+from allsorts.schema.logs import check_as_of, table_first, with_logs_summed_up, with_weights_shared
 from allsorts.schema.matching import contents_of
 from allsorts.schema.naming import (
     READING_SETTINGS,
@@ -46,7 +49,9 @@ def infer(sheets: Sequence[Sheet], spec: Spec) -> Objects:
     A kind that the spec gives is obeyed, even for an empty or constant column. The objects'
     ``spec.settings`` also holds what the parsers settled, so that a spec file can show it.
     """
+    sheets = [sheets[at] for at in table_first(sheets, spec)]
     inputs, ids, shared = find_inputs(sheets, spec)
+    inputs, asked_id = with_logs_summed_up(inputs, ids, replace(spec, id=shared)), spec.id
     flat: Mapping[int, Sheet] = {at: i.sheet for at, i in enumerate(inputs) if _has_a_row_each(i)}
     flat, spec = with_spans(flat, replace(spec, id=shared))
     spanned = [replace(i, sheet=flat.get(at, i.sheet), names={}) for at, i in enumerate(inputs)]
@@ -54,13 +59,16 @@ def infer(sheets: Sequence[Sheet], spec: Spec) -> Objects:
     spec = expand_patterns(spec, [name for name in names if name != inputs[0].key])
     for kind in BUILT_IN.values():
         flat, spec = kind.combine(flat, spec)
-    inputs = [replace(given, sheet=flat.get(at, given.sheet)) for at, given in enumerate(inputs)]
+    inputs = [replace(i, sheet=flat.get(at, i.sheet), names={}) for at, i in enumerate(inputs)]
     spec = resolve_names(spec, name_inputs(inputs))
     if (id_name := inputs[0].key) in (*spec.kinds, *spec.set_aside):
         raise InputError(f"Column {id_name!r} is the id, so it cannot also have another job.")
     notes = [note for given in inputs for note in given.sheet.notes]
+    if not (inputs[0].is_side or asked_id or sheets[0].folder_of):
+        notes += repeats_notes(sheets[0], inputs[0].key)
     found = _Inference(spec, inputs[0].sheet, ids, notes, _unused(inputs, spec))
     schema = Schema(shared, tuple(map(found.add, inputs)), spec.sheet, spec.encoding)
+    check_as_of(schema, spec)
     return found.objects(schema, tuple(sheets))
 
 
@@ -81,7 +89,7 @@ def _unused(inputs: Sequence[Input], spec: Spec) -> set[str]:
 
 def _has_a_row_each(given: Input) -> bool:
     """Whether an input's columns could be fields: a track of positions is a series."""
-    if given.pairs or given.sheet.folder_of:
+    if given.pairs or given.sheet.folder_of or given.summary:
         return False
     if not (given.is_side and given.key):
         return True
@@ -100,6 +108,8 @@ class _Inference:
     unused: set[str]
     fields: dict[str, Field] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
+    logs: dict[str, Guess] = field(default_factory=dict)
+    made: dict[str, Made] = field(default_factory=dict)  # the columns that logs were summed up in
 
     def add(self, given: Input) -> InputSchema:
         """Add an input: as one part if a kind takes it whole, and other columns as fields."""
@@ -108,9 +118,11 @@ class _Inference:
             return InputSchema(
                 THE_TABLE, columns=self._add_columns(given.names, sheet), holds=holds
             )
+        if given.summary and given.guess:
+            return self._add_log(given, given.summary, given.guess)
         is_ignored = self._is_ignored(name)
         side = None if is_ignored and name not in given.names.values() else self._side(given)
-        guess = side and (given.pairs or self._guess_side(given, side))
+        guess = side and (given.pairs or given.guess or self._guess_side(given, side))
         parser_class = input_parser(guess.kind) if guess else None
         if side is None or (is_ignored and parser_class):
             self.left_out[name] = "ignored"
@@ -129,8 +141,22 @@ class _Inference:
         else:
             columns = self._add_rows(rest, side) if rest else ()
         part = PartSchema(str(guess.kind), parser.headers, parser)
+        is_long, is_transposed = parser.has_many_rows, given.is_transposed
         return InputSchema(
-            name, given.key, parser.has_many_rows, part, columns, None, given.is_transposed
+            name, given.key, is_long, part, columns, None, is_transposed, links=given.links
+        )
+
+    def _add_log(self, given: Input, summary: Summary, guess: Guess) -> InputSchema:
+        """Add the columns that a log was summed up in. Several logs' habits say whose they are."""
+        for header, made in summary.made.items():
+            name, habit = given.names[header], made.habit
+            self.made[name] = made._replace(
+                habit=habit.of(given.part) if habit and name != header else habit
+            )
+        self.logs[given.part], columns = guess, self._add_columns(given.names, given.sheet)
+        self.spec = with_weights_shared(self.spec, given.part, [each.name for each in columns])
+        return InputSchema(
+            given.part, given.key, True, None, columns, summary=summary.parser, links=given.links
         )
 
     def objects(self, schema: Schema, sheets: tuple[Sheet, ...]) -> Objects:
@@ -155,7 +181,7 @@ class _Inference:
                 f"Cannot adjust for {name!r}. Name a column with a value for each object."
             )
         confounders = {name: read[name] for name in spec.adjust}
-        return replace(objects, case_weights=weights, confounders=confounders)
+        return replace(objects, logs=self.logs, case_weights=weights, confounders=confounders)
 
     def _settled(self, found: Field) -> dict[str, Any]:
         """What a field's parser learned that no option had told it."""
@@ -187,7 +213,8 @@ class _Inference:
         kind, given = str(guess.kind), self.spec.settings.get(name, {})
         for_parsers = READING_SETTINGS.keys() - keywords_of(KINDS[kind].fit).keys()
         settings = {key: value for key, value in given.items() if key not in for_parsers}
-        return Field(name, kind, guess.reason, values, parser, settings)
+        habit = self.made[name].habit if name in self.made else None
+        return Field(name, kind, guess.reason, values, parser, settings, habit)
 
     def _add_columns(self, names: Mapping[str, str], sheet: Sheet) -> tuple[ColumnSchema, ...]:
         """Add a field for each of some columns of a sheet whose rows are the objects."""
@@ -221,11 +248,13 @@ class _Inference:
             weights = Field(name, "number", GIVEN, weigher.parse(column), weigher)
             return weights, ColumnSchema(name, weights.kind, (header,), weigher), column.notes
         is_outcome, is_listed = name in self.spec.outcomes, bool(find_name(name, self.spec.use))
-        guess = (
-            Guess(given, GIVEN)
-            if given
-            else guess_column(column, is_outcome=is_outcome, is_asked_for=is_listed)
-        )
+        if made := self.made.get(name):
+            guess = Guess(made.kind if column.is_nested or not given else given, made.reason)
+            column.settings["missing"] = []  # 99 orders are no code for a gap
+        elif given:
+            guess = Guess(given, GIVEN)
+        else:
+            guess = guess_column(column, is_outcome=is_outcome, is_asked_for=is_listed)
         if name in self.spec.adjust and not given:
             guess = guess_confounder(column)
         if guess.kind is None:
@@ -243,30 +272,20 @@ class _Inference:
 
     def _side(self, given: Input) -> Side:
         """An input with the columns that no option has claimed."""
-        sheet, part, settings = (
-            given.sheet,
-            given.part,
-            dict(self.spec.settings.get(given.part, {})),
-        )
-        owners = (
-            np.empty(0, int)
-            if given.pairs
-            else joining.find_owners(sheet, given.key, self.table, self.ids)
-        )
-        side = Side(sheet, self.spec, self.notes, self.ids, owners, given.key, settings=settings)
-        joining.note_strangers(side, self.table)
         # ``use`` picks among the columns of a wide input, if it speaks of any. Others stay whole.
         is_picked = self.unused and not self.unused.issuperset(given.names.values())
         passed = self.unused if is_picked and _has_a_row_each(given) else ()
-        for header, name in given.names.items():
-            is_claimed = self._is_named(name) or self._is_ignored(name) or is_counter(header)
-            is_claimed = is_claimed or name in passed
-            if not is_claimed or (name == part and name not in self.spec.set_aside):
-                column = side.column(sheet.frame.get_column(header))
-                own = self.spec.settings.get(name)
-                side.columns[header] = (
-                    replace(column, settings={**settings, **own}) if own else column
-                )
+        claimed = {
+            name
+            for header, name in given.names.items()
+            if self._is_named(name)
+            or self._is_ignored(name)
+            or is_counter(header)
+            or name in passed
+        }
+        claimed -= {given.part} - set(self.spec.set_aside)
+        side = given.beside(self.table, self.ids, self.spec, self.notes, claimed)
+        joining.note_strangers(side, self.table)
         return side
 
     def _guess_side(self, given: Input, side: Side) -> Guess | None:

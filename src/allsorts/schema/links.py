@@ -46,7 +46,11 @@ def _links(host: Sheet, key: str, others: dict[int, Sheet]) -> Iterator[tuple[in
             has_many = not _is_key(theirs)
             parents, children = (ours, theirs) if has_many else (theirs, ours)
             some = children.drop_nulls().head(_TRIED_ROWS)
-            if len(some) and _is_key(parents) and (match_ids(parents, some, False) >= 0).mean() > 0.5:
+            if (
+                len(some)
+                and _is_key(parents)
+                and (match_ids(parents, some, False) >= 0).mean() > 0.5
+            ):
                 names = {
                     f"{other.name}.{h}" if find_name(h, host.frame.columns) else h: h
                     for h in other.frame.columns

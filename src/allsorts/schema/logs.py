@@ -104,13 +104,14 @@ def _summed_up(given: Input, table: Sheet, ids: pl.Series, spec: Spec) -> Input:
     for header in summary.made.keys() & apart:
         raise joining.changes_within_ids(header, sheet)
     unread = {h: Made(None, "ignored") for h, name in given.names.items() if name in ignored}
-    made, frame = unread | summary.made, summary.parser.summarise(side)
+    made, sheet = unread | summary.made, measured(summary.parser, side).sheet
+    frame = sheet.frame
     order = [*(h for h in made if h in frame), *(h for h in frame.columns if h not in made)]
     blanks = (pl.lit(None).alias(header) for header in made if header not in frame)
     notes = [*sheet.notes, f"{sheet.origin} is read as a log, {summary.reason}.", *notes]
     return replace(
         given,
-        sheet=replace(sheet, frame=frame.select(*order, *blanks), rows=None, notes=tuple(notes)),
+        sheet=replace(sheet, frame=frame.select(*order, *blanks), notes=tuple(notes)),
         guess=Guess(guess.kind, f"{guess.reason}: {summary.reason}"),
         summary=summary._replace(made=made),
         owners=np.empty(0, int),
@@ -140,8 +141,11 @@ def check_as_of(schema: Schema, spec: Spec) -> None:
 
 
 def measured(parser: SummaryParser, side: Side) -> Side:
-    """A log as a sheet with a row for each object."""
-    return replace(side, sheet=replace(side.sheet, frame=parser.summarise(side), rows=None))
+    """A log as a sheet with a row for each object, which bears the number of its last line."""
+    rows, owned = np.full(len(side.ids), -1), np.flatnonzero(side.owners >= 0)
+    rows[side.owners[owned]] = owned
+    sheet = joining.align(replace(side.sheet, frame=pl.DataFrame()), rows)
+    return replace(side, sheet=replace(sheet, frame=parser.summarise(side)))
 
 
 def without_lines(parser: SummaryParser, whole: Side) -> Side:

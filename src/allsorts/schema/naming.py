@@ -1,6 +1,7 @@
 """The names of columns and side inputs, and the options that use them."""
 
 import math
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from datetime import date
@@ -15,7 +16,7 @@ from allsorts.core.names import find_name, matching, name_key
 from allsorts.core.settings import checked_value
 from allsorts.core.spec import Spec
 from allsorts.kinds import BUILT_IN, KINDS
-from allsorts.schema.inputs import Input, lone_name
+from allsorts.schema.inputs import Input, lone_name, long_aliases
 
 READING_SETTINGS = {  # the type of each setting that some parser reads
     name: annotation
@@ -28,18 +29,25 @@ READING_SETTINGS = {  # the type of each setting that some parser reads
 def name_inputs(inputs: list[Input]) -> dict[str, str]:
     """Give each column and side input a name of its own. Returns the name behind each alias."""
     aliases = {inputs[0].key: inputs[0].key} if inputs[0].key else {}
+    n_logs = sum(given.summary is not None for given in inputs)
     for given in inputs:
         sheet, taken = given.sheet, set(map(name_key, aliases))
         for header in (h for h in sheet.frame.columns if h != given.key and not given.pairs):
-            name = f"{sheet.name}.{header}" if name_key(header) in taken else header
+            made = given.summary.made.get(header) if given.summary and n_logs > 1 else None
+            is_shared = name_key(header) in taken or (made and made.habit)  # as "recency" is
+            name = f"{sheet.name}.{header}" if is_shared else header
             aliases[name] = given.names[header] = name
         if given.is_side:
-            lone = given.pairs.kind if given.pairs else None
-            part = lone_name(sheet, lone) if given is inputs[0] else sheet.name
+            guess = given.pairs or given.guess
+            part = lone_name(sheet, guess and guess.kind) if given is inputs[0] else sheet.name
             given.part = f"{part} (file)" if name_key(part) in {*taken, "table"} else part
             aliases[given.part] = given.part
             if sheet.path:
                 aliases.setdefault(sheet.path.name, given.part)
+        for header in given.summary.parser.headers if given.summary else ():
+            aliases.setdefault(header, header)
+    if inputs[0].is_side and not inputs[0].pairs:
+        return dict.fromkeys(long_aliases(inputs[0].sheet), inputs[0].part) | aliases
     return aliases
 
 
@@ -98,13 +106,13 @@ def names_in_use(spec: Spec, members: Mapping[str, Collection[str]]) -> set[str]
     return {name for name, others in members.items() if found.intersection([name, *others])}
 
 
-def resolve_names(spec: Spec, aliases: Mapping[str, str]) -> Spec:
-    """Check the options, and give their names the real spelling."""
+def resolve_names(spec: Spec, aliases: Mapping[str, str], *, may_lack: bool = False) -> Spec:
+    """Check the options, and give their names the real spelling, unless they ``may_lack`` one."""
 
     def real(name: str) -> str:
-        if (alias := find_name(name, aliases)) is None:
+        if (alias := find_name(name, aliases)) is None and not may_lack:
             raise unknown("column or part", name, aliases)
-        return aliases[alias]
+        return name if alias is None else aliases[alias]
 
     for name, kind in spec.kinds.items():
         if name_key(str(kind)) not in KINDS:
@@ -123,8 +131,19 @@ def resolve_names(spec: Spec, aliases: Mapping[str, str]) -> Spec:
     return rename(spec, real)
 
 
+def as_day(given: Any) -> str | None:
+    """A day as a spec holds it, from a date of any library or its text."""
+    return None if given is None else re.sub(r"(?<=\d)[T ]\d\d:.*", "", str(given).strip())
+
+
 def check_conventions(spec: Spec) -> None:
-    """Refuse a decimal mark or an order of dates that there is not."""
+    """Refuse a decimal mark, an order of dates or a day that there is not."""
+    try:
+        date.fromisoformat(spec.as_of or "2000-01-01")
+    except ValueError:
+        raise InputError(
+            f"The option as_of is {spec.as_of!r}. Give a day as year-month-day, as in 2025-01-31."
+        ) from None
     if spec.decimal not in (None, ".", ","):
         raise InputError(f"Unknown decimal mark {spec.decimal!r}. Give '.' or ','.")
     if spec.date_order not in (None, "day-first", "month-first"):

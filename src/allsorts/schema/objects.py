@@ -1,7 +1,8 @@
 """Objects as they were read: ids, and one field for each column or side file."""
 
+import sys
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +11,19 @@ import polars as pl
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
-from allsorts.core.values import Numbers, Pictures, Values
+from allsorts.core.values import Labels, Numbers, Pictures, Texts, Values
 from allsorts.core.wording import clipped_header
 from allsorts.kinds import KINDS, Kind
 from allsorts.kinds.description import Measure
+from allsorts.kinds.detecting import Guess
 from allsorts.parsing.base import Parser
 from allsorts.parsing.case_weights import CaseWeightParser
+from allsorts.parsing.ids import positions
+from allsorts.parsing.summaries import Habit
 from allsorts.schema.declaration import Schema
 
 UNUSED = "not among the columns to use"
+_LONGEST_CELL = 1000
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,7 @@ class Field:
     values: Values
     parser: Parser
     settings: Mapping[str, Any] = field(default_factory=dict)  # for its kind's ``fit``
+    habit: Habit | None = None  # the words for a measure of a log
 
     @property
     def kind_class(self) -> type[Kind]:
@@ -40,11 +46,27 @@ class Field:
     @property
     def measure(self) -> Measure | None:
         """The field as one plain number or label, if its kind has such."""
-        return self.kind_class.as_measure(clipped_header(self.name), self.values)
+        measure = self.kind_class.as_measure(clipped_header(self.name), self.values)
+        return replace(measure, habit=self.habit) if measure and self.habit else measure
 
     def texts(self, rows: Ints, most: int = 120) -> list[str] | None:
         """Some objects' values in up to so many letters, if its kind can put them so."""
         return self.kind_class.texts(self.values.take(rows), most)
+
+
+def _cells_of(found: Field) -> pl.Series | None:
+    measure, values = found.measure, found.values
+    if measure and isinstance(labels := measure.values, Labels):
+        levels = pl.Series(found.name, labels.levels, pl.String)
+        return levels.gather(positions(labels.codes))
+    if measure and isinstance(measure.values, Numbers):
+        numbers = pl.Series(found.name, measure.values.values, nan_to_null=True)
+        moments = (numbers * 86_400e3).round().cast(pl.Int64, strict=False).cast(pl.Datetime("ms"))
+        return moments if measure.is_dated else numbers
+    if isinstance(values, Texts) and values.values.dtype == pl.String:
+        return values.values.alias(found.name)
+    texts = found.kind_class.texts(values, _LONGEST_CELL)
+    return None if texts is None else pl.Series(found.name, texts, pl.String).replace("", None)
 
 
 def without_case_weights(found: Iterable[Field]) -> tuple[dict[str, Field], Floats | None]:
@@ -84,6 +106,8 @@ class Objects:
         The index of the table, if that was a pandas frame.
     case_weights : ndarray or None
         How many objects each stands for, if the option ``case_weight`` names a column.
+    logs : mapping
+        The inputs that were summed up in several fields, each with its kind and the reason.
     confounders : mapping
         Columns whose effects are taken out of the fields, as the option ``adjust`` names them.
     """
@@ -98,12 +122,33 @@ class Objects:
     sheets: tuple[Sheet, ...]
     index: Any = None
     case_weights: Floats | None = None
+    logs: Mapping[str, Guess] = field(default_factory=dict)
     confounders: Mapping[str, Field] = field(default_factory=dict)
 
     @property
     def kinds(self) -> dict[str, str]:
-        """The kind of each field."""
-        return {name: field.kind for name, field in self.fields.items()}
+        """The kind of each field, and of each log."""
+        logs = {name: str(guess.kind) for name, guess in self.logs.items()}
+        return logs | {name: field.kind for name, field in self.fields.items()}
+
+    def to_frame(self) -> Any:
+        """A row for each object as it was read, with the measures made from its logs.
+
+        Returns
+        -------
+        pandas.DataFrame or polars.DataFrame
+            In pandas if the table was. It has the ids, then each field and outcome that fits in a
+            cell: a series or a vector does not. A log's codes are given with their counts.
+        """
+        fields = {**self.fields, **self.outcomes}.values()
+        columns = [cells for field in fields if (cells := _cells_of(field)) is not None]
+        ids = [] if any(cells.name == self.ids.name for cells in columns) else [self.ids]
+        frame = pl.DataFrame([*ids, *columns])
+        if self.index is None:
+            return frame
+        index = self.index if len(self.index) == len(self) else None
+        names = [name for name in frame.columns if index is None or name not in index.names]
+        return sys.modules["pandas"].DataFrame({n: frame[n].to_numpy() for n in names}, index=index)
 
     @property
     def unused(self) -> set[str]:

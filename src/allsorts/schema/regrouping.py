@@ -9,7 +9,7 @@ import threading
 import weakref
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
@@ -120,7 +120,9 @@ class _Directory:
         unseen = np.flatnonzero(self._owners[codes] == _UNSEEN)
         if len(firsts := unseen[pl.Series(codes[unseen]).is_first_distinct().to_numpy()]):
             new = ids.gather(firsts)
-            self._owners[codes[firsts]] = self._added(new) if may_add else match_ids(self.ids, new, False)
+            self._owners[codes[firsts]] = (
+                self._added(new) if may_add else match_ids(self.ids, new, False)
+            )
         owners = self._owners[codes]
         self.n_lines += np.bincount(owners + 1, minlength=len(self.n_lines) + 1)[1:]
         return owners
@@ -140,19 +142,23 @@ class _Shelf:
     head: Sheet
     chunks: list[_Stretch]
     extents: list[tuple[int, int]]  # the first and last object of each chunk
-    strangers: Strangers = Strangers()
+    strangers: Strangers = field(default_factory=Strangers)
 
     def add(self, run: Sheet, key: str, owners: Ints, spool: _Spool) -> None:
         self.head = replace(self.head, notes=tuple(summed([*self.head.notes, *run.notes])))
         self.strangers = self.strangers.counting(run.frame[key].filter(owners < 0))
         # With the row in the low bits, a plain sort is stable, and quicker than an argsort.
         keys = np.sort((owners.astype(np.int64) << 32 | np.arange(len(owners)))[owners >= 0])
-        frame = run.frame.with_columns(pl.Series(_OWNER, owners), pl.Series(_ROW, run.rows, pl.Int64))
+        frame = run.frame.with_columns(
+            pl.Series(_OWNER, owners), pl.Series(_ROW, run.rows, pl.Int64)
+        )
 
         def shelved(some: Ints) -> _Stretch:
             return spool.put(frame[some & 0xFFFFFFFF].write_ipc(None).getvalue())
 
-        pieces = [some for some in np.array_split(keys, min(_CHUNKS, 1 + len(keys) // 64)) if len(some)]
+        pieces = [
+            some for some in np.array_split(keys, min(_CHUNKS, 1 + len(keys) // 64)) if len(some)
+        ]
         self.chunks += run_each(shelved, pieces)
         self.extents += [(some[0] >> 32, some[-1] >> 32) for some in pieces]
 
@@ -175,7 +181,9 @@ def regrouped(
         if pl.Object in head.frame.dtypes:
             raise IndivisibleError(f"{head.origin} holds pictures, so it cannot be put in order.")
         empty = compact(taken(head, np.arange(0)))
-        shelf = _Shelf(replace(empty, origin=str(pieces[0].folder or head.origin), notes=()), [], [])
+        shelf = _Shelf(
+            replace(empty, origin=str(pieces[0].folder or head.origin), notes=()), [], []
+        )
         for run in _runs(pieces, empty):
             shelf.add(run, key, directory.owners_of(typed(run.frame[key]), not shelves), spool)
         if not (shelves or is_long) and (shelf.strangers.n_blank or directory.n_lines.max() > 1):
@@ -190,13 +198,23 @@ def regrouped(
 
     n_lines = np.cumsum(directory.n_lines)
     size = min(_MOST_LINES, _PARTITION_PIECES * max(head.frame.height for head in heads))
-    cuts = np.unique([0, *(1 + np.searchsorted(n_lines, range(size, n_lines[-1], size))), len(n_lines)])
+    cuts = np.unique(
+        [0, *(1 + np.searchsorted(n_lines, range(size, n_lines[-1], size))), len(n_lines)]
+    )
     spans, ids = [range(int(a), int(b)) for a, b in pairwise(cuts)], directory.ids
     table, *sides = (s.head if s else head for s, head in zip(shelves, heads, strict=True))
     near = tuple(Nearby(side, key) for side, key in zip(sides, keys[1:], strict=True))
     chunks = (shelf.chunks_of(spans) if shelf else [None] * len(spans) for shelf in shelves)
     return tuple(
-        _Regrouped(Piece(table), near, span, keys[0], False, compact(ids[span.start : span.stop]), tuple(own))
+        _Regrouped(
+            Piece(table),
+            near,
+            span,
+            keys[0],
+            False,
+            compact(ids[span.start : span.stop]),
+            tuple(own),
+        )
         for span, *own in zip(spans, *chunks, strict=True)
     )
 
@@ -211,8 +229,12 @@ def _runs(pieces: Sequence[Piece], head: Sheet) -> Iterator[Sheet]:
             n_before = before[piece.sheet.origin]
             # A flaw is met again, now that its row can be named.
             sheet, span = answer or replace(piece, before=n_before).read()
-            rows = pl.int_range(sheet.frame.height, eager=True) if sheet.rows is None else sheet.rows
-            is_from_zero = answer and sheet.separator  # only a text's pieces cannot know their place
+            rows = (
+                pl.int_range(sheet.frame.height, eager=True) if sheet.rows is None else sheet.rows
+            )
+            is_from_zero = (
+                answer and sheet.separator
+            )  # only a text's pieces cannot know their place
             before[piece.sheet.origin] += span
             if sheet.frame.height:
                 check_columns(sheet, head)

@@ -13,6 +13,7 @@ import tomli_w
 from allsorts.core.errors import InputError, unknown
 from allsorts.core.spec import Spec
 from allsorts.io.decoding import to_utf8
+from allsorts.schema.naming import as_day
 from allsorts.schema.objects import UNUSED, Objects
 
 VERSION = 1
@@ -28,6 +29,7 @@ _EXAMPLES = {
     "encoding": "cp1250",
     "decimal": ",",
     "date_order": "day-first",
+    "as_of": "2025-01-31",
     "n_clusters": [2, 8],
     "jobs": 4,
     "min_size": 0.05,
@@ -60,6 +62,8 @@ def read_spec(path: str | os.PathLike[str]) -> Spec:
             f"{path} is a spec file of version {version}, newer than the version {VERSION} that "
             "this release reads. Upgrade allsorts."
         )
+    if "as_of" in options:  # TOML has dates of its own
+        options["as_of"] = as_day(options["as_of"])
     known = [option.name for option in fields(Spec)]
     for name in options.keys() - known:
         raise unknown(f"option in {path}:", name, known)
@@ -86,7 +90,12 @@ def spec_text(objects: Objects) -> str:
     left_out = {name: why for name, why in objects.left_out.items() if why != UNUSED}
     lines += [f"    {_value(name)},{_comment(why)}" for name, why in left_out.items()]
     lines += ["]", "", "[kinds]"]
-    used = {**objects.fields, **objects.outcomes, **objects.confounders}
+    used: dict[str, Any] = {
+        **objects.logs,
+        **objects.fields,
+        **objects.outcomes,
+        **objects.confounders,
+    }
     lines += [_entry(name, found.kind) + _comment(found.reason) for name, found in used.items()]
     lines += ["", "# A part or field counts 1 unless it is listed here.", "[weights]"]
     lines += [_entry(name, weight) for name, weight in spec.weights.items()]

@@ -45,7 +45,11 @@ class Amount(Stored):
 
     @classmethod
     def fit(
-        cls, headers: list[str], columns: Mapping[str, Column], lines: LogSample, orders: Ints | None
+        cls,
+        headers: list[str],
+        columns: Mapping[str, Column],
+        lines: LogSample,
+        orders: Ints | None,
     ) -> Self:
         """Learn how the numbers are written, and what their signs mean."""
         values = np.prod([lines.numbers(header) for header in headers], axis=0)
@@ -102,7 +106,10 @@ def find_order(lines: LogSample, headers: list[str], days: Ints | None) -> str |
             continue
         is_private = count_levels(codes) >= NEARLY_ALWAYS * n_orders
         is_one_day = days is not None and agreement(own, days) >= 0.9
-        if sum([is_private or (is_called and is_one_day), is_called or is_one_day or days is None]) > 1:
+        if (
+            sum([is_private or (is_called and is_one_day), is_called or is_one_day or days is None])
+            > 1
+        ):
             found.append((not is_called, lines.is_quantity(header), n_orders, header))
     return min(found)[-1] if found else None
 

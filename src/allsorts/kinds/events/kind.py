@@ -106,4 +106,6 @@ def _share_of(name: str, code: str, shares: Floats, grouping: Grouping) -> Measu
     said = clipped(code, 30).replace("{", "{{").replace("}", "}}")
     said = said if sum(map(str.isalpha, code)) > 2 else f"{{}} {said}"
     label = f"share of {clipped(code, 30)} in {name}"
-    return Measure(name, label, Numbers(shares), f"share of {code}", (f"less {said}", f"{word} {said}"))
+    return Measure(
+        name, label, Numbers(shares), f"share of {code}", (f"less {said}", f"{word} {said}")
+    )

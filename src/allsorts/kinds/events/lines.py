@@ -70,7 +70,7 @@ class LogSample:
             return True
         # Amounts crowd at their low end, and many are round. Numbers that are dealt out do neither.
         low, high = np.quantile(values, [0.02, 0.98])
-        is_dealt = _LONG_CODE <= low and len(str(int(low))) == len(str(int(high)))
+        is_dealt = low >= _LONG_CODE and len(str(int(low))) == len(str(int(high)))
         is_dealt = is_dealt and (values % 10 == 0).mean() < 0.5
         is_dealt = is_dealt and (high < 2 * low or 5 * len(np.unique(values)) < len(values))
         return not (is_dealt or why_codes(column) or self.is_called_code(header))

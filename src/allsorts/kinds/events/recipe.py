@@ -117,7 +117,9 @@ class LogParser(SummaryParser, tag="log"):
     def summarise(self, side: Side) -> pl.DataFrame:
         """The measures. An object with no events has counts and totals of 0, and no recency."""
         frame, owners, count = side.sheet.frame, side.owners, len(side.ids)
-        found = zip(self.headers, fitted_columns(self.headers, frame.columns, side.sheet), strict=True)
+        found = zip(
+            self.headers, fitted_columns(self.headers, frame.columns, side.sheet), strict=True
+        )
         columns = {h: side.columns.get(own) or side.column(frame[own]) for h, own in found}
         times, kept, numbers = np.zeros(len(owners)), owners >= 0, {}
         if self.clock:

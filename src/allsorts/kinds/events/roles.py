@@ -38,7 +38,9 @@ class Roles:
     left_out: dict[str, str] = field(default_factory=dict)
 
 
-def find_roles(lines: LogSample, told: Mapping[str, str], kinds: Mapping[str, str], apart: Collection[str]) -> Roles:
+def find_roles(
+    lines: LogSample, told: Mapping[str, str], kinds: Mapping[str, str], apart: Collection[str]
+) -> Roles:
     """Give each column a role. The settings have ``told`` some, and options speak of others."""
     roles = Roles(amount=[told[role] for role in ("amount", "quantity", "price") if role in told])
     free = [header for header in lines.columns if header not in told.values()]
@@ -69,7 +71,9 @@ def find_roles(lines: LogSample, told: Mapping[str, str], kinds: Mapping[str, st
             roles.order, roles.orders = roles.time, moments
 
     unclaimed = [header for header in unclaimed if header != roles.order]
-    counters = {h: why for h in unclaimed if h not in kinds and (why := _why_counter(lines, h, clocks))}
+    counters = {
+        h: why for h in unclaimed if h not in kinds and (why := _why_counter(lines, h, clocks))
+    }
     numbers = [h for h in unclaimed if h not in counters and lines.is_quantity(h)]
     articles = [header for header in unclaimed if header not in (*numbers, *counters)]
     roles.amount = roles.amount or find_amount(lines, numbers, articles)
@@ -144,7 +148,9 @@ def _why_counter(lines: LogSample, header: str, clocks: list[Floats]) -> str | N
         return _SERIAL if _counts_up(lines, digits.to_numpy(), may_repeat=True) else None
     else:
         return None
-    if whole_numbers(column) is not None and _counts_up(lines, values, lines.is_called_code(header)):
+    if whole_numbers(column) is not None and _counts_up(
+        lines, values, lines.is_called_code(header)
+    ):
         return _SERIAL
     if any(lines.rises_with(times, values) for times in clocks):
         return "it goes up with the time"
