@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import date
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -75,6 +76,7 @@ def read(
     encoding: str | None = None,
     decimal: Literal[".", ","] | None = None,
     date_order: Literal["day-first", "month-first"] | None = None,
+    as_of: str | date | None = None,
     spec: Spec | FilePath | None = None,
     **named_sides: Any,
 ) -> Objects:
@@ -113,6 +115,9 @@ def read(
         That of the text files, such as ``"cp1250"``. By default it is detected.
     decimal, date_order : str, optional
         How to read ``1,234`` and ``01/02/2024``, where the file leaves it open.
+    as_of : str or date, optional
+        The day from which a log's recency is counted, and after which its lines are skipped. By
+        default its last.
     spec : path, optional
         A spec file. The arguments above are laid over it.
     **named_sides : paths or frames
@@ -132,7 +137,13 @@ def read(
         is_option = isinstance(side, str | list | dict) and not os.path.exists(str(side))  # noqa: PTH110
         if is_option and get_close_matches(name, READING_OPTIONS, cutoff=0.85):
             raise unknown("option", name, READING_OPTIONS)
-    options: dict[str, Any] = {"id": id, "kinds": kinds, "missing": missing, "adjust": adjust}
+    options: dict[str, Any] = {
+        "id": id,
+        "kinds": kinds,
+        "missing": missing,
+        "as_of": as_of,
+        "adjust": adjust,
+    }
     options |= {"use": use, "ignore": ignore, "outcomes": outcomes, "case_weight": case_weight}
     options |= {"sheet": sheet, "encoding": encoding, "decimal": decimal, "date_order": date_order}
     comparing = {"weights": weights, "settings": settings, "scaling": scaling}

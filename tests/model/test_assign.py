@@ -71,7 +71,7 @@ def test_a_missing_column_is_named(files, fitted):
 def test_absent_side_files_are_absent_parts(files, fitted):
     assigned = fitted.assign(files[0])
     assert assigned.labels.tolist() == fitted.labels.tolist()
-    assert assigned.column("completeness").max() == pytest.approx(4 / 7)
+    assert assigned.column("completeness").max() == pytest.approx(5 / 8)
     assert all(
         f"No object has {part!r}" in notes(assigned) for part in ("labs", "spectra", "panel")
     )

@@ -37,7 +37,7 @@ def assert_answers(model, name):
 def test_a_model_of_each_method_keeps_its_answers_and_names(folder):
     for method, answers in json.loads((folder / "answers.json").read_text()).items():
         model = allsorts.load(folder / f"{method}.allsorts")
-        assigned = model.assign(*(folder / name for name in INPUTS))
+        assigned = model.assign(*(folder / name for name in INPUTS if (folder / name).exists()))
         assert assigned.labels.tolist() == answers["labels"]
         np.testing.assert_allclose(assigned.confidence, answers["confidence"], atol=0.01)
         assert model.names[0] == "first"

@@ -118,10 +118,10 @@ def test_a_late_fault_gets_the_same_error_and_spoils_nothing(table, streamed, ca
     assert [file.read_text() for file in Path("out").iterdir()] == ["earlier"]
 
 
-def test_a_series_alone_is_read_whole(labs, streamed):
-    assert streamed(allsorts.cluster, "labs.csv", **QUICK).n_objects == 1300
-    with pytest.raises(InputError, match="many rows for each id"):
-        allsorts.cluster("labs.csv", parts="labels")
+def test_a_series_alone_streams_in_any_order(labs, streamed):
+    labs.sample(fraction=1, shuffle=True, seed=0).write_csv("labs.csv")
+    whole, pieces = both(streamed, "labs.csv")
+    assert len(pieces.objects) < pieces.n_objects == whole.n_objects == 1300
 
 
 def test_a_refit_keeps_the_numbers_and_counts_every_move(table, streamed):

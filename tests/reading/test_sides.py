@@ -104,7 +104,11 @@ def test_frames_without_ids_align_by_position():
         ({"id": ["007", "008"]}, {"id": ["7", "8"], "u": [1, 2]}, "shares no id.*'7'.*'007'"),
         (TABLE, {"u": [1, 2, 3], "v": [1, 2, 3]}, "has no column 'id'"),
         ({"x": [1, 2]}, {"id": [1, 2], "u": [1, 2]}, "the table has no column 'id'"),
-        (TABLE, {"id": ["z", "a", "a"], "u": [1, 2, 3]}, "repeats the id 'a'.*rows 1 and 2.*time"),
+        (
+            TABLE,
+            {"id": ["z", "a", "a"], "u": [1, 2, 3]},
+            "repeats the id 'a'.*rows 1 and 2.*series",
+        ),
     ],
 )
 def test_bad_joins(table, side, message):

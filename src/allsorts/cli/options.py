@@ -58,11 +58,14 @@ def opening(
     date_order: Annotated[
         str | None, option("--date-order", "ORDER", "day-first or month-first.")
     ] = None,
+    as_of: Annotated[
+        str | None, option("--as-of", "DAY", "From when a log's recency is counted: 2025-01-31.")
+    ] = None,
     jobs: Annotated[int | None, option("--jobs -j", "N", "Threads. Default: every core.")] = None,
 ) -> Options:
     """What every command that opens files takes."""
     cells = {"encoding": encoding, "decimal": decimal, "date_order": date_order}
-    return {"id": id, "sheet": sheet, **cells, "jobs": jobs}
+    return {"id": id, "sheet": sheet, **cells, "as_of": as_of, "jobs": jobs}
 
 
 def comparing(

@@ -28,7 +28,7 @@ def _name(traits: list[Trait]) -> str:
     strong = [t for t in traits if abs(t["effect"]) >= _WORTH_NAMING * abs(traits[0]["effect"])]
     if strong and not any(map(_holds_for_most, strong)):
         return f"often {strong[0]['phrase']}"
-    strong = _without_repeats([trait for trait in strong if _holds_for_most(trait)])
+    strong = _with_habits_joined(_without_repeats([t for t in strong if _holds_for_most(t)]))
     # A path says the most in the fewest words, so it speaks first for its field.
     for path in (t for t in traits if t["aspect"] == "path" and t["effect"] >= _LEAST_PATH):
         fields = [trait["field"] for trait in strong]
@@ -51,6 +51,18 @@ def _name(traits: list[Trait]) -> str:
         elif len(phrases) > 1:
             break
     return " · ".join(phrases[:_MOST_PHRASES])
+
+
+def _with_habits_joined(traits: list[Trait]) -> list[Trait]:
+    """With one trait for the measures of logs, as in "frequent, recent, high spend"."""
+    if not (habits := [trait for trait in traits if "habit" in trait]):
+        return traits
+    phrases = [trait["phrase"] for trait in sorted(habits, key=lambda trait: trait["habit"])]
+    phrases = phrases[:_MOST_PHRASES]
+    while len(phrases) > 1 and len(", ".join(phrases)) > _MOST_LETTERS:
+        phrases.pop()
+    joined = habits[0] | Trait(phrase=", ".join(phrases))
+    return [joined if t is habits[0] else t for t in traits if t is habits[0] or "habit" not in t]
 
 
 def _holds_for_most(trait: Trait) -> bool:

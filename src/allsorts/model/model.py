@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import Any, Literal, Self
 
 from allsorts.core.errors import InputError, count_of
@@ -17,7 +18,7 @@ from allsorts.model.placement import Assignment
 from allsorts.model.stages import Stages
 from allsorts.schema.arguments import Data, as_rows, as_sources, pandas_index
 from allsorts.schema.dataset import Dataset
-from allsorts.schema.naming import check_conventions
+from allsorts.schema.naming import as_day, check_conventions
 from allsorts.schema.objects import Objects
 
 
@@ -55,6 +56,7 @@ class Model:
         encoding: str | None = None,
         decimal: Literal[".", ","] | None = None,
         date_order: Literal["day-first", "month-first"] | None = None,
+        as_of: str | date | None = None,
         n_jobs: int | None = None,
         scheduler: Any = None,
         parts: FilePath | None = None,
@@ -73,6 +75,9 @@ class Model:
             placed without a part whose input is not given.
         id, sheet, encoding, decimal, date_order : str, optional
             As for `allsorts.read`. By default, what they were in the fit.
+        as_of : str or date, optional
+            The day from which a log's recency is counted, and after which its lines are skipped.
+            By default the fit's, so that no object's answer depends on the others.
         n_jobs : int, optional
             The number of threads. By default, every core.
         scheduler, parts : optional
@@ -88,6 +93,7 @@ class Model:
             if sides or named_sides:
                 raise InputError("These objects are read already. Give side inputs to `read`.")
             decimal, date_order = decimal or data.spec.decimal, date_order or data.spec.date_order
+            as_of = as_of or data.spec.as_of
             id, sources, index = id or self._own_id(data), list(data.sheets), data.index
         else:
             rows = as_rows(data, self.stages.encoder.inputs, schema.inputs[0])
@@ -95,6 +101,7 @@ class Model:
             index = pandas_index(sources[0])
         sheet, encoding = sheet or schema.sheet, encoding or schema.encoding
         spec = Spec(id=id, sheet=sheet, encoding=encoding, decimal=decimal, date_order=date_order)
+        spec = replace(spec, as_of=as_day(as_of))
         check_conventions(spec)
         given = [*sources, *named_sides.values()]
         with running(n_jobs), scheduled(scheduler), folder_of_parts(parts, given) as draft:
