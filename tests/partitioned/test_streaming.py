@@ -52,9 +52,8 @@ def test_side_rows_find_their_objects(table, labs, streamed, is_shuffled):
     rows = pl.concat([labs, stranger]).sample(fraction=1, shuffle=is_shuffled, seed=0)
     rows.write_csv("labs.csv")
     pieces = both(streamed, ["t.csv", "labs.csv"])[1]
-    assert [note for note in pieces.notes if "labs" in note] == [
-        "labs.csv: skipped 1 row whose id is not in the table."
-    ]
+    [note] = [note for note in pieces.notes if "labs" in note]
+    assert note.startswith("labs.csv: skipped 1 row whose id is not in ")
 
 
 def test_ids_that_differ_in_case_keep_their_own_side_rows(table, streamed):

@@ -107,7 +107,7 @@ def test_frames_without_ids_align_by_position():
         (
             TABLE,
             {"id": ["z", "a", "a"], "u": [1, 2, 3]},
-            "repeats the id 'a'.*rows 1 and 2.*series",
+            "repeats the id 'a'.*rows 1 and 2.*kind",
         ),
     ],
 )
