@@ -1,6 +1,6 @@
 """What the ways of comparing series share: the variables, their scales and the time axis."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,7 +35,7 @@ class Timed(Composite):
         """Each object's mean, so that one with many readings does not speak for a batch."""
         for at, variable in enumerate(self.variables):
             own = values.named(variable)
-            scores, counts = scores_of(self.scale, at, own.values)[:, 0], np.diff(own.offsets)
+            scores, counts = scale_of(self.scale, at).scores(own.values)[:, 0], np.diff(own.offsets)
             totals = np.add.reduceat(scores, own.offsets[:-1][counts > 0])
             yield f"{variable!r} of {name!r}", totals / counts[counts > 0]
 
@@ -49,6 +49,11 @@ class Timed(Composite):
         return values
 
 
-def scores_of(scale: RobustScale, at: int, readings: Floats) -> Floats:
-    """The standard scores of a column that holds one of a scale's variables."""
-    return RobustScale(*(each[at : at + 1] for each in astuple(scale))).scores(readings)
+def scale_of(scale: RobustScale, at: int) -> RobustScale:
+    """The scale of one variable."""
+    return RobustScale(*(each[at : at + 1] for each in astuple(scale)))
+
+
+def joined_scales(scales: Iterable[RobustScale]) -> RobustScale:
+    """Those of several variables, as one."""
+    return RobustScale(*map(np.concatenate, zip(*map(astuple, scales), strict=True)))

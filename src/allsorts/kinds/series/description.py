@@ -1,13 +1,16 @@
 """Series in words and on a chart: each variable's average, change, swing and course."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from allsorts.core.grouping import Grouping
-from allsorts.core.values import Long, Numbers
+from allsorts.core.values import Labels, Long, Numbers
 from allsorts.core.wording import clipped
 from allsorts.kernels.readings import interpolated, trends
 from allsorts.kinds.curves import Curves
 from allsorts.kinds.description import MOST_COLUMNS, Description, Measure, heights
+from allsorts.kinds.series.dynamics import mean, moments
 
 _POINTS = 49
 _LEAST_OVERLAP = 0.25  # of the whole time; objects that cover less are lined up at their start
@@ -32,11 +35,28 @@ def described(
             Measure(subject, f"change in {subject}", change, "change", ("falling {}", "rising {}")),
             Measure(subject, f"swing of {subject}", swing, "swing", swinging, is_obscure=True),
         ]
-        if found := _course(f"relative {subject}" if relative else subject, shown.variable(at)):
-            curves.append(found)
+        if found := _course(subject, shown.variable(at)):
             # A moment that few objects reach says more about who lasts than about the variable.
-            measures += [m for m in heights(found) if m.values.present.mean() > 0.9]
+            marks = [m for m in heights(found) if m.values.present.mean() > 0.9]
+            measures += [_in_a_word(found), *map(_as_relative, marks)] if relative else marks
+            curves.append(replace(found, subject=f"relative {subject}") if relative else found)
     return Description(measures, curves=curves)
+
+
+def _as_relative(height: Measure) -> Measure:
+    low, high = (end.replace("{}", "relative {}") for end in height.ends)
+    return replace(height, label=f"relative {height.label}", aspect="height", ends=(low, high))
+
+
+def _in_a_word(curves: Curves) -> Measure:
+    """Each course in a word, going by its first, middle and last fifth."""
+    first, _, middle, _, last = (mean(fifth, 1) for fifth in np.array_split(curves.values, 5, 1))
+    clearly = 0.5 * np.sqrt(moments(curves.values, 1)[1])
+    above, below = middle - np.maximum(first, last), np.minimum(first, last) - middle
+    tests = np.isnan(above), above > clearly, below > clearly, last - first > clearly, first - last > clearly
+    codes = np.select(tests, [-1, 0, 1, 2, 3], 4)
+    courses = Labels(codes, ("peaking", "dipping", "rising", "falling", "trendless"))
+    return Measure(curves.subject, f"course of {curves.subject}", courses, "course")
 
 
 def _subject(name: str, variable: str) -> str:

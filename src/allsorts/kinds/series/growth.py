@@ -7,6 +7,8 @@ slope then counts by the evidence that it falls into classes, as in a latent-cla
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
+from allsorts.kinds.robust import RobustScale
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -17,7 +19,7 @@ from allsorts.kernels.clipping import CLIP, SoftClip
 from allsorts.kernels.euclidean import euclidean
 from allsorts.kernels.readings import Trends, trends
 from allsorts.kinds.base import Batch
-from allsorts.kinds.series.base import Timed, scores_of
+from allsorts.kinds.series.base import Timed, joined_scales, scale_of
 from allsorts.kinds.series.random_effects import Effect, class_evidence
 from allsorts.kinds.series.timeline import aligned, check_dated
 
@@ -30,14 +32,20 @@ _MOST_BEND = 0.25  # the variance that lines miss beyond noise, as a share of th
 _LEAST_RELIABILITY = 0.5
 
 
-class _Study(NamedTuple):
-    """What a fit learns of one variable."""
+@dataclass(frozen=True)
+class _Study:
+    """What a fit learns of one variable, on one scale."""
 
+    scale: RobustScale
     row: Floats  # of `Growth.effects`
     levels: tuple[Floats, Floats]  # each object's estimate, and its variance from noise
     slopes: tuple[Floats, Floats]
     is_straight: bool
-    has_slopes: bool  # which fit, and differ by more than noise
+    is_reliable: bool  # whether the slopes differ by more than noise
+
+    @cached_property
+    def slope_evidence(self) -> float:
+        return class_evidence(*self.slopes) if self.is_straight and self.is_reliable else 0
 
 
 @dataclass(frozen=True)
@@ -59,28 +67,29 @@ class Growth(Timed):
         """
         count, width = len(values.present), len(values.variables)
         is_tested = width <= _MOST_TESTED and compare != "level"
-        is_sparse = (
-            width > _MOST_TESTED and _n_readings(values) < _FEW * width * values.present.sum()
-        )
+        is_sparse = width > _MOST_TESTED and _n_readings(values) < _FEW * width * count
         if not (is_sparse or is_tested):
             return None
         if is_tested:
             most = min(_MOST_FITTED, _MOST_READINGS * count // max(len(values.times), 1) + 1)
             values = values.take(sample_rows(count, most, np.random.default_rng(0)))
-        draft = cls(*timed, effects=np.empty(0), weights=np.empty(0))  # type: ignore[call-arg,misc]
-        studies = list(map(_study, draft._variables(values)))
-        evidence = np.zeros((width, 2))
+        draft = cls(*timed, np.empty(0), np.empty(0))  # type: ignore[call-arg]
+        studies = [
+            _best_study(own, scale_of(draft.scale, at), compare == "change", is_tested)
+            for at, own in enumerate(draft._variables(values))
+        ]
+        weights = np.array([(1, _SLOPE_WEIGHT)] * width)
         if is_tested:
             # Lines must serve for most variables, or warping would see what they miss.
-            if np.mean([study.is_straight for study in studies]) <= 0.5:
+            is_straight = np.mean([study.is_straight for study, _ in studies]) > 0.5
+            if not (is_straight and any(study.slope_evidence for study, _ in studies)):
                 return None
-            evidence[:, 1] = [class_evidence(*s.slopes) if s.has_slopes else 0 for s in studies]
-            if not evidence.any():
-                return None
-            evidence[:, 0] = [class_evidence(*study.levels) for study in studies]
-        weights = np.sqrt(np.add([1, _SLOPE_WEIGHT], _EVIDENCE_WEIGHT * evidence))
+            evidence = [(class_evidence(*s.levels), study.slope_evidence) for study, s in studies]
+            weights += _EVIDENCE_WEIGHT * np.array(evidence)
         weights[:, 0] *= compare != "change"
-        return replace(draft, effects=np.array([study.row for study in studies]), weights=weights)
+        scale = joined_scales(study.scale for study, _ in studies)
+        effects = np.array([study.row for study, _ in studies])
+        return replace(draft, scale=scale, effects=effects, weights=np.sqrt(weights))
 
     def prepare(self, values: Long) -> Batch:
         """The standard scores of each level and slope, with their weights."""
@@ -90,7 +99,7 @@ class Growth(Timed):
         for at, own in enumerate(self._variables(values)):
             noise, origin, *rest = self.effects[at]
             level, slope = Effect(*rest[:2]), Effect(*rest[2:])
-            lines = trends(own)
+            lines = trends(_scored(own, scale_of(self.scale, at)))
             slopes = slope.predicted(*_slopes(lines, noise))
             levels = level.predicted(*_levels(lines, noise, origin, slopes))
             scores[:, at, 0], scores[:, at, 1] = level.scores(levels), slope.scores(slopes)
@@ -109,13 +118,30 @@ class Growth(Timed):
         return 10 + len(self.variables) / 10
 
     def _variables(self, values: Long) -> Iterator[Long]:
-        """The standard scores of each fitted variable, at the aligned times that are compared."""
+        """The readings of each fitted variable, at the aligned times that are compared."""
         values = replace(values, times=aligned(values, self.align))
-        for at, name in enumerate(self.variables):
-            own = values.named(name)
-            scores = scores_of(self.scale, at, own.values).astype(float)
-            scores[self.is_outside(own.times)] = np.nan
-            yield replace(own, held=scores).variable(0)
+        for own in map(values.named, self.variables):
+            if (is_outside := self.is_outside(own.times)).any():
+                own = replace(own, held=np.where(is_outside[:, None], np.nan, own.held)).variable(0)
+            yield own
+
+
+def _scored(own: Long, scale: RobustScale) -> Long:
+    return replace(own, held=scale.scores(own.values).astype(float))
+
+
+def _best_study(own: Long, scale: RobustScale, is_plain: bool, may_be: bool) -> tuple[_Study, _Study]:
+    """The study on the scale that shows slopes best, and that on the usual scale.
+
+    A scale that is bent to straighten a long tail suits changes by a factor. Changes by an amount
+    need a plain one, which is taken if it must be, or may be and shows classes more clearly.
+    """
+    usual = _study(own, scale)
+    if not (scale.bend.any() and (is_plain or may_be) and len(own.times) and np.ptp(own.values)):
+        return usual, usual
+    zero = np.zeros(1)
+    plain = _study(own, RobustScale(own.values.mean(axis=0), zero, zero, own.values.std(axis=0)))
+    return plain if is_plain or plain.slope_evidence > usual.slope_evidence else usual, usual
 
 
 def _n_readings(values: Long) -> int:
@@ -134,7 +160,8 @@ def _levels(lines: Trends, noise: float, origin: float, slopes: Floats) -> tuple
     return lines.level + slopes * (origin - lines.middle), noise / lines.n_readings.clip(1)
 
 
-def _study(own: Long) -> _Study:
+def _study(own: Long, scale: RobustScale) -> _Study:
+    own = _scored(own, scale)
     lines = trends(own)
     n_free = (lines.n_readings - 2).clip(0).sum()
     # Where no line leaves a residual, a reading is taken to be half noise.
@@ -149,7 +176,7 @@ def _study(own: Long) -> _Study:
     is_straight = noise - _roughness(own, noise) <= _MOST_BEND * explained
     reliability = slope.variance / (slope.variance + slopes[1][lines.n_readings > 1])
     is_clear = len(reliability) and np.median(reliability) >= _LEAST_RELIABILITY
-    return _Study(row, levels, slopes, is_straight, bool(is_straight and is_clear))
+    return _Study(scale, row, levels, slopes, is_straight, bool(is_clear))
 
 
 def _roughness(own: Long, default: float) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from msgspec.structs import astuple
 
-from allsorts.core.arrays import Floats, sample_rows
+from allsorts.core.arrays import Floats, rows_where, sample_rows
 from allsorts.core.errors import InputError
 from allsorts.core.grouping import Grouping
 from allsorts.core.names import name_key
@@ -20,7 +20,7 @@ from allsorts.kernels.gridding import lengths_of, on_steps, pooled
 from allsorts.kinds.base import Batch
 from allsorts.kinds.description import Description
 from allsorts.kinds.robust import RobustScale
-from allsorts.kinds.series.base import Timed
+from allsorts.kinds.series.base import Timed, joined_scales
 from allsorts.kinds.series.description import described
 from allsorts.kinds.series.detection import why_readings
 from allsorts.kinds.series.dynamics import Dynamics, mean, moments
@@ -116,7 +116,7 @@ class Series(Timed):
             raise InputError(f"A series may have up to {MOST_STEPS:,} steps; got {steps:,}.")
         times = aligned(values, align)
         start, end = bounds or usual_span(values, times)
-        scale = _scale(replace(values, times=times), bounds, may_bend=compare != "change")
+        scale = _scale(replace(values, times=times), bounds)
         timed = (
             values.variables,
             values.dated,
@@ -241,20 +241,12 @@ class Series(Timed):
         return on_steps(own.offsets, positions, self.clip.apply(scores), self.n_steps)
 
 
-def _scale(values: Long, window: tuple[float, float] | None, may_bend: bool) -> RobustScale:
-    """The scale of each variable. One that is bent would make equal changes unequal."""
-    scales = []
-    for own in map(values.variable, range(len(values.variables))):
-        readings = own.values
-        if window:
-            readings = readings[(own.times >= window[0]) & (own.times <= window[1])]
-        scale = RobustScale.fit(readings)
-        if scale.bend.any() and not may_bend:
-            scale = RobustScale(
-                readings.mean(axis=0), np.zeros(1), np.zeros(1), readings.std(axis=0)
-            )
-        scales.append(astuple(scale))
-    return RobustScale(*map(np.concatenate, zip(*scales, strict=True)))
+def _scale(values: Long, window: tuple[float, float] | None) -> RobustScale:
+    """The scale of each variable, from its readings in a window of aligned time."""
+    first, last = window or (-np.inf, np.inf)
+    variables = map(values.variable, range(len(values.variables)))
+    inside = (own.values[rows_where((own.times >= first) & (own.times <= last))] for own in variables)
+    return joined_scales(map(RobustScale.fit, inside))
 
 
 def _usual_steps(values: Long, times: Floats, span: float) -> int:

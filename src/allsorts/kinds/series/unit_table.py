@@ -30,10 +30,10 @@ def in_fitted_units(
         wanted = fitted.get(find_name(name, fitted) or name, unit)
         if (change := conversion(unit, wanted)) is None:
             raise InputError(
-                f"{name!r} is in both {wanted} and {unit} in {column.sheet.origin} or the data "
-                f"that was fitted (column {column.cells.name!r}, first: "
-                f"{column.example(keys == key)}), and the one does not convert to the other. "
-                "Give all its readings in one unit."
+                f"{name!r} has readings in {unit}, which do not convert to its usual {wanted} "
+                f"(column {column.cells.name!r} of {column.sheet.origin}, "
+                f"first: {column.example(keys == key)}). Give all its readings "
+                "in one unit."
             )
         if change != (1, 0):
             changes[key] = change
