@@ -32,7 +32,7 @@ _BINS, _MOST_LEVELS = 18, 4
 _LEAST_KNOWN = 0.25  # of the members: what fewer have does not describe them
 _LEAST_SHARE = 0.05  # of a level that is listed beside the telling one
 _CLEARLY = 0.2  # how much better "middling" or "not this" must describe a cluster, to be said
-_STEADY = 0.15  # of the change in the other objects
+_STEADY = 0.15  # of the change in the other objects, or of its spread
 _VAGUE = re.compile(r"(?i)(yes|no|not|none|never|neither|other)\b")  # alone, or after "no"
 
 
@@ -117,7 +117,7 @@ def _of_numbers(
     for at in np.flatnonzero(~np.isnan(effects + inside + outside)).tolist():
         effect, phrase = effects[at], measure.ends[int(effects[at] > 0)]
         if measure.aspect == "change":
-            phrase = _of_change(measure.ends, inside[at], outside[at], effect)
+            phrase = _of_change(measure.ends, inside[at], outside[at], effect, spread)
         if measure.aspect == "shape" and inside[at] * effect <= 0:
             phrase = "flatter {}" + phrase.partition("{}")[2]  # it goes the other way, but less
         is_middling = central[at] > abs(effect) + _CLEARLY and measure.aspect == "value"
@@ -136,9 +136,11 @@ def _of_numbers(
         }  # fmt: skip
 
 
-def _of_change(ends: tuple[str, str], inside: float, outside: float, effect: float) -> str:
+def _of_change(
+    ends: tuple[str, str], inside: float, outside: float, effect: float, spread: float
+) -> str:
     """The way that a cluster itself moves, and how fast beside others that move that way too."""
-    if abs(inside) <= _STEADY * abs(outside):
+    if abs(inside) <= _STEADY * max(abs(outside), spread):
         return "steady {}"
     phrase = ends[int(inside > 0)]
     if inside * effect < 0:

@@ -53,7 +53,13 @@ def _in_a_word(curves: Curves) -> Measure:
     first, _, middle, _, last = (mean(fifth, 1) for fifth in np.array_split(curves.values, 5, 1))
     clearly = 0.5 * np.sqrt(moments(curves.values, 1)[1])
     above, below = middle - np.maximum(first, last), np.minimum(first, last) - middle
-    tests = np.isnan(above), above > clearly, below > clearly, last - first > clearly, first - last > clearly
+    tests = (
+        np.isnan(above),
+        above > clearly,
+        below > clearly,
+        last - first > clearly,
+        first - last > clearly,
+    )
     codes = np.select(tests, [-1, 0, 1, 2, 3], 4)
     courses = Labels(codes, ("peaking", "dipping", "rising", "falling", "trendless"))
     return Measure(curves.subject, f"course of {curves.subject}", courses, "course")

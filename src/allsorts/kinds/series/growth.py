@@ -8,8 +8,7 @@ slope then counts by the evidence that it falls into classes, as in a latent-cla
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from allsorts.kinds.robust import RobustScale
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -19,6 +18,7 @@ from allsorts.kernels.clipping import CLIP, SoftClip
 from allsorts.kernels.euclidean import euclidean
 from allsorts.kernels.readings import Trends, trends
 from allsorts.kinds.base import Batch
+from allsorts.kinds.robust import RobustScale
 from allsorts.kinds.series.base import Timed, joined_scales, scale_of
 from allsorts.kinds.series.random_effects import Effect, class_evidence
 from allsorts.kinds.series.timeline import aligned, check_dated
@@ -130,7 +130,9 @@ def _scored(own: Long, scale: RobustScale) -> Long:
     return replace(own, held=scale.scores(own.values).astype(float))
 
 
-def _best_study(own: Long, scale: RobustScale, is_plain: bool, may_be: bool) -> tuple[_Study, _Study]:
+def _best_study(
+    own: Long, scale: RobustScale, is_plain: bool, may_be: bool
+) -> tuple[_Study, _Study]:
     """The study on the scale that shows slopes best, and that on the usual scale.
 
     A scale that is bent to straighten a long tail suits changes by a factor. Changes by an amount

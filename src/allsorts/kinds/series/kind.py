@@ -5,7 +5,6 @@ from typing import ClassVar, Literal, Self
 
 import numpy as np
 import polars as pl
-from msgspec.structs import astuple
 
 from allsorts.core.arrays import Floats, rows_where, sample_rows
 from allsorts.core.errors import InputError
@@ -245,7 +244,9 @@ def _scale(values: Long, window: tuple[float, float] | None) -> RobustScale:
     """The scale of each variable, from its readings in a window of aligned time."""
     first, last = window or (-np.inf, np.inf)
     variables = map(values.variable, range(len(values.variables)))
-    inside = (own.values[rows_where((own.times >= first) & (own.times <= last))] for own in variables)
+    inside = (
+        own.values[rows_where((own.times >= first) & (own.times <= last))] for own in variables
+    )
     return joined_scales(map(RobustScale.fit, inside))
 
 
