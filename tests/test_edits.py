@@ -4,6 +4,8 @@ import html
 import json
 import re
 import shlex
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import polars as pl
@@ -71,6 +73,17 @@ def test_python_the_spec_file_and_the_reports_command_give_one_model(result, tmp
     for model in (again.model, allsorts.load("out/model.allsorts")):
         assert (model.assign(TABLE).labels == edited.labels).all()
         assert model.names == edited.names
+
+
+def test_sql_and_memberships_follow_the_edits():
+    cloud = pl.DataFrame(np.random.default_rng(0).normal(size=(120, 2)), schema=["x", "y"])
+    edited = allsorts.cluster(cloud, 3).split(0).merged([3, 1]).split(1)
+    assert (edited.memberships.argmax(axis=1) == edited.labels).all()
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute("CREATE TABLE cloud (x, y)")
+        database.executemany("INSERT INTO cloud VALUES (?, ?)", cloud.rows())
+        rows = database.execute(edited.model.sql("cloud")).fetchall()
+    assert [cluster for _, cluster in rows] == edited.labels.tolist()
 
 
 def test_another_run_on_the_objects_or_at_another_count_has_no_edits(result):

@@ -85,7 +85,7 @@ def _neighbour_graph(width: int, is_copy: Mask, rows: Floats) -> graph.Graph:
     """A copy has neighbours but is nobody's, or a heavy object would be an island."""
     distances = _distances(rows)
     distances[:, np.flatnonzero(is_copy)] = np.inf
-    return graph.neighbour_graph(*nearest(distances, min(1 + width, np.count_nonzero(~is_copy))))
+    return graph.neighbour_graph(*nearest(distances, min(1 + width, int(np.sum(~is_copy)))))
 
 
 def directions_of(rows: Floats) -> Floats:

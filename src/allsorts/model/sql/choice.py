@@ -1,16 +1,19 @@
 """The assigner in SQL: its own formula where SQL can hold that, and otherwise a stand-in."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from allsorts.core.arrays import Mask
+from allsorts.core.arrays import Ints, Mask
 from allsorts.core.errors import count_of
-from allsorts.core.sql import total
+from allsorts.core.sql import case, total
 from allsorts.core.wording import least_percent
 from allsorts.methods import Assigner
 from allsorts.methods.kmeans import NearestCentre
 from allsorts.methods.kmedoids import NearestMedoid
 from allsorts.methods.mixture import MixtureAssigner
 from allsorts.methods.nodes import NeighbourAssigner
+from allsorts.model.edits.assigner import EditedAssigner
 from allsorts.model.sql.mixture import mixture_scores, named, products
 from allsorts.model.sql.nearest import centre_scores, vote_scores
 from allsorts.model.sql.objects import SqlObjects
@@ -21,6 +24,8 @@ from allsorts.model.stages import Stages
 
 def choices(query: Query, assigner: Assigner, stages: Stages, objects: SqlObjects) -> str:
     """A table ``(n, k)`` of the column of the memberships that is highest for each object."""
+    if isinstance(assigner, EditedAssigner):
+        return _after_moves(query, assigner, stages, objects)
     is_used = stages.numbers >= 0
     scores = _own_scores(query, assigner, objects) or _stand_in(query, stages, objects, is_used)
     if not is_used.all():
@@ -28,6 +33,26 @@ def choices(query: Query, assigner: Assigner, stages: Stages, objects: SqlObject
     place = "ROW_NUMBER() OVER (PARTITION BY n ORDER BY score DESC, k) AS place"
     ranked = query.select("ranked", ["n", "k", place], scores)
     return query.select("chosen", ["n", "k"], f"{ranked} WHERE place = 1", once=True)
+
+
+def _after_moves(query: Query, edited: EditedAssigner, stages: Stages, objects: SqlObjects) -> str:
+    """The method's own choice, and then a table for each move."""
+
+    def chosen_by(assigner: Assigner, numbers: Ints) -> str:
+        own = replace(stages, assigner=assigner, numbers=numbers)
+        table = choices(query, assigner, own, objects)
+        number = case(enumerate(numbers.tolist()), of="k")
+        return query.select("numbered", ["n", f"{number} AS k"], table)
+
+    table = chosen_by(edited.assigner, edited.numbers)
+    for move in edited.moves:
+        to, source = str(move.to[0]), f"{table} AS c"
+        if move.assigner:
+            parts = chosen_by(move.assigner, np.array(move.to))
+            to, source = "p.k", f"{source} LEFT JOIN {parts} AS p ON p.n = c.n"
+        moved = case([(f"c.k = {move.cluster}", to)], otherwise="c.k")
+        table = query.select("moved", ["c.n", f"{moved} AS k"], source, once=True)
+    return table
 
 
 def _own_scores(query: Query, assigner: Assigner, objects: SqlObjects) -> str | None:
