@@ -11,6 +11,7 @@ from allsorts.core.arrays import Ints
 from allsorts.core.disclosure import LEAST_GROUP, is_identifying
 from allsorts.core.runner import running
 from allsorts.core.values import Labels
+from allsorts.explain.confounders import like_for_like
 from allsorts.explain.geometry import Geometry
 from allsorts.explain.levels import Flow, flows_of
 from allsorts.explain.measures import FieldMeasure, described
@@ -106,6 +107,7 @@ class Explanation:
             for marker in description.markers:
                 measure = FieldMeasure(**vars(marker.measure), field=name, is_marker=True)
                 found.append((marker.place, marker_trait(marker, measure, self.sample), measure))
+        found = like_for_like(found, self.fitted, self.sample)
         found.sort(
             key=lambda each: -abs(each[1]["effect"]) * (_OBSCURE if each[2].is_obscure else 1)
         )

@@ -15,6 +15,12 @@ _MEANINGS = {
     "slice": "A slice is a useful segment, but shades into the next: its edge is a choice.",
     "unstable": "An unstable segment could come out differently in another sample.",
 }
+_FOLLOWING = [  # at the bounds of Cohen (1988)
+    (0.5, "still follow it closely"),
+    (0.3, "still follow it in part"),
+    (0.1, "still follow it a little"),
+    (0.0, "hardly follow it"),
+]
 _MOST_CLUSTERS, _MOST_OUTCOMES, _MOST_INFLUENCES = 14, 2, 5
 
 
@@ -67,6 +73,15 @@ def legend(summary: Mapping[str, Any]) -> list[str]:
     return [meaning for key, meaning in _MEANINGS.items() if key in standings and is_marked]
 
 
+def _on_adjusting(name: str, found: Mapping[str, Any]) -> str:
+    association = round(found["association"], 2)
+    how = next(words for least, words in _FOLLOWING if association >= least)
+    return (
+        f"Adjusted for {clipped_header(name)} ({found['read_as']}). "
+        f"The clusters {how}: Cramér's V is {association:.2f}."
+    )
+
+
 def remarks(summary: Mapping[str, Any]) -> list[str]:
     """What tells the clusters apart, and who does not fit."""
     leading = list(summary["influence"].items())[:_MOST_INFLUENCES]
@@ -80,6 +95,7 @@ def remarks(summary: Mapping[str, Any]) -> list[str]:
             f"Shares and means are weighted by {clipped_header(name)}, and counts are not. "
             f"The effective sample size is {worth}."
         )
+    lines += [_on_adjusting(name, found) for name, found in summary["adjusted"].items()]
     if summary["n_outliers"]:
         lines.append(f"{count_of(summary['n_outliers'], 'outlier')}, put in the nearest cluster.")
     if summary["n_unplaced"]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from allsorts.core.arrays import Ints
 from allsorts.core.version import __version__
+from allsorts.explain.confounders import Adjusted, adjusted_for
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.levels import Flow
 from allsorts.explain.privacy import without_records
@@ -49,6 +50,7 @@ class Overview(TypedDict):
     n_real_groups: int
     is_near_thing: bool
     influence: Mapping[str, float]
+    adjusted: Mapping[str, Adjusted]
     notes: list[str]
     clusters: list[ClusterOverview]
 
@@ -91,6 +93,7 @@ def overview(explanation: Explanation, names: Mapping[int, str]) -> Overview:
         n_real_groups=judgement.n_real_groups,
         is_near_thing=judgement.is_near_thing,
         influence=judgement.influence,
+        adjusted=adjusted_for(fitted),
         notes=[*fitted.notes, *judgement.notes],
         clusters=clusters,
     )

@@ -70,6 +70,9 @@ def _layers(explanation: Explanation) -> list[dict[str, Any]]:
         is_shown = explanation.records or field.name not in explanation.identifying
         if is_shown and (measure := field.measure):
             measures.append(("Outcomes", replace(measure, values=measure.values.take(rows))))
+    for field in explanation.fitted.objects.confounders.values() if explanation.records else ():
+        if measure := field.measure:
+            measures.append(("Adjusted for", replace(measure, values=measure.values.take(rows))))
     plain = [
         m for m in explanation.measures if m.aspect in ("value", "change") and not m.is_obscure
     ]

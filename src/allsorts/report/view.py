@@ -119,6 +119,10 @@ class View:
                 (f.name, f"outcome ({f.kind})", "kept out of the clustering")
                 for f in objects.outcomes.values()
             ),
+            *(
+                (f.name, f"adjusted for ({f.kind})", "its effect is taken out of every field")
+                for f in objects.confounders.values()
+            ),
             *((name, "left out", why) for name, why in self.summary["left_out"].items()),
         ]
 

@@ -31,10 +31,10 @@ from allsorts.space.part import Part
 from allsorts.space.space import Space
 
 _LEAST_ROWS = 64  # in a block
-_ROUGH_GROUPS, _LEAST_MEMBERS = 4, 20  # more are slower to show a mix, as each holds less of it
+# How many in each round. While sites are out of line, many groups would be one for each site.
+_ROUGH_GROUPS, _LEAST_MEMBERS = (2, 2, 3, 3, 4, 4), 20
 _MOST_GROUPED = 1500  # objects
-_MOST_ROUNDS = 5
-_SETTLED = 0.1  # the deviation of the weights' logarithms from one round to the next
+_SETTLED = 0.1  # the deviation of the weights' logarithms; a smaller change is worth no refit
 _MOST_WEIGHT = 10.0
 
 
@@ -61,25 +61,25 @@ def adjusted(space: Space, objects: Objects, rows: Ints, copies: Copies, spec: S
         batch = done if part.is_table else replace(space.batches[at], adjusted=done.adjusted)
         return changed(part, adjustment=adjustment), batch
 
-    balance: Floats = np.ones(len(rows))
-    for _ in range(_MOST_ROUNDS):
-        kept = {at: found for at in range(len(sources)) if (found := fitted(at, given * balance))}
-        if not kept:
-            raise InputError(
-                f"Nothing is left to compare after adjusting for {listed(list(values))}. "
-                "Adjust for less, or add fields."
-            )
-        parts, batches = zip(*kept.values(), strict=True)
-        before, balance = (
-            balance,
-            _balance(Space(Encoder(parts), batches), design, given, spec.seed),
+    def all_fitted(weights: Floats) -> dict[int, tuple[Part, Batch]]:
+        if kept := {at: found for at in range(len(sources)) if (found := fitted(at, weights))}:
+            return kept
+        raise InputError(
+            f"Nothing is left to compare after adjusting for {listed(list(values))}. "
+            "Adjust for less, or add fields."
         )
-        if np.log(balance / before).std() < _SETTLED:
-            break
+
+    kept, balance, rng = all_fitted(given), np.ones(len(rows)), np.random.default_rng(spec.seed)
+    for count in (count for count in _ROUGH_GROUPS if count * _LEAST_MEMBERS <= len(rows)):
+        parts, batches = zip(*kept.values(), strict=True)
+        proposed = _balance(Space(Encoder(parts), batches), design, given, count, rng)
+        if np.log(proposed / balance).std() > _SETTLED:
+            kept, balance = all_fitted(given * proposed), proposed
     parts = tuple(
-        p.rescaled(b.take(counted[at]), spec.scaling, spec.seed) for at, (p, b) in kept.items()
+        part.rescaled(batch.take(counted[at]), spec.scaling, spec.seed)
+        for at, (part, batch) in kept.items()
     )
-    return Space(Encoder(parts, confounders=confounders), batches)
+    return Space(Encoder(parts, confounders=confounders), tuple(b for _, b in kept.values()))
 
 
 def _adjustable(part: Part, batch: Batch) -> Batch:
@@ -94,14 +94,15 @@ def _adjustable(part: Part, batch: Batch) -> Batch:
     return Batch(joined(pieces), batch.present)
 
 
-def _balance(space: Space, design: Design, weights: Floats, seed: int) -> Floats:
+def _balance(
+    space: Space, design: Design, weights: Floats, count: int, rng: np.random.Generator
+) -> Floats:
     """For each object, how common its rough group is overall, over how common among its like.
 
     Categories have no say in the groups, or a level would be one, and would go unadjusted.
     """
     is_number = by_column(np.array([not g.is_categorical for g in space.groups]), space.groups)
-    count, rng = min(_ROUGH_GROUPS, len(space) // _LEAST_MEMBERS), np.random.default_rng(seed)
-    if count < 2 or not is_number.any():
+    if not is_number.any():
         return np.ones(len(space))
     numbers = zero_filled(space.coordinates[:, is_number])
     centres = lloyd(numbers[sample_rows(len(space), _MOST_GROUPED, rng)], count, rng, 3).centres
