@@ -42,6 +42,24 @@ def write_series(folder: Path, n: int, rng: np.random.Generator, steps: int = 0)
     return groups
 
 
+def write_sparse(folder: Path, n: int, rng: np.random.Generator) -> np.ndarray:
+    """Fifty readings or so for each object, one to a row, of 300 tests of which most are rare."""
+    groups, law = rng.integers(K, size=n), 1 / np.arange(10, 310)
+    owners = np.repeat(np.arange(n), rng.integers(30, 71, n))
+    tests = rng.choice(len(law), len(owners), p=law / law.sum())
+    scores = rng.normal(size=(K, len(law)))[groups[owners], tests] + rng.normal(size=len(owners))
+    readings = {
+        "id": owners,
+        "day": rng.integers(3650, size=len(owners)),
+        "test": "T" + pl.Series(tests).cast(pl.String),
+        "value": (10 + scores) * rng.lognormal(size=len(law))[tests],
+    }
+    frame = pl.DataFrame(readings).sort("id", "day")
+    frame.write_csv(folder / "series.csv", float_precision=2)
+    pl.DataFrame({"id": np.arange(n)}).write_csv(folder / "table.csv")
+    return groups
+
+
 def write_pictures(folder: Path, n: int, rng: np.random.Generator) -> np.ndarray:
     """JPEG files of 128 pixels square: a polygon whose corners and rough colour are the group's."""
     groups, colours = rng.integers(K, size=n), rng.uniform(30, 200, (K, 3))

@@ -19,6 +19,7 @@ from large_inputs import (
     write_long_series,
     write_pictures,
     write_series,
+    write_sparse,
     write_texts,
 )
 from processes import agreement, cost_of
@@ -72,6 +73,10 @@ fits = (fasterpam(D, k, random_state=0).labels for k in range(2, 13))
 best = max(fits, key=lambda labels: silhouette_score(D, labels, metric="precomputed"))
 """
 )
+_PIVOTED = """
+means = pd.read_csv(folder / "series.csv").pivot_table("value", "id", "test").reindex(table.index)
+X = ((means - means.mean()) / means.std()).fillna(0).to_numpy("float32")
+"""
 _PIXELS = """
 from PIL import Image
 pictures = (Image.open(folder / name).convert("RGB") for name in table["photo"])
@@ -100,6 +105,12 @@ CASES = {
         "200,000 short texts", write_texts, 200_000, {"TF-IDF, LSA, KMeans": _LSA + _SWEEP}
     ),
     "series": Case("100,000 irregular series", write_series, 100_000, _BINNED_PEER),
+    "sparse": Case(
+        "a million readings of 300 variables",
+        write_sparse,
+        20_000,
+        {"pivoted means, KMeans": _PIVOTED + _SWEEP},
+    ),
     "pictures": Case(
         "20,000 pictures", write_pictures, 20_000, {"pixels, PCA, KMeans": _PIXELS + _SWEEP}
     ),

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from allsorts.core.arrays import Ints
 from allsorts.core.grouping import Grouping
 from allsorts.core.values import Labels, Long, Numbers
 from allsorts.core.wording import clipped
@@ -12,6 +13,7 @@ from allsorts.kinds.curves import Curves
 from allsorts.kinds.description import MOST_COLUMNS, Description, Measure, heights
 from allsorts.kinds.series.dynamics import mean, moments
 
+_COURSES = "peaking", "dipping", "rising", "falling", "trendless"
 _POINTS = 49
 _LEAST_OVERLAP = 0.25  # of the whole time; objects that cover less are lined up at their start
 
@@ -38,9 +40,17 @@ def described(
         if found := _course(subject, shown.variable(at)):
             # A moment that few objects reach says more about who lasts than about the variable.
             marks = [m for m in heights(found) if m.values.present.mean() > 0.9]
-            measures += [_in_a_word(found), *map(_as_relative, marks)] if relative else marks
+            measures += _of_relative(found, marks, grouping) if relative else marks
             curves.append(replace(found, subject=f"relative {subject}") if relative else found)
     return Description(measures, curves=curves)
+
+
+def _of_relative(curves: Curves, marks: list[Measure], grouping: Grouping) -> list[Measure]:
+    """The course in a word, with its heights unless that word sets every cluster apart."""
+    codes = _course_codes(curves)
+    word = Measure(curves.subject, f"course of {curves.subject}", Labels(codes, _COURSES), "course")
+    leads = np.subtract(*grouping.shares(codes, len(_COURSES))).max(axis=1)
+    return [word] if (leads > 0.7).all() else [word, *map(_as_relative, marks)]
 
 
 def _as_relative(height: Measure) -> Measure:
@@ -48,8 +58,8 @@ def _as_relative(height: Measure) -> Measure:
     return replace(height, label=f"relative {height.label}", aspect="height", ends=(low, high))
 
 
-def _in_a_word(curves: Curves) -> Measure:
-    """Each course in a word, going by its first, middle and last fifth."""
+def _course_codes(curves: Curves) -> Ints:
+    """Which of the courses each takes, going by its first, middle and last fifth."""
     first, _, middle, _, last = (mean(fifth, 1) for fifth in np.array_split(curves.values, 5, 1))
     clearly = 0.5 * np.sqrt(moments(curves.values, 1)[1])
     above, below = middle - np.maximum(first, last), np.minimum(first, last) - middle
@@ -60,9 +70,7 @@ def _in_a_word(curves: Curves) -> Measure:
         last - first > clearly,
         first - last > clearly,
     )
-    codes = np.select(tests, [-1, 0, 1, 2, 3], 4)
-    courses = Labels(codes, ("peaking", "dipping", "rising", "falling", "trendless"))
-    return Measure(curves.subject, f"course of {curves.subject}", courses, "course")
+    return np.select(tests, [-1, 0, 1, 2, 3], 4)
 
 
 def _subject(name: str, variable: str) -> str:

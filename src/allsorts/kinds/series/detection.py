@@ -6,7 +6,7 @@ import numpy as np
 
 from allsorts.core.names import name_key
 from allsorts.core.wording import listed
-from allsorts.kinds.series.excerpt import ENOUGH_ROWS, correlation, grouped, n_distinct
+from allsorts.kinds.series.excerpt import ENOUGH_ROWS, are_whole, correlation, grouped, n_distinct
 from allsorts.kinds.series.layout import VALUE_WORDS, Layout, dependence, find_layout
 from allsorts.parsing.base import Side
 from allsorts.parsing.detection import holds_numbers
@@ -65,14 +65,10 @@ def _is_panel(layout: Layout) -> bool:
     return is_single and n_visits >= _FILLED * n_cells and _is_battery(layout)
 
 
-def _is_battery(layout: Layout) -> bool:
+def _is_battery(layout: Layout, *more: str) -> bool:
     """Whether most variables are read at each visit."""
-    n_cells = n_distinct(layout.visits) * n_distinct(layout.variables())
-    return n_distinct(layout.visits, layout.variables()) >= _FILLED * n_cells
-
-
-def _has_result(layout: Layout) -> bool:
-    return any(layout.is_called(value, VALUE_WORDS) for value in layout.values)
+    n_cells = n_distinct(layout.visits) * n_distinct(layout.variables(*more))
+    return n_distinct(layout.visits, layout.variables(*more)) >= _FILLED * n_cells
 
 
 def _why_amounts(layout: Layout) -> str | None:
@@ -101,12 +97,23 @@ def _why_things(layout: Layout) -> str | None:
     if len(layout.excerpt) < ENOUGH_ROWS or _is_panel(layout):
         return None
     if layout.labels:
-        label = layout.labels[0]
-        is_named = _has_result(layout) or layout.is_called(label, VARIABLE_WORDS - {"item"})
-        is_sized = dependence(layout, label) >= 0.5 and not _is_listed(layout)
+        label, has_result = (
+            layout.labels[0],
+            any(layout.is_called(v, VALUE_WORDS) for v in layout.values),
+        )
+        is_named = layout.is_called(label, VARIABLE_WORDS - (set() if has_result else {"item"}))
+        is_sized = dependence(layout, label) >= (0.3 if has_result else 0.5) and not _is_listed(
+            layout
+        )
         is_test = is_named or is_sized or _is_battery(layout) or _persists(layout)
         return None if is_test else f"{label!r} names things, and not tests that have results"
-    if not layout.others or _has_result(layout) or len(layout.values) > 3:
+    if len(layout.values) == 1 and _are_codes(layout):
+        return f"{layout.values[0]!r} holds codes, which follow no course"
+    if (
+        not layout.others
+        or len(layout.values) > 3
+        or (layout.doubts and _is_battery(layout, *layout.doubts))
+    ):
         return None
     label = max(layout.others, key=lambda header: n_distinct(layout.excerpt.codes(header)))
     codes = layout.excerpt.codes(label)
@@ -114,6 +121,18 @@ def _why_things(layout: Layout) -> str | None:
     if _persists(layout) and not (is_varied and np.mean(codes > 0) > _FILLED):
         return None
     return f"{label!r} changes from row to row, and no number follows a course"
+
+
+def _are_codes(layout: Layout) -> bool:
+    """Whether the values are whole numbers that recur, far apart and with none between them."""
+    values = layout.excerpt.numbers(layout.values[0])
+    levels = np.unique(values[values == values])
+    is_few = 2 < len(levels) <= len(values) / 5 and are_whole(levels)
+    return (
+        is_few
+        and np.ptp(levels) > 20 * len(levels) * np.gcd.reduce(levels.astype(int))
+        and not _persists(layout)
+    )
 
 
 def _persists(layout: Layout) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,7 @@ _TIMELY = re.compile(r"visit|time|date|day|week|month|year|wave|cycle|\bage\b|dy
 _RANGE = re.compile(r"\b(ref|reference|range|normal|limit|[lu]ln|lower|upper|low?|hi|high)\b")
 _MANY = 0.1  # of the rows; fewer that share a time are slips or repeats, not a design
 _NEARLY_ALL = 0.9
+_MOST_COMPARED, _GLANCE = 50, 2000  # columns and rows, in a search for copies
 _MOST_LABELS = 3  # columns that together name a variable
 
 
@@ -130,6 +132,8 @@ def _layout(side: Side, given: Mapping[str, list[str]], known: Collection[str]) 
     if "value" not in given:
         _choose_values(layout)
     layout.units = {value: unit for value, unit in layout.units.items() if value in layout.values}
+    unused = set(units) - set(layout.units.values())
+    layout.set_aside |= dict.fromkeys(filter(excerpt.varies, unused), "it holds units")
     for header in layout.values:
         layout.set_aside.pop(header, None)
     return layout
@@ -213,7 +217,23 @@ def _choose_values(layout: Layout) -> None:
             elif layout.is_called(best, VALUE_WORDS):
                 layout.set_aside[header] = f"the readings are in {best!r}"
         kept = [header for header in kept if header == best or header not in layout.set_aside]
+    elif len(layout.excerpt) >= ENOUGH_ROWS and 1 < len(kept) <= _MOST_COMPARED:
+        layout.set_aside |= (copies := _in_other_units(layout, kept))
+        kept = [header for header in kept if header not in copies]
     layout.values = sorted(kept, key=name_key)
+
+
+def _in_other_units(layout: Layout, headers: list[str]) -> dict[str, str]:
+    """The columns that are an earlier one on another scale, to within rounding."""
+    rows, copies = np.array([layout.excerpt.numbers(h)[:_GLANCE] for h in headers]), {}
+    known = rows == rows
+    for first, second in combinations(np.flatnonzero(known.sum(axis=1) >= ENOUGH_ROWS), 2):
+        if (known[first] == known[second]).all() and headers[first] not in copies:
+            one, other = rows[first, known[first]], rows[second, known[first]]
+            sizes = sorted([one.std(), other.std()])
+            if sizes[1] > 1.2 * sizes[0] and correlation(one, other) > 0.999:
+                copies[headers[second]] = f"it repeats {headers[first]!r} in another unit"
+    return copies
 
 
 def _why_unmeasured(layout: Layout, header: str) -> str | None:
@@ -346,6 +366,15 @@ def dependence(layout: Layout, header: str) -> float:
     return max((share for share in shares if share < 1), default=0)
 
 
+def _are_codes(layout: Layout, header: str, values: list[str]) -> bool:
+    """Whether a few whole numbers could name the tests of a result: they do not rise with it."""
+    codes = layout.excerpt.codes(header)
+    if len(values) > _MOST_LABELS or n_distinct(codes) > len(codes) / ENOUGH_ROWS:
+        return False
+    results = (layout.excerpt.codes(value) for value in values)
+    return any(abs(correlation(codes, result)) < _NEARLY_ALL for result in results)
+
+
 def _rank_as_label(layout: Layout, header: str) -> tuple[float, ...] | None:
     """How well a column names variables, or None if it does not."""
     excerpt, column = layout.excerpt, layout.excerpt.columns[header]
@@ -356,7 +385,9 @@ def _rank_as_label(layout: Layout, header: str) -> tuple[float, ...] | None:
     is_shared = _n_shared(layout) >= _MANY * len(excerpt)
     is_named = is_first and not is_amount and layout.is_called(header, VARIABLE_WORDS)
     is_named = is_named and (has_result or len(values) == 1)
-    if not (is_named or is_shared or (is_first and not is_amount)):
+    if not (is_first or is_shared):
+        return None
+    if is_amount and not is_shared and not _are_codes(layout, header, values):
         return None
     n_levels, apart = n_distinct(excerpt.codes(header)), _told_apart(layout, header)
     if not is_named and (n_levels > _most_levels(layout) or layout.says(header, _TIMELY)):
@@ -368,6 +399,7 @@ def _rank_as_label(layout: Layout, header: str) -> tuple[float, ...] | None:
         before, after = successive(layout.times, excerpt.owners, np.argsort(layout.visits))
         turns = np.count_nonzero(excerpt.codes(header)[before] != excerpt.codes(header)[after])
         least = 0.3 if has_result else 0.5 if len(values) == 1 else _NEARLY_ALL
+        least = _NEARLY_ALL if is_amount else least
         is_label = sway >= least and turns > 0.4 * len(before) and len(excerpt) >= ENOUGH_ROWS
     elif is_amount:  # any measurement would tell most rows apart
         is_full = len(excerpt) >= 0.7 * n_levels * n_distinct(layout.visits, layout.variables())

@@ -15,13 +15,14 @@ from allsorts.core.names import find_name
 from allsorts.core.values import Long
 from allsorts.core.wording import listed
 from allsorts.kernels.readings import merged, order_of
-from allsorts.kinds.series.layout import Layout, find_layout
+from allsorts.kinds.series.excerpt import ENOUGH_ROWS
+from allsorts.kinds.series.layout import VALUE_WORDS, Layout, dependence, find_layout
 from allsorts.kinds.series.times import fit_times, read_times
 from allsorts.kinds.series.unit_table import in_fitted_units, usual_units
 from allsorts.parsing.base import InputParser, Side
 from allsorts.parsing.dates import DateParser
 from allsorts.parsing.labels import LabelParser
-from allsorts.parsing.long import find_time
+from allsorts.parsing.long import VARIABLE_WORDS, find_time
 from allsorts.parsing.numbers import NumberParser, NumberParsers
 
 _MOST_VARIABLES = 5000
@@ -46,6 +47,7 @@ class LongParser(InputParser, tag="long"):
     finer: tuple[str, float] | None  # a second column of the time, and the size of its unit
     naming: tuple[str, ...]  # the columns that name a row's variable, if any do
     labels: LabelParser
+    prefix: str  # what goes before a label that alone would say nothing, such as "left" or "7"
     results: tuple[str, ...]  # the columns of readings
     numbers: NumberParsers
     unit_columns: dict[str, str]  # for those of them that have one
@@ -63,6 +65,7 @@ class LongParser(InputParser, tag="long"):
             finer=layout.finer,
             naming=tuple(layout.labels),
             labels=LabelParser.of_codes(),  # Na is sodium
+            prefix=_prefix(layout),
             results=tuple(layout.values),
             numbers=NumberParsers.fit(side.columns[header] for header in layout.values),
             unit_columns=layout.units,
@@ -96,8 +99,9 @@ class LongParser(InputParser, tag="long"):
 
     @property
     def variables(self) -> tuple[str, ...]:
-        """The names of the variables."""
-        return self.names
+        """The names of the variables or, where those are made up of several, the headers."""
+        is_made_up = self.naming and (self.prefix or len(self.naming) + len(self.results) > 2)
+        return self.headers if is_made_up else self.names
 
     def parse(self, side: Side) -> Long:
         """Each object's readings, in order of time."""
@@ -165,7 +169,10 @@ class LongParser(InputParser, tag="long"):
             numbers = self.numbers.parse(header, side.columns[header])
             names = [find_name(header, self.names) or header]
             if self.naming:
-                names = [f"{level} {header}" for level in levels] if self.results[1:] else levels
+                names = [
+                    f"{header if self.results[1:] else self.prefix} {level}".strip()
+                    for level in levels
+                ]
             is_read = (numbers == numbers) & (side.owners >= 0)
             yield _Readings(numbers, np.where(is_read, codes, -1), names)
 
@@ -188,6 +195,15 @@ class LongParser(InputParser, tag="long"):
         column = side.columns[self.unit_columns[header]]
         numbers = in_fitted_units(found.numbers, column, found.codes, found.names, self.units)
         return found._replace(numbers=numbers)
+
+
+def _prefix(layout: Layout) -> str:
+    """The header of the results, where their labels only say which side, item or place."""
+    if not layout.labels or len(layout.excerpt) < ENOUGH_ROWS:
+        return ""
+    label, result = layout.labels[0], layout.values[0]
+    is_named = layout.is_called(label, VARIABLE_WORDS) or layout.is_called(result, VALUE_WORDS)
+    return "" if is_named or dependence(layout, label) >= 0.3 else result
 
 
 def _silent(side: Side) -> Side:

@@ -23,6 +23,7 @@ from allsorts.parsing.numbers import NumberParser, plain_numbers
 from allsorts.parsing.units import factor, unit_key
 
 _OCCASIONS = {"visit", "wave", "step", "period", "cycle", "timepoint"}  # in order, but not spaced
+_BASELINE = r"(?i)^\s*(baseline|bl)\s*$"
 _CLOCK = re.compile(r"^\d\d?:\d\d")
 
 
@@ -70,7 +71,9 @@ def fit_times(column: Column) -> DateParser | NumberParser:
 
 def read_times(parser: DateParser | NumberParser, column: Column) -> Floats:
     """Days since 1970, or numbers."""
-    return parser.parse(column if isinstance(parser, DateParser) else _numbered(column)).values
+    if isinstance(parser, DateParser):
+        return parser.parse(column).values
+    return parser.parse(_numbered(column, has_baseline=not parser.is_strict)).values
 
 
 def excerpt_times(excerpt: Excerpt, header: str) -> Floats:
@@ -104,9 +107,9 @@ def _rises(excerpt: Excerpt, header: str) -> bool:
     return len(before) >= ENOUGH_ROWS and is_shared and (values[after] >= values[before]).all()
 
 
-def _numbered(column: Column) -> Column:
-    """Times with a clock's reading in hours, and "week 4" or "V2" as its number."""
+def _numbered(column: Column, has_baseline: bool = True) -> Column:
+    """Times with a clock's reading in hours, "week 4" or "V2" as its number, and "baseline" as 0."""
     if column.cells.dtype != pl.String or plain_numbers(column) is not None:
         return column
     cells = in_hours(column).cells.str.replace(r"^\s*\p{L}+[ _]?(\d+)", "$1")
-    return column.holding(cells)
+    return column.holding(cells.str.replace(_BASELINE, "0") if has_baseline else cells)

@@ -174,6 +174,7 @@ def _parser(name: str, recipe: Tree, source: Tree | None, state: Tree) -> Tree:
         "finer": None,
         "naming": naming,
         "labels": labels,
+        "prefix": "",
         "results": [value] if value else [] if naming else names,
         "numbers": many,
         "unit_columns": {},
