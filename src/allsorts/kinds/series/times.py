@@ -108,7 +108,7 @@ def _rises(excerpt: Excerpt, header: str) -> bool:
 
 
 def _numbered(column: Column, has_baseline: bool = True) -> Column:
-    """Times with a clock's reading in hours, "week 4" or "V2" as its number, and "baseline" as 0."""
+    """Times with a clock in hours, "week 4" or "V2" as its number, and "baseline" as 0."""
     if column.cells.dtype != pl.String or plain_numbers(column) is not None:
         return column
     cells = in_hours(column).cells.str.replace(r"^\s*\p{L}+[ _]?(\d+)", "$1")
