@@ -40,6 +40,7 @@ from allsorts.schema.dataset import Dataset
 from allsorts.schema.objects import Objects
 from allsorts.space import fit_space
 from allsorts.space.matrices import Distances, all_distances
+from allsorts.steering import check_steering, steered
 
 if TYPE_CHECKING:
     from allsorts.tools.comparing import Comparison
@@ -68,6 +69,7 @@ def read(
     outcomes: str | Iterable[str] = (),
     case_weight: str | None = None,
     adjust: str | Iterable[str] = (),
+    examples: str | Mapping[Any, Any] | None = None,
     missing: float | str | Iterable[float | str] = (),
     weights: Mapping[str, float] | None = None,
     settings: Mapping[str, Mapping[str, Any]] | None = None,
@@ -101,6 +103,9 @@ def read(
         The column that says how many objects each row stands for, such as a survey's weight.
     adjust : str or list of str
         Columns that the clusters must not follow, such as the batch, site, sex or age.
+    examples : mapping or str, optional
+        The group of a few objects, as in ``{"P07": "frail"}``, or a column that holds such names.
+        The clusters follow them, and take their names.
     missing : list of numbers or str
         Codes that mean a gap in any column, such as ``[99, -9]``.
     weights : mapping, optional
@@ -146,6 +151,7 @@ def read(
     }
     options |= {"use": use, "ignore": ignore, "outcomes": outcomes, "case_weight": case_weight}
     options |= {"sheet": sheet, "encoding": encoding, "decimal": decimal, "date_order": date_order}
+    options |= {"examples": examples}
     comparing = {"weights": weights, "settings": settings, "scaling": scaling}
     return read_with(sources, named_sides, overlaid(as_spec(spec), {**options, **comparing}))
 
@@ -155,6 +161,7 @@ def cluster(
     n_clusters: ClusterCount = None,
     *,
     method: str | None = None,
+    alternative: int | tuple[int, int] | None = None,
     random_state: RandomState = None,
     n_jobs: int | None = None,
     min_size: float | None = None,
@@ -179,6 +186,8 @@ def cluster(
     method : str, optional
         ``auto`` (the default), ``kmedoids``, ``hk-medoids``, ``kmeans``, ``spectral``, ``markov``,
         ``mixture``, ``functional`` or ``late-fusion``.
+    alternative : int or (int, int), optional
+        1 or 2 for that one of `Result.alternatives`. With a second number, in so many clusters.
     random_state : int or generator, optional
         The seed. By default 0, so that a run repeats.
     n_jobs : int, optional
@@ -209,7 +218,7 @@ def cluster(
     reading = {name: options.pop(name) for name in READING_OPTIONS if name in options}
     settings = {**options.pop("method_settings", {}), **options}
     run = run_options(n_clusters, random_state, n_jobs)
-    run |= {"min_size": min_size, "edits": edits, "names": names}
+    run |= {"min_size": min_size, "edits": edits, "names": names, "alternative": alternative}
     wanted = spec_for(data, spec, {**reading, **run, "method": method, "method_settings": settings})
     sources = data if isinstance(data, Objects) else as_sources(data)
     with clustering(sources, wanted, previous, scheduler, parts) as result:
@@ -241,6 +250,7 @@ def clustering(
     """The result, in memory or by partitions. A folder of parts is only moved in on leaving."""
     fitting.counts_of(spec.n_clusters)  # refuses too many before any reading
     check_edits(spec)
+    check_steering(spec)
     model = previous.model if isinstance(previous, Result) else previous
     earlier = model if isinstance(model, Model | None) else load(model)
     sources = data.sheets if isinstance(data, Objects) else data
@@ -252,7 +262,8 @@ def clustering(
         else:
             index = data.index if isinstance(data, Objects) else pandas_index(data[0])
             objects = replace(fitting.held_objects(dataset, spec), index=index)
-        result = Result.of(as_specified(fitting.fit(objects, dataset, earlier, draft), draft))
+        fitted = fitting.fit(objects, dataset, earlier, draft, steered)
+        result = Result.of(as_specified(fitted, draft))
         result.census.write_parts(result.cluster_names)
         yield result
     result.census.move_to(parts)

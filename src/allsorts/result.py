@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any, Self
 from allsorts.core.errors import count_of
 from allsorts.core.printable import PlainText
 from allsorts.core.runner import running
+from allsorts.core.settings import Count, checked_value
 from allsorts.core.spec import Spec
+from allsorts.core.wording import basis_of
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.sentences import description
 from allsorts.explain.summary import overview, summarise
@@ -23,6 +25,7 @@ from allsorts.model.names import ClusterNames
 from allsorts.model.placement import Assignment, Placed
 from allsorts.schema.arguments import Data
 from allsorts.schema.objects import Objects
+from allsorts.steering import alternatives_to
 from allsorts.validation.judgement import Judgement
 from allsorts.validation.verdict import Verdict
 
@@ -56,7 +59,9 @@ class Result(Placed):
     def objects(self) -> Objects:
         """The objects as they were read or, if they were streamed, the sample."""
         # Edits and names are for these clusters, so another run on the objects must not get them.
-        return self.explanation.fitted.groundwork.respecified(edits=(), names={}).objects
+        return self.explanation.fitted.groundwork.respecified(
+            alternative=None, edits=(), names={}
+        ).objects
 
     @property
     def spec(self) -> Spec:
@@ -120,6 +125,32 @@ class Result(Placed):
         with running(self.spec.jobs):
             fitted = at_count(self.explanation.fitted, n_clusters)
         return self if fitted is self.explanation.fitted else self.of(fitted)
+
+    def alternatives(self) -> list[Self]:
+        """Up to two other groupings of the same objects, which differ from this and each other.
+
+        Each has its own verdict and model, and its `basis` says what it rests on. There are fewer
+        if nothing else is good. Those of an alternative are the remaining ones.
+        """
+        return list(self._alternatives)
+
+    @cached_property
+    def _alternatives(self) -> list[Self]:
+        with running(self.spec.jobs):
+            return [self.of(each) for each in alternatives_to(self.explanation.fitted)]
+
+    @property
+    def basis(self) -> str:
+        """The fields that the grouping rests on, in words such as ``by spend, visits``."""
+        return basis_of(self.influence)
+
+    def worth_labelling(self, n_objects: int = 5) -> list[Any]:
+        """The ids of the objects that would be most use as further ``examples``, the best first."""
+        from allsorts.steering.suggestions import worth_labelling
+
+        fitted, count = self.explanation.fitted, checked_value(n_objects, Count, "n_objects")
+        with running(self.spec.jobs):
+            return worth_labelling(fitted.groundwork, fitted.stages.assigner, count)
 
     def merged(self, clusters: Iterable[int], *more: Iterable[int]) -> Self:
         """A copy in which each list of clusters is one, under its lowest number.
@@ -206,4 +237,5 @@ class Result(Placed):
 
     def __repr__(self) -> str:
         counts = count_of(self.n_objects, "object"), count_of(self.n_clusters, "cluster")
-        return f"<{counts[0]} in {counts[1]}; verdict: {self.verdict}>"
+        basis = f" {self.basis}" if self.spec.alternative else ""
+        return f"<{counts[0]} in {counts[1]}{basis}; verdict: {self.verdict}>"

@@ -20,13 +20,14 @@ from allsorts.cli.options import (
     seeding,
     taking,
 )
+from allsorts.cli.steering import steering
 from allsorts.cli.terminal import drafting, say, show_notes, working, write
 
 _METHODS = "auto (default), kmedoids, hk-medoids, kmeans, spectral, markov, mixture, functional"
 OUTPUTS = "report.html", "clusters.csv", "summary.json", "model.allsorts"
 
 
-@taking(counting, editing, seeding, comparing, opening)
+@taking(counting, steering, editing, seeding, comparing, opening)
 def cluster(
     run: Invocation,
     files: Files,

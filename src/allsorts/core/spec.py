@@ -1,6 +1,6 @@
 """Every option of a run, whether it came from Python, the command line or a spec file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -17,6 +17,7 @@ class Spec:
     outcomes: tuple[str, ...] = ()
     case_weight: str | None = None
     adjust: tuple[str, ...] = ()
+    examples: str | Mapping[str, str] | None = None  # a column, or the group of some ids
     missing: tuple[int | float | str, ...] = ()
     sheet: str | None = None
     encoding: str | None = None
@@ -33,6 +34,7 @@ class Spec:
     n_clusters: int | tuple[int, int] | None = None
     method: str = "auto"
     method_settings: Mapping[str, Any] = field(default_factory=dict)
+    alternative: int | tuple[int, int] | None = None  # its number, and any count of its own
     seed: int = 0
     jobs: int | None = None
 
@@ -44,4 +46,23 @@ class Spec:
     @property
     def set_aside(self) -> tuple[str, ...]:
         """The columns that are read for some other job than being compared."""
-        return (*self.outcomes, *self.adjust, *filter(None, [self.case_weight]))
+        return (
+            *self.outcomes,
+            *self.adjust,
+            *filter(None, [self.case_weight, self.example_column]),
+        )
+
+    @property
+    def example_column(self) -> str | None:
+        """The column of the examples, if they are in one."""
+        return self.examples if isinstance(self.examples, str) else None
+
+    @property
+    def final_count(self) -> int | tuple[int, int] | None:
+        """The count asked of the result. ``n_clusters`` is that of the first grouping."""
+        return self.alternative[1] if isinstance(self.alternative, Sequence) else self.n_clusters
+
+    def at_count(self, count: int) -> dict[str, Any]:
+        """The option that asks for the same grouping in so many clusters."""
+        number = self.alternative[0] if isinstance(self.alternative, Sequence) else self.alternative
+        return {"alternative": (number, count)} if number else {"n_clusters": count}

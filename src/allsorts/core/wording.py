@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -93,3 +93,10 @@ def listed(names: Sequence[str], most: int = 6) -> str:
     if len(shown) > most:
         shown[most - 1 :] = [f"{len(shown) - most + 1:,} more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+
+
+def basis_of(influence: Mapping[str, float], most: int = 4) -> str:
+    """The fields with most of the influence, which comes largest first: "by spend, visits"."""
+    leading = max(influence.values())
+    names = [clipped_header(name) for name, share in influence.items() if share >= leading / 4]
+    return f"by {', '.join(names[:most])}" + (" and more" if len(names) > most else "")

@@ -75,6 +75,8 @@ def without_records(
         name: {key: _setting(value, name in identifying) for key, value in own.items()}
         for name, own in summary["settings"]["settings"].items()
     }
+    examples = summary["settings"]["examples"]
+    examples = _WITHHELD if isinstance(examples, Mapping) else examples
     notes = _only(summary["notes"], safe_notes, "may quote single records")
     if identifying:
         names = ", ".join(map(repr, identifying))
@@ -82,7 +84,7 @@ def without_records(
     return summary | {
         "clusters": [_in_aggregate(cluster) for cluster in summary["clusters"]],
         "evidence": summary["evidence"] | {"method": method},
-        "settings": summary["settings"] | {"settings": settings},
+        "settings": summary["settings"] | {"settings": settings, "examples": examples},
         "notes": notes,
     }
 

@@ -15,6 +15,7 @@ import numpy as np
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.runner import Answer, run_each
 from allsorts.space import Space
+from allsorts.space.feature_weights import FeatureWeights
 
 _CRITERIA = "score", "silhouette", "jump", "bic"  # by which the methods choose a count
 
@@ -58,6 +59,8 @@ class Fit:
     evidence: Mapping[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     search: Search | None = None
+    feature_weights: FeatureWeights | None = None  # if it went by others than the space's
+    names: tuple[str, ...] = ()  # of the assigner's first columns
 
 
 Method: TypeAlias = Callable[..., Fit]

@@ -1,6 +1,6 @@
 """The main job: learn on a bounded sample, then place every object."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -17,12 +17,14 @@ from allsorts.methods import Counts, Fit, Method, method_named
 from allsorts.model.census import Census, Job
 from allsorts.model.groundwork import Groundwork
 from allsorts.model.model import Model
+from allsorts.model.names import with_learned
 from allsorts.model.numbering import carried_over, largest_first, moves_since
 from allsorts.model.redundancy import StructuralZeros
 from allsorts.model.stages import Placement, Stages
 from allsorts.model.unknown_levels import with_rare_levels
 from allsorts.model.weighting import held_by_weight, sampled_by_weight
 from allsorts.schema.dataset import Dataset
+from allsorts.schema.examples import example_rows, with_examples
 from allsorts.schema.objects import Objects
 from allsorts.space import Space
 
@@ -79,10 +81,16 @@ class Clustering:
 
 def held_objects(dataset: Dataset, spec: Spec) -> Objects:
     """The first stage: all the objects or, of several partitions, the sample, with a schema."""
-    rows = sampled(dataset.n_objects or 0, spec)[0]
+    rows, examples = sampled(dataset.n_objects or 0, spec)[0], example_rows(dataset, spec)
     is_weighed = spec.case_weight and len(rows) < (dataset.n_objects or 0)
-    weighed = held_by_weight(dataset, spec, SAMPLE_SIZE) if is_weighed else None
-    return weighed or dataset.objects(spec, rows)
+    weighed = held_by_weight(dataset, spec, SAMPLE_SIZE, examples) if is_weighed else None
+    return weighed or dataset.objects(spec, np.union1d(rows, examples))
+
+
+def by_method(groundwork: Groundwork) -> Fit:
+    """What the spec's method makes of the objects."""
+    spec = groundwork.objects.spec
+    return groundwork.learn(method_of(spec), counts_of(spec.n_clusters))
 
 
 def fit(
@@ -90,16 +98,19 @@ def fit(
     dataset: Dataset | None = None,
     earlier: Model | None = None,
     folder: Path | None = None,
+    learn: Callable[[Groundwork], Fit] = by_method,
 ) -> Clustering:
     """Learn the other stages from `held_objects` as their spec says, and place the data set."""
     dataset, spec = dataset or Dataset.holding(objects.sheets), objects.spec
-    method, counts = method_of(spec), counts_of(spec.n_clusters)
+    method_of(spec)  # refuses a wrong one before any work
+    objects, counts = with_examples(objects), counts_of(spec.n_clusters)
     rows, rng = sampled(dataset.n_objects or len(objects), spec)
     rows = np.arange(len(objects)) if dataset.n_objects else rows
     if (weights := objects.case_weights) is not None:
         rows, weights = sampled_by_weight(weights, SAMPLE_SIZE, spec.seed)
+    rows = np.union1d(rows, np.flatnonzero(objects.is_example))
     groundwork = Groundwork.lay(dataset, objects, rows, counts, rng, weights)
-    return finished(groundwork, groundwork.learn(method, counts), earlier, folder)
+    return finished(groundwork, learn(groundwork), earlier, folder)
 
 
 def finished(
@@ -111,6 +122,7 @@ def finished(
     is_numbered: bool = False,
 ) -> Clustering:
     """Place every object, and number the clusters unless the assigner's columns are the numbers."""
+    groundwork = groundwork.weighted(learned.feature_weights)
     dataset, objects, spec = groundwork.dataset, groundwork.objects, groundwork.objects.spec
     stages, known = groundwork.stages(learned.assigner), (groundwork.rows, groundwork.space)
     placement, tally = stages.place(objects, known=known)
@@ -126,7 +138,8 @@ def finished(
 
     uncounted = (n for n in objects.notes if not isinstance(n, CountedCells))
     notes = [*dict.fromkeys([*census.notes, *uncounted]), *groundwork.notes, *learned.notes]
-    if spec.n_clusters and not is_numbered and stages.n_clusters < counts_of(spec.n_clusters).least:
+    asked = None if is_numbered else spec.final_count
+    if asked and stages.n_clusters < counts_of(asked).least:
         notes.append(f"{spec.method} found only {count_of(stages.n_clusters, 'cluster')} here.")
     if len(objects) < (dataset.n_objects or 0):
         notes.append(
@@ -151,7 +164,7 @@ def finished(
         census,
         placement._replace(cluster=renumbered[placement.cluster]),
         tuple(notes),
-        names,
+        with_learned(names, learned.names, stages.numbers),
         n_moved,
         earlier,
     )

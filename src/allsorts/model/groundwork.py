@@ -82,26 +82,29 @@ class Groundwork:
         """The generator as the first method found it, so that what is made later repeats too."""
         return deepcopy(self._rng)
 
-    def weighted(self, weights: FeatureWeights) -> Self:
-        """The same, with other feature weights."""
-        return replace(self, space=self.space.weighted(weights))
+    def weighted(self, weights: FeatureWeights | None) -> Self:
+        """The same, with other feature weights if there are any."""
+        return replace(self, space=self.space.weighted(weights)) if weights else self
 
     def respecified(self, **options: Any) -> Self:
         """The same, with other values for options that none of these stages depends on."""
         spec = replace(self.objects.spec, **options)
         return replace(self, objects=replace(self.objects, spec=spec))
 
-    def learn(self, method: Method, counts: Counts) -> Fit:
-        """Run a method on the core, at those of the counts that it can hold."""
+    def feasible(self, counts: Counts) -> Counts:
+        """Those of the counts that the core can hold."""
         core = self.core
         distinct = count_distinct(core, counts.most + 1)
         if distinct < counts.least:
             raise _too_few(distinct, counts.least)
         # A cluster for each object says nothing, so it is only made on request.
-        most = max(counts.least, min(counts.most, distinct, len(core) - 1))
+        return replace(counts, most=max(counts.least, min(counts.most, distinct, len(core) - 1)))
+
+    def learn(self, method: Method, counts: Counts) -> Fit:
+        """Run a method on the core."""
         if self.case_weights is not None:
             method = weighted_method(method, self.case_weights[self.is_core])
-        return method(core, replace(counts, most=most), self.generator())
+        return method(self.core, self.feasible(counts), self.generator())
 
     def stages(self, assigner: Assigner) -> Stages:
         """All five stages, with a cluster for each column of the assigner's memberships."""
@@ -132,7 +135,7 @@ def _space_of_distinct(
     space, notes = fit_space(objects, rows, objects.spec)
     if objects.case_weights is not None:  # which say what each row counts for
         return space, rows, notes
-    distinct = rows[unrepeated_rows(space)]
+    distinct = np.union1d(rows[unrepeated_rows(space)], rows[objects.is_example[rows]])
     if not counts.least <= len(distinct) < len(rows):
         return space, rows, notes
     distinct = in_order_of_values(objects, distinct)

@@ -27,7 +27,8 @@ def at_count(fitted: Clustering, count: int) -> Clustering:
     if count == fitted.stages.n_clusters:
         return fitted
     counts, search = counts_of(count), fitted.learned.search
-    groundwork = fitted.groundwork.respecified(n_clusters=count, edits=(), names={})
+    options = fitted.objects.spec.at_count(count)
+    groundwork = fitted.groundwork.respecified(**options, edits=(), names={})
     kept = search.at(count) if search else None
     learned = kept or groundwork.learn(method_of(groundwork.objects.spec), counts)
     return as_specified(finished(groundwork, learned, fitted.earlier))

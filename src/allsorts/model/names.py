@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
+from allsorts.core.arrays import Ints
 from allsorts.core.errors import InputError
 
 
@@ -41,3 +42,12 @@ class ClusterNames:
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds the names, and not the data that they come from."""
         return type(self), (self.clusters, self.settled)
+
+
+def with_learned(
+    given: tuple[str, ...], learned: tuple[str, ...], numbers: Ints
+) -> tuple[str, ...]:
+    """Names by number, after those of an assigner's first columns have gone to their clusters."""
+    names = {number: "" if name in learned else name for number, name in enumerate(given)}
+    names |= dict(zip(numbers.tolist(), learned, strict=False))
+    return tuple(names.get(number, "") for number in range(max(names, default=-1) + 1))

@@ -29,8 +29,8 @@ _COMPANY = 100  # a row with a twentieth of the weight then has the five copies 
 _FAR_BETTER = 0.2  # in the mean silhouette, which shifting an edge moves by far less
 
 
-def held_by_weight(dataset: Dataset, spec: Spec, most: int) -> Objects | None:
-    """A sample of several partitions, if the table has the weights by which to draw it."""
+def held_by_weight(dataset: Dataset, spec: Spec, most: int, wanted: Ints) -> Objects | None:
+    """A sample of several partitions with some wanted rows, if the table has the weights."""
     columns = dataset.partitions[0].table.read()[0].frame.columns
     if not (header := find_name(str(spec.case_weight), columns)):
         return None
@@ -38,7 +38,7 @@ def held_by_weight(dataset: Dataset, spec: Spec, most: int) -> Objects | None:
     sample = PrioritySample.joined(samples, most)
     if not len(sample.rows):
         return None
-    objects = dataset.objects(spec, sample.rows)
+    objects = dataset.objects(spec, np.union1d(sample.rows, wanted))
     assert objects.case_weights is not None
     return replace(objects, case_weights=np.maximum(objects.case_weights, sample.threshold))
 

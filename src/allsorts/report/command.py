@@ -70,6 +70,10 @@ def _flags(given: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         elif key == "missing":
             has_commas = any("," in str(code) for code in value)
             yield "--missing", _typed(key, value) if has_commas else ",".join(map(str, value))
+        elif key == "examples" and isinstance(value, Mapping):
+            yield from (("--example", f"{each}={name}") for each, name in value.items())
+        elif key == "alternative" and isinstance(value, list):
+            yield "--alternative", "=".join(map(str, value))
         elif key == "edits":
             yield from map(_edit_flag, value)
         elif key in ("kinds", "weights", "names"):

@@ -14,6 +14,7 @@ from allsorts.core.errors import InputError
 from allsorts.core.names import name_key
 from allsorts.core.sheet import PICTURE_SUFFIXES
 from allsorts.core.spec import Spec
+from allsorts.core.wording import clipped
 from allsorts.io.outputs import FilePath
 from allsorts.io.sources import load_sheets
 from allsorts.schema.application import apply
@@ -29,7 +30,7 @@ ClusterCount: TypeAlias = int | tuple[int, int] | range | None
 RandomState: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 
 READING_OPTIONS = (
-    *("id", "kinds", "use", "ignore", "outcomes", "case_weight", "adjust", "missing"),
+    *("id", "kinds", "use", "ignore", "outcomes", "case_weight", "adjust", "examples", "missing"),
     *("sheet", "encoding", "decimal", "date_order", "as_of"),
     *("weights", "settings", "scaling"),
 )
@@ -51,6 +52,8 @@ def overlaid(spec: Spec, options: Mapping[str, Any]) -> Spec:
             "the table, and give their column's name."
         )
     changes["as_of"] = as_day(changes.get("as_of", spec.as_of))
+    if "examples" in changes:
+        changes["examples"] = _examples(changes["examples"])
     wanted = {name_key(str(name)) for name in options.get("kinds") or ()}
     ignored = [name for name in spec.ignore if name_key(name) not in wanted]
     changes["ignore"] = (*ignored, *_names(changes.get("ignore", ())))
@@ -73,6 +76,24 @@ def _merged(old: Mapping[str, Any], new: Mapping[Any, Any]) -> dict[str, Any]:
 
 def _names(given: Any) -> list[str]:
     return [str(name) for name in ([given] if isinstance(given, str | int) else given)]
+
+
+def _examples(given: Any) -> str | dict[str, str]:
+    """A column's name, or ids and names as text. A pandas series may have gaps for the others."""
+    if isinstance(given, str) and given:
+        return given
+    pairs = given.dropna() if pandas_index(given) is not None else given
+    pairs = dict(pairs.items()) if hasattr(pairs, "items") else {}
+    if not pairs or not all(name is None or np.isscalar(name) for name in pairs.values()):
+        raise InputError(
+            f"The option examples is {clipped(repr(given))}. Give the group of a few ids, as in "
+            "{'P07': 'frail'}, or the name of a column that holds such groups."
+        )
+    for key in (
+        key for key, name in pairs.items() if name != name or name is None or not str(name).strip()
+    ):
+        raise InputError(f"The example {key!r} has no group. Name one, or leave the example out.")
+    return {str(key): str(name).strip() for key, name in pairs.items()}
 
 
 def _codes(given: Any) -> list[Any]:

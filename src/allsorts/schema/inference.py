@@ -181,6 +181,8 @@ class _Inference:
                 f"Cannot adjust for {name!r}. Name a column with a value for each object."
             )
         confounders = {name: read[name] for name in spec.adjust}
+        if spec.example_column:
+            objects = replace(objects, examples=_examples_in(spec.example_column, read))
         return replace(objects, logs=self.logs, case_weights=weights, confounders=confounders)
 
     def _settled(self, found: Field) -> dict[str, Any]:
@@ -247,6 +249,8 @@ class _Inference:
             weigher = CaseWeightParser.fit(column)
             weights = Field(name, "number", GIVEN, weigher.parse(column), weigher)
             return weights, ColumnSchema(name, weights.kind, (header,), weigher), column.notes
+        if name == self.spec.example_column:
+            given, column.settings["spelling"] = "category", "plain"  # a blank is no answer
         is_outcome, is_listed = name in self.spec.outcomes, bool(find_name(name, self.spec.use))
         if made := self.made.get(name):
             guess = Guess(made.kind if column.is_nested or not given else given, made.reason)
@@ -332,6 +336,16 @@ class _Inference:
             changes = "it holds no readings, and changes between an id's rows"
             self._leave_out(name, side.set_aside.get(header, changes))
         return ()
+
+
+def _examples_in(name: str, fields: Mapping[str, Field]) -> Labels:
+    labels = fields[name].values if name in fields else None
+    if not (isinstance(labels, Labels) and labels.present.any()):
+        raise InputError(
+            f"{name!r} holds no examples. Name a column in which a few objects have the name of "
+            "their group, and the others nothing."
+        )
+    return labels
 
 
 def _flaw(values: Values) -> str | None:

@@ -60,6 +60,7 @@ def rename(spec: Spec, new: Callable[[str], str]) -> Spec:
         outcomes=tuple(dict.fromkeys(map(new, spec.outcomes))),
         adjust=tuple(dict.fromkeys(map(new, spec.adjust))),
         case_weight=spec.case_weight and new(spec.case_weight),
+        examples=new(spec.example_column) if spec.example_column else spec.examples,
         weights={
             "table" if name_key(str(name)) == "table" else new(name): float(weight)
             for name, weight in spec.weights.items()

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints, Mask
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.core.values import Labels, Numbers, Pictures, Texts, Values
@@ -110,6 +111,8 @@ class Objects:
         The inputs that were summed up in several fields, each with its kind and the reason.
     confounders : mapping
         Columns whose effects are taken out of the fields, as the option ``adjust`` names them.
+    examples : Labels or None
+        The group of each object that is an example. Those given by id are looked up by a fit.
     """
 
     ids: pl.Series
@@ -124,6 +127,12 @@ class Objects:
     case_weights: Floats | None = None
     logs: Mapping[str, Guess] = field(default_factory=dict)
     confounders: Mapping[str, Field] = field(default_factory=dict)
+    examples: Labels | None = None
+
+    @property
+    def is_example(self) -> Mask:
+        """Which objects the user gave a group."""
+        return self.examples.present if self.examples else np.zeros(len(self), bool)
 
     @property
     def kinds(self) -> dict[str, str]:

@@ -24,6 +24,7 @@ _EXAMPLES = {
     "outcomes": ["survived"],
     "case_weight": "wt",
     "adjust": ["site"],
+    "examples": {"P07": "frail", "P12": "fit"},
     "missing": [99, -9],
     "sheet": "Sheet1",
     "encoding": "cp1250",
@@ -31,6 +32,7 @@ _EXAMPLES = {
     "date_order": "day-first",
     "as_of": "2025-01-31",
     "n_clusters": [2, 8],
+    "alternative": 1,
     "jobs": 4,
     "min_size": 0.05,
     "edits": [{"merge": [2, 4]}, {"split": 1, "into": 2}],
@@ -81,7 +83,7 @@ def spec_text(objects: Objects) -> str:
     lines += [f"version = {VERSION}", ""]
     for option in fields(spec):
         name, value = option.name, getattr(spec, option.name)
-        if name == "ignore" or isinstance(value, Mapping):
+        if name == "ignore" or option.default_factory is dict:
             continue
         is_set = value not in (None, ())
         if is_set or name in _EXAMPLES:

@@ -18,7 +18,7 @@ from allsorts.space.association import Associations
 from allsorts.space.coordinates import FeatureGroup
 from allsorts.space.table import TABLE
 
-_LEAST_SUPPORT = 0.001  # so that fields count equally when none has support
+LEAST_SUPPORT = 0.001  # so that fields count equally when none has support
 _VALLEY_SUPPORT = 0.25  # for a clean gap: what a correlation of 0.5 with another field gives
 _LUMP_SUPPORT = 0.01  # for topics or towns that nothing else bears out: a little more than noise
 _HEARD = 0.1  # of the best support; a lumpy part with less fades out
@@ -65,7 +65,7 @@ def learn_weights(
     is_lumpy = np.array([group.is_lumpy for group in groups])
     own = np.where(is_lumpy, _LUMP_SUPPORT, _VALLEY_SUPPORT * valleys)
     own[[group.is_chance for group in groups]] = 0
-    support = np.maximum(backing, own) + _LEAST_SUPPORT
+    support = np.maximum(backing, own) + LEAST_SUPPORT
     # A weight that the user raised is not ours to take away.
     given = np.array([group.weight for group in groups])
     support[given > max(given.min(), 1)] = support.max()

@@ -32,11 +32,11 @@ def assigner_for(
         some = bounded(sample.space, sample.space.groups, len(voters), rng)
         reduction, layout, estimate = aimed(some, reduction, layout, estimate)
     voted = reduction.coordinates(voters) if reduction else voters.coordinates
-    temperature = _temperature(estimate.classes.log_odds(layout.split(voted)), votes)
+    temperature = temperature_for(estimate.classes.log_odds(layout.split(voted)), votes)
     return assigner_of(sample.space, layout, estimate, rng, temperature, reduction)
 
 
-def _temperature(log_odds: Floats, votes: Sequence[Ints]) -> float:
+def temperature_for(log_odds: Floats, votes: Sequence[Ints]) -> float:
     """Soften the posterior until it predicts the members' votes best.
 
     A mixture treats every field as fresh evidence, so by itself it is sure of almost everything.

@@ -36,7 +36,7 @@ class SearchSample:
         if is_wide(groups):
             reduction = Reduction.fit(space.sample(_SAMPLED, rng).coordinates, groups, weights)
             groups = reduction.groups(groups) if reduction else groups
-        size = min(max(_SAMPLED, _PER_CLUSTER * most), MOST_SAMPLED)
+        size = size_for(most)
         space = bounded(space, groups, size, rng)
         coordinates = reduction.coordinates(space) if reduction else space.coordinates
         rows = sample_rows(len(space), size, rng)
@@ -62,6 +62,11 @@ class SearchSample:
     def weighted(self, rows: Ints) -> Floats:
         """Some objects' coordinates, scaled by the feature weights."""
         return (self.coordinates[rows] * self.layout.scales).astype(np.float32)
+
+
+def size_for(most: int) -> int:
+    """How many objects a search for up to ``most`` clusters takes."""
+    return min(max(_SAMPLED, _PER_CLUSTER * most), MOST_SAMPLED)
 
 
 def bounded(

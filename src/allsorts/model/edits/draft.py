@@ -80,7 +80,7 @@ class _Draft:
 
     def join_small(self) -> None:
         """Have each cluster that is too small join its nearest, and split others to make up."""
-        least = counts_of(self.spec.n_clusters).least
+        least = counts_of(self.spec.final_count).least
         if least * self.floor > self.totals.sum():
             raise InputError(
                 f"There are too few objects for {count_of(least, 'cluster')} of at least "

@@ -1,0 +1,55 @@
+"""Facets: sets of fields that go together, each of which may hold a grouping of its own."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from allsorts.core.arrays import Floats, Ints, zero_filled
+from allsorts.kernels.lloyd import lloyd
+from allsorts.space import FeatureGroup, Space
+from allsorts.space.feature_weights import LEAST_SUPPORT, FeatureWeights, split_columns
+from allsorts.space.table import TABLE
+from allsorts.steering.relevance import explained, serving
+
+_MOST_FACETS = 4
+_CELLS = 6  # into which a field is cut, to see what it says of the others
+_CHANCE = 3  # standard errors of omega squared
+_UNRELATED = 1e-4  # the weight of a field outside the facet: so little that no view magnifies it
+_MOST_ASKED = 30  # fields, on what each says of an anchor
+
+
+def facets_of(space: Space, columns: Floats, rng: np.random.Generator) -> Iterator[FeatureWeights]:
+    """Feature weights for each. Its anchor is the best supported field that no other explains."""
+    groups, found = space.groups, space.feature_weights
+    by_group, sizes = split_columns(columns, groups), [_size(group) for group in groups]
+    unclaimed = np.where(found.support > 2 * LEAST_SUPPORT, np.sqrt(found.support) * sizes, 0)
+    asked = np.argsort(-found.support, kind="stable")[:_MOST_ASKED]
+    cells = {at: _cells(by_group[at], groups[at], rng) for at in asked}
+    for _ in range(_MOST_FACETS if len(groups) > 1 else 0):
+        if not unclaimed[anchor := int(unclaimed.argmax())]:
+            return
+        own = cells[anchor] if anchor in cells else _cells(by_group[anchor], groups[anchor], rng)
+        shares = explained(columns, own, groups)
+        # With three groups in a triangle, x explains y, though y does not explain x.
+        for at, theirs in cells.items():
+            shares[at] = max(shares[at], *explained(by_group[anchor], theirs, [groups[anchor]]))
+        shares = (shares - _CHANCE * np.sqrt(2 * _CELLS) / len(columns)).clip(0)
+        shares[anchor] = 1
+        unclaimed *= np.square(1 - np.sqrt(shares))
+        relevance = shares + _UNRELATED
+        yield serving(relevance, space, relevance * np.maximum(found.support, shares**2))
+
+
+def _size(group: FeatureGroup) -> float:
+    return 1.0 if group.part == TABLE else group.width**0.5
+
+
+def _cells(columns: Floats, group: FeatureGroup, rng: np.random.Generator) -> Ints:
+    """A category's levels, or a few k-means cells; -1 for a gap."""
+    is_known, cells = ~np.isnan(columns).all(axis=1), np.full(len(columns), -1)
+    known = zero_filled(columns[is_known])
+    if group.is_categorical:
+        cells[is_known] = known.argmax(axis=1)
+    elif count := min(_CELLS, len(np.unique(known[:, 0]))):
+        cells[is_known] = lloyd(known, count, rng, n_init=1).labels
+    return cells

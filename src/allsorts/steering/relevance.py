@@ -1,0 +1,86 @@
+"""Feature weights that serve one grouping, and a sample as the default sees it under them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from allsorts.algorithms.latent_classes import Layout
+from allsorts.core.arrays import Floats, Ints, evenly_spread, zero_filled
+from allsorts.kernels.lloyd import sums_of
+from allsorts.methods.auto.sample import SearchSample
+from allsorts.space import FeatureGroup, Space
+from allsorts.space.feature_weights import FeatureWeights, by_column
+from allsorts.space.projection import column_means
+from allsorts.space.reduction import Reduction, is_wide
+from allsorts.space.table import TABLE
+
+_REDUCED = 1500  # objects from which a wide table's components are learned
+_TINY = 1e-9
+
+
+def totals_by_group(values: Floats, groups: Sequence[FeatureGroup]) -> Floats:
+    """The sum over each group's columns."""
+    return np.bincount(by_column(np.arange(len(groups)), groups), values, len(groups))
+
+
+def variance_components(columns: Floats, labels: Ints) -> tuple[Floats, Floats]:
+    """Each column's variance between the labels, less what chance gives, and within them.
+
+    A label of -1 is none. Where no label has two values, both are 0.
+    """
+    columns, labels = columns[labels >= 0], labels[labels >= 0]
+    centred = (columns - column_means(columns)).astype(np.float32)
+    sums, counts = sums_of(centred, labels, labels.max(initial=0) + 1)
+    between = (np.square(sums) / counts.clip(1)).sum(axis=0)
+    n_known, n_labels = counts.sum(axis=0), np.count_nonzero(counts, axis=0)
+    squares = np.square(zero_filled(centred)).sum(axis=0, dtype=np.float64)
+    within = (squares - between).clip(0) / (n_known - n_labels).clip(1)
+    beyond_chance = (between - (n_labels - 1) * within) / n_known.clip(1)
+    return np.where(n_known > n_labels, beyond_chance, 0), within
+
+
+def explained(
+    columns: Floats, labels: Ints, groups: Sequence[FeatureGroup] | None = None
+) -> Floats:
+    """The share of each column's or group's variance that the labels explain: omega squared."""
+    between, within = variance_components(columns, labels)
+    if groups:
+        between, within = totals_by_group(between, groups), totals_by_group(within, groups)
+    return (between / (between + within + _TINY)).clip(0, 1)
+
+
+def variances_of(columns: Floats, groups: Sequence[FeatureGroup]) -> Floats:
+    """Each group's total variance."""
+    return totals_by_group(column_means(np.square(columns - column_means(columns))), groups) + _TINY
+
+
+def even_weights(columns: Floats, groups: Sequence[FeatureGroup]) -> Floats:
+    """Those under which a field counts as the user said, and a part by the root of its width."""
+    worth = [g.weight * (1 if g.part == TABLE else g.width**0.5) for g in groups]
+    return worth / variances_of(columns, groups)
+
+
+def serving(relevance: Floats, space: Space, support: Floats) -> FeatureWeights:
+    """The space's feature weights, with each field counting by its relevance alone."""
+    found = space.feature_weights
+    weights = relevance * even_weights(space.coordinates, space.groups) / found.copies
+    association = found.association * relevance / relevance.max()
+    return replace(found, weights=weights / weights.max(), support=support, association=association)
+
+
+def sample_under(weights: FeatureWeights, space: Space) -> SearchSample:
+    """All the objects of a small space. Unlike the default's sample, it relearns no weight."""
+    groups, reduction = space.groups, None
+    if is_wide(groups):
+        fitted = space.coordinates[evenly_spread(len(space), _REDUCED)]
+        reduction = Reduction.fit(fitted, groups, weights)
+    space, coordinates = space.weighted(weights), space.coordinates
+    if reduction:
+        # The components count as the field that counts most among them.
+        places = {TABLE: int(np.argmax(weights.weights * [g.part == TABLE for g in groups]))}
+        places |= {group.name: at for at, group in enumerate(groups)}
+        groups, coordinates = reduction.groups(groups), reduction.apply(coordinates)
+        weights = weights.take(np.array([places[group.name] for group in groups]))
+    layout = Layout.fit(coordinates, groups, weights)
+    return SearchSample(space, reduction, groups, coordinates, layout, np.arange(len(space)))
