@@ -86,4 +86,5 @@ def _splitting(shares: Floats, numbers: Ints) -> Iterator[str]:
         (number, n), *more = split
         yield ", ".join([f"{number} splits in {n}", *(f"{number} in {n}" for number, n in more)])
     if n_mixed:
-        yield "one new cluster draws on several" if n_mixed == 1 else "some draw on several"
+        new = "one new cluster draws" if n_mixed == 1 else f"{n_mixed} new clusters draw"
+        yield f"{new} on several"

@@ -26,7 +26,9 @@ def auto(space: Space, counts: Counts, rng: np.random.Generator) -> Fit:
     tried = range(counts.least, max(min(counts.most, len(sample.rows) // 3), counts.least) + 1)
     agreed = run_each(ensemble.consensus, tried, "Trying numbers of clusters")
     # A copy of the sample, so that what a fit caches on all the objects is not kept after it.
-    search = Search(replace(sample), dict(zip(tried, agreed, strict=True)), counts.most, rng)
+    search = EnsembleSearch(
+        replace(sample), dict(zip(tried, agreed, strict=True)), counts.most, rng
+    )
     plain = ensemble.members[0]
     if not counts.is_given and (many := many_groups(sample, plain, counts.most, deepcopy(rng))):
         return search.fit_of(sample, agreed + many)
@@ -34,7 +36,7 @@ def auto(space: Space, counts: Counts, rng: np.random.Generator) -> Fit:
 
 
 @dataclass(frozen=True, eq=False)
-class Search:
+class EnsembleSearch:
     """The ensemble's consensus at each count that was tried.
 
     Every later step gets its own copy of the generator, so what it makes of one count does not

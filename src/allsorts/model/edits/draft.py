@@ -13,7 +13,7 @@ from allsorts.core.arrays import Floats, Ints, Mask, evenly_spread
 from allsorts.core.errors import InputError, count_of
 from allsorts.methods import Counts, Fit
 from allsorts.model.edits.assigner import EditedAssigner, LearnedAssigner, Move
-from allsorts.model.edits.options import Edit, Merge, min_size_of
+from allsorts.model.edits.options import Edit, Merging, min_size_of
 from allsorts.model.fitting import Clustering, counts_of, finished, method_of
 from allsorts.space.feature_weights import by_column
 from allsorts.space.projection import column_means
@@ -27,7 +27,7 @@ def redrawn(fitted: Clustering, edits: Sequence[Edit], folder: Path | None) -> C
     draft = _Draft(fitted)
     draft.join_small()
     for edit in edits:
-        if isinstance(edit, Merge):
+        if isinstance(edit, Merging):
             draft.merge(edit.merge)
         else:
             draft.split(edit.split, edit.into)

@@ -10,20 +10,20 @@ import msgspec
 from allsorts.core.errors import InputError
 
 
-class Merge(msgspec.Struct, frozen=True):
+class Merging(msgspec.Struct, frozen=True):
     """Some clusters become one."""
 
     merge: list[int]
 
 
-class Split(msgspec.Struct, frozen=True):
+class Splitting(msgspec.Struct, frozen=True):
     """One cluster becomes several."""
 
     split: int
     into: int
 
 
-Edit: TypeAlias = Merge | Split
+Edit: TypeAlias = Merging | Splitting
 
 
 def edits_of(given: Sequence[Any]) -> list[Edit]:
@@ -44,16 +44,16 @@ def _edit(given: Any) -> Edit:
         raise InputError(f"Cannot split {cluster!r}. Give one cluster's number, as in 1.")
     if not _is_whole(into) or into < 2:
         raise InputError(f"Cannot split cluster {cluster} into {into!r}. Ask for 2 parts or more.")
-    return Split(int(cluster), int(into))
+    return Splitting(int(cluster), int(into))
 
 
-def _merge(given: Any) -> Merge:
+def _merge(given: Any) -> Merging:
     clusters = list(given) if isinstance(given, Iterable) else []
     if not all(map(_is_whole, clusters)) or len(set(clusters)) < 2:
         raise InputError(
             f"Cannot merge {given!r}. List the numbers of two or more clusters, such as 2 and 4."
         )
-    return Merge(sorted(set(map(int, clusters))))
+    return Merging(sorted(set(map(int, clusters))))
 
 
 def _is_whole(value: Any) -> bool:
