@@ -20,8 +20,9 @@ from allsorts.methods import Counts, Fit, Method
 from allsorts.methods.silhouette import mean_silhouettes
 from allsorts.parsing.case_weights import CaseWeightParser
 from allsorts.parsing.columns import Column
-from allsorts.schema.dataset import Dataset, Partition
+from allsorts.schema.dataset import Dataset
 from allsorts.schema.objects import Objects
+from allsorts.schema.partitions import Partition
 from allsorts.space import Space
 
 _LEAST_DRAWN = 1000  # so that a small survey keeps its light rows; methods would thin out more
@@ -86,7 +87,8 @@ def _learn(
     # A group of many light rows may have set the count, and be too small to be found again.
     judged = population.sample(_LEAST_DRAWN, rng)
     labelings = (fit.assigner.memberships(judged).argmax(axis=1) for fit in (first, second))
-    if np.subtract(*mean_silhouettes(judged.distances(), labelings)) > _FAR_BETTER:
+    of_first, of_second = mean_silhouettes(judged.distances(), labelings)
+    if of_first > of_second + _FAR_BETTER:
         return replace(first, search=None)
     curve = {key: first.evidence[key] for key in first.evidence.keys() & {"counts"}}
     return replace(second, evidence={**second.evidence, **curve}, notes=first.notes)
