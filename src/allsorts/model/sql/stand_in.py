@@ -1,87 +1,104 @@
 """A simpler rule for an assigner that SQL cannot follow, fitted on the objects a model keeps."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints, Mask, zero_filled
+from allsorts.core.arrays import Floats, Ints, zero_filled
 from allsorts.kernels.nearest import nearest
 from allsorts.kinds import Batch
-from allsorts.methods import Assigner
 from allsorts.methods.base import one_hot
 from allsorts.model.sql.nearest import TIE_BREAK
 from allsorts.space import Space
 
 _WIDTHS = 1, 3, 5, 9, 15, 25, 45
-_BLENDS = 4000  # synthetic objects, from which the linear rule learns
+_BLENDS = 4000  # synthetic objects
 _PARTNERS = 8  # nearest others, with one of which an object is blended
+_FOLDS = 5
 
 
 @dataclass(frozen=True)
 class Vote:
-    """The commonest cluster among an object's nearest references."""
+    """The commonest cluster among an object's nearest kept objects."""
 
-    references: Space
     labels: Ints
     width: int
+
+    def predict(self, neighbours: Ints) -> Ints:
+        """From each object's neighbours, the nearest first."""
+        ballots = one_hot(self.labels, self.labels.max() + 1)[neighbours[:, : self.width]]
+        return (ballots.sum(axis=1) - TIE_BREAK * ballots.argmax(axis=1)).argmax(axis=1)
 
 
 @dataclass(frozen=True)
 class LinearRule:
-    """The cluster with the highest weighted sum of the coordinates."""
+    """The cluster with the highest weighted sum of the coordinates, in which a gap is zero."""
 
     labels: Ints
     intercepts: Floats
     weights: Floats  # labels by coordinates
 
+    @classmethod
+    def fit(cls, coordinates: Floats, labels: Ints) -> Self:
+        """By multinomial logistic regression."""
+        from sklearn.linear_model import LogisticRegression
 
-def stand_in(assigner: Assigner, kept: Space, is_used: Mask) -> tuple[Vote | LinearRule, float]:
-    """The rule that agrees best with the assigner on the kept objects, and that share.
+        if len(classes := np.unique(labels)) < 2:
+            return cls(classes, np.zeros(len(classes)), np.zeros((1, coordinates.shape[1])))
+        fit = LogisticRegression(C=100, solver="newton-cg").fit(coordinates.astype(float), labels)
+        if len(classes) == 2:  # the first's are zero
+            return cls(classes, np.r_[0, fit.intercept_], np.vstack([0 * fit.coef_, fit.coef_]))
+        return cls(classes, fit.intercept_, fit.coef_)
 
-    No rule is shown the label of the object that it is judged on.
+    def predict(self, coordinates: Floats) -> Ints:
+        """Each row's cluster."""
+        return self.labels[(coordinates @ self.weights.T + self.intercepts).argmax(axis=1)]
+
+
+def stand_in(labels_of: Callable[[Space], Ints], kept: Space) -> tuple[Vote | LinearRule, float]:
+    """The rule that agrees best with a labelling, and its agreement on objects it has not seen.
+
+    That is the lower of two shares: of the kept objects, each held out, and of blends of them.
     """
-
-    def labels_of(space: Space) -> Ints:
-        return np.where(is_used, assigner.memberships(space), -1).argmax(axis=1)
-
-    labels, distances = labels_of(kept), kept.distances()
+    distances = kept.distances()
     np.fill_diagonal(distances, np.inf)
     neighbours = nearest(distances, min(_WIDTHS[-1], len(kept) - 1))[0]
-    blends = _blends(kept, neighbours[:, :_PARTNERS])
-    rules: list[tuple[Vote | LinearRule, Ints]]
-    rules = [*_linear(blends, labels_of(blends), kept), *_votes(kept, labels, neighbours)]
-    return max(((rule, float(np.mean(own == labels))) for rule, own in rules), key=lambda r: r[1])
+    blends, parents = _blends(kept, neighbours[:, :_PARTNERS])
+    truth = labels_of(kept), labels_of(blends)
+
+    def guesses() -> Iterator[tuple[Vote | LinearRule, tuple[Ints, Ints]]]:
+        yield _cross_validated(kept, blends, parents, truth[1])
+        nearest_kept = blends.neighbours(_WIDTHS[-1], kept)[0]
+        for vote in (Vote(truth[0], width) for width in _WIDTHS if width < len(kept)):
+            yield vote, (vote.predict(neighbours), vote.predict(nearest_kept))
+
+    shares = [(rule, float(min(map(np.mean, map(np.equal, own, truth))))) for rule, own in guesses()]
+    return max(shares, key=lambda each: each[1])
 
 
-def _votes(kept: Space, labels: Ints, neighbours: Ints) -> Iterator[tuple[Vote, Ints]]:
-    ballots = one_hot(labels, labels.max() + 1)[neighbours]
-    for width in (width for width in _WIDTHS if width <= neighbours.shape[1]):
-        cast = ballots[:, :width]
-        scores = cast.sum(axis=1) - TIE_BREAK * cast.argmax(axis=1)
-        yield Vote(kept, labels, width), scores.argmax(axis=1)
+def _cross_validated(
+    kept: Space, blends: Space, parents: Ints, labels: Ints
+) -> tuple[LinearRule, tuple[Ints, Ints]]:
+    """The rule of all the blends, and each object's label by a rule that saw no blend of it."""
+    own, theirs = zero_filled(kept.coordinates), zero_filled(blends.coordinates)
+    of_kept, of_blends = np.full(len(kept), -1), np.full(len(blends), -1)
+    for fold in range(_FOLDS):
+        is_held = parents % _FOLDS == fold
+        if (is_seen := ~is_held.any(axis=0)).any():
+            rule = LinearRule.fit(theirs[is_seen], labels[is_seen])
+            of_kept[fold::_FOLDS] = rule.predict(own[fold::_FOLDS])
+            of_blends[is_held[0]] = rule.predict(theirs[is_held[0]])
+    return LinearRule.fit(theirs, labels), (of_kept, of_blends)
 
 
-def _linear(blends: Space, labels: Ints, kept: Space) -> Iterator[tuple[LinearRule, Ints]]:
-    from sklearn.linear_model import LogisticRegression
-
-    if len(np.unique(labels)) > 1:
-        fit = LogisticRegression(C=100, solver="newton-cg").fit(
-            zero_filled(blends.coordinates), labels
-        )
-        intercepts, weights = fit.intercept_, fit.coef_
-        if len(weights) == 1:  # of two classes, the first's are zero
-            intercepts, weights = np.r_[0, intercepts], np.vstack([0 * weights, weights])
-        yield (
-            LinearRule(fit.classes_, intercepts, weights),
-            fit.predict(zero_filled(kept.coordinates)),
-        )
-
-
-def _blends(kept: Space, partners: Ints) -> Space:
-    """Synthetic objects, each field of which is from a kept object or from a neighbour of it."""
+def _blends(kept: Space, partners: Ints) -> tuple[Space, Ints]:
+    """Synthetic objects, each field of which is from a kept object or its partner; and the two."""
     rng, values = np.random.default_rng(0), kept.batches[0].values
     own = rng.integers(len(kept), size=_BLENDS)
     other = partners[own, rng.integers(partners.shape[1], size=_BLENDS)]
     mixed = np.where(rng.random((_BLENDS, values.shape[1])) < 0.5, values[own], values[other])
-    return Space(kept.encoder, (Batch(mixed, ~np.isnan(mixed).all(axis=1)),)).comparable()
+    present = ~np.isnan(mixed).all(axis=1)
+    blends = Space(kept.encoder, (Batch(mixed, present),))
+    return blends.comparable(), np.array([own, other])[:, present]
