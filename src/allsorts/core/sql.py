@@ -1,9 +1,8 @@
 """Pieces of SQL, in the subset that SQLite, DuckDB and PostgreSQL share."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 DOUBLE = "DOUBLE PRECISION"
 _STEP = re.compile(r"'(?:[^']|'')*'|\"(?:[^\"]|\"\")*\"|\b(v\d+)\b")
@@ -12,13 +11,6 @@ _MOST_TERMS = 25  # in one flat sum: SQLite refuses an expression that nests 1,0
 
 class NotInSqlError(Exception):
     """Raised by a parser or a kind whose work SQL cannot do."""
-
-
-class SqlField(NamedTuple):
-    """A scalar field, as expressions that are NULL for a gap."""
-
-    score: str  # what `Scalar.prepare` gives
-    coordinates: Sequence[str]  # and `Scalar.coordinates`
 
 
 @dataclass

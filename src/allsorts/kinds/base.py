@@ -14,7 +14,7 @@ from allsorts.core.arrays import Floats, Mask, Rows
 from allsorts.core.grouping import Grouping
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
-from allsorts.core.sql import NotInSqlError, SqlField, Steps
+from allsorts.core.sql import NotInSqlError, Steps
 from allsorts.core.values import Long
 from allsorts.kinds.description import Description, Measure
 from allsorts.kinds.semimetric import Semimetric
@@ -136,8 +136,12 @@ class Scalar(Kind):
     def coordinates(self, column: Floats) -> Floats:
         """One or more columns for the prepared values, NaN for a gap."""
 
-    def sql(self, steps: Steps, parser: ColumnParser, cells: Sequence[str]) -> SqlField:
-        """The same two, as SQL on the columns that the parser reads."""
+    def prepare_sql(self, steps: Steps, parser: ColumnParser, cells: Sequence[str]) -> str:
+        """`prepare` as SQL, on the cells that the parser reads. It names one of the steps."""
+        raise NotInSqlError
+
+    def coordinates_sql(self, score: str) -> list[str]:
+        """`coordinates` as SQL. A kind with `prepare_sql` defines it."""
         raise NotInSqlError
 
 

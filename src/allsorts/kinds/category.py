@@ -10,7 +10,7 @@ import polars as pl
 
 from allsorts.core.arrays import Floats
 from allsorts.core.names import name_key
-from allsorts.core.sql import SqlField, Steps, case
+from allsorts.core.sql import Steps, case
 from allsorts.core.values import Labels
 from allsorts.kinds.base import Scalar
 from allsorts.kinds.description import Measure
@@ -74,12 +74,15 @@ class Category(Scalar):
         indicators = np.minimum(column, width - 1) == np.arange(width, dtype=np.float32)[:, None]
         return (indicators + 0 * column).T  # a gap stays one
 
-    def sql(self, steps: Steps, parser: ColumnParser, cells: Sequence[str]) -> SqlField:
-        """The same in a database."""
-        code = parser.label_sql(steps, cells, self.levels)
+    def prepare_sql(self, steps: Steps, parser: ColumnParser, cells: Sequence[str]) -> str:
+        """`prepare` in a database."""
+        return parser.label_sql(steps, cells, self.levels)
+
+    def coordinates_sql(self, score: str) -> list[str]:
+        """`coordinates` in a database."""
         last = max(min(len(self.levels), self.most_columns), 1) - 1
-        tests = [*(f"{code} = {at}" for at in range(last)), f"{code} >= {last}"]
-        return SqlField(code, [case([(test, 1), (f"NOT {test}", 0)]) for test in tests])
+        tests = [*(f"{score} = {at}" for at in range(last)), f"{score} >= {last}"]
+        return [case([(test, 1), (f"NOT {test}", 0)]) for test in tests]
 
     @classmethod
     def as_measure(cls, name: str, values: Labels) -> Measure:

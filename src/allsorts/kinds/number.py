@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Self
 
 from allsorts.core.arrays import Floats
-from allsorts.core.sql import SqlField, Steps
+from allsorts.core.sql import Steps
 from allsorts.core.values import Numbers
 from allsorts.kernels.clipping import CLIP, SoftClip
 from allsorts.kinds.base import Scalar
@@ -50,10 +50,13 @@ class Number(Scalar):
         """The scores, with extreme ones pulled in."""
         return self.clip.apply(column)[:, None]
 
-    def sql(self, steps: Steps, parser: ColumnParser, cells: Sequence[str]) -> SqlField:
-        """The same in a database."""
-        score = self.scale.sql(steps, parser.number_sql(steps, cells))
-        return SqlField(score, [self.clip.sql(score)])
+    def prepare_sql(self, steps: Steps, parser: ColumnParser, cells: Sequence[str]) -> str:
+        """`prepare` in a database."""
+        return self.scale.sql(steps, parser.number_sql(steps, cells))
+
+    def coordinates_sql(self, score: str) -> list[str]:
+        """`coordinates` in a database."""
+        return [self.clip.sql(score)]
 
     @classmethod
     def as_measure(cls, name: str, values: Numbers) -> Measure:

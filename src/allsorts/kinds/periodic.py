@@ -12,7 +12,7 @@ from allsorts.core.arrays import Floats
 from allsorts.core.errors import InputError
 from allsorts.core.grouping import Grouping
 from allsorts.core.settings import Positive
-from allsorts.core.sql import SqlField, Steps, case, number
+from allsorts.core.sql import Steps, case, number
 from allsorts.core.values import Labels, Numbers
 from allsorts.core.wording import figure
 from allsorts.kinds.base import Scalar
@@ -156,12 +156,15 @@ class Periodic(Scalar):
         angles = column.astype(np.float64) / self.radius
         return (self.radius * np.column_stack([np.cos(angles), np.sin(angles)])).astype(np.float32)
 
-    def sql(self, steps: Steps, parser: ColumnParser, cells: Sequence[str]) -> SqlField:
-        """The same in a database."""
+    def prepare_sql(self, steps: Steps, parser: ColumnParser, cells: Sequence[str]) -> str:
+        """`prepare` in a database."""
         turns = steps.let(f"{parser.number_sql(steps, cells)} - {number(self.opposite)}")
-        arc = steps.let(f"({turns} - FLOOR({turns}) - 0.5) * {number(self.circumference)}")
+        return steps.let(f"({turns} - FLOOR({turns}) - 0.5) * {number(self.circumference)}")
+
+    def coordinates_sql(self, score: str) -> list[str]:
+        """`coordinates` in a database."""
         radius = number(self.radius)
-        return SqlField(arc, [f"{radius} * {wave}({arc} / {radius})" for wave in ("COS", "SIN")])
+        return [f"{radius} * {wave}({score} / {radius})" for wave in ("COS", "SIN")]
 
     @classmethod
     def as_measure(cls, name: str, values: Angles) -> Measure:

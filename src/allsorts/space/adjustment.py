@@ -75,13 +75,13 @@ class TableAdjustment(Stored, tag="table"):
         ]
         scores, fields = batch.values.copy("F"), [next(pieces[int(each)]) for each in is_level]
         kinds = list(table.fields.values())
-        for at in np.flatnonzero(_is_score(table, self.axes)):
+        for at in np.flatnonzero(is_score(table, self.axes)):
             scores[:, at] = fields[at][:, 0]
             fields[at] = kinds[at].coordinates(scores[:, at])
         return scores, fields
 
 
-def _is_score(table: Table, axes: TableAxes) -> Mask:
+def is_score(table: Table, axes: TableAxes) -> Mask:
     """Which fields have a score for their one coordinate."""
     return table.is_linear & (np.array(axes.widths) == 1)
 
@@ -89,9 +89,9 @@ def _is_score(table: Table, axes: TableAxes) -> Mask:
 def _table_columns(table: Table, axes: TableAxes, batch: Batch) -> tuple[Floats, Floats]:
     """The columns of the fields that are numbers, and those of the categories."""
     numbers, levels = ([np.empty((0, len(batch.present)), np.float32)] for _ in range(2))
-    fields = zip(table.fields.values(), batch.values.T, _is_score(table, axes), strict=True)
-    for kind, column, is_score in fields:
-        own = column[None] if is_score else kind.coordinates(np.ascontiguousarray(column)).T
+    fields = zip(table.fields.values(), batch.values.T, is_score(table, axes), strict=True)
+    for kind, column, is_single in fields:
+        own = column[None] if is_single else kind.coordinates(np.ascontiguousarray(column)).T
         (levels if kind.is_categorical else numbers).append(own)
     return np.concatenate(numbers).T, np.concatenate(levels).T
 

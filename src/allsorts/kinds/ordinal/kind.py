@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from allsorts.core.arrays import Floats, Mask
 from allsorts.core.errors import InputError
-from allsorts.core.sql import SqlField, Steps, number
+from allsorts.core.sql import Steps, number
 from allsorts.core.values import Labels
 from allsorts.kernels.clipping import CLIP, SoftClip
 from allsorts.kinds.base import Scalar
@@ -148,11 +148,14 @@ class Ordinal(Scalar):
         """The scores, with those of very rare levels pulled in."""
         return self.clip.apply(column)[:, None]
 
-    def sql(self, steps: Steps, parser: ColumnParser, cells: Sequence[str]) -> SqlField:
-        """The same in a database."""
+    def prepare_sql(self, steps: Steps, parser: ColumnParser, cells: Sequence[str]) -> str:
+        """`prepare` in a database."""
         position = parser.label_sql(steps, cells, self.levels)
-        score = steps.let(f"({position} - {number(self.mean)}) / {number(self.deviation)}")
-        return SqlField(score, [self.clip.sql(score)])
+        return steps.let(f"({position} - {number(self.mean)}) / {number(self.deviation)}")
+
+    def coordinates_sql(self, score: str) -> list[str]:
+        """`coordinates` in a database."""
+        return [self.clip.sql(score)]
 
     @classmethod
     def as_measure(cls, name: str, values: Labels) -> Measure:

@@ -18,8 +18,9 @@ from allsorts.model.sql.mixture import mixture_scores, named, products
 from allsorts.model.sql.nearest import centre_scores, vote_scores
 from allsorts.model.sql.objects import SqlObjects
 from allsorts.model.sql.query import Query
-from allsorts.model.sql.stand_in import Vote, stand_in
+from allsorts.model.sql.stand_in import Vote, is_plain, stand_in
 from allsorts.model.stages import Stages
+from allsorts.space import Space
 
 
 def choices(query: Query, assigner: Assigner, stages: Stages, objects: SqlObjects) -> str:
@@ -61,7 +62,7 @@ def _own_scores(query: Query, assigner: Assigner, objects: SqlObjects) -> str | 
             return mixture_scores(query, assigner, objects.table, objects.coordinates)
         case NearestCentre(references=None):
             return centre_scores(query, assigner.centres, objects.table, objects.coordinates)
-        case NearestMedoid(labels=None):
+        case NearestMedoid(labels=None) if is_plain(assigner.medoids):
             labels = np.arange(len(assigner.medoids))
             return vote_scores(query, assigner.medoids, labels, 1, objects.table, objects.scores)
     return None
@@ -71,7 +72,11 @@ def _stand_in(query: Query, stages: Stages, objects: SqlObjects, is_used: Mask) 
     assigner = stages.assigner
     kept = stages.outlier_detector.references
     kept = assigner.nodes if isinstance(assigner, NeighbourAssigner) else kept
-    rule, agreement = stand_in(assigner, kept, is_used)
+
+    def labels_of(space: Space) -> Ints:
+        return np.where(is_used, assigner.memberships(space), -1).argmax(axis=1)
+
+    rule, agreement = stand_in(labels_of, kept)
     if isinstance(rule, Vote):
         how = f"a vote of the nearest {rule.width} fitted objects, whose values it holds"
         scores = vote_scores(query, kept, rule.labels, rule.width, objects.table, objects.scores)
@@ -82,8 +87,9 @@ def _stand_in(query: Query, stages: Stages, objects: SqlObjects, is_used: Mask) 
         score = f"{total(['c.base', *products(objects.coordinates, 'w')])} AS score"
         source = f"{objects.table} AS o CROSS JOIN {table} AS c"
         scores = query.select("scores", ["o.n", "c.label AS k", score], source)
-    query.caveats.append(
-        f"It is a stand-in for the model's method: {how}. It agrees with the model on "
-        f"{least_percent(agreement)} of the {count_of(len(kept), 'object')} that the model keeps."
+    query.stand_ins.append(
+        f"It is a stand-in: {how}. On objects that it had not seen, it agreed with the model on "
+        f"{least_percent(agreement)}. That rests on the {count_of(len(kept), 'object')} that the "
+        "model keeps."
     )
     return scores

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 from itertools import compress
 
 import numpy as np
+from msgspec.structs import replace
 
+from allsorts.algorithms.latent_classes import LatentClasses, Layout
 from allsorts.core.arrays import Floats
 from allsorts.core.sql import case, number, total
 from allsorts.methods.mixture import MixtureAssigner
@@ -21,11 +23,11 @@ def mixture_scores(
         columns = list(compress(columns, reduction.is_kept))
         if reduction.components:
             rows, columns = _components(query, reduction.components, rows, columns)
-    layout, classes = assigner.layout, assigner.classes
+    layout, classes = _marginal(assigner.layout, assigner.classes, len(columns))
     numbers, scales = list(compress(columns, ~layout.is_level)), layout.scales[~layout.is_level]
     levels = list(compress(columns, layout.is_level))
     constants = {"base": classes.log_sizes, **named("l", classes.log_levels)}
-    terms = [case([(f"o.{x} > 0", f"c.l{at}")], otherwise=0) for at, x in enumerate(levels)]
+    terms = [f"{hit} * c.l{at}" for at, hit in enumerate(_hits(layout, levels))]
     if classes.variances is not None:
         pulls, spreads = classes.means / scales, scales**2 / classes.variances
         constants |= named("m", pulls) | named("p", spreads / 2)
@@ -34,14 +36,14 @@ def mixture_scores(
             f"COALESCE(-c.p{at} * (o.{x} - c.m{at}) * (o.{x} - c.m{at}) - c.c{at}, 0)"
             for at, x in enumerate(numbers)
         ]
-    elif classes.precision is not None:
+    elif numbers and classes.precision is not None:
         pulls = classes.means @ classes.precision
         constants["base"] = classes.log_sizes - np.vecdot(classes.means, pulls) / 2
         constants |= named("w", pulls * scales)
         terms += products(numbers, "w")
     table = query.constants("classes", constants)
     score, source = total(["c.base", *terms]), f"{rows} AS o CROSS JOIN {table} AS c"
-    if classes.precision is not None and not (reduction and reduction.components):
+    if numbers and classes.precision is not None and not (reduction and reduction.components):
         precision = classes.precision * np.outer(scales, scales)
         solved = _gap_corrections(query, precision, rows, numbers, table)
         score += " - COALESCE(g.a, 0) / 2"
@@ -57,6 +59,27 @@ def named(prefix: str, matrix: Floats) -> dict[str, Floats]:
 def products(columns: Iterable[str], prefix: str) -> list[str]:
     """The terms of the dot product of an object and a row of constants. A gap is zero."""
     return [f"COALESCE(o.{x}, 0) * c.{prefix}{at}" for at, x in enumerate(columns)]
+
+
+def _marginal(layout: Layout, classes: LatentClasses, width: int) -> tuple[Layout, LatentClasses]:
+    """The model of the first columns alone. Those after them are never levels."""
+    layout = replace(layout, is_level=layout.is_level[:width], scales=layout.scales[:width])
+    count, variances, precision = np.sum(~layout.is_level), classes.variances, classes.precision
+    if precision is not None and count < len(precision):
+        precision = np.linalg.inv(np.linalg.inv(precision)[:count, :count])
+    variances = None if variances is None else variances[:, :count]
+    means = classes.means[:, :count]
+    return layout, replace(classes, means=means, variances=variances, precision=precision)
+
+
+def _hits(layout: Layout, levels: Sequence[str]) -> list[str]:
+    """An object's share in each level."""
+    if layout.shares is None:
+        return [case([(f"o.{x} > 0", 1)], otherwise=0) for x in levels]
+    return [
+        f"COALESCE((o.{x} - {number(none)}) / {number(whole - none)}, 0)"
+        for x, none, whole in zip(levels, *layout.shares, strict=True)
+    ]
 
 
 def _picked(index: str, prefix: str, count: int) -> str:

@@ -17,7 +17,7 @@ SAME = 1e-6  # a distance that is only rounding
 
 def centre_scores(query: Query, centres: Floats, rows: str, columns: Sequence[str]) -> str:
     """Minus the squared distance to each centre, over the columns that an object has."""
-    table = query.constants("centres", named("m", centres))
+    table = query.constants("centres", named("m", centres[:, : len(columns)]))
     squares = (
         f"COALESCE((o.{x} - c.m{at}) * (o.{x} - c.m{at}), 0)" for at, x in enumerate(columns)
     )

@@ -17,7 +17,8 @@ class Query:
 
     dialect: str
     tables: list[str] = field(default_factory=list)
-    caveats: list[str] = field(default_factory=list)  # where its answer may not be the model's
+    stand_ins: list[str] = field(default_factory=list)  # what takes the model's place, and how well
+    caveats: list[str] = field(default_factory=list)  # rows whose answer may not be the model's
 
     def select(
         self, purpose: str, columns: Sequence[str], source: str, *, once: bool = False

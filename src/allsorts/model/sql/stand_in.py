@@ -1,7 +1,7 @@
 """A simpler rule for an assigner that SQL cannot follow, fitted on the objects a model keeps."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -14,7 +14,7 @@ from allsorts.model.sql.nearest import TIE_BREAK
 from allsorts.space import Space
 
 _WIDTHS = 1, 3, 5, 9, 15, 25, 45
-_BLENDS = 4000  # synthetic objects
+_BLENDS = 3000  # synthetic objects
 _PARTNERS = 8  # nearest others, with one of which an object is blended
 _FOLDS = 5
 
@@ -47,7 +47,9 @@ class LinearRule:
 
         if len(classes := np.unique(labels)) < 2:
             return cls(classes, np.zeros(len(classes)), np.zeros((1, coordinates.shape[1])))
-        fit = LogisticRegression(C=100, solver="newton-cg").fit(coordinates.astype(float), labels)
+        fit = LogisticRegression(C=30, solver="newton-cg", tol=1e-3).fit(
+            coordinates.astype(float), labels
+        )
         if len(classes) == 2:  # the first's are zero
             return cls(classes, np.r_[0, fit.intercept_], np.vstack([0 * fit.coef_, fit.coef_]))
         return cls(classes, fit.intercept_, fit.coef_)
@@ -55,6 +57,11 @@ class LinearRule:
     def predict(self, coordinates: Floats) -> Ints:
         """Each row's cluster."""
         return self.labels[(coordinates @ self.weights.T + self.intercepts).argmax(axis=1)]
+
+
+def is_plain(space: Space) -> bool:
+    """Whether the distances are the table's own, which SQL can work out."""
+    return len(space.parts) == 1 and space.parts[0].adjustment is None
 
 
 def stand_in(labels_of: Callable[[Space], Ints], kept: Space) -> tuple[Vote | LinearRule, float]:
@@ -70,11 +77,15 @@ def stand_in(labels_of: Callable[[Space], Ints], kept: Space) -> tuple[Vote | Li
 
     def guesses() -> Iterator[tuple[Vote | LinearRule, tuple[Ints, Ints]]]:
         yield _cross_validated(kept, blends, parents, truth[1])
+        if not is_plain(kept):
+            return
         nearest_kept = blends.neighbours(_WIDTHS[-1], kept)[0]
         for vote in (Vote(truth[0], width) for width in _WIDTHS if width < len(kept)):
             yield vote, (vote.predict(neighbours), vote.predict(nearest_kept))
 
-    shares = [(rule, float(min(map(np.mean, map(np.equal, own, truth))))) for rule, own in guesses()]
+    shares = [
+        (rule, float(min(map(np.mean, map(np.equal, own, truth))))) for rule, own in guesses()
+    ]
     return max(shares, key=lambda each: each[1])
 
 
@@ -82,7 +93,7 @@ def _cross_validated(
     kept: Space, blends: Space, parents: Ints, labels: Ints
 ) -> tuple[LinearRule, tuple[Ints, Ints]]:
     """The rule of all the blends, and each object's label by a rule that saw no blend of it."""
-    own, theirs = zero_filled(kept.coordinates), zero_filled(blends.coordinates)
+    own, theirs = (zero_filled(space.only(0).coordinates) for space in (kept, blends))
     of_kept, of_blends = np.full(len(kept), -1), np.full(len(blends), -1)
     for fold in range(_FOLDS):
         is_held = parents % _FOLDS == fold
@@ -95,10 +106,15 @@ def _cross_validated(
 
 def _blends(kept: Space, partners: Ints) -> tuple[Space, Ints]:
     """Synthetic objects, each field of which is from a kept object or its partner; and the two."""
-    rng, values = np.random.default_rng(0), kept.batches[0].values
+    rng = np.random.default_rng(0)
     own = rng.integers(len(kept), size=_BLENDS)
     other = partners[own, rng.integers(partners.shape[1], size=_BLENDS)]
-    mixed = np.where(rng.random((_BLENDS, values.shape[1])) < 0.5, values[own], values[other])
-    present = ~np.isnan(mixed).all(axis=1)
-    blends = Space(kept.encoder, (Batch(mixed, present),))
-    return blends.comparable(), np.array([own, other])[:, present]
+    (table, *rest), theirs = kept.take(own).batches, kept.batches[0].take(other)
+    is_own = rng.random(table.values.shape) < 0.5
+    values = np.where(is_own, table.values, theirs.values)
+    mixed = Batch(values, ~np.isnan(values).all(axis=1))
+    if table.adjusted is not None and theirs.adjusted is not None:
+        is_own = is_own.repeat([group.width for group in kept.parts[0].groups], axis=1)
+        mixed = replace(mixed, adjusted=np.where(is_own, table.adjusted, theirs.adjusted))
+    rows = np.flatnonzero(mixed.present)
+    return Space(kept.encoder, (mixed, *rest)).take(rows), np.array([own, other])[:, rows]
