@@ -1,51 +1,192 @@
-"""The columns that were kept out of the fit, cluster by cluster, over every object."""
+"""The columns that were kept out of the fit, cluster by cluster, over every object.
 
-from typing import Any
+They had no say in the clusters, so their tests and intervals are valid, unlike those of a trait.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from allsorts.core.arrays import Floats
+from allsorts.core.arrays import Floats, Ints
 from allsorts.core.disclosure import LEAST_GROUP, blurred, is_few, is_identifying
 from allsorts.core.names import name_key
-from allsorts.core.values import Labels
-from allsorts.model.fitting import Clustering
-from allsorts.schema.objects import Field
+from allsorts.core.values import Labels, Numbers
+from allsorts.explain.significance import (
+    Difference,
+    difference_of_means,
+    difference_of_shares,
+    effective_size,
+    mean_interval,
+    share_interval,
+)
+from allsorts.kinds.description import Measure
+from allsorts.model.totals import Totals
+from allsorts.parsing.columns import words_of
+from allsorts.schema.objects import Field, Objects
+from allsorts.schema.survival import names_a_duration
 
 _MOST_LEVELS = 20
+_ROUNDING = 1e-14  # of a squared mean: a variance below it is only the error of summing
+_AMOUNT = re.compile(
+    r"spen[dt]\w*|revenues?|sales|costs?|amount|amt|charges?|profit|margin|income|value|total|paid"
+    r"|payments?|purchases|orders|units|quantity|volume|usage|claims|ltv|clv|[am]rr|usd|eur|gbp"
+)
+_SKEWED = 0.8  # deviation over mean, from which a few objects hold much of the total
 
 
-def outcome_by_cluster(field: Field, fitted: Clustering, records: bool) -> list[dict[str, Any]]:
-    """How many have the outcome, and its shares or its mean. A median is of those in memory."""
-    sums, measure, clusters = fitted.census.totals.sums, field.measure, fitted.stages.clusters
-    known = sums["known", field.name]
-    found: dict[int, dict[str, Any]] = {n: {"known": int(known[n])} for n in clusters}
-    having = [number for number in clusters if known[number] >= (1 if records else LEAST_GROUP)]
-    if measure and isinstance(measure.values, Labels):
-        levels = {name_key(level): level for level in measure.values.levels}
-        others = (str(what[2]) for what in sums if what[:2] == ("level", field.name))
+class Outcome(NamedTuple):
+    """One outcome's figures."""
+
+    overall: dict[str, Any]
+    by_cluster: list[dict[str, Any]]
+
+
+def ranked_outcomes(
+    objects: Objects, labels: Ints, totals: Totals, clusters: list[int], records: bool
+) -> dict[str, Outcome]:
+    """Each outcome, the one that differs most first. Only medians need the objects in memory."""
+    found = {
+        name: _Counted(field, labels, objects.case_weights, totals, clusters, records).outcome()
+        for name, field in objects.outcomes.items()
+        if name not in objects.spec.survival[:2]
+    }
+    return dict(sorted(found.items(), key=lambda item: -item[1].overall["effect"]))
+
+
+@dataclass(frozen=True)
+class _Counted:
+    """An outcome with its totals. Arrays have a row for each cluster."""
+
+    field: Field
+    labels: Ints  # of the objects in memory
+    case_weights: Floats | None  # likewise
+    totals: Totals
+    clusters: list[int]
+    records: bool
+
+    def outcome(self) -> Outcome:
+        """Without records, the overall figures are of what is shown, or they would undo it."""
+        each: list[dict[str, Any]] = [{"known": int(count)} for count in self._sum("known")]
+        overall = {"known": int(self._sum("known").sum()), **Difference()._asdict()}
+        measure = self.field.measure
+        if measure and isinstance(measure.values, Labels):
+            overall |= self._add_shares(each, measure.values)
+        elif measure and isinstance(measure.values, Numbers):
+            overall |= self._add_means(each, measure, measure.values)
+        if self.case_weights is not None:
+            for own, size in zip(each, self._sizes, strict=True):
+                own["effective_size"] = size if self.records else round(size)
+        return Outcome(overall, each)
+
+    def _sum(self, what: str, *level: str) -> Floats:
+        return self.totals.sums[what, self.field.name, *level][self.clusters]
+
+    @cached_property
+    def _sizes(self) -> Floats:
+        return effective_size(self._sum("known weight"), self._sum("known squared weight"))
+
+    def _size_of(self, places: Ints) -> float:
+        sums = (self._sum(what)[places].sum() for what in ("known weight", "known squared weight"))
+        return float(effective_size(*sums))
+
+    @property
+    def _described(self) -> Ints:
+        """The places of the clusters that have enough objects to be given figures."""
+        return np.flatnonzero(self._sizes.round() >= (1 if self.records else LEAST_GROUP))
+
+    def _add_shares(self, each: list[dict[str, Any]], values: Labels) -> dict[str, Any]:
+        levels = {name_key(level): level for level in values.levels}
+        others = (str(key[2]) for key in self.totals.sums if key[:2] == ("level", self.field.name))
         levels |= {key: key for key in sorted(others) if key not in levels}
-        counts, names = (
-            np.array([sums["level", field.name, key] for key in levels]),
-            [*levels.values()],
+        names, places = list(levels.values()), self._described
+        if not len(places) or (not self.records and is_identifying(names)):
+            return {}
+        counts, weights = (
+            np.column_stack([self._sum(what, key) for key in levels])[places]
+            for what in ("level", "level weight")
         )
-        for number in having:
-            if records:
-                found[number]["shares"] = _commonest(names, counts[:, number] / known[number])
-            elif not is_identifying(names):
-                found[number] |= _in_aggregate(names, counts[:, number])
-    elif measure and not isinstance(measure.values, Labels):
-        for number in having:
-            held = measure.values.values[
-                (fitted.placement.cluster == number) & field.values.present
-            ]
-            mean = sums["sum", field.name][number] / known[number]
-            centres = {"mean": mean, "median": np.median(held) if len(held) else np.nan}
-            # Where all but a few have the median, the mean gives away what those few have.
-            if records or not is_few(np.sum(held != centres["median"])):
-                found[number] |= {
-                    k: measure.figure(v) if measure.is_dated else v for k, v in centres.items()
-                }
-    return list(found.values())
+        safe = counts if self.records else blurred(counts)
+        places, counts, weights, safe = (a[safe.any(axis=1)] for a in (places, counts, weights, safe))
+        if not len(places):
+            return {}
+        is_named = counts >= (1 if self.records else LEAST_GROUP)
+        bases = self._sum("known weight")[places]
+        shares = np.where(is_named, weights * safe / counts.clip(1), 0) / bases[:, None]
+        for at, row, is_exact in zip(places, shares, safe == counts, strict=True):
+            each[at] |= _with_intervals(_commonest(names, row * is_exact), self._sizes[at])
+            if bounds := _commonest(names, row * ~is_exact):
+                each[at]["at_least"] = bounds
+        # What is withheld is spread evenly over the labels that it may be of.
+        is_pooled = ~is_named & (safe > 0)
+        shares += is_pooled * ((1 - shares.sum(axis=1)) / is_pooled.sum(axis=1).clip(1))[:, None]
+        overall = np.average(shares, axis=0, weights=bases)
+        tested = _with_rare_levels_pooled(shares * self._sizes[places, None])
+        return {
+            "known": int(self._sum("known")[places].sum()),
+            **difference_of_shares(tested)._asdict(),
+            **_with_intervals(
+                _commonest(names, overall * is_named.any(axis=0)), self._size_of(places)
+            ),
+            "exact": not is_pooled.any(),
+        }
+
+    def _add_means(
+        self, each: list[dict[str, Any]], measure: Measure, values: Numbers
+    ) -> dict[str, Any]:
+        def of(places: Ints) -> tuple[float, float, dict[str, Any]]:
+            """The mean and the variance of some clusters together, and their figures."""
+            weight = self._sum("known weight")[places].sum()
+            mean, square = (self._sum(what)[places].sum() / weight for what in ("sum", "squares"))
+            variance = square - mean**2 if square - mean**2 > _ROUNDING * square else 0
+            interval = mean_interval(mean, variance, self._size_of(places))
+            figures = [mean, self._median(values, places)[0], *(interval or ())]
+            first, median, *ends = map(measure.figure, figures) if measure.is_dated else figures
+            return mean, variance, {"mean": first, "median": median, "interval": ends or None}
+
+        # Where all but a few have the median, the mean gives away what those few have.
+        places = np.array(
+            [at for at in self._described if self.records or not is_few(self._median(values, at)[1])]
+        )
+        if not len(places) or not np.isfinite(self._sum("squares")).all():
+            return {}
+        means, variances, figures = zip(*map(of, places), strict=True)
+        mean, variance, overall = of(places)
+        sums = self._sum("sum")[places]
+        is_amount = sums.min() >= 0 < sums.sum() and self._is_amount(measure, variance / mean**2)
+        for at, own, total in zip(places, figures, sums, strict=True):
+            each[at] |= own | ({"share_of_total": total / sums.sum()} if is_amount else {})
+        difference = difference_of_means(np.array(means), np.array(variances), self._sizes[places])
+        return overall | difference._asdict() | {"known": int(self._sum("known")[places].sum())}
+
+    def _median(self, values: Numbers, places: Ints) -> tuple[float, int]:
+        """That of the objects in memory in some clusters, and how many have another value."""
+        is_own = np.zeros(max(self.clusters) + 2, bool)
+        is_own[np.take(self.clusters, places)] = True
+        rows = is_own[self.labels] & values.present
+        if self.case_weights is not None:
+            rows &= self.case_weights > 0
+        if not len(own := values.values[rows]):
+            return np.nan, 0
+        if self.case_weights is None:
+            median = np.median(own)
+        else:
+            order = np.argsort(own)
+            below = np.cumsum(self.case_weights[rows][order])
+            middle = [below.searchsorted(below[-1] / 2, side) for side in ("left", "right")]
+            median = own[order[middle]].mean()
+        return float(median), int(np.count_nonzero(own != median))
+
+    def _is_amount(self, measure: Measure, relative_variance: float) -> bool:
+        """Whether a total means something, as that of spend does and that of age does not."""
+        assert isinstance(measure.values, Numbers)
+        name = self.field.name
+        if measure.is_dated or names_a_duration(name):
+            return False
+        is_skewed = relative_variance >= _SKEWED**2 and not (measure.values.values < 0).any()
+        return is_skewed or any(map(_AMOUNT.fullmatch, words_of(name)))
 
 
 def _commonest(names: list[str], shares: Floats) -> dict[str, float]:
@@ -53,9 +194,11 @@ def _commonest(names: list[str], shares: Floats) -> dict[str, float]:
     return {names[at]: shares[at] for at in commonest if shares[at]}
 
 
-def _in_aggregate(names: list[str], counts: Floats) -> dict[str, dict[str, float]]:
-    """The ``shares`` of common labels. One that would give away the rest is only ``at_least``."""
-    safe = np.where(counts < LEAST_GROUP, 0, blurred(counts[None])[0])
-    parts = {"shares": safe == counts, "at_least": safe < counts}
-    found = {k: _commonest(names, np.where(at, safe / counts.sum(), 0)) for k, at in parts.items()}
-    return {key: shares for key, shares in found.items() if shares}
+def _with_intervals(shares: dict[str, float], size: float) -> dict[str, Any]:
+    intervals = {level: share_interval(share, size) for level, share in shares.items()}
+    return {"shares": shares, "intervals": intervals} if shares else {}
+
+
+def _with_rare_levels_pooled(counts: Floats) -> Floats:
+    counts = counts[:, np.argsort(-counts.sum(axis=0), kind="stable")]
+    return np.column_stack([counts[:, :_MOST_LEVELS], counts[:, _MOST_LEVELS:].sum(axis=1)])
