@@ -1,7 +1,7 @@
 """Kaplan-Meier curves, the log-rank test and hazard ratios, from counts by time.
 
-SciPy's take the objects one by one, without weights, and compare only two groups. With case weights,
-each risk set counts as its effective size (Xie and Liu, 2005).
+SciPy's take the objects one by one, without weights, and compare only two groups. With case
+weights, each risk set counts as its effective size (Xie and Liu, 2005).
 """
 
 from dataclasses import dataclass

@@ -43,6 +43,10 @@ class Outcome(NamedTuple):
     overall: dict[str, Any]
     by_cluster: list[dict[str, Any]]
 
+    def at(self, place: int | None) -> dict[str, Any]:
+        """Those of one cluster, or with None of all."""
+        return self.overall if place is None else self.by_cluster[place]
+
 
 def ranked_outcomes(
     objects: Objects, labels: Ints, totals: Totals, clusters: list[int], records: bool

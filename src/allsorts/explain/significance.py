@@ -48,7 +48,9 @@ def difference_of_shares(counts: Floats) -> Difference:
     total, (n_rows, n_columns) = counts.sum(), counts.shape
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / total
     statistic, freedom = _pearson(counts, expected), (n_rows - 1) * (n_columns - 1)
-    effect = np.sqrt(max(statistic - freedom, 0) / max(total * (min(counts.shape) - 1) - freedom, 1))
+    effect = np.sqrt(
+        max(statistic - freedom, 0) / max(total * (min(counts.shape) - 1) - freedom, 1)
+    )
     if expected.min() >= 1 and np.mean(expected < _LEAST_EXPECTED) <= _MOST_SPARSE:
         return Difference("chi-squared", special.chdtrc(freedom, statistic), min(effect, 1))
     return _of_sparse_shares(counts.round().astype(int))._replace(effect=min(effect, 1))

@@ -7,12 +7,12 @@ import numpy as np
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.disclosure import LEAST_GROUP, is_few
 from allsorts.core.names import name_key
-from allsorts.core.values import Labels
 from allsorts.explain.life_table import LifeTable, SurvivalCurve
 from allsorts.explain.outcomes import Outcome
 from allsorts.model.totals import Totals
 from allsorts.parsing.censoring import event_labels
 from allsorts.schema.objects import Objects
+from allsorts.schema.survival import times_and_events
 
 _MOST_STEPS = 2000  # of a curve in the summary
 _MOST_TICKS = 7
@@ -26,16 +26,14 @@ def survival_of(
     if totals.lifetimes is None or totals.lifetimes.rows.is_empty():
         return None
     rows, (time, event, *told) = totals.lifetimes.rows, objects.spec.survival
-    assert isinstance(held := objects.outcomes[event].values, Labels)
+    held = times_and_events(objects.outcomes, objects.spec)[1]
     spellings = {key: key for key in rows["label"].unique().sort()}
     spellings |= {name_key(level): level for level in held.levels}
     labels = event_labels(event, spellings.values(), told)
     is_event = rows["label"].is_in(list(map(name_key, labels))).to_numpy()
     table, everyone = LifeTable.of(rows, is_event, clusters), np.ones(len(clusters), bool)
     ticks = _ticks(table.times[-1])
-    each = [
-        _of_group(table, at, curve, ticks, records) for at, curve in enumerate(table.curves())
-    ]
+    each = [_of_group(table, at, curve, ticks, records) for at, curve in enumerate(table.curves())]
     whole = table.pooled(everyone)
     overall = _of_group(whole, 0, whole.curves()[0], ticks, records)
     overall = {key: overall[key] for key in ("known", "events", "median", "interval")}
@@ -84,8 +82,12 @@ def _of_group(
     else:
         times, at_risk = _safe_times(table, at, ticks), at_risk - at_risk % LEAST_GROUP
         last = table.times[n_at_risk >= LEAST_GROUP][-1]
-        median, *interval = (t if t is not None and t <= last else None for t in (median, *interval))
-    lines = {name: np.append(1.0, line)[_ends(table, times)] for name, line in curve._asdict().items()}
+        median, *interval = (
+            t if t is not None and t <= last else None for t in (median, *interval)
+        )
+    lines = {
+        name: np.append(1.0, line)[_ends(table, times)] for name, line in curve._asdict().items()
+    }
     return found | {
         "events": total if records or not is_few(known - total) else None,
         "median": median,
