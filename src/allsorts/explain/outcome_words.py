@@ -69,11 +69,8 @@ def median_survival(own: Mapping[str, Any]) -> str:
     if own["median"] is None:
         return "not reached"
     low, high = own["interval"]
-    return f"{figure(own['median'])} ({figure(low)} {'or more' if high is None else _to(high)})"
-
-
-def _to(end: float) -> str:
-    return f"to {figure(end)}"
+    ends = f"at least {figure(low)}" if high is None else f"{figure(low)} to {figure(high)}"
+    return f"{figure(own['median'])} ({ends})"
 
 
 def landmark(summary: Mapping[str, Any]) -> tuple[float, list[Sequence[float] | None]] | None:

@@ -113,7 +113,9 @@ class _Counted:
             for what in ("level", "level weight")
         )
         safe = counts if self.records else blurred(counts)
-        places, counts, weights, safe = (a[safe.any(axis=1)] for a in (places, counts, weights, safe))
+        places, counts, weights, safe = (
+            a[safe.any(axis=1)] for a in (places, counts, weights, safe)
+        )
         if not len(places):
             return {}
         is_named = counts >= (1 if self.records else LEAST_GROUP)
@@ -152,7 +154,11 @@ class _Counted:
 
         # Where all but a few have the median, the mean gives away what those few have.
         places = np.array(
-            [at for at in self._described if self.records or not is_few(self._median(values, at)[1])]
+            [
+                at
+                for at in self._described
+                if self.records or not is_few(self._median(values, at)[1])
+            ]
         )
         if not len(places) or not np.isfinite(self._sum("squares")).all():
             return {}

@@ -1,0 +1,68 @@
+"""``allsorts validate``."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from allsorts.cli.options import (
+    Files,
+    Invocation,
+    Scheduler,
+    opening,
+    option,
+    pairs_in,
+    seeding,
+    taking,
+)
+from allsorts.cli.terminal import say, show_notes, working, write
+
+OUTPUTS = "validation.html", "validation.json", "validation.csv"  # so a fit's folder may be used
+
+
+@taking(seeding, opening)
+def validate(
+    run: Invocation,
+    model: Annotated[str, typer.Argument(metavar="MODEL", help="A model.allsorts file.")],
+    files: Files,
+    output: Annotated[
+        Path, option("--output -o", "DIR", "The folder for the results. Default: allsorts-output.")
+    ] = Path("allsorts-output"),
+    outcome: Annotated[
+        list[str] | None, option("--outcome", "PATTERN", "Report these columns by cluster.")
+    ] = None,
+    survival: Annotated[
+        str | None, option("--survival", "TIME,EVENT", "A censored outcome, as in months,died.")
+    ] = None,
+    case_weight: Annotated[
+        str | None, option("--case-weight", "COL", "How many objects each row stands for.")
+    ] = None,
+    column: Annotated[
+        list[str] | None, option("--column", "FITTED=HEADER", "A fitted column's header here.")
+    ] = None,
+    no_records: Annotated[
+        bool,
+        typer.Option("--no-records", help="Keep single objects out of the report and summary."),
+    ] = False,
+    scheduler: Scheduler = None,
+) -> None:
+    """Say whether the clusters of a saved model come back in a second cohort."""
+    from allsorts import api
+    from allsorts.io.outputs import Contents, check_targets
+
+    report, summary, labels = (output / name for name in OUTPUTS)
+    check_targets([report, summary, labels], [model, *files])
+    options = {**run.options, "outcomes": outcome or (), "survival": survival}
+    options |= {"case_weight": case_weight, "random_state": options.pop("seed")}
+    columns = dict(pairs_in(column, "--column", "size=tumour_mm"))
+    with working(options.pop("jobs")):
+        found = api.load(model).validate(*files, columns=columns, scheduler=scheduler, **options)
+        contents: dict[Path, Contents] = {
+            report: found.to_html(records=not no_records).encode(errors="replace"),
+            summary: json.dumps(found.summary(records=not no_records), indent=2).encode() + b"\n",
+            labels: found.as_file(labels),
+        }
+        write(contents, [model, *found.inputs()])
+        say(f"{found.describe()}\n\nWrote {', '.join(OUTPUTS)} in {output}.")
+        show_notes(found.notes, kept_in=None if no_records else summary)

@@ -1,0 +1,143 @@
+"""What became of a model's clusters in a second cohort: in plain values, and in words."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from allsorts.core.errors import count_of
+from allsorts.core.printable import aligned, printable
+from allsorts.core.version import __version__
+from allsorts.core.wording import clipped, clipped_header, percent
+from allsorts.explain.hallmarks import compared_hallmarks
+from allsorts.explain.outcome_figures import OutcomeFigures
+from allsorts.explain.outcome_words import outcome_remarks, outcome_texts
+from allsorts.explain.summary import plain
+from allsorts.validation.recurrence import LEAST_MEMBERS, Retrial
+
+MARKS = {"group": "as a group", "slice": "as a slice", "no": "no", "untested": "untested"}
+_MEANINGS = {
+    "group": "As a group: clustering afresh finds it again, and few objects lie between it and the "
+    "others.",
+    "slice": "As a slice: clustering afresh makes the same cut, but it shades into the next.",
+    "no": "No: the model puts objects there, but clustering afresh finds other members or another "
+    "profile.",
+    "untested": f"Untested: it takes two clusters with {LEAST_MEMBERS} members each, apart from "
+    "outliers.",
+}
+_MOST_CLUSTERS = 14
+
+
+def summary_of(retrial: Retrial, names: Mapping[int, str], records: bool) -> dict[str, Any]:
+    """The contents of ``validation.json``.
+
+    Without records there are no names, hallmarks or notes, as any of them may quote a cell.
+    """
+    cohort, first = retrial.cohort, retrial.baseline
+    totals, clusters = cohort.census.totals, cohort.stages.clusters
+    sizes, weights = totals.sums["size",].astype(int), totals.sums["weight",]
+    figures = OutcomeFigures.of(cohort.objects, cohort.placement.cluster, totals, clusters, records)
+    hallmarks = compared_hallmarks(retrial) if records else None
+    notes = [*cohort.notes]
+    if notes and not records:
+        notes = [f"Withheld: {count_of(len(notes), 'note')} that may quote single records."]
+    if first is None:
+        notes.append("This model kept no profiles. Cluster again, to compare them too.")
+    return plain({
+        "version": __version__,
+        "n_objects": sizes.sum(),
+        "n_sampled": len(retrial.rows),
+        "n_outliers": int(totals.sums["outliers",].sum()),
+        "n_unplaced": sizes[-1],
+        "case_weight": cohort.objects.spec.case_weight,
+        "effective_size": weights.sum() ** 2 / totals.sums["squared weight",].sum(),
+        "outcomes": figures.outcomes_in(None),
+        "survival": figures.survival_in(None),
+        "notes": notes,
+        "clusters": [
+            {
+                "cluster": number,
+                "name": names[number] if records else f"cluster {number}",
+                "size": sizes[number],
+                "share": weights[number] / weights.sum(),
+                "first_share": first and first.shares[at],
+                **retrial.recurrences[at]._asdict(),
+                "hallmarks": hallmarks[at] if hallmarks else [],
+                "outcomes": figures.outcomes_in(at),
+                "survival": figures.survival_in(at),
+            }
+            for at, number in enumerate(clusters)
+        ],
+    })  # fmt: skip
+
+
+def headline(summary: Mapping[str, Any]) -> str:
+    """How many clusters come back, and as what."""
+    counts = Counter(each["comes_back"] for each in summary["clusters"])
+    among, total = f"Among these {count_of(summary['n_objects'], 'object')}", counts.total()
+    n_back, n_tested = counts["group"] + counts["slice"], total - counts["untested"]
+    if not n_tested:
+        return f"{among}, the clusters could not be tested."
+    clusters = f"{n_tested:,} clusters" + (" that could be tested" if n_tested < total else "")
+    if not n_back:
+        return f"{among}, none of the {clusters} comes back."
+    which = f"all {clusters}" if n_back == n_tested else f"{n_back:,} of the {clusters}"
+    which = which.replace("all 2 ", "both ")
+    forms = {"group": ("a real group", "real groups"), "slice": ("a slice", "slices")}
+    hows = [
+        (counts[key], f"as {form[counts[key] > 1]}") for key, form in forms.items() if counts[key]
+    ]
+    how = ": " + " and ".join(f"{count:,} {words}" for count, words in hows)
+    how = how if len(hows) > 1 else f", {hows[0][1]}"
+    return f"{among}, {which} come{'s' if n_back == 1 else ''} back{how}."
+
+
+def legend(summary: Mapping[str, Any]) -> list[str]:
+    """What the marks on these clusters mean."""
+    marks = {each["comes_back"] for each in summary["clusters"]}
+    return [meaning for mark, meaning in _MEANINGS.items() if mark in marks]
+
+
+def remarks(summary: Mapping[str, Any]) -> list[str]:
+    """How the outcomes differ here, and who does not fit."""
+    lines = outcome_remarks(summary)
+    if name := summary["case_weight"]:
+        lines.append(f"Figures are weighted by {clipped_header(name)}, and counts are not.")
+    if summary["n_outliers"]:
+        lines.append(f"{count_of(summary['n_outliers'], 'outlier')}, put in the nearest cluster.")
+    if summary["n_unplaced"]:
+        lines.append(f"{count_of(summary['n_unplaced'], 'object')} with nothing to compare: -1.")
+    return lines
+
+
+def cluster_rows(summary: Mapping[str, Any]) -> list[list[str]]:
+    """A header, then a row of text for each cluster that fits on a screen."""
+    outcomes = outcome_texts(summary)
+    header = ["#", "name", "size", "at first", "comes back", "overlap", "profile"]
+    rows = [[*header, *(clipped(name, 24) for name in outcomes)]]
+    rows += [
+        [
+            str(each["cluster"]),
+            clipped(each["name"], 40),
+            f"{each['size']:,} ({percent(each['share'])})",
+            "" if each["first_share"] is None else percent(each["first_share"]),
+            MARKS[each["comes_back"]],
+            score(each["overlap"]),
+            score(each["profile_agreement"]),
+            *(texts[at] for texts in outcomes.values()),
+        ]
+        for at, each in enumerate(summary["clusters"][:_MOST_CLUSTERS])
+    ]
+    if (n_more := len(summary["clusters"]) - _MOST_CLUSTERS) > 0:
+        rows.append(["…", f"and {n_more:,} more", *[""] * (len(rows[0]) - 2)])
+    return rows
+
+
+def score(value: float | None) -> str:
+    """To two places, or nothing."""
+    return "" if value is None else f"{value:.2f}"
+
+
+def description(summary: Mapping[str, Any]) -> str:
+    """One screen of text, without the notes."""
+    lines = [headline(summary), "", *aligned(cluster_rows(summary)), ""]
+    return "\n".join([*lines, *legend(summary), *map(printable, remarks(summary))])

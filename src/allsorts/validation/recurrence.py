@@ -1,0 +1,215 @@
+"""Whether each of a model's clusters comes back in a second cohort.
+
+A model puts any objects in its clusters, and those then look like the first by construction. So the
+cohort is also clustered afresh, with the model's scales but none of its feature weights or clusters.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from allsorts.algorithms.distinct import count_distinct
+from allsorts.core.arrays import Floats, Ints, Mask, sample_rows
+from allsorts.core.case_weights import as_evidence
+from allsorts.core.grouping import Grouping
+from allsorts.core.spec import Spec
+from allsorts.kernels.euclidean import squared_distances
+from allsorts.methods import Counts
+from allsorts.model.baseline import Baseline, mean_coordinates
+from allsorts.model.cohort import Cohort
+from allsorts.model.fitting import DEFAULT_COUNTS, method_of
+from allsorts.model.redundancy import StructuralZeros, distinct_rows
+from allsorts.model.row_order import in_order_of_values
+from allsorts.model.weighting import sampled_by_weight, weighted_method
+from allsorts.space import Space
+from allsorts.space.feature_weights import by_column, learn_weights
+from allsorts.validation.groups import RealGroups
+from allsorts.validation.points import Points, centres_of
+
+ComesBack: TypeAlias = Literal["group", "slice", "no", "untested"]
+
+LEAST_MEMBERS = 10
+LEAST_OVERLAP = 0.5  # of the way from what chance gives to 1
+LEAST_AGREEMENT = 0.8  # a cluster that keeps only half of what set it apart has 0.71
+_CLUSTERED, _JUDGED = 5000, 2000  # objects
+_CLOUDS = 5
+
+
+class Recurrence(NamedTuple):
+    """What became of one cluster."""
+
+    comes_back: ComesBack = "untested"
+    overlap: float = np.nan  # Jaccard's, of its members with the likest cluster found afresh
+    null_overlap: float = np.nan  # that of two unrelated sets of those sizes
+    profile_agreement: float = np.nan  # the cosine between what sets each of the two apart
+    in_group_proportion: float = np.nan  # of members whose nearest neighbour is one too
+    null_in_group_proportion: float = np.nan  # the same in a cloud without groups
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Retrial:
+    """A sample of the cohort, without outliers. Lists have an entry for each cluster."""
+
+    cohort: Cohort
+    baseline: Baseline | None
+
+    @cached_property
+    def _drawn(self) -> tuple[Ints, Floats | None]:
+        objects, placement = self.cohort.objects, self.cohort.placement
+        is_usual = (placement.cluster >= 0) & ~placement.outlier
+        weights = objects.case_weights
+        if weights is not None and (weights * is_usual).any():
+            rows, weights = sampled_by_weight(weights * is_usual, _CLUSTERED, self._seed)
+        else:
+            rows, weights = np.flatnonzero(is_usual), None
+            rows = rows[sample_rows(len(rows), _CLUSTERED, self._generator())]
+        rows = in_order_of_values(objects, rows) if len(rows) else rows
+        return rows, None if weights is None else weights[rows]
+
+    @property
+    def rows(self) -> Ints:
+        """The sampled objects, among those in memory."""
+        return self._drawn[0]
+
+    @cached_property
+    def placed(self) -> Grouping:
+        """The clusters that the model gives them."""
+        clusters = self.cohort.stages.clusters
+        places = np.searchsorted(clusters, self.cohort.placement.cluster[self.rows])
+        return Grouping(places, len(clusters), self._drawn[1])
+
+    @cached_property
+    def matches(self) -> list[Mask | None]:
+        """Who is in the likest cluster that was found afresh. None if that was not tested."""
+        is_tested = np.bincount(self.placed.places, minlength=self.placed.count) >= LEAST_MEMBERS
+        if is_tested.sum() < 2:
+            return [None] * self.placed.count
+        found = [labels == n for labels in self._afresh(is_tested.sum()) for n in np.unique(labels)]
+        return [
+            max(found, key=lambda match: _beyond_chance(*self._overlap(at, match)))
+            if is_tested[at]
+            else None
+            for at in range(self.placed.count)
+        ]
+
+    @cached_property
+    def recurrences(self) -> list[Recurrence]:
+        """Whether each comes back, and on what evidence."""
+        if all(match is None for match in self.matches):
+            return [Recurrence()] * self.placed.count
+        points, labels = self._judged()
+        are_whole = RealGroups.find(points, labels, self._generator()).are_whole(
+            labels, self.placed.count
+        )
+        kept, by_chance = _in_group(points.scores, labels, self.placed.count, self._generator())
+        found = [Recurrence()] * self.placed.count
+        for at, match in enumerate(self.matches):
+            if match is not None:
+                overlaps, agreement = self._overlap(at, match), self._agreement(at, match)
+                is_back = _beyond_chance(*overlaps) >= LEAST_OVERLAP
+                is_back = is_back and not agreement < LEAST_AGREEMENT  # which may be unknown
+                is_group = are_whole[at] and kept[at] >= by_chance[at]
+                word: ComesBack = "no" if not is_back else "group" if is_group else "slice"
+                found[at] = Recurrence(word, *overlaps, agreement, kept[at], by_chance[at])
+        return found
+
+    @property
+    def _seed(self) -> int:
+        return self.cohort.objects.spec.seed
+
+    def _generator(self) -> np.random.Generator:
+        return np.random.default_rng(self._seed)
+
+    @cached_property
+    def _space(self) -> Space:
+        values = {name: each.take(self.rows) for name, each in self.cohort.objects.values().items()}
+        return Space.of(self.cohort.stages.encoder, values)
+
+    @cached_property
+    def _evidence(self) -> Ints:
+        """The sample as objects of equal weight, none twice."""
+        weights = self.placed.weights
+        rows = np.arange(len(self.rows)) if weights is None else np.unique(as_evidence(weights))
+        return rows[sample_rows(len(rows), _JUDGED, self._generator())]
+
+    def _afresh(self, count: int) -> list[Ints]:
+        """The method's labels at the count, and at its own, as the cohort may hold a new group."""
+        first, space = self.baseline, self._space
+        method = method_of(
+            Spec(method=first.method, method_settings=first.method_settings) if first else Spec()
+        )
+        if self.placed.weights is not None:
+            method = weighted_method(method, self.placed.weights)
+        space = space.only(*np.flatnonzero(space.present.any(axis=0)).tolist())
+        coordinates = StructuralZeros.find(space).as_gaps(space.take(self._evidence))
+        space = space.weighted(learn_weights(coordinates, space.groups))
+        most = min(count_distinct(space, max(count, DEFAULT_COUNTS.most)), len(space) - 1)
+        own = Counts(2, min(DEFAULT_COUNTS.most, most), is_given=False)
+        fits = (method(space, each, self._generator()) for each in (Counts(count, count), own))
+        return [fit.assigner.memberships(space).argmax(axis=1) for fit in fits]
+
+    def _overlap(self, at: int, match: Mask) -> tuple[float, float]:
+        members = self.placed.places == at
+        ours, theirs, both = np.average([members, match, members & match], 1, self.placed.weights)
+        return both / (ours + theirs - both), ours * theirs / (ours + theirs - ours * theirs)
+
+    @cached_property
+    def _centres(self) -> Floats:
+        return mean_coordinates(self._space, self.placed)
+
+    def _agreement(self, at: int, match: Mask) -> float:
+        """Each side is set against the other clusters alike, so that their sizes do not matter."""
+        if self.baseline is None:
+            return np.nan
+        others = [n for n, each in enumerate(self.matches) if each is not None and n != at]
+        centre = mean_coordinates(self._space, Grouping(1 - match, 1, self.placed.weights))[0]
+        first = self.baseline.centres
+        profiles = np.array([
+            first[at] - np.ma.masked_invalid(first[others]).mean(axis=0).filled(np.nan),
+            centre - np.ma.masked_invalid(self._centres[others]).mean(axis=0).filled(np.nan),
+        ])  # fmt: skip
+        weights = self.cohort.stages.feature_weights.weights
+        profiles *= by_column(np.sqrt(weights), self._space.groups)
+        one, other = profiles[:, ~np.isnan(profiles).any(axis=0)]
+        return float(one @ other / (np.linalg.norm(one) * np.linalg.norm(other) or np.inf))
+
+    def _judged(self) -> tuple[Points, Ints]:
+        """The objects as the verdict of a fit sees them, and their places."""
+        space = self._space.take(self._evidence)
+        distinct = distinct_rows(space)
+        space = space.take(distinct)
+        coordinates = StructuralZeros.find(self._space).as_gaps(space)
+        recorded = space.recorded_coordinates if space.encoder.confounders else None
+        points = Points.of(coordinates, space.groups, self.cohort.stages.feature_weights, recorded)
+        return points, self.placed.places[self._evidence[distinct]]
+
+
+def _beyond_chance(overlap: float, by_chance: float) -> float:
+    return (overlap - by_chance) / (1 - by_chance)
+
+
+def _in_group(
+    scores: Floats, labels: Ints, count: int, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """The in-group proportions (Kapp and Tibshirani, 2007), and those of a normal cloud.
+
+    The cloud is as long and wide as the data, and is cut by the same centres.
+    """
+    if not scores.size:
+        return np.zeros(count), np.zeros(count)
+
+    def kept_and_all(rows: Floats, labels: Ints) -> list[Floats]:
+        distances = squared_distances(rows, rows)
+        np.fill_diagonal(distances, np.inf)
+        is_kept = labels[distances.argmin(axis=1)] == labels
+        return [np.bincount(labels, is_kept, count), np.bincount(labels, minlength=count)]
+
+    clusters, codes = np.unique(labels, return_inverse=True)
+    centres, by_chance = centres_of(scores, codes), np.zeros((2, count))
+    for _ in range(_CLOUDS):
+        cloud = rng.normal(scores.mean(axis=0), scores.std(axis=0), scores.shape)
+        by_chance += kept_and_all(cloud, clusters[squared_distances(cloud, centres).argmin(axis=1)])
+    kept, sizes = kept_and_all(scores, labels)
+    return kept / sizes.clip(1), by_chance[0] / by_chance[1].clip(1)
