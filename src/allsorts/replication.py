@@ -38,7 +38,7 @@ class Replication(Placed):
         return {each["cluster"]: each["comes_back"] for each in self.summary()["clusters"]}
 
     def summary(self, *, records: bool = True) -> dict[str, Any]:
-        """The contents of ``validation.json``. With ``records=False``, nothing on single objects."""
+        """The contents of ``validation.json``. ``records=False`` keeps single objects out."""
         with running(self.retrial.cohort.objects.spec.jobs):
             return second_cohort.summary_of(self.retrial, self.names, records)
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
-from allsorts.core.disclosure import LEAST_GROUP, blurred, is_few, is_identifying
+from allsorts.core.disclosure import LEAST_GROUP, blurred, blurred_weights, is_few, is_identifying
 from allsorts.core.names import name_key
 from allsorts.core.values import Labels, Numbers
 from allsorts.explain.significance import (
@@ -120,14 +120,11 @@ class _Counted:
             return {}
         is_named = counts >= (1 if self.records else LEAST_GROUP)
         bases = self._sum("known weight")[places]
-        shares = np.where(is_named, weights * safe / counts.clip(1), 0) / bases[:, None]
-        for at, row, is_exact in zip(places, shares, safe == counts, strict=True):
+        shares = (weights if self.records else blurred_weights(counts, weights)) / bases[:, None]
+        for at, row, is_exact in zip(places, shares * is_named, safe == counts, strict=True):
             each[at] |= _with_intervals(_commonest(names, row * is_exact), self._sizes[at])
             if bounds := _commonest(names, row * ~is_exact):
                 each[at]["at_least"] = bounds
-        # What is withheld is spread evenly over the labels that it may be of.
-        is_pooled = ~is_named & (safe > 0)
-        shares += is_pooled * ((1 - shares.sum(axis=1)) / is_pooled.sum(axis=1).clip(1))[:, None]
         overall = np.average(shares, axis=0, weights=bases)
         tested = _with_rare_levels_pooled(shares * self._sizes[places, None])
         return {
@@ -136,7 +133,7 @@ class _Counted:
             **_with_intervals(
                 _commonest(names, overall * is_named.any(axis=0)), self._size_of(places)
             ),
-            "exact": not is_pooled.any(),
+            "exact": not (safe * ~is_named).any(),
         }
 
     def _add_means(

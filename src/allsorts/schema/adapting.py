@@ -31,7 +31,7 @@ def with_headers(schema: Schema, columns: Mapping[str, str], found: Collection[s
 
 
 def without_absent_columns(schema: Schema, table: Sheet) -> Schema:
-    """The schema in which each column that the table lacks is a side input, and so may be absent."""
+    """The schema in which each column that the table lacks is a side input that is not given."""
     first, *sides = schema.inputs
     if first.holds or table.folder_of:
         return schema

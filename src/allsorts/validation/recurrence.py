@@ -1,7 +1,7 @@
 """Whether each of a model's clusters comes back in a second cohort.
 
 A model puts any objects in its clusters, and those then look like the first by construction. So the
-cohort is also clustered afresh, with the model's scales but none of its feature weights or clusters.
+cohort is also clustered afresh, with the model's scales but not its feature weights or clusters.
 """
 
 from dataclasses import dataclass
