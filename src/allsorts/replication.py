@@ -1,12 +1,15 @@
 """What validating a model on a second cohort gives back."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from allsorts.core.printable import PlainText
 from allsorts.core.runner import running
+from allsorts.core.wording import clipped
 from allsorts.explain import second_cohort
 from allsorts.io.outputs import FilePath, write_whole
+from allsorts.model.baseline import Baseline
+from allsorts.model.cohort import Cohort
 from allsorts.model.names import ClusterNames
 from allsorts.model.placement import Placed
 from allsorts.validation.recurrence import ComesBack, Retrial
@@ -21,6 +24,11 @@ class Replication(Placed):
 
     cluster_names: ClusterNames
     retrial: Retrial
+
+    @classmethod
+    def of(cls, cohort: Cohort, index: Any, names: ClusterNames, first: Baseline | None) -> Self:
+        """The cohort is clustered afresh only when that is asked for."""
+        return cls(cohort.census, index, names, Retrial(cohort, first))
 
     @property
     def names(self) -> dict[int, str]:
@@ -51,7 +59,8 @@ class Replication(Placed):
         from allsorts.report import validation_page
 
         table = self.retrial.cohort.objects.sheets[0]
-        return validation_page(self.summary(records=records), table.path and table.name, records)
+        source = clipped(table.name) if table.path else ""
+        return validation_page(self.summary(records=records), source, records)
 
     def report(self, path: FilePath, *, records: bool = True) -> None:
         """Write the report: one HTML file that works offline. No input is overwritten."""

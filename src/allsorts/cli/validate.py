@@ -10,6 +10,7 @@ from allsorts.cli.options import (
     Files,
     Invocation,
     Scheduler,
+    codes_in,
     opening,
     option,
     pairs_in,
@@ -38,6 +39,12 @@ def validate(
     case_weight: Annotated[
         str | None, option("--case-weight", "COL", "How many objects each row stands for.")
     ] = None,
+    missing: Annotated[
+        str | None, option("--missing", "CODES", "Codes that mean a gap in those, as in 99,-9.")
+    ] = None,
+    spec: Annotated[
+        str | None, option("--spec", "FILE.toml", "The fit's, for its outcomes and case weight.")
+    ] = None,
     column: Annotated[
         list[str] | None, option("--column", "FITTED=HEADER", "A fitted column's header here.")
     ] = None,
@@ -55,6 +62,7 @@ def validate(
     check_targets([report, summary, labels], [model, *files])
     options = {**run.options, "outcomes": outcome or (), "survival": survival}
     options |= {"case_weight": case_weight, "random_state": options.pop("seed")}
+    options |= {"missing": codes_in(missing or ""), "spec": spec}
     columns = dict(pairs_in(column, "--column", "size=tumour_mm"))
     with working(options.pop("jobs")):
         found = api.load(model).validate(*files, columns=columns, scheduler=scheduler, **options)

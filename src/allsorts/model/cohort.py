@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from allsorts.core.names import find_name
+from allsorts.core.names import find_name, matching
 from allsorts.core.spec import Spec
+from allsorts.core.wording import listed
 from allsorts.io.sources import Source
 from allsorts.model.census import Census, Job, with_outcomes
 from allsorts.model.fitting import SAMPLE_SIZE, held_objects
@@ -30,12 +31,23 @@ class Cohort:
 
     @classmethod
     def place(
-        cls, stages: Stages, inputs: Sequence[Source], spec: Spec, columns: Mapping[str, str]
+        cls,
+        stages: Stages,
+        inputs: Sequence[Source],
+        spec: Spec,
+        columns: Mapping[str, str],
+        first: Spec,
     ) -> Self:
-        """The spec names the outcomes, and ``columns`` the header here of some fitted columns."""
+        """The spec names the outcomes, and ``columns`` the header here of some fitted columns.
+
+        ``first`` has the options of the fit, if they are known.
+        """
         dataset = Dataset.of(inputs, spec, fitted_id=stages.schema.id, n_held=SAMPLE_SIZE)
-        aside = _set_aside(dataset, spec, stages.schema.id)
-        headers = [header for sheet in aside.sheets for header in sheet.frame.columns]
+        start = dataset.partitions[0]
+        table, *sides = start.table.read()[0], *(side.head for side in start.sides)
+        headers = [header for sheet in (table, *sides) for header in sheet.frame.columns]
+        spec, absent = _inherited(spec, first, headers)
+        aside = _set_aside(dataset, spec, find_name(stages.schema.id or "", table.frame.columns))
         schema = with_headers(stages.schema, columns, headers)
         stages = replace(stages, schema=without_absent_columns(schema, aside.sheets[0]))
         options = replace(
@@ -48,15 +60,36 @@ class Cohort:
         job = Job(stages, options, is_new=True, folder=None, aside=reader)
         census = Census(dataset, job, (objects, placement, tally))
         census.finish()
-        notes = *census.notes, *survival_notes(objects.outcomes, options)
+        notes = *census.notes, *absent, *survival_notes(objects.outcomes, options)
         return cls(stages, dataset, objects, placement, census, notes)
+
+
+def _inherited(spec: Spec, first: Spec, headers: list[str]) -> tuple[Spec, list[str]]:
+    """The spec with the fit's outcomes, survival and weight where it has none, and any note."""
+    timed = (*first.survival[:2], *spec.survival[:2])
+    outcomes = () if spec.outcomes else [name for name in first.outcomes if name not in timed]
+    survival = () if spec.survival else first.survival
+    weight = None if spec.case_weight else first.case_weight
+    wanted = [*outcomes, *survival[:2], *filter(None, [weight])]
+    absent = [name for name in wanted if not matching(name, headers)]
+    kept = [name for name in wanted if name not in absent]
+    spec = replace(
+        spec,
+        outcomes=spec.outcomes or tuple(name for name in outcomes if name in kept),
+        survival=spec.survival or (survival if set(kept).issuperset(survival[:2]) else ()),
+        case_weight=spec.case_weight or (weight if weight in kept else None),
+        kinds={
+            name: kind for name, kind in first.kinds.items() if name in kept and name in outcomes
+        },
+        settings={name: own for name, own in first.settings.items() if name in kept},
+        missing=spec.missing or first.missing,
+    )
+    way_out = "Name its own with --outcome, --survival or --case-weight."
+    return spec, [f"This cohort lacks {listed(absent)}. {way_out}"] if absent else []
 
 
 def _set_aside(dataset: Dataset, spec: Spec, fitted_id: str | None) -> Objects:
     """The objects to hold, with only the columns that the model knows nothing of."""
-    if fitted_id and not spec.id and dataset.n_objects is None:
-        spec = replace(
-            spec, id=find_name(fitted_id, dataset.partitions[0].table.sheet.frame.columns)
-        )
+    spec = replace(spec, id=spec.id or fitted_id)
     wanted = *spec.set_aside, *spec.survival[:2]
     return held_objects(dataset, replace(spec, use=wanted, ignore=() if wanted else ("*",)))

@@ -12,7 +12,6 @@ import numpy as np
 
 from allsorts.algorithms.distinct import count_distinct
 from allsorts.core.arrays import Floats, Ints, Mask, sample_rows
-from allsorts.core.case_weights import as_evidence
 from allsorts.core.grouping import Grouping
 from allsorts.core.spec import Spec
 from allsorts.kernels.euclidean import squared_distances
@@ -20,12 +19,13 @@ from allsorts.methods import Counts
 from allsorts.model.baseline import Baseline, mean_coordinates
 from allsorts.model.cohort import Cohort
 from allsorts.model.fitting import DEFAULT_COUNTS, method_of
-from allsorts.model.redundancy import StructuralZeros, distinct_rows
+from allsorts.model.redundancy import StructuralZeros
 from allsorts.model.row_order import in_order_of_values
 from allsorts.model.weighting import sampled_by_weight, weighted_method
 from allsorts.space import Space
 from allsorts.space.feature_weights import by_column, learn_weights
 from allsorts.validation.groups import RealGroups
+from allsorts.validation.judged import Judged
 from allsorts.validation.points import Points, centres_of
 
 ComesBack: TypeAlias = Literal["group", "slice", "no", "untested"]
@@ -33,7 +33,7 @@ ComesBack: TypeAlias = Literal["group", "slice", "no", "untested"]
 LEAST_MEMBERS = 10
 LEAST_OVERLAP = 0.5  # of the way from what chance gives to 1
 LEAST_AGREEMENT = 0.8  # a cluster that keeps only half of what set it apart has 0.71
-_CLUSTERED, _JUDGED = 5000, 2000  # objects
+_CLUSTERED = 5000  # objects
 _CLOUDS = 5
 
 
@@ -99,11 +99,11 @@ class Retrial:
         """Whether each comes back, and on what evidence."""
         if all(match is None for match in self.matches):
             return [Recurrence()] * self.placed.count
-        points, labels = self._judged()
+        points, labels = self._judged.points(StructuralZeros.find(self._space)), self._judged.labels
         are_whole = RealGroups.find(points, labels, self._generator()).are_whole(
             labels, self.placed.count
         )
-        kept, by_chance = _in_group(points.scores, labels, self.placed.count, self._generator())
+        kept, by_chance = _in_group(points, labels, self.placed.count, self._generator())
         found = [Recurrence()] * self.placed.count
         for at, match in enumerate(self.matches):
             if match is not None:
@@ -128,11 +128,10 @@ class Retrial:
         return Space.of(self.cohort.stages.encoder, values)
 
     @cached_property
-    def _evidence(self) -> Ints:
-        """The sample as objects of equal weight, none twice."""
-        weights = self.placed.weights
-        rows = np.arange(len(self.rows)) if weights is None else np.unique(as_evidence(weights))
-        return rows[sample_rows(len(rows), _JUDGED, self._generator())]
+    def _judged(self) -> Judged:
+        space = self._space.weighted(self.cohort.stages.feature_weights)
+        places, weights = list(range(self.placed.count)), self.placed.weights
+        return Judged.among(space, self.placed.places, places, weights, self._generator())
 
     def _afresh(self, count: int) -> list[Ints]:
         """The method's labels at the count, and at its own, as the cohort may hold a new group."""
@@ -142,8 +141,9 @@ class Retrial:
         )
         if self.placed.weights is not None:
             method = weighted_method(method, self.placed.weights)
-        space = space.only(*np.flatnonzero(space.present.any(axis=0)).tolist())
-        coordinates = StructuralZeros.find(space).as_gaps(space.take(self._evidence))
+        parts = np.flatnonzero(space.present.any(axis=0)).tolist()
+        space, weighed = space.only(*parts), self._judged.as_evidence.only(*parts)
+        coordinates = StructuralZeros.find(space).as_gaps(weighed)
         space = space.weighted(learn_weights(coordinates, space.groups))
         most = min(count_distinct(space, max(count, DEFAULT_COUNTS.most)), len(space) - 1)
         own = Counts(2, min(DEFAULT_COUNTS.most, most), is_given=False)
@@ -175,36 +175,28 @@ class Retrial:
         one, other = profiles[:, ~np.isnan(profiles).any(axis=0)]
         return float(one @ other / (np.linalg.norm(one) * np.linalg.norm(other) or np.inf))
 
-    def _judged(self) -> tuple[Points, Ints]:
-        """The objects as the verdict of a fit sees them, and their places."""
-        space = self._space.take(self._evidence)
-        distinct = distinct_rows(space)
-        space = space.take(distinct)
-        coordinates = StructuralZeros.find(self._space).as_gaps(space)
-        recorded = space.recorded_coordinates if space.encoder.confounders else None
-        points = Points.of(coordinates, space.groups, self.cohort.stages.feature_weights, recorded)
-        return points, self.placed.places[self._evidence[distinct]]
-
 
 def _beyond_chance(overlap: float, by_chance: float) -> float:
     return (overlap - by_chance) / (1 - by_chance)
 
 
 def _in_group(
-    scores: Floats, labels: Ints, count: int, rng: np.random.Generator
+    points: Points, labels: Ints, count: int, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """The in-group proportions (Kapp and Tibshirani, 2007), and those of a normal cloud.
 
     The cloud is as long and wide as the data, and is cut by the same centres.
     """
-    if not scores.size:
+    if not (scores := points.scores).size:
         return np.zeros(count), np.zeros(count)
+
+    weights = np.ones(len(labels)) if points.case_weights is None else points.case_weights
 
     def kept_and_all(rows: Floats, labels: Ints) -> list[Floats]:
         distances = squared_distances(rows, rows)
         np.fill_diagonal(distances, np.inf)
         is_kept = labels[distances.argmin(axis=1)] == labels
-        return [np.bincount(labels, is_kept, count), np.bincount(labels, minlength=count)]
+        return [np.bincount(labels, each, count) for each in (weights * is_kept, weights)]
 
     clusters, codes = np.unique(labels, return_inverse=True)
     centres, by_chance = centres_of(scores, codes), np.zeros((2, count))
