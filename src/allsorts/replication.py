@@ -22,18 +22,12 @@ class Replication(Placed):
     Made by `Result.validate` and `Model.validate`. It has the labels and frame of an `Assignment`.
     """
 
-    cluster_names: ClusterNames
     retrial: Retrial
 
     @classmethod
     def of(cls, cohort: Cohort, index: Any, names: ClusterNames, first: Baseline | None) -> Self:
         """The cohort is clustered afresh only when that is asked for."""
-        return cls(cohort.census, index, names, Retrial(cohort, first))
-
-    @property
-    def names(self) -> dict[int, str]:
-        """The name of each of the model's clusters, by number."""
-        return self.cluster_names.by_number
+        return cls(cohort.census, index, cohort.stages, names, Retrial(cohort, first))
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -59,7 +59,6 @@ class Cohort:
         reader = aside.schema.only(options.set_aside) if options.set_aside else None
         job = Job(stages, options, is_new=True, folder=None, aside=reader)
         census = Census(dataset, job, (objects, placement, tally))
-        census.finish()
         notes = *census.notes, *absent, *survival_notes(objects.outcomes, options)
         return cls(stages, dataset, objects, placement, census, notes)
 
