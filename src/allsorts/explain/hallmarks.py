@@ -57,8 +57,8 @@ def compared_hallmarks(retrial: Retrial) -> list[list[dict[str, Any]]]:
             for side, members in sides.items()
             if members is not None
         }
-        pairs = ((each, measures.get((each.field, each.label))) for each in hallmarks)
-        found.append([_compared(*pair, groupings) for pair in pairs if pair[1]])  # type: ignore[arg-type]
+        known = (each for each in hallmarks if (each.field, each.label) in measures)
+        found.append([_compared(h, measures[h.field, h.label], groupings) for h in known])
     return found
 
 

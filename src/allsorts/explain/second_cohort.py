@@ -19,10 +19,10 @@ _MEANINGS = {
     "group": "As a group: clustering afresh finds it again, and few objects lie between it and the "
     "others.",
     "slice": "As a slice: clustering afresh makes the same cut, but it shades into the next.",
-    "no": "No: the model puts objects there, but clustering afresh finds other members or another "
+    "no": "No: hardly anyone is placed there, or clustering afresh finds other members or another "
     "profile.",
-    "untested": f"Untested: it takes two clusters with {LEAST_MEMBERS} members each, apart from "
-    "outliers.",
+    "untested": f"Untested: that takes two clusters of {LEAST_MEMBERS} here, and the fields that "
+    "set it apart.",
 }
 _MOST_CLUSTERS = 14
 

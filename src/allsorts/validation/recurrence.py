@@ -34,6 +34,7 @@ LEAST_MEMBERS = 10
 LEAST_OVERLAP = 0.5  # of the way from what chance gives to 1
 LEAST_AGREEMENT = 0.8  # a cluster that keeps only half of what set it apart has 0.71
 _CLUSTERED = 5000  # objects
+_PLENTY = 3 * LEAST_MEMBERS
 _CLOUDS = 5
 
 
@@ -83,8 +84,7 @@ class Retrial:
     @cached_property
     def matches(self) -> list[Mask | None]:
         """Who is in the likest cluster that was found afresh. None if that was not tested."""
-        is_tested = np.bincount(self.placed.places, minlength=self.placed.count) >= LEAST_MEMBERS
-        if is_tested.sum() < 2:
+        if (is_tested := self._have_members).sum() < 2:
             return [None] * self.placed.count
         found = [labels == n for labels in self._afresh(is_tested.sum()) for n in np.unique(labels)]
         return [
@@ -97,16 +97,16 @@ class Retrial:
     @cached_property
     def recurrences(self) -> list[Recurrence]:
         """Whether each comes back, and on what evidence."""
+        found = [Recurrence("no" if is_gone else "untested") for is_gone in self._are_gone]
         if all(match is None for match in self.matches):
-            return [Recurrence()] * self.placed.count
+            return found
         points, labels = self._judged.points(StructuralZeros.find(self._space)), self._judged.labels
         are_whole = RealGroups.find(points, labels, self._generator()).are_whole(
             labels, self.placed.count
         )
         kept, by_chance = _in_group(points, labels, self.placed.count, self._generator())
-        found = [Recurrence()] * self.placed.count
         for at, match in enumerate(self.matches):
-            if match is not None:
+            if match is not None and self._are_measured[at]:
                 overlaps, agreement = self._overlap(at, match), self._agreement(at, match)
                 is_back = _beyond_chance(*overlaps) >= LEAST_OVERLAP
                 is_back = is_back and not agreement < LEAST_AGREEMENT  # which may be unknown
@@ -114,6 +114,29 @@ class Retrial:
                 word: ComesBack = "no" if not is_back else "group" if is_group else "slice"
                 found[at] = Recurrence(word, *overlaps, agreement, kept[at], by_chance[at])
         return found
+
+    @cached_property
+    def _are_measured(self) -> Mask:
+        """The clusters for which this cohort has most of what set them apart."""
+        if self.baseline is None or not len(self.rows):
+            return np.full(self.placed.count, len(self.rows) > 0)
+        first = self.baseline.centres
+        squares = np.nan_to_num(np.square((first - _middle(first)) * self._scales))
+        return squares @ ~np.isnan(self._centres).all(axis=0) >= squares.sum(axis=1) / 2
+
+    @property
+    def _are_gone(self) -> Mask:
+        """Those that have too few members to test, where their first share would give plenty."""
+        expected = self.baseline.shares * len(self.rows) if self.baseline else 0
+        return ~self._have_members & self._are_measured & (expected >= _PLENTY)
+
+    @property
+    def _have_members(self) -> Mask:
+        return np.bincount(self.placed.places, minlength=self.placed.count) >= LEAST_MEMBERS
+
+    @property
+    def _scales(self) -> Floats:
+        return by_column(np.sqrt(self.cohort.stages.feature_weights.weights), self._space.groups)
 
     @property
     def _seed(self) -> int:
@@ -166,14 +189,14 @@ class Retrial:
         others = [n for n, each in enumerate(self.matches) if each is not None and n != at]
         centre = mean_coordinates(self._space, Grouping(1 - match, 1, self.placed.weights))[0]
         first = self.baseline.centres
-        profiles = np.array([
-            first[at] - np.ma.masked_invalid(first[others]).mean(axis=0).filled(np.nan),
-            centre - np.ma.masked_invalid(self._centres[others]).mean(axis=0).filled(np.nan),
-        ])  # fmt: skip
-        weights = self.cohort.stages.feature_weights.weights
-        profiles *= by_column(np.sqrt(weights), self._space.groups)
+        apart = first[at] - _middle(first[others]), centre - _middle(self._centres[others])
+        profiles = np.array(apart) * self._scales
         one, other = profiles[:, ~np.isnan(profiles).any(axis=0)]
         return float(one @ other / (np.linalg.norm(one) * np.linalg.norm(other) or np.inf))
+
+
+def _middle(centres: Floats) -> Floats:
+    return np.ma.masked_invalid(centres).mean(axis=0).filled(np.nan)
 
 
 def _beyond_chance(overlap: float, by_chance: float) -> float:
