@@ -8,7 +8,7 @@ from scipy import stats
 import allsorts
 from allsorts.explain.significance import difference_of_means, difference_of_shares
 
-SIZES = 120, 60, 20
+SIZES = 80, 62, 58
 GROUP = np.repeat([0, 1, 2], SIZES)
 
 
@@ -51,7 +51,7 @@ def test_shares_have_scipys_interval_and_test(shop):
     overall, own = summary["outcomes"]["churned"], summary["clusters"][1]["outcomes"]["churned"]
     assert overall["p"] == pytest.approx(stats.chi2_contingency(table).pvalue, rel=1e-6, abs=0)
     assert (overall["known"], overall["shares"]["yes"]) == (200, pytest.approx(is_yes.mean()))
-    wilson = stats.binomtest(table[1][1], 60).proportion_ci(method="wilson")
+    wilson = stats.binomtest(table[1][1], 62).proportion_ci(method="wilson")
     assert own["intervals"]["yes"] == pytest.approx(wilson)
 
 
@@ -109,7 +109,7 @@ def test_weights_give_the_figures_of_repeated_rows_and_the_doubt_of_the_effectiv
 def test_without_records_no_overall_figure_or_test_tells_one_exception_from_three():
     found = []
     for n_odd in (1, 3):
-        marks = np.r_[np.arange(120) < n_odd, np.arange(80) % 2].astype(int)
+        marks = np.r_[np.arange(80) < n_odd, np.arange(120) % 2].astype(int)
         result, _ = clustered(label=marks, value=marks, kinds={"value": "number"})
         summary = result.summary(records=False)
         found.append(

@@ -27,7 +27,7 @@ _EITHER_WAY = re.compile(r"\w*[cz]ens(or\w*|ur\w*)?|\w*cnsr\w*|vital\w*|surv|sur
 def event_labels(header: str, labels: Collection[str], told: Sequence[str] = ()) -> list[str]:
     """The labels that mean the event: those that the user ``told``, or else the customary ones."""
     spellings = {label_key(label): label for label in labels}
-    keys = _told(header, spellings, told) if told else _customary(header, set(spellings))
+    keys = _told(header, spellings, told) if told else _customary(header, spellings)
     if keys is None:
         raise InputError(
             f"Cannot tell which of {listed(sorted(labels))} in {header!r} means that the event "
@@ -58,8 +58,8 @@ def _told(header: str, spellings: dict[str, str], told: Sequence[str]) -> set[st
     return keys
 
 
-def _customary(header: str, keys: set[str]) -> set[str] | None:
-    words = words_of(header)
+def _customary(header: str, spellings: dict[str, str]) -> set[str] | None:
+    words, keys = words_of(header), set(spellings)
     if "cnsr" in words and all(key.isdigit() for key in keys):
         return {"0"}  # CDISC gives each reason for censoring a number from 1 up
     says_event = _is_event(header)
@@ -70,7 +70,7 @@ def _customary(header: str, keys: set[str]) -> set[str] | None:
         return None if is_open else set(NO if says_event is False else YES)
     if keys <= {"1", "2"}:  # as in R. But under a question, 1 and 2 are as often yes and no
         return {"2"} if "status" in words and says_event is None and not is_open else None
-    meanings = {key: _is_event(key) for key in keys - {"blank"}}
+    meanings = {key: _is_event(spellings[key]) for key in keys - {"blank"}}
     events = {key for key, is_event in meanings.items() if is_event}
     is_clear = None not in meanings.values() and len(events) <= 1
     return events if is_clear and (events or "blank" not in keys) else None
