@@ -62,7 +62,7 @@ def test_means_have_students_interval_and_only_an_amount_has_a_total(shop):
     assert own["spend"]["interval"] == pytest.approx(interval)
     assert own["spend"]["share_of_total"] == pytest.approx(spend[GROUP == 2].sum() / spend.sum())
     assert "share_of_total" not in own["age"]
-    assert f"{own['spend']['share_of_total']:.0%} of all" in result.describe()
+    assert f"{own['spend']['share_of_total']:.0%} of total" in result.describe()
 
 
 def test_a_few_whole_numbers_are_shares_unless_called_a_number(shop):

@@ -62,15 +62,13 @@ def number(value: float | str) -> str:
     return value if isinstance(value, str) else figure(value)
 
 
-def median_survival(own: Mapping[str, Any]) -> str:
-    """A median with its interval, or why there is none."""
-    if own["interval"] is None:
-        return ""
+def median_survival(own: Mapping[str, Any]) -> tuple[str, str]:
+    """A median and its interval, or why there is none."""
     if own["median"] is None:
-        return "not reached"
+        return "" if own["interval"] is None else "not reached", ""
     low, high = own["interval"]
     ends = f"at least {figure(low)}" if high is None else f"{figure(low)} to {figure(high)}"
-    return f"{figure(own['median'])} ({ends})"
+    return figure(own["median"]), ends
 
 
 def landmark(summary: Mapping[str, Any]) -> tuple[float, list[Sequence[float] | None]] | None:
@@ -97,7 +95,8 @@ def _survival_texts(summary: Mapping[str, Any]) -> dict[str, list[str]]:
     if not summary["survival"]:
         return {}
     each, time = [c["survival"] for c in summary["clusters"]], summary["survival"]["time"]
-    texts = {f"median {time}": [median_survival(own) for own in each]}
+    medians = map(median_survival, each)
+    texts = {f"median {time}": [f"{text} ({ends})" if ends else text for text, ends in medians]}
     if any(own["curve"] and own["median"] is None for own in each) and (found := landmark(summary)):
         texts[f"no event by {figure(found[0])}"] = [percent(s[0]) if s else "" for s in found[1]]
     return texts
@@ -121,7 +120,7 @@ def _outcome_text(outcome: Mapping[str, Any], event: str | None) -> str:
     if outcome.get("mean") is None:
         return ""
     total = outcome.get("share_of_total")
-    return f"mean {number(outcome['mean'])}" + (f", {percent(total)} of all" if total else "")
+    return f"mean {number(outcome['mean'])}" + (f", {percent(total)} of total" if total else "")
 
 
 def having(level: str) -> str:

@@ -84,7 +84,7 @@ def _inherited(spec: Spec, first: Spec, headers: list[str]) -> tuple[Spec, list[
         missing=spec.missing or first.missing,
     )
     way_out = "Name its own with --outcome, --survival or --case-weight."
-    return spec, [f"This cohort lacks {listed(absent)}. {way_out}"] if absent else []
+    return spec, [f"This cohort lacks the fit's {listed(absent)}. {way_out}"] if absent else []
 
 
 def _set_aside(dataset: Dataset, spec: Spec, fitted_id: str | None) -> Objects:

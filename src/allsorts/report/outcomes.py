@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from allsorts.core.wording import clipped, figure, least_percent, percent
-from allsorts.explain.outcome_words import event_of, number
+from allsorts.explain.outcome_words import event_of, having, number
 from allsorts.explain.significance import share_interval
 from allsorts.report.charts import PALETTE
 
@@ -25,7 +25,7 @@ def outcome_table(summary: Mapping[str, Any], name: str) -> dict[str, Any]:
         event = event_of(overall)
         levels = [event] if event else list(overall.get("shares", {}))[:_MOST_LEVELS]
         levels = sorted(levels, key=int) if all(map(str.isdecimal, levels)) else levels
-        titles = [clipped(level, 24) for level in levels]
+        titles = list(map(having, levels))
         rows = [[_share_cell(own, level) for level in levels] for own in each]
     return {
         "titles": titles,

@@ -31,10 +31,11 @@ from allsorts.validation.points import Points, centres_of
 ComesBack: TypeAlias = Literal["group", "slice", "no", "untested"]
 
 LEAST_MEMBERS = 10
-LEAST_OVERLAP = 0.5  # of the way from what chance gives to 1
+LEAST_OVERLAP = 0.6  # of the way from what chance gives to 1
 LEAST_AGREEMENT = 0.8  # a cluster that keeps only half of what set it apart has 0.71
 _CLUSTERED = 5000  # objects
 _PLENTY = 3 * LEAST_MEMBERS
+_FAR_SMALLER = 0.2
 _CLOUDS = 5
 
 
@@ -108,7 +109,7 @@ class Retrial:
         for at, match in enumerate(self.matches):
             if match is not None and self._are_measured[at]:
                 overlaps, agreement = self._overlap(at, match), self._agreement(at, match)
-                is_back = _beyond_chance(*overlaps) >= LEAST_OVERLAP
+                is_back = _beyond_chance(*overlaps) >= LEAST_OVERLAP and not self._joins(at, match)
                 is_back = is_back and not agreement < LEAST_AGREEMENT  # which may be unknown
                 is_group = are_whole[at] and kept[at] >= by_chance[at]
                 word: ComesBack = "no" if not is_back else "group" if is_group else "slice"
@@ -177,6 +178,12 @@ class Retrial:
         members = self.placed.places == at
         ours, theirs, both = np.average([members, match, members & match], 1, self.placed.weights)
         return both / (ours + theirs - both), ours * theirs / (ours + theirs - ours * theirs)
+
+    def _joins(self, at: int, match: Mask) -> bool:
+        """Whether the match also takes in most of another cluster that is not far smaller."""
+        sizes = self.placed.totals()
+        is_taken = (self.placed.totals(match) > sizes / 2) & (sizes > _FAR_SMALLER * sizes[at])
+        return bool(np.delete(is_taken, at).any())
 
     @cached_property
     def _centres(self) -> Floats:
