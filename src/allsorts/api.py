@@ -67,6 +67,7 @@ def read(
     use: str | Iterable[str] = (),
     ignore: str | Iterable[str] = (),
     outcomes: str | Iterable[str] = (),
+    survival: Sequence[Any] | None = None,
     case_weight: str | None = None,
     adjust: str | Iterable[str] = (),
     examples: str | Mapping[Any, Any] | None = None,
@@ -99,6 +100,9 @@ def read(
         Columns and side inputs to leave out.
     outcomes : str or list of str
         Columns to keep out of the fit, and to report for each cluster.
+    survival : (time, event), optional
+        Two columns to keep out of the fit, and to report as a censored outcome. Any further items
+        are the values that mean the event, where custom does not say.
     case_weight : str, optional
         The column that says how many objects each row stands for, such as a survey's weight.
     adjust : str or list of str
@@ -145,6 +149,7 @@ def read(
     options: dict[str, Any] = {
         "id": id,
         "kinds": kinds,
+        "survival": survival,
         "missing": missing,
         "as_of": as_of,
         "adjust": adjust,

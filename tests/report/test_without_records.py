@@ -1,5 +1,6 @@
 import json
 import re
+from unittest.mock import ANY
 
 import numpy as np
 import polars as pl
@@ -111,7 +112,7 @@ def test_an_outcome_is_exact_where_it_can_be_and_else_a_true_bound():
     result = allsorts.cluster(in_groups(50, 40) | {"fate": fates}, 2, outcomes="fate")
     assert [outcomes["fate"] for _, outcomes in figures(result)] == [
         {"known": 50, "at_least": {"well": 0.9}},
-        {"known": 40, "shares": {"well": 0.6, "died": 0.4}},
+        {"known": 40, "shares": {"well": 0.6, "died": 0.4}, "intervals": ANY},
     ]
     assert "fate: ≥90% well" in result.to_html(records=False)
 

@@ -88,6 +88,9 @@ def comparing(
         list[str] | None,
         option("--outcome", "PATTERN", "Keep out of the fit, and report by cluster."),
     ] = None,
+    survival: Annotated[
+        str | None, option("--survival", "TIME,EVENT", "A censored outcome, as in months,died.")
+    ] = None,
     case_weight: Annotated[
         str | None, option("--case-weight", "COL", "How many objects each row stands for.")
     ] = None,
@@ -125,6 +128,7 @@ def comparing(
         "use": use,
         "ignore": ignore,
         "outcomes": outcome,
+        "survival": survival,
         "case_weight": case_weight,
         "adjust": adjust,
         "missing": [code for codes in missing or () for code in _codes(codes)],

@@ -6,6 +6,7 @@ from pathlib import Path
 import polars as pl
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".avif")
+SUBFOLDER = "subfolder"  # the column that a folder of pictures or texts has, if it is an outcome
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ class Spec:
     use: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     outcomes: tuple[str, ...] = ()
+    survival: tuple[str, ...] = ()  # the time, the event, and any values that mean the event
     case_weight: str | None = None
     adjust: tuple[str, ...] = ()
     examples: str | Mapping[str, str] | None = None  # a column, or the group of some ids

@@ -16,7 +16,7 @@ from allsorts.explain.geometry import Geometry
 from allsorts.explain.levels import Flow, flows_of
 from allsorts.explain.measures import FieldMeasure, described
 from allsorts.explain.names import names_from
-from allsorts.explain.outcomes import outcome_by_cluster
+from allsorts.explain.outcome_figures import OutcomeFigures
 from allsorts.explain.privacy import aggregate_measures, mentions
 from allsorts.explain.rules import rules_for
 from allsorts.explain.sample import Sample
@@ -152,10 +152,11 @@ class Explanation:
         return safe
 
     @cached_property
-    def outcomes(self) -> dict[str, list[dict[str, Any]]]:
-        """Each outcome in each cluster."""
-        outcomes = self.fitted.objects.outcomes.items()
-        return {name: outcome_by_cluster(f, self.fitted, self.records) for name, f in outcomes}
+    def outcomes(self) -> OutcomeFigures:
+        """The outcomes and the survival, overall and in each cluster."""
+        fitted = self.fitted
+        placed = fitted.objects, fitted.placement.cluster, fitted.census.totals
+        return OutcomeFigures.of(*placed, self.clusters, self.records)
 
     @cached_property
     def flows(self) -> list[Flow]:

@@ -1,13 +1,14 @@
 """A summary in words: the terminal's one screen, and the sentences that the report shares."""
 
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
 from allsorts.core.errors import count_of
 from allsorts.core.printable import aligned, printable
-from allsorts.core.wording import YES, clipped, clipped_header, figure, least_percent, percent
+from allsorts.core.wording import clipped, clipped_header, percent
+from allsorts.core.wording import least_percent as least_percent
 from allsorts.explain.levels import level_lines
+from allsorts.explain.outcome_words import outcome_remarks, outcome_texts
 
 MARKS = {"real": "real group", "slice": "slice", "unstable": "unstable"}
 _MEANINGS = {
@@ -21,7 +22,7 @@ _FOLLOWING = [  # at the bounds of Cohen (1988)
     (0.1, "still follow it a little"),
     (0.0, "hardly follow it"),
 ]
-_MOST_CLUSTERS, _MOST_OUTCOMES, _MOST_INFLUENCES = 14, 2, 5
+_MOST_CLUSTERS, _MOST_INFLUENCES = 14, 5
 
 
 def headline(summary: Mapping[str, Any]) -> str:
@@ -83,12 +84,13 @@ def _on_adjusting(name: str, found: Mapping[str, Any]) -> str:
 
 
 def remarks(summary: Mapping[str, Any]) -> list[str]:
-    """What tells the clusters apart, and who does not fit."""
+    """What tells the clusters apart, how their outcomes differ, and who does not fit."""
     leading = list(summary["influence"].items())[:_MOST_INFLUENCES]
     shown = ", ".join(
         f"{clipped_header(name)} {percent(share)}" for name, share in leading if share
     )
     lines = [f"Told apart by: {shown}."] if len(leading) > 1 < summary["n_clusters"] else []
+    lines += outcome_remarks(summary)
     if name := summary["case_weight"]:
         worth = count_of(round(summary["effective_size"]), "object")
         lines.append(
@@ -101,34 +103,6 @@ def remarks(summary: Mapping[str, Any]) -> list[str]:
     if summary["n_unplaced"]:
         lines.append(f"{count_of(summary['n_unplaced'], 'object')} with nothing to compare: -1.")
     return lines
-
-
-def outcome_texts(summary: Mapping[str, Any]) -> dict[str, list[str]]:
-    """The first outcomes, each with a short text for every cluster."""
-    clusters, texts = summary["clusters"], {}
-    for name in list(clusters[0]["outcomes"])[:_MOST_OUTCOMES]:
-        outcomes = [cluster["outcomes"][name] for cluster in clusters]
-        counts: Counter[str] = Counter()
-        for outcome in outcomes:
-            counts.update({k: s * outcome["known"] for k, s in outcome.get("shares", {}).items()})
-        # Of two labels, every cluster shows the same, so that the figures can be compared.
-        event = None
-        if len(counts) == 2:
-            event = min(counts, key=lambda level: (level.casefold() not in YES, counts[level]))
-        texts[name] = [_outcome_text(outcome, event) for outcome in outcomes]
-    return texts
-
-
-def _outcome_text(outcome: Mapping[str, Any], event: str | None) -> str:
-    if (bounds := outcome.get("at_least")) and event not in outcome.get("shares", {}):
-        [(level, share)] = bounds.items()
-        return f"≥{least_percent(share)} {clipped(level, 24)}"
-    if shares := outcome.get("shares"):
-        is_whole = sum(shares.values()) > 1 - 1e-9  # without records, rare labels are left out
-        level = event if event and (is_whole or event in shares) else next(iter(shares))
-        return f"{percent(shares.get(level, 0))} {clipped(level, 24)}"
-    mean = outcome.get("mean")
-    return "" if mean is None else f"mean {mean if isinstance(mean, str) else figure(mean)}"
 
 
 def cluster_rows(summary: Mapping[str, Any]) -> list[list[str]]:

@@ -31,6 +31,7 @@ class ClusterOverview(TypedDict):
     is_real: bool
     standing: Standing
     outcomes: dict[str, dict[str, Any]]
+    survival: dict[str, Any] | None
 
 
 class Overview(TypedDict):
@@ -51,6 +52,8 @@ class Overview(TypedDict):
     is_near_thing: bool
     influence: Mapping[str, float]
     adjusted: Mapping[str, Adjusted]
+    outcomes: dict[str, dict[str, Any]]  # overall, the one that differs most first
+    survival: dict[str, Any] | None
     notes: list[str]
     clusters: list[ClusterOverview]
 
@@ -61,6 +64,7 @@ def overview(explanation: Explanation, names: Mapping[int, str]) -> Overview:
     sums = fitted.census.totals.sums
     sizes, weights = sums["size",].astype(int), sums["weight",]
     is_real, standings = judgement.is_real, judgement.standings
+    figures = explanation.outcomes
     clusters = [
         ClusterOverview(
             cluster=number,
@@ -72,7 +76,8 @@ def overview(explanation: Explanation, names: Mapping[int, str]) -> Overview:
             stability=judgement.stability[at],
             is_real=is_real[at],
             standing=standings[at],
-            outcomes={outcome: each[at] for outcome, each in explanation.outcomes.items()},
+            outcomes=figures.outcomes_in(at),
+            survival=figures.survival_in(at),
         )
         for at, (number, name) in enumerate(names.items())
     ]
@@ -94,6 +99,8 @@ def overview(explanation: Explanation, names: Mapping[int, str]) -> Overview:
         is_near_thing=judgement.is_near_thing,
         influence=judgement.influence,
         adjusted=adjusted_for(fitted),
+        outcomes=figures.outcomes_in(None),
+        survival=figures.survival_in(None),
         notes=[*fitted.notes, *judgement.notes],
         clusters=clusters,
     )

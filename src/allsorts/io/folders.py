@@ -10,13 +10,15 @@ from urllib.parse import unquote
 import polars as pl
 
 from allsorts.core.errors import InputError, count_of
-from allsorts.core.sheet import PICTURE_SUFFIXES, Sheet
+from allsorts.core.names import find_name
+from allsorts.core.sheet import PICTURE_SUFFIXES, SUBFOLDER, Sheet
+from allsorts.core.spec import Spec
 from allsorts.io.decoding import to_utf8
 from allsorts.io.pieces import bytes_of
 from allsorts.io.suffixes import DELIMITED, PARQUET, TEXTS, is_clutter, unpacked_name
 
 
-def open_folder(sheet: Sheet, encoding: str | None) -> tuple[Sheet, list[Path]]:
+def open_folder(sheet: Sheet, spec: Spec) -> tuple[Sheet, list[Path]]:
     """A folder's tables, unread, or else a sheet with a row for each of its pictures or texts."""
     folder = Path(str(sheet.path))
     if (folder / "_delta_log").is_dir():
@@ -42,9 +44,13 @@ def open_folder(sheet: Sheet, encoding: str | None) -> tuple[Sheet, list[Path]]:
         kind, cells = "image", [Path(folder.name, name).as_posix() for name in pictures]
     else:
         files = (replace(sheet, origin=str(folder / name), path=folder / name) for name in texts)
-        kind, cells = "text", [to_utf8(bytes_of(f), f.origin, encoding)[0].decode() for f in files]
+        decoded = (to_utf8(bytes_of(f), f.origin, spec.encoding)[0].decode() for f in files)
+        kind, cells = "text", list(decoded)
     key = "file name" if sheet.name == "file" else "file"
-    frame = pl.DataFrame({key: [name.as_posix() for name in used], sheet.name: cells})
+    columns = {key: [name.as_posix() for name in used]}
+    if find_name(SUBFOLDER, spec.outcomes) and any(name.parent.name for name in used):
+        columns[SUBFOLDER] = [name.parent.as_posix() if name.parent.name else "" for name in used]
+    frame = pl.DataFrame({**columns, sheet.name: cells})
     return replace(sheet, frame=frame, key=key, folder_of=kind), []
 
 

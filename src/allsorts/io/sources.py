@@ -151,7 +151,7 @@ def _opened(given: Any, name: str | None, place: int, spec: Spec) -> Source:
     path = Path(origin).expanduser().absolute()
     if os.path.isdir(path):  # noqa: PTH112 (a Path raises on a name that is too long)
         sheet = Sheet(name or path.resolve().name, origin, pl.DataFrame(), path)
-        sheet, tables = open_folder(sheet, spec.encoding)
+        sheet, tables = open_folder(sheet, spec)
         return Source(sheet, spec, is_table, tuple(tables), is_read=not tables)
     sheet = Sheet(name or suffixes.unpacked_name(path).stem, origin, pl.DataFrame(), path)
     is_cuttable = _suffix(sheet) in suffixes.CUTTABLE and os.path.isfile(path)  # noqa: PTH113

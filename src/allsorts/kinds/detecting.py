@@ -2,14 +2,18 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
+from allsorts.core.sheet import SUBFOLDER
 from allsorts.kinds import BUILT_IN, Scalar
 from allsorts.parsing import detection
 from allsorts.parsing.base import Side
 from allsorts.parsing.bookkeeping import why_bookkeeping
 from allsorts.parsing.columns import Column
 from allsorts.parsing.numbers import plain_numbers
+
+_FEW_VALUES = 11  # as a scale from 0 to 10 has
 
 
 class Guess(NamedTuple):
@@ -23,7 +27,11 @@ def guess_column(column: Column, *, is_outcome: bool, is_asked_for: bool) -> Gue
     """The kind that a person would give a column. An outcome is never left out."""
     if not (is_outcome or is_asked_for) and (reason := why_bookkeeping(column)):
         return Guess(None, reason)
+    if is_outcome and column.sheet.folder_of and column.cells.name == SUBFOLDER:
+        return Guess("category", "where each file lies")
     guess = _first_taker(column)
+    if is_outcome and guess.kind == "number" and _has_few_whole_values(column):
+        return Guess("category", "an outcome with a few whole numbers, which has shares")
     if guess.kind is None and is_outcome:
         return Guess("number" if detection.holds_numbers(column) else "category", "an outcome")
     return guess
@@ -34,6 +42,14 @@ def guess_confounder(column: Column) -> Guess:
     guess = guess_column(column, is_outcome=True, is_asked_for=True)
     is_plain = issubclass(BUILT_IN[str(guess.kind)], Scalar) or column.is_nested
     return Guess(guess.kind if is_plain else "category", "adjusted for")
+
+
+def _has_few_whole_values(column: Column) -> bool:
+    """Whether numbers may be codes or grades, whose mean would say little."""
+    values = detection.whole_numbers(column)
+    if values is None or len(np.unique(values[:1000])) > _FEW_VALUES:
+        return False
+    return len(np.unique(values)) <= min(_FEW_VALUES, len(values) // 2)
 
 
 def _first_taker(column: Column) -> Guess:

@@ -18,19 +18,22 @@ import polars as pl
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.errors import count_of
 from allsorts.core.names import find_name
-from allsorts.core.notes import summed
+from allsorts.core.notes import CountedCells, summed
 from allsorts.core.runner import spread
 from allsorts.core.spec import Spec
 from allsorts.io.cells import GUARD
 from allsorts.io.outputs import FilePath, write_whole
 from allsorts.io.table_files import TableFile
 from allsorts.model.drift import Tally, tally_notes
+from allsorts.model.lifetimes import Lifetimes
 from allsorts.model.names import ClusterNames
 from allsorts.model.stages import Placement, Stages
 from allsorts.model.totals import Totals
 from allsorts.schema.application import apply
 from allsorts.schema.dataset import Dataset, Partition
+from allsorts.schema.declaration import Schema
 from allsorts.schema.objects import Objects
+from allsorts.schema.survival import times_and_events
 from allsorts.space.space import by_blocks
 
 DECIMALS = 4  # in a file of labels
@@ -45,6 +48,7 @@ class Job:
     is_new: bool  # whether to look for drift
     folder: Path | None  # where workers leave the labels; without it they send them back
     earlier: Stages | None = None  # whose labels are to be compared
+    aside: Schema | None = None  # reads the outcomes and case weights, where the stages do not
 
 
 class Census:
@@ -152,12 +156,20 @@ def _memberships_in(job: Job, stages: Stages, partition: Partition) -> Floats:
 
 def _read(job: Job, partition: Partition) -> Objects:
     ids, sheets = partition.read()
-    return apply(job.stages.schema, sheets, job.spec, ids)
+    objects = apply(job.stages.schema, sheets, job.spec, ids)
+    return with_outcomes(objects, apply(job.aside, sheets, job.spec, ids)) if job.aside else objects
 
 
 def _placed(job: Job, partition: Partition) -> tuple[Objects, Placement, Tally]:
     objects = _read(job, partition)
     return objects, *job.stages.place(objects, is_new=job.is_new)
+
+
+def with_outcomes(objects: Objects, aside: Objects) -> Objects:
+    """The objects, with the outcomes and case weights that another schema read of them."""
+    notes = *objects.notes, *(n for n in aside.notes if isinstance(n, CountedCells))
+    outcomes, notes = {**aside.fields, **aside.outcomes}, tuple(dict.fromkeys(notes))
+    return replace(objects, outcomes=outcomes, case_weights=aside.case_weights, notes=notes)
 
 
 def _counted(
@@ -179,8 +191,12 @@ def _counted(
             ("confidence",), labels, placement.confidence * (1 if weights is None else weights)
         )
         totals.order = pl.Series(labels).unique(maintain_order=True).to_list()
-        for name in job.spec.outcomes:
-            totals.count_outcome({**objects.fields, **objects.outcomes}[name], labels)
+    read = {**objects.fields, **objects.outcomes}
+    for name in job.spec.outcomes:
+        if name not in job.spec.survival[:2]:
+            totals.count_outcome(read[name], labels, weights)
+    if job.spec.survival:
+        totals.lifetimes = Lifetimes.of(*times_and_events(read, job.spec), labels, weights)
     columns: dict[str, Any] = placement._asdict()
     if job.earlier:
         before = job.earlier.place(apply(job.earlier.schema, objects.sheets, job.spec, ids))[0]

@@ -131,7 +131,11 @@ def finished(
     if not np.isin(placement.cluster, [-1, *stages.clusters]).all():  # in a cluster that is dropped
         placement, tally = stages.place(objects, known=known)
     options = Spec(
-        spec.id, outcomes=tuple(objects.outcomes), decimal=spec.decimal, date_order=spec.date_order
+        spec.id,
+        outcomes=tuple(objects.outcomes),
+        survival=spec.survival,
+        decimal=spec.decimal,
+        date_order=spec.date_order,
     )
     job = Job(stages, options, False, folder, earlier.stages if earlier else None)
     census = Census(dataset, job, (objects, placement, tally))
@@ -144,7 +148,7 @@ def finished(
     if len(objects) < (dataset.n_objects or 0):
         notes.append(
             f"Kinds, traits, rules and medians come from {count_of(len(objects), 'object')} "
-            "drawn at random. Labels, sizes and the outcomes' shares and means cover every object."
+            "drawn at random. Labels, sizes, survival and other outcomes cover every object."
         )
     numbers = stages.numbers if is_numbered else largest_first(census.totals, stages.clusters)
     if earlier and not is_numbered:

@@ -11,6 +11,7 @@ from allsorts.core.arrays import Array, Floats, Ints
 from allsorts.core.names import name_key
 from allsorts.core.values import Labels
 from allsorts.model.drift import Tally
+from allsorts.model.lifetimes import Lifetimes
 from allsorts.schema.objects import Field
 
 
@@ -23,6 +24,7 @@ class Totals:
     notes: list[str] = field(default_factory=list)
     side_rows: Counter[int] = field(default_factory=Counter)  # that were joined, by input
     order: list[int] = field(default_factory=list)  # the labels, as they first appear
+    lifetimes: Lifetimes | None = None  # if survival is asked for
 
     def __post_init__(self) -> None:
         # By what is summed. Each has an entry for every number, and a last one for the label -1.
@@ -35,18 +37,28 @@ class Totals:
         size = self.n_numbers + 1
         self.sums[what] += np.bincount(labels % size, weights, size)
 
-    def count_outcome(self, outcome: Field, labels: Ints) -> None:
-        """Count who has an outcome, and its sum or its levels."""
-        known, measure = outcome.values.present, outcome.measure
-        self.count(("known", outcome.name), labels[known])
+    def count_outcome(self, outcome: Field, labels: Ints, weights: Floats | None) -> None:
+        """Count and weigh who has an outcome, and its moments or its levels."""
+        name, known, measure = outcome.name, outcome.values.present, outcome.measure
+        known = known if weights is None else known & (weights > 0)
+        labels, weights = labels[known], None if weights is None else weights[known]
+        self.count(("known", name), labels)
+        self.count(("known weight", name), labels, weights)
+        self.count(("known squared weight", name), labels, None if weights is None else weights**2)
         values = measure.values if measure else None
         if isinstance(values, Labels):
-            counts = np.zeros((len(values.levels), self.n_numbers + 1))
-            np.add.at(counts, (values.codes[known], labels[known]), 1)
-            for level, row in zip(values.levels, counts, strict=True):
-                self.sums["level", outcome.name, name_key(level)] += row
+            size = self.n_numbers + 1
+            cells = values.codes[known].astype(np.int64) * size + labels % size
+            for what, each in ("level", None), ("level weight", weights):
+                table = np.bincount(cells, each, len(values.levels) * size).reshape(-1, size)
+                for level, row in zip(values.levels, table, strict=True):
+                    self.sums[what, name, name_key(level)] += row
         elif values is not None:
-            self.count(("sum", outcome.name), labels[known], values.values[known])
+            numbers = values.values[known]
+            with np.errstate(over="ignore"):
+                weighted = numbers if weights is None else numbers * weights
+                self.count(("sum", name), labels, weighted)
+                self.count(("squares", name), labels, weighted * numbers)
 
     def add(self, other: Self) -> None:
         """Take in the totals of the next partition."""
@@ -56,11 +68,14 @@ class Totals:
         self.side_rows.update(other.side_rows)
         self.notes += other.notes
         self.order += other.order
+        if other.lifetimes:
+            self.lifetimes = self.lifetimes + other.lifetimes if self.lifetimes else other.lifetimes
 
     def renumber(self, numbers: Ints) -> None:
         """Give each cluster a new number."""
         old, used = self.sums, np.append(np.flatnonzero(numbers >= 0), -1)
         self.n_numbers = int(numbers.max()) + 1
+        self.lifetimes = self.lifetimes and self.lifetimes.renumbered(numbers)
         self.__post_init__()
         for what, sums in old.items():
             self.sums[what][np.append(numbers, -1)[used]] = sums[used]

@@ -13,15 +13,15 @@ import jinja2
 
 from allsorts.core.errors import InputError, count_of, unknown
 from allsorts.core.wording import clipped, figure, percent
-from allsorts.explain import sentences
-from allsorts.report import charts
+from allsorts.explain import outcome_words, sentences
+from allsorts.report import charts, outcomes
 from allsorts.report.view import View
 
 __all__ = ["Plot", "View", "compact", "page", "plot"]
 
 _FOLDER = Path(__file__).parent
 _HEIGHTS = {"map": 620, "counts": 460, "stability": 420, "influence": 480, "distances": 480}
-_HEIGHTS |= {"tree": 480, "card": 720}
+_HEIGHTS |= {"tree": 480, "outcomes": 640, "card": 720}
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,6 +54,8 @@ def plot(view: View, what: str | int) -> Plot:
         raise unknown("plot", what, sections)
     if what == "tree" and "tree" not in view.summary["evidence"]["method"]:
         raise InputError("There is no tree to plot. Only the method 'functional' makes one.")
+    if what == "outcomes" and not (view.summary["outcomes"] or view.summary["survival"]):
+        raise InputError("There are no outcomes to plot. Give `outcomes` or `survival`.")
     return Plot(_rendered("plot.html", view, section=what), _HEIGHTS[what])
 
 
@@ -83,5 +85,6 @@ def _templates() -> jinja2.Environment:
     )
     environment.filters.update(percent=percent, figure=figure, clipped=clipped, count_of=count_of)
     environment.globals.update(charts=charts, words=sentences)
+    environment.globals.update(outcomes=outcomes, outcome_words=outcome_words)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment

@@ -35,6 +35,9 @@ def repeating(objects: Objects, summary: Mapping[str, Any], records: bool) -> st
         "ignore": ignored_columns(objects),
         "settings": {n: s for n, s in chosen.items() if s},
     }
+    implied = settings["survival"][:2]
+    given["outcomes"] = [name for name in given["outcomes"] if name not in implied]
+    given["kinds"] = {name: kind for name, kind in given["kinds"].items() if name not in implied}
     given = {key: v for key, v in given.items() if v != usual[key] and v not in ([], {})}
     if summary["n_moved"] is not None:
         given["previous"] = "EARLIER_MODEL"
@@ -67,6 +70,8 @@ def _flags(given: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
             yield "-k", "-".join(map(str, value)) if isinstance(value, list) else str(value)
         elif key in ("use", "ignore", "outcomes", "adjust"):
             yield from ((f"--{key.removesuffix('s')}", name) for name in value)
+        elif key == "survival":
+            yield "--survival", ",".join(value)
         elif key == "missing":
             has_commas = any("," in str(code) for code in value)
             yield "--missing", _typed(key, value) if has_commas else ",".join(map(str, value))

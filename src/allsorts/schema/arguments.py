@@ -30,7 +30,18 @@ ClusterCount: TypeAlias = int | tuple[int, int] | range | None
 RandomState: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 
 READING_OPTIONS = (
-    *("id", "kinds", "use", "ignore", "outcomes", "case_weight", "adjust", "examples", "missing"),
+    *(
+        "id",
+        "kinds",
+        "use",
+        "ignore",
+        "outcomes",
+        "survival",
+        "case_weight",
+        "adjust",
+        "examples",
+        "missing",
+    ),
     *("sheet", "encoding", "decimal", "date_order", "as_of"),
     *("weights", "settings", "scaling"),
 )
@@ -61,6 +72,9 @@ def overlaid(spec: Spec, options: Mapping[str, Any]) -> Spec:
     changes["adjust"] = (*spec.adjust, *_names(changes.get("adjust", ())))
     edits = changes.get("edits", ())
     changes["edits"] = (*spec.edits, *(edits if isinstance(edits, list | tuple) else [edits]))
+    if isinstance(survival := changes.get("survival", spec.survival), str):
+        survival = [name.strip() for name in survival.split(",")]
+    changes["survival"] = tuple(_names(survival))
     changes["use"] = tuple(_names(changes.get("use", ()))) or spec.use
     changes["missing"] = tuple(dict.fromkeys([*spec.missing, *_codes(changes.get("missing", ()))]))
     return replace(spec, **changes)

@@ -13,7 +13,7 @@ from allsorts.core.names import find_name
 from allsorts.core.notes import LeftOut
 from allsorts.core.runner import blocks, run_each
 from allsorts.core.settings import keywords_of
-from allsorts.core.sheet import Sheet
+from allsorts.core.sheet import SUBFOLDER, Sheet
 from allsorts.core.spec import Spec
 from allsorts.core.values import Labels, Numbers, Texts, Values
 from allsorts.kinds import BUILT_IN, KINDS, reader_of
@@ -41,6 +41,7 @@ from allsorts.schema.naming import (
 )
 from allsorts.schema.objects import UNUSED, Field, Objects, without_case_weights
 from allsorts.schema.spans import with_spans
+from allsorts.schema.survival import survival_notes, with_survival_as_outcomes
 
 
 def infer(sheets: Sequence[Sheet], spec: Spec) -> Objects:
@@ -50,6 +51,7 @@ def infer(sheets: Sequence[Sheet], spec: Spec) -> Objects:
     ``spec.settings`` also holds what the parsers settled, so that a spec file can show it.
     """
     sheets = [sheets[at] for at in table_first(sheets, spec)]
+    spec = with_survival_as_outcomes(spec)
     inputs, ids, shared = find_inputs(sheets, spec)
     inputs, asked_id = with_logs_summed_up(inputs, ids, replace(spec, id=shared)), spec.id
     flat: Mapping[int, Sheet] = {at: i.sheet for at, i in enumerate(inputs) if _has_a_row_each(i)}
@@ -174,7 +176,7 @@ class _Inference:
             )
         fields = {name: found for name, found in read.items() if name not in spec.set_aside}
         outcomes = {name: read[name] for name in spec.outcomes if name in read}
-        notes = tuple(self.notes)
+        notes = *self.notes, *survival_notes(outcomes, spec)
         objects = Objects(self.ids, fields, outcomes, self.left_out, notes, spec, schema, sheets)
         for name in set(spec.adjust) - read.keys():
             raise InputError(
@@ -243,6 +245,9 @@ class _Inference:
         """A column's field, or why it has none. Columns are read side by side: nothing changes."""
         if reason := self._why_unwanted(name):
             return reason, None, []
+        is_renamed = name != header and name not in self.spec.outcomes
+        if sheet.folder_of and header == SUBFOLDER and is_renamed:
+            return f"another column is the outcome {header!r}", None, []
         cells, given = sheet.frame.get_column(header), self.spec.kinds.get(name)
         column = Column(cells, sheet, self.spec, [], dict(self.spec.settings.get(name, {})))
         if name == self.spec.case_weight:

@@ -59,6 +59,7 @@ def rename(spec: Spec, new: Callable[[str], str]) -> Spec:
         ignore=tuple(dict.fromkeys(map(new, spec.ignore))),
         outcomes=tuple(dict.fromkeys(map(new, spec.outcomes))),
         adjust=tuple(dict.fromkeys(map(new, spec.adjust))),
+        survival=(*map(new, spec.survival[:2]), *spec.survival[2:]),
         case_weight=spec.case_weight and new(spec.case_weight),
         examples=new(spec.example_column) if spec.example_column else spec.examples,
         weights={

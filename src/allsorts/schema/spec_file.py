@@ -22,6 +22,7 @@ _EXAMPLES = {
     "id": "id",
     "use": ["q*"],
     "outcomes": ["survived"],
+    "survival": ["months", "died"],
     "case_weight": "wt",
     "adjust": ["site"],
     "examples": {"P07": "frail", "P12": "fit"},
