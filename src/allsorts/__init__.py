@@ -24,10 +24,11 @@ _PUBLIC = {
     ],
     "allsorts.estimators.transformers": ["Discretizer", "Embedder", "Imputer"],
     "allsorts.kinds": ["Batch", "Composite", "Measure", "Scalar", "register_kind"],
-    "allsorts.model.model": ["Model"],
+    "allsorts.fitted_model": ["Model"],
     "allsorts.schema.objects": ["Objects"],
     "allsorts.model.placement": ["Assignment"],
     "allsorts.tools.api": ["discretize", "embed", "impute", "rank", "sample"],
+    "allsorts.replication": ["Replication"],
     "allsorts.result": ["Result"],
     "allsorts.tools.dtw": ["dtw"],
     "allsorts.tools.gower": ["gower"],
@@ -54,13 +55,14 @@ if TYPE_CHECKING:
     from allsorts.estimators.transformers import Discretizer as Discretizer
     from allsorts.estimators.transformers import Embedder as Embedder
     from allsorts.estimators.transformers import Imputer as Imputer
+    from allsorts.fitted_model import Model as Model
     from allsorts.kinds import Batch as Batch
     from allsorts.kinds import Composite as Composite
     from allsorts.kinds import Measure as Measure
     from allsorts.kinds import Scalar as Scalar
     from allsorts.kinds import register_kind as register_kind
-    from allsorts.model.model import Model as Model
     from allsorts.model.placement import Assignment as Assignment
+    from allsorts.replication import Replication as Replication
     from allsorts.result import Result as Result
     from allsorts.schema.objects import Objects as Objects
     from allsorts.tools.api import discretize as discretize

@@ -13,13 +13,13 @@ import numpy as np
 from allsorts.core.errors import InputError, unknown
 from allsorts.core.runner import running, scheduled
 from allsorts.core.spec import Spec
+from allsorts.fitted_model import Model
 from allsorts.io.outputs import FilePath, folder_of_parts
 from allsorts.io.sources import open_inputs
 from allsorts.kernels.pairwise import empty_matrices
 from allsorts.kinds import Scalar
 from allsorts.model import fitting
 from allsorts.model.edits import as_specified, check_edits
-from allsorts.model.model import Model
 from allsorts.result import Result
 from allsorts.schema.arguments import (
     READING_OPTIONS,

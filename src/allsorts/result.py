@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,14 +13,16 @@ from allsorts.core.settings import Count, checked_value
 from allsorts.core.spec import Spec
 from allsorts.core.wording import basis_of
 from allsorts.explain.explanation import Explanation
+from allsorts.explain.hallmarks import baseline_of
 from allsorts.explain.sentences import description
 from allsorts.explain.summary import overview, summarise
 from allsorts.explain.why import Why, why
+from allsorts.fitted_model import Model
 from allsorts.io.outputs import FilePath, write_whole
 from allsorts.model import edits
+from allsorts.model.baseline import DeferredBaseline
 from allsorts.model.fitting import Clustering
 from allsorts.model.levels import at_count, levels_of
-from allsorts.model.model import Model
 from allsorts.model.names import ClusterNames
 from allsorts.model.placement import Assignment, Placed
 from allsorts.schema.arguments import Data
@@ -30,6 +32,7 @@ from allsorts.validation.judgement import Judgement
 from allsorts.validation.verdict import Verdict
 
 if TYPE_CHECKING:
+    from allsorts.replication import Replication
     from allsorts.report import Plot
 
 
@@ -53,7 +56,8 @@ class Result(Placed):
     @cached_property
     def model(self) -> Model:
         """What places objects, these or new ones."""
-        return Model(self.stages, self.cluster_names)
+        baseline = DeferredBaseline(make=partial(baseline_of, self.explanation))
+        return Model(self.stages, self.cluster_names, baseline)
 
     @property
     def objects(self) -> Objects:
@@ -214,8 +218,8 @@ class Result(Placed):
         Parameters
         ----------
         what : str or int
-            ``map``, ``counts``, ``stability``, ``influence``, ``distances``, ``tree``, or the
-            number of a cluster for its card.
+            ``map``, ``counts``, ``stability``, ``influence``, ``distances``, ``tree``,
+            ``outcomes``, or the number of a cluster for its card.
         """
         from allsorts.report import View, plot
 
@@ -230,6 +234,13 @@ class Result(Placed):
     def assign(self, data: Data, *sides: Any, **options: Any) -> Assignment:
         """Put new objects in these clusters: see `Model.assign`."""
         return self.model.assign(data, *sides, **options)
+
+    def validate(self, data: Data, *sides: Any, **options: Any) -> "Replication":
+        """Whether each cluster comes back in a second cohort: see `Model.validate`.
+
+        This run's outcomes, survival and case weight are used, if the cohort has their columns.
+        """
+        return self.model.validate(data, *sides, **{"spec": self.spec, **options})
 
     def save(self, path: FilePath) -> None:
         """Write the model to a file, which `allsorts.load` reads. No input is overwritten."""

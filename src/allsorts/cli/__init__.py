@@ -13,7 +13,18 @@ from typing import Annotated
 
 import typer
 
-from allsorts.cli import assign, cluster, compare, demo, distances, inspect, prepare, sample, sql
+from allsorts.cli import (
+    assign,
+    cluster,
+    compare,
+    demo,
+    distances,
+    inspect,
+    prepare,
+    sample,
+    sql,
+    validate,
+)
 from allsorts.cli.edits import OrderedCommand
 from allsorts.cli.terminal import console, warn
 from allsorts.core.errors import InputError
@@ -22,6 +33,7 @@ from allsorts.core.version import __version__
 COMMANDS: list[Callable[..., None]] = [
     cluster.cluster,
     assign.assign,
+    validate.validate,
     sql.sql,
     inspect.inspect,
     compare.compare,

@@ -19,9 +19,9 @@ def assign(
     partitioned: Partitioned = False,
 ) -> None:
     """Put new objects in the clusters of a saved model."""
+    from allsorts.fitted_model import Model
     from allsorts.io.outputs import check_targets
     from allsorts.io.table_files import format_of, notes_on
-    from allsorts.model.model import Model
 
     if not partitioned:
         format_of(output)

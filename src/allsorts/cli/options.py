@@ -114,24 +114,24 @@ def comparing(
     """How columns and files become parts."""
     orders = {
         name: {"order": [level.strip() for level in levels.split(",")]}
-        for name, levels in _pairs(order, "--order", "size=S,M,L")
+        for name, levels in pairs_in(order, "--order", "size=S,M,L")
     }
     settings: dict[str, Options] = dict(orders)
-    for name, value in _pairs(setting, "--set", "labs.band=0.2"):
+    for name, value in pairs_in(setting, "--set", "labs.band=0.2"):
         owner, _, key = name.rpartition(".")
         settings.setdefault(owner or "method", {})[key.replace("-", "_")] = _value(value, key)
     kind = [f"table={each}" if each in _LONG_KINDS else each for each in kind or ()]
-    kinds = dict(_pairs(kind, "--kind", "stage=ordinal"))
+    kinds = dict(pairs_in(kind, "--kind", "stage=ordinal"))
     return {
         "kinds": dict.fromkeys(orders, "ordinal") | kinds,
-        "weights": {name: _value(w) for name, w in _pairs(weight, "--weight", "notes=0.5")},
+        "weights": {name: _value(w) for name, w in pairs_in(weight, "--weight", "notes=0.5")},
         "use": use,
         "ignore": ignore,
         "outcomes": outcome,
         "survival": survival,
         "case_weight": case_weight,
         "adjust": adjust,
-        "missing": [code for codes in missing or () for code in _codes(codes)],
+        "missing": [code for codes in missing or () for code in codes_in(codes)],
         "method_settings": None if "method" in orders else settings.pop("method", None),
         "settings": settings,
         "scaling": scaling,
@@ -159,7 +159,8 @@ def seeding(
     return {"seed": seed}
 
 
-def _pairs(entries: list[str] | None, flag: str, example: str) -> Iterator[tuple[str, str]]:
+def pairs_in(entries: list[str] | None, flag: str, example: str) -> Iterator[tuple[str, str]]:
+    """The name and the value in each use of an option such as ``--kind``."""
     for entry in entries or ():
         # A level may hold "=", as in ">=65"; elsewhere only the name may.
         name, _, value = entry.partition("=") if flag == "--order" else entry.rpartition("=")
@@ -168,7 +169,7 @@ def _pairs(entries: list[str] | None, flag: str, example: str) -> Iterator[tuple
         yield name, value
 
 
-def _codes(text: str) -> list[Any]:
+def codes_in(text: str) -> list[Any]:
     """Codes between commas or, where one holds a comma, in a list as TOML writes it."""
     if text.startswith("[") and isinstance(codes := _value(text), list):
         return codes
@@ -181,7 +182,7 @@ def _value(text: str, key: str = "") -> Any:
     if key in ("separator", "time", "variable", "value"):
         return text
     if key == "missing":
-        return _codes(text)
+        return codes_in(text)
     try:
         return tomllib.loads(f"value = {re.sub(r'^[.]', '0.', text)}")["value"]
     except tomllib.TOMLDecodeError:

@@ -21,7 +21,7 @@ def sql(
     names: Annotated[bool, typer.Option("--names", help="Give the clusters' names too.")] = False,
 ) -> None:
     """Print one SELECT that places the rows of a table in a database."""
-    from allsorts.model.model import Model
+    from allsorts.fitted_model import Model
 
     pairs = [entry.rpartition("=") for entry in column or ()]
     for fitted, sign, name in pairs:

@@ -16,8 +16,7 @@ from allsorts.core.spec import Spec
 from allsorts.methods import Counts, Fit, Method, method_named
 from allsorts.model.census import Census, Job
 from allsorts.model.groundwork import Groundwork
-from allsorts.model.model import Model
-from allsorts.model.names import with_learned
+from allsorts.model.names import ClusterNames, with_learned
 from allsorts.model.numbering import carried_over, largest_first, moves_since
 from allsorts.model.redundancy import StructuralZeros
 from allsorts.model.stages import Placement, Stages
@@ -39,6 +38,14 @@ def sampled(n_objects: int, spec: Spec) -> tuple[Ints, np.random.Generator]:
     return sample_rows(n_objects, SAMPLE_SIZE, rng), rng
 
 
+@dataclass(frozen=True, repr=False, eq=False)
+class NamedStages:
+    """What a refit needs of an earlier model."""
+
+    stages: Stages
+    cluster_names: ClusterNames
+
+
 @dataclass(frozen=True, eq=False)
 class Clustering:
     """A finished fit, from which it is validated and explained."""
@@ -51,7 +58,7 @@ class Clustering:
     notes: tuple[str, ...]
     given_names: tuple[str, ...]
     n_moved: int | None
-    earlier: Model | None  # whose numbers and names are kept
+    earlier: NamedStages | None  # whose numbers and names are kept
 
     @property
     def objects(self) -> Objects:
@@ -96,7 +103,7 @@ def by_method(groundwork: Groundwork) -> Fit:
 def fit(
     objects: Objects,
     dataset: Dataset | None = None,
-    earlier: Model | None = None,
+    earlier: NamedStages | None = None,
     folder: Path | None = None,
     learn: Callable[[Groundwork], Fit] = by_method,
 ) -> Clustering:
@@ -116,7 +123,7 @@ def fit(
 def finished(
     groundwork: Groundwork,
     learned: Fit,
-    earlier: Model | None = None,
+    earlier: NamedStages | None = None,
     folder: Path | None = None,
     *,
     is_numbered: bool = False,

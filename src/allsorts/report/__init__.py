@@ -13,11 +13,11 @@ import jinja2
 
 from allsorts.core.errors import InputError, count_of, unknown
 from allsorts.core.wording import clipped, figure, percent
-from allsorts.explain import outcome_words, sentences
+from allsorts.explain import outcome_words, second_cohort, sentences
 from allsorts.report import charts, outcomes
-from allsorts.report.view import View
+from allsorts.report.view import Page, View
 
-__all__ = ["Plot", "View", "compact", "page", "plot"]
+__all__ = ["Plot", "View", "compact", "page", "plot", "validation_page"]
 
 _FOLDER = Path(__file__).parent
 _HEIGHTS = {"map": 620, "counts": 460, "stability": 420, "influence": 480, "distances": 480}
@@ -43,6 +43,11 @@ def page(view: View) -> str:
     return _rendered("report.html", view)
 
 
+def validation_page(summary: dict[str, Any], source: str, records: bool) -> str:
+    """The report on a second cohort."""
+    return _rendered("validation.html", Page(summary, source, records))
+
+
 def plot(view: View, what: str | int) -> Plot:
     """One section of the report, or one cluster's card."""
     if not isinstance(what, str):
@@ -64,7 +69,7 @@ def compact(summary: Mapping[str, Any]) -> str:
     return _templates().get_template("compact.html").render(summary=summary)
 
 
-def _rendered(template: str, view: View, **more: Any) -> str:
+def _rendered(template: str, view: Page, **more: Any) -> str:
     """A template filled in, with the styles and the script inline."""
     style, script = ((_FOLDER / name).read_text("utf-8") for name in ("report.css", "map.js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
@@ -85,6 +90,8 @@ def _templates() -> jinja2.Environment:
     )
     environment.filters.update(percent=percent, figure=figure, clipped=clipped, count_of=count_of)
     environment.globals.update(charts=charts, words=sentences)
-    environment.globals.update(outcomes=outcomes, outcome_words=outcome_words)
+    environment.globals.update(
+        outcomes=outcomes, outcome_words=outcome_words, cohort_words=second_cohort
+    )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -30,10 +31,19 @@ _CRITERIA = {
 }
 
 
-class View:
-    """A result as the report shows it: never the ignored columns, and records only if wanted."""
+@dataclass(eq=False)
+class Page:
+    """What every page has."""
+
+    summary: dict[str, Any]
+    source: str  # the name of the table's file, if it had one
+    records: bool
 
     most_cards, most_rows = _MOST_CARDS, _MOST_ROWS
+
+
+class View(Page):
+    """A result as the report shows it: never the ignored columns, and records only if wanted."""
 
     def __init__(self, explanation: Explanation, names: Mapping[int, str], records: bool) -> None:
         self._explanation = explanation if records else explanation.in_aggregate

@@ -30,18 +30,8 @@ ClusterCount: TypeAlias = int | tuple[int, int] | range | None
 RandomState: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 
 READING_OPTIONS = (
-    *(
-        "id",
-        "kinds",
-        "use",
-        "ignore",
-        "outcomes",
-        "survival",
-        "case_weight",
-        "adjust",
-        "examples",
-        "missing",
-    ),
+    *("id", "kinds", "use", "ignore", "missing"),
+    *("outcomes", "survival", "case_weight", "adjust", "examples"),
     *("sheet", "encoding", "decimal", "date_order", "as_of"),
     *("weights", "settings", "scaling"),
 )

@@ -1,6 +1,6 @@
 """The objects on which a clustering is judged."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -8,8 +8,9 @@ import numpy as np
 from allsorts.core.arrays import Floats, Ints, Rows, sample_rows
 from allsorts.core.case_weights import as_evidence, as_repeated, effective_size
 from allsorts.model.fitting import Clustering
-from allsorts.model.redundancy import distinct_rows
+from allsorts.model.redundancy import StructuralZeros, distinct_rows
 from allsorts.space import Space
+from allsorts.validation.points import Points
 
 _JUDGED = 2000  # objects; a valley must be deep as well as sure, so more would change little
 _LEAST_MEMBERS = 10  # of every cluster, however small its share: enough to show an empty gap
@@ -25,9 +26,21 @@ class Judged:
 
     @classmethod
     def draw(cls, fitted: Clustering, rng: np.random.Generator) -> Self:
-        """Draw at random, or in proportion to the case weights."""
+        """From the objects that a clustering was learned from."""
         clusters, weights = fitted.stages.clusters, fitted.groundwork.case_weights
         labels = np.where(fitted.placement.outlier, -1, fitted.placement.cluster)[fitted.rows]
+        return cls.among(fitted.space, labels, clusters, weights, rng)
+
+    @classmethod
+    def among(
+        cls,
+        space: Space,
+        labels: Ints,
+        clusters: list[int],
+        weights: Floats | None,
+        rng: np.random.Generator,
+    ) -> Self:
+        """Draw at random, or in proportion to the case weights."""
         placed = np.flatnonzero(labels >= 0)
         if weights is None or not len(placed):
             rows = placed[sample_rows(len(placed), _JUDGED, rng)]
@@ -38,10 +51,17 @@ class Judged:
         for cluster in clusters:
             if np.count_nonzero(labels[rows] == cluster) < _LEAST_MEMBERS:
                 rows = np.union1d(rows, np.flatnonzero(labels == cluster)[:_LEAST_MEMBERS])
-        space = fitted.space.take(rows)
+        space = space.take(rows)
         rows = rows[distinct := distinct_rows(space)]
         places = np.searchsorted(clusters, labels[rows])
         return cls(space.take(distinct), places, None if weights is None else weights[rows])
+
+    def points(self, zeros: StructuralZeros) -> Points:
+        """Their weighted coordinates."""
+        space = self.space
+        recorded = space.recorded_coordinates if space.encoder.confounders else None
+        points = Points.of(zeros.as_gaps(space), space.groups, space.feature_weights, recorded)
+        return replace(points, case_weights=self.weights)
 
     @property
     def repeated(self) -> Rows:

@@ -1,7 +1,7 @@
 """How far to trust a clustering. Each piece is worked out when it is first asked for."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
@@ -118,11 +118,7 @@ class Judgement:
 
     @cached_property
     def _points(self) -> Points:
-        space = self._judged.space
-        coordinates = self.clustering.zeros.as_gaps(space)
-        recorded = space.recorded_coordinates if space.encoder.confounders else None
-        points = Points.of(coordinates, space.groups, space.feature_weights, recorded)
-        return replace(points, case_weights=self._judged.weights)
+        return self._judged.points(self.clustering.zeros)
 
     @cached_property
     def _groups(self) -> RealGroups:

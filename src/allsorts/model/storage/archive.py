@@ -13,6 +13,7 @@ from msgspec.structs import asdict
 
 from allsorts.core.errors import InputError
 from allsorts.core.version import __version__
+from allsorts.model.baseline import Baseline
 from allsorts.model.stages import Stages
 from allsorts.model.storage import arrays, format1
 from allsorts.model.storage.codec import UnknownKindError, as_tree, from_tree
@@ -25,11 +26,11 @@ _INDEX, _STAGES, _ARRAYS, _CHECKSUM = "model.json", "stages.json", "arrays.bin",
 _WAY_OUT = "Give the model.allsorts that `allsorts cluster` wrote, or cluster again."
 
 
-def packed(stages: Stages, names: tuple[str, ...]) -> bytes:
+def packed(stages: Stages, names: tuple[str, ...], baseline: Baseline | None) -> bytes:
     """The file for a model. The same contents always give the same bytes."""
     index = {"format": FORMAT, "version": VERSION, "written_by": __version__}
     members = {_INDEX: json.dumps(index).encode()}
-    tree = as_tree(ModelRecord(**vars(stages), names=names))
+    tree = as_tree(ModelRecord(**vars(stages), names=names, baseline=baseline))
     members[_STAGES], members[_ARRAYS] = arrays.dumped(tree)
     members[_CHECKSUM] = checksum(members)
     _check_size("The model", [len(data) for data in members.values()], "Use fewer fields.")
@@ -39,8 +40,8 @@ def packed(stages: Stages, names: tuple[str, ...]) -> bytes:
     return buffer.getvalue()
 
 
-def unpacked(path: str | os.PathLike[str]) -> tuple[Stages, tuple[str, ...]]:
-    """The stages and the names in a file, or an error that says what is wrong with the file."""
+def unpacked(path: str | os.PathLike[str]) -> tuple[Stages, tuple[str, ...], Baseline | None]:
+    """What `packed` put in a file, or an error that says what is wrong with the file."""
     try:
         file = Path(path).expanduser().open("rb")
     except OSError as error:
@@ -57,8 +58,8 @@ def unpacked(path: str | os.PathLike[str]) -> tuple[Stages, tuple[str, ...]]:
         ) from None
     except Exception as error:  # zip, JSON and array readers each have many ways to fail
         raise _damaged(path, error) from error
-    names = contents.pop("names")
-    return Stages(**contents), names
+    names, baseline = contents.pop("names"), contents.pop("baseline")
+    return Stages(**contents), names, baseline
 
 
 def checksum(members: Mapping[str, bytes]) -> bytes:

@@ -6,6 +6,7 @@ A change to any of that needs a new `VERSION` and a migration, as a test makes s
 from allsorts.core.arrays import Ints
 from allsorts.core.stored import Stored
 from allsorts.kinds import KINDS, Batch, Kind
+from allsorts.model.baseline import Baseline
 from allsorts.model.edits.assigner import EditedAssigner, LearnedAssigner
 from allsorts.model.outliers import OutlierDetector
 from allsorts.schema.declaration import Schema
@@ -17,7 +18,7 @@ VERSION = 2
 
 
 class ModelRecord(Stored):
-    """The five stages, and the clusters' numbers and names."""
+    """The five stages, and the clusters' numbers, names and profiles."""
 
     schema: Schema
     encoder: Encoder
@@ -26,6 +27,7 @@ class ModelRecord(Stored):
     outlier_detector: OutlierDetector
     numbers: Ints
     names: tuple[str, ...]
+    baseline: Baseline | None = None
 
 
 class SpaceRecord(Stored):

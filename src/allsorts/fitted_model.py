@@ -1,9 +1,9 @@
 """A fitted model as its users see it: it has names, places new objects, and is saved."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from allsorts.core.errors import InputError, count_of
 from allsorts.core.names import find_name
@@ -12,22 +12,37 @@ from allsorts.core.runner import running, scheduled
 from allsorts.core.spec import Spec
 from allsorts.io.outputs import FilePath, folder_of_parts, write_whole
 from allsorts.io.sources import open_inputs
+from allsorts.model.baseline import DeferredBaseline
 from allsorts.model.census import Census, Job
+from allsorts.model.cohort import Cohort
+from allsorts.model.fitting import NamedStages
 from allsorts.model.names import ClusterNames
 from allsorts.model.placement import Assignment
-from allsorts.model.stages import Stages
-from allsorts.schema.arguments import Data, as_rows, as_sources, pandas_index
+from allsorts.schema.arguments import (
+    Data,
+    RandomState,
+    as_rows,
+    as_sources,
+    as_spec,
+    overlaid,
+    pandas_index,
+    run_options,
+)
 from allsorts.schema.dataset import Dataset
 from allsorts.schema.naming import as_day, check_conventions
 from allsorts.schema.objects import Objects
 
+if TYPE_CHECKING:
+    from allsorts.replication import Replication
+
+_OPENING = "id", "sheet", "encoding", "decimal", "date_order"
+
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Model:
-    """All that placing an object needs, and nothing else. Made by `allsorts.load`."""
+class Model(NamedStages):
+    """All that placing an object needs, and each cluster's profile. Made by `allsorts.load`."""
 
-    stages: Stages
-    cluster_names: ClusterNames
+    baseline: DeferredBaseline
 
     @property
     def n_clusters(self) -> int:
@@ -88,29 +103,91 @@ class Model:
         InputError
             If the table or a side input lacks a column that was fitted.
         """
-        schema = self.stages.schema
-        if isinstance(data, Objects):
-            if sides or named_sides:
-                raise InputError("These objects are read already. Give side inputs to `read`.")
-            decimal, date_order = decimal or data.spec.decimal, date_order or data.spec.date_order
-            as_of = as_of or data.spec.as_of
-            id, sources, index = id or self._own_id(data), list(data.sheets), data.index
-        else:
-            rows = as_rows(data, self.stages.encoder.inputs, schema.inputs[0])
-            sources = [*as_sources(rows), *sides]
-            index = pandas_index(sources[0])
-        sheet, encoding = sheet or schema.sheet, encoding or schema.encoding
-        spec = Spec(id=id, sheet=sheet, encoding=encoding, decimal=decimal, date_order=date_order)
-        spec = replace(spec, as_of=as_day(as_of))
-        check_conventions(spec)
+        opening = Spec(
+            id=id, sheet=sheet, encoding=encoding, decimal=decimal, date_order=date_order
+        )
+        opening = replace(opening, as_of=as_day(as_of))
+        sources, index, spec = self._opened(data, sides, named_sides, opening)
         given = [*sources, *named_sides.values()]
         with running(n_jobs), scheduled(scheduler), folder_of_parts(parts, given) as draft:
             inputs = open_inputs(sources, named_sides, spec, skip_empty=True)
-            dataset = Dataset.of(inputs, spec, parts is not None, schema.id)
+            dataset = Dataset.of(inputs, spec, parts is not None, self.stages.schema.id)
             census = Census(dataset, Job(self.stages, spec, is_new=True, folder=draft))
             census.write_parts(self.cluster_names)
         census.move_to(parts)
         return Assignment(census, index, self.stages, self.cluster_names)
+
+    def validate(
+        self,
+        data: Data,
+        *sides: Any,
+        outcomes: str | Iterable[str] = (),
+        survival: Sequence[Any] | None = None,
+        case_weight: str | None = None,
+        missing: float | str | Iterable[float | str] = (),
+        columns: Mapping[str, str] | None = None,
+        spec: Spec | FilePath | None = None,
+        random_state: RandomState = None,
+        n_jobs: int | None = None,
+        scheduler: Any = None,
+        **options: Any,
+    ) -> "Replication":
+        """Place a second cohort, cluster it afresh, and say whether each cluster comes back.
+
+        Parameters
+        ----------
+        data, *sides, n_jobs, scheduler, **options
+            As for `assign`, but a fitted column may be absent.
+        outcomes, survival, case_weight : optional
+            This cohort's own columns, as for `allsorts.read`.
+        missing : list of numbers or str
+            Codes that mean a gap in those. Fitted columns keep the codes of the fit.
+        columns : mapping, optional
+            The header here of each fitted column that has another.
+        spec : path, optional
+            The first cohort's spec file. Its outcomes, survival and case weight are used where
+            none are given and this cohort has their columns.
+        random_state : int or generator, optional
+            The seed for clustering afresh. By default 0.
+        """
+        from allsorts.replication import Replication
+
+        opening = {name: options.pop(name, None) for name in _OPENING}
+        opening["as_of"] = as_day(options.pop("as_of", None))
+        sources, index, own = self._opened(data, sides, options, Spec(**opening))
+        aside = {"outcomes": outcomes, "survival": survival, "case_weight": case_weight}
+        own = overlaid(
+            own, {**aside, "missing": missing, **run_options(None, random_state, n_jobs)}
+        )
+        first = data.spec if isinstance(data, Objects) and data.spec.set_aside else as_spec(spec)
+        with running(n_jobs), scheduled(scheduler):
+            inputs = open_inputs(sources, options, own, skip_empty=True)
+            cohort = Cohort.place(self.stages, inputs, own, columns or {}, first)
+        return Replication.of(cohort, index, self.cluster_names, self.baseline.settled)
+
+    def _opened(
+        self, data: Data, sides: Sequence[Any], named_sides: Mapping[str, Any], given: Spec
+    ) -> tuple[list[Any], Any, Spec]:
+        """The inputs, any pandas index, and how to open them: as given, or else as in the fit."""
+        schema = self.stages.schema
+        if isinstance(data, Objects):
+            if sides or named_sides:
+                raise InputError("These objects are read already. Give side inputs to `read`.")
+            sources, index = list[Any](data.sheets), data.index
+            given = replace(
+                given,
+                id=given.id or self._own_id(data),
+                decimal=given.decimal or data.spec.decimal,
+                date_order=given.date_order or data.spec.date_order,
+                as_of=given.as_of or data.spec.as_of,
+            )
+        else:
+            rows = as_rows(data, self.stages.encoder.inputs, schema.inputs[0])
+            sources = [*as_sources(rows), *sides]
+            index = pandas_index(sources[0])
+        check_conventions(given)
+        sheet, encoding = given.sheet or schema.sheet, given.encoding or schema.encoding
+        return sources, index, replace(given, sheet=sheet, encoding=encoding)
 
     def _own_id(self, objects: Objects) -> str | None:
         """The id that objects were read with, where the fit's is not there. It may be a guess."""
@@ -162,7 +239,7 @@ class Model:
         """The contents of the model's file."""
         from allsorts.model.storage.archive import packed  # which imports every method
 
-        return packed(self.stages, self.cluster_names.settled)
+        return packed(self.stages, self.cluster_names.settled, self.baseline.settled)
 
     def save(self, path: FilePath) -> None:
         """Write the model to a file, which `allsorts.load` reads."""
@@ -173,5 +250,5 @@ class Model:
         """Read a model's file."""
         from allsorts.model.storage.archive import unpacked
 
-        stages, names = unpacked(path)
-        return cls(stages, ClusterNames(stages.clusters, names))
+        stages, names, baseline = unpacked(path)
+        return cls(stages, ClusterNames(stages.clusters, names), DeferredBaseline(baseline))
