@@ -19,6 +19,7 @@ from allsorts.kernels.clipping import CLIP, SoftClip
 from allsorts.kinds.base import Scalar
 from allsorts.kinds.category import Category, positions
 from allsorts.kinds.description import Measure
+from allsorts.kinds.ordinal.bands import bands_of
 from allsorts.kinds.ordinal.scales import numeric_order, scale_order
 from allsorts.parsing.base import ColumnParser
 from allsorts.parsing.columns import Column
@@ -64,9 +65,13 @@ class OrderParser(ColumnParser, tag="ordered labels"):
         """The labels, with the order as their levels."""
         found = self.labels.parse(column)
         ranks = {self.labels.key(level): rank for rank, level in enumerate(self.order)}
-        codes = np.array([*(ranks.get(self.labels.key(n), -1) for n in found.levels), -1])[
-            found.codes
-        ]
+        places = np.array([*(ranks.get(self.labels.key(n), -1) for n in found.levels), -1])
+        codes = places[found.codes]
+        if (places[:-1] < 0).any():
+            numbers = pl.Series([*found.levels, None], dtype=pl.String).cast(float, strict=False)
+            bands = bands_of(numbers.to_numpy(), self.order)[found.codes]
+            column.note((codes < 0) & (bands >= 0), "giving a number", ", put in its fitted band.")
+            codes = np.where(codes < 0, bands, codes)
         column.note_strays(found.present & (codes < 0), "the levels of its order")
         return Labels(codes, self.order)
 
