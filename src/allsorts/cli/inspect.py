@@ -55,6 +55,7 @@ def _findings(objects: "Objects") -> dict[str, Any]:
         "kinds": objects.kinds,
         "logs": {name: guess._asdict() for name, guess in objects.logs.items()},
         "fields": fields,
+        "case_weight": objects.spec.case_weight,
         "left_out": dict(objects.left_out),
         "notes": objects.notes,
     }
@@ -67,6 +68,8 @@ def _text(found: dict[str, Any]) -> str:
         kind = f"{field['kind']} (outcome)" if field["is_outcome"] else field["kind"]
         kind += " (adjusted for)" if field["is_adjusted_for"] else ""
         rows.append([name, kind, f"{field['gaps']:,}", field["reason"]])
+    if found["case_weight"]:
+        rows.append([found["case_weight"], "case weight", "", "given"])
     rows += [[name, "left out", "", why] for name, why in found["left_out"].items()]
     ids = f"with ids in {found['id']!r}" if found["id"] else "numbered by row"
     return "\n".join([f"{count_of(found['n_objects'], 'object')}, {ids}.", "", *aligned(rows)])
