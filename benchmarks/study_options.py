@@ -1,7 +1,7 @@
 """What a case weight, an adjustment and a survival outcome add to the job on a million rows.
 
 Every run is a whole process. The table is that of million.py, with four synthetic columns more;
-a run ignores those that its option does not read. From about 900,000 rows the file is streamed.
+a run ignores those that its option does not read. A million rows are streamed.
 
     python benchmarks/study_options.py [--rows 1000000] [--repeats 3]
 """
