@@ -21,7 +21,7 @@ _SPARE_TOPICS = 72
 _LEAST_SHARED = 0.01  # of a direction's strength, so that terms that never meet still differ
 _MOST_TERMS = 20_000
 _SMALL_CORPUS = 50  # with fewer objects, how many of them use a term says little about it
-TESTED, _TESTED_TOPICS = 2000, 5  # objects and directions in the test against shuffled terms
+_TESTED, _TESTED_TOPICS = 2000, 5  # objects and directions in the test against shuffled terms
 _STRONGER = 1.2  # times as strong as shuffled topics; unrelated terms stay below it
 _ROUNDING = 1e-6
 
@@ -66,9 +66,12 @@ class BagOfTerms(Composite):
         weights = cls.rarities(kept["objects"].to_numpy(), n_objects)
         weights *= bag.discounts(kept["term"], occurrences)
         bag = replace(bag, terms=tuple(kept["term"]), weights=weights)
-        rows = bag._weighted(occurrences, len(values.values))
-        has_topics = bag.has_structure(rows, occurrences)
-        return replace(bag, topics=topics_of(rows, dimensions), has_topics=has_topics)
+        return bag.with_topics(occurrences, len(values.values), dimensions)
+
+    def with_topics(self, occurrences: pl.DataFrame, n_objects: int, most: int) -> Self:
+        """Learn the LSA directions, and whether they are more than chance."""
+        rows = self._weighted(occurrences, n_objects)
+        return replace(self, topics=topics_of(rows, most), has_topics=_co_occur(rows, self.weights))
 
     @staticmethod
     def rarities(n_users: Ints, n_objects: int) -> Floats:
@@ -79,18 +82,6 @@ class BagOfTerms(Composite):
     def damped(counts: Floats) -> Floats:
         """What it counts for, that an object uses a term so many times."""
         return 1 + np.log(counts)
-
-    def has_structure(self, rows: sparse.csr_array, occurrences: pl.DataFrame) -> bool:
-        """Whether the weighted rows differ by more than chance."""
-        rows = rows[:: 1 + rows.shape[0] // TESTED]
-
-        def bags(terms: Ints) -> sparse.csr_array:
-            bags = sparse.csr_array((self.weights[terms], terms, rows.indptr), rows.shape)
-            lengths = np.maximum(bags.power(2).sum(axis=1), _ROUNDING) ** 0.5
-            return sparse.diags_array(1 / lengths) @ bags
-
-        shuffled = np.random.default_rng(0).permutation(rows.indices)
-        return has_stronger_topics(bags(rows.indices), bags(shuffled))
 
     def discounts(self, terms: pl.Series, occurrences: pl.DataFrame) -> Floats:
         """A factor on each term's weight, beside its rarity."""
@@ -158,11 +149,15 @@ def _topics(rows: sparse.csr_array, count: int) -> tuple[Floats, Floats]:
     return with_fixed_signs(leading @ turns), strengths
 
 
-def has_stronger_topics(rows: sparse.csr_array, shuffled: sparse.csr_array) -> bool:
+def _co_occur(rows: sparse.csr_array, weights: Floats) -> bool:
     """Whether terms go together more than they do when shuffled among the objects."""
+    rows = rows[:: 1 + rows.shape[0] // _TESTED]
 
-    def strengths(bags: sparse.csr_array) -> Floats:
+    def strengths(terms: Ints) -> Floats:
+        bags = sparse.csr_array((weights[terms], terms, rows.indptr), rows.shape)
+        bags = sparse.diags_array(np.maximum(bags.power(2).sum(axis=1), _ROUNDING) ** -0.5) @ bags
         squares = leading_directions(bags, 1 + _TESTED_TOPICS)[1][1:]  # the first is the mean
         return np.cumsum(np.pad(squares, (0, _TESTED_TOPICS - len(squares))))
 
-    return bool((strengths(rows) > _STRONGER * strengths(shuffled)).any())
+    shuffled = np.random.default_rng(0).permutation(rows.indices)
+    return bool((strengths(rows.indices) > _STRONGER * strengths(shuffled)).any())

@@ -1,7 +1,7 @@
 """A log's columns of codes: which to keep, and what to call each code."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -15,6 +15,8 @@ from allsorts.parsing.ids import positions
 
 _MOST_NAMES = 20_000
 _SAME = 0.9  # how far two columns settle each other, if one names the other's codes
+_RELATED = 0.6  # and how far one settles another of its family
+_FINE = 0.85  # of the entropy of the finest, at which a column is no mere grouping of it
 _WORDS = re.compile(r"^\D*[^\W\d_]{3}\D*$|[^\W\d_]{3}.* | .*[^\W\d_]{3}")
 
 
@@ -79,46 +81,62 @@ class Choice(NamedTuple):
 def choose_codes(lines: LogSample, headers: list[str], asked_for: Collection[str]) -> Choice:
     """The columns whose mix says something of its own.
 
-    Of two that are one to one, the more readable names the other. Of those that follow from a
-    finer one, as a product's group and supplier do, one is kept.
+    Columns that go with a finer one are a family, as a drug's class, route and unit are. A family
+    gives its codes, under their most readable names, and at most one coarser grouping of them.
     """
     codes = {header: lines.codes(header) for header in headers}
-    readable = {header: lines.columns[header].share(_WORDS) for header in headers}
-    mixes, left_out, parents = dict[str, str](), dict[str, str](), dict[str, list[str]]()
+    families: dict[str, list[str]] = {}
     for header in sorted(headers, key=lambda header: -_entropy(codes[header])):
+        known = codes[header] >= 0
         finer = (
-            (name, source)
-            for name, source in mixes.items()
-            if lines.settles(codes[source], codes[header]) >= _SAME
-            and (codes[source] >= 0)[codes[header] >= 0].mean() >= _SAME
+            source
+            for source in families
+            if lines.settles(codes[source], codes[header]) >= _RELATED
+            and (codes[source][known] >= 0).mean() >= _SAME
         )
-        name, source = next(finer, (None, ""))
-        if name is None:
-            mixes[header] = header
-        elif not lines.settles(codes[header], codes[source]) >= _SAME:
-            parents.setdefault(source, []).append(header)
-        elif (header in asked_for, readable[header]) > (name in asked_for, readable[name] + 0.2):
-            mixes[header] = mixes.pop(name)
-            left_out |= {name: f"it says the same as {header!r}"} if name != source else {}
-        elif header in asked_for:
-            mixes[header] = header
-        elif name == source and readable[name] > readable[header] + 0.2:
-            mixes[name] = header
-        else:
-            left_out[header] = f"it says the same as {name!r}"
-    for source, coarser in parents.items():
-        best = min(coarser, key=lambda h: (h not in asked_for, _unlike_groups(codes, readable, h)))
-        for header in coarser:
-            if header == best or header in asked_for:
-                mixes[header] = header
-            else:
-                left_out[header] = f"it follows from {source!r}"
+        families.setdefault(next(finer, header), []).append(header)
+    mixes, left_out = dict[str, str](), dict[str, str]()
+    for family in families.values():
+        kept = _kept_of(family, lines, asked_for)
+        used = {*kept, *kept.values()}
+        left_out |= {h: f"it goes with {next(iter(kept))!r}" for h in family if h not in used}
+        mixes |= kept
     return Choice({header: mixes[header] for header in headers if header in mixes}, left_out)
 
 
-def _unlike_groups(codes: Mapping[str, Ints], readable: Mapping[str, float], header: str) -> float:
-    """How far a column is from the dozen or so named groups by which people think of codes."""
-    return abs(_entropy(codes[header]) - np.log(12)) - readable[header]
+def _kept_of(family: list[str], lines: LogSample, asked_for: Collection[str]) -> dict[str, str]:
+    """The mixes of a family whose finest column is first: the codes' header by that of the names."""
+    codes = {header: lines.codes(header) for header in family}
+    readable = {header: lines.columns[header].share(_WORDS) > 0.5 for header in family}
+    fine = [h for h in family if _entropy(codes[h]) >= _FINE * _entropy(codes[family[0]])]
+    name = min(fine, key=lambda header: (header not in asked_for, not readable[header]))
+    keys = (
+        key
+        for key in fine
+        if not (readable[key] or key in asked_for)
+        and lines.settles(codes[key], codes[name])
+        >= _SAME
+        <= lines.settles(codes[name], codes[key])
+    )
+    groups = [
+        header
+        for header in family
+        if header not in fine
+        and lines.settles(codes[name], codes[header]) >= _SAME
+        and _is_even(codes[header])
+    ]
+    # People think of codes in a dozen or so named groups.
+    groups.sort(
+        key=lambda h: (h not in asked_for, abs(_entropy(codes[h]) - np.log(12)) - readable[h])
+    )
+    others = [*groups[:1], *(header for header in family if header in asked_for)]
+    return {name: next(keys, name)} | {header: header for header in others if header != name}
+
+
+def _is_even(codes: Ints) -> bool:
+    """Whether no one entry, such as "other" or none at all, stands for most of several."""
+    counts = np.unique(codes, return_counts=True)[1]
+    return bool(counts.max() <= max(0.5, 1.6 / len(counts)) * len(codes))
 
 
 def _entropy(codes: Ints) -> float:

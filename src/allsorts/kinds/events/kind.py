@@ -1,7 +1,8 @@
 """The kind ``events``. A log's numbers and notes become ordinary fields, and its codes a mix."""
 
 from collections import Counter
-from typing import ClassVar
+from dataclasses import replace
+from typing import ClassVar, Self
 
 import numpy as np
 import polars as pl
@@ -13,14 +14,18 @@ from allsorts.core.errors import InputError
 from allsorts.core.grouping import Grouping
 from allsorts.core.values import Numbers, Texts
 from allsorts.core.wording import clipped
+from allsorts.kernels.linalg import leading_directions
 from allsorts.kinds.description import Description, Measure
 from allsorts.kinds.events.recipe import LogParser
 from allsorts.kinds.keywords import markers_of
-from allsorts.kinds.terms import TESTED, BagOfTerms, has_stronger_topics
+from allsorts.kinds.terms import BagOfTerms, topics_of
 from allsorts.parsing.base import ColumnParser, Side
 from allsorts.parsing.columns import Column
 from allsorts.parsing.long import is_log
 
+_TESTED = 2000  # objects
+_DEALT_EVENTS, _MOST_DEALS = 50_000, 10  # a small log is dealt out several times, as it varies more
+_STRONGER = 1.1
 _MOST_SHARES = 12  # the commonest codes, whose shares are described
 _LEAST_SHARE = 0.03  # of an object's lines, on average
 
@@ -45,7 +50,6 @@ class Events(BagOfTerms):
     column_parser = MixParser
     input_parser: ClassVar = LogParser
     why_unusable = "they have no code that other objects have"
-    is_lumpy = False
 
     @classmethod
     def detect_input(cls, side: Side) -> str | None:
@@ -67,13 +71,33 @@ class Events(BagOfTerms):
         """Roots, by which the distance is Hellinger's between the shares."""
         return np.sqrt(counts)
 
-    def has_structure(self, rows: sparse.csr_array, occurrences: pl.DataFrame) -> bool:
-        """Whether objects differ in their mix more than if the events were dealt out at random."""
-        step = 1 + rows.shape[0] // TESTED
-        events = occurrences.filter(pl.col("row") % step == 0)
-        dealt = events["term"].gather(np.random.default_rng(0).permutation(events.height))
-        shuffled = self._weighted(events.with_columns(dealt), rows.shape[0])
-        return has_stronger_topics(rows[::step], shuffled[::step])
+    def with_topics(self, occurrences: pl.DataFrame, n_objects: int, most: int) -> Self:
+        """Keep the directions that are stronger than if the events were dealt out at random.
+
+        That is Horn's parallel analysis. Along the others, objects with few events fall into lumps
+        by which codes they happen to have.
+        """
+        rows, step = self._weighted(occurrences, n_objects), 1 + n_objects // _TESTED
+        events, rng = occurrences.filter(pl.col("row") % step == 0), np.random.default_rng(0)
+
+        def strengths(bags: sparse.csr_array) -> Floats:
+            squares = leading_directions(bags[::step], most, n_steps=2)[1]
+            return np.pad(squares, (0, most - len(squares)))[1:]  # the first is the mean
+
+        def dealt() -> Floats:
+            codes = events["term"].gather(rng.permutation(events.height))
+            return strengths(self._weighted(events.with_columns(codes), n_objects))
+
+        n_deals = int(np.clip(_DEALT_EVENTS // max(events.height, 1), 1, _MOST_DEALS))
+        by_chance = np.max([dealt() for _ in range(n_deals)], axis=0)
+        n_real = int(np.cumprod(strengths(rows) > _STRONGER * by_chance).sum())
+        topics = topics_of(rows, most)[:, : 1 + n_real if n_real else most]
+        return replace(self, topics=topics, has_topics=n_real > 0)
+
+    @property
+    def is_lumpy(self) -> bool:  # type: ignore[override]
+        """Lumps that chance would make too must not decide the clusters."""
+        return not self.has_topics
 
     def describe(self, name: str, values: Texts, grouping: Grouping) -> Description:
         """The shares of the common codes, and the codes that mark each cluster."""
