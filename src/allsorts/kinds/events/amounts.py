@@ -29,6 +29,7 @@ _AMOUNT = re.compile(
     r"\b(amount|amt|total|subtotal|value|cost|charges?|paid|fare|fee|betrag|montant|importe|monto"
     r"|valor|importo|bedrag)\b"
 )
+_SHOP = re.compile(r"purchase|order|invoice|basket|receipt|product|customer|sale")
 _NOT_THE_AMOUNT = re.compile(r"discount|tax|vat|shipping|balance|stock|tip\b")
 _FEW_NEGATIVE = 0.25  # of the lines. With more, the sign is a direction, as in a bank account
 _LISTED = 0.5  # how far an article settles a number that is its price
@@ -56,14 +57,16 @@ class Amount(Stored):
         share = np.count_nonzero(values < 0) / len(values)
         is_signed = share > _FEW_NEGATIVE and len(headers) == 1
         words = _words(lines, headers[0])
-        is_spend = len(headers) > 1 or bool(_SPEND.search(words) or _PRICE.search(words))
+        is_priced = len(headers) > 1 or bool(_PRICE.search(words))
+        context = " ".join([columns[headers[0]].sheet.name, *columns]).lower()
+        is_spend = bool(_SPEND.search(words) or (_AMOUNT.search(words) and _SHOP.search(context)))
         is_per_order = len(headers) == 1 and orders is not None and not _PRICE.search(words)
         if is_per_order and orders is not None:
             is_per_order = agreement(orders, lines.codes(headers[0]), 10) > 0.99
         return cls(
             {header: _parser(columns[header]) for header in headers},
-            "spend" if is_spend else headers[0],
-            is_spend,
+            "spend" if is_priced else headers[0],
+            is_priced or (is_spend and not is_signed),
             is_per_order and not lines.is_constant(headers[0]),
             "outgoing" if is_signed else "returns" if share else "none",
         )
@@ -86,7 +89,14 @@ def _words(lines: LogSample, header: str) -> str:
     return " ".join(lines.columns[header].header_words)
 
 
-def is_called_order(lines: LogSample, header: str) -> bool:
+def is_called_amount(lines: LogSample, header: str) -> bool:
+    """Whether a header is one such as ``Quantity`` or ``total_paid``, and not ``price_id``."""
+    words = _words(lines, header)
+    is_named = any(pattern.search(words) for pattern in (_QUANTITY, _PRICE, _SPEND, _AMOUNT))
+    return is_named and not lines.is_called_code(header)
+
+
+def _is_called_order(lines: LogSample, header: str) -> bool:
     """Whether a header is one such as ``InvoiceNo``."""
     return bool(_ORDER.fullmatch("".join(lines.columns[header].header_words)))
 
@@ -100,7 +110,7 @@ def find_order(lines: LogSample, headers: list[str], days: Ints | None) -> str |
             continue
         if holds_numbers(column) and whole_numbers(column) is None:
             continue
-        is_called, own = is_called_order(lines, header), within(lines.owners, codes)
+        is_called, own = _is_called_order(lines, header), within(lines.owners, codes)
         n_orders = count_levels(own)
         if not lines.n_objects < n_orders < NEARLY_ALWAYS * len(codes):
             continue

@@ -105,24 +105,25 @@ def choose_codes(lines: LogSample, headers: list[str], asked_for: Collection[str
 
 
 def _kept_of(family: list[str], lines: LogSample, asked_for: Collection[str]) -> dict[str, str]:
-    """The mixes of a family whose finest column is first: the codes' header by that of the names."""
+    """The mixes of a family whose finest column is first, as in `Choice`."""
     codes = {header: lines.codes(header) for header in family}
     readable = {header: lines.columns[header].share(_WORDS) > 0.5 for header in family}
     fine = [h for h in family if _entropy(codes[h]) >= _FINE * _entropy(codes[family[0]])]
     name = min(fine, key=lambda header: (header not in asked_for, not readable[header]))
+
+    def settles(source: str, target: str) -> bool:
+        return lines.settles(codes[source], codes[target]) >= _SAME
+
     keys = (
         key
         for key in fine
-        if not (readable[key] or key in asked_for)
-        and lines.settles(codes[key], codes[name])
-        >= _SAME
-        <= lines.settles(codes[name], codes[key])
+        if not (readable[key] or key in asked_for) and settles(key, name) and settles(name, key)
     )
     groups = [
         header
         for header in family
         if header not in fine
-        and lines.settles(codes[name], codes[header]) >= _SAME
+        and settles(name, header)
         and _is_even(codes[header])
     ]
     # People think of codes in a dozen or so named groups.

@@ -15,7 +15,7 @@ from allsorts.core.grouping import Grouping
 from allsorts.core.values import Numbers, Texts
 from allsorts.core.wording import clipped
 from allsorts.kernels.linalg import leading_directions
-from allsorts.kinds.description import Description, Measure
+from allsorts.kinds.description import SHARE, Description, Measure
 from allsorts.kinds.events.recipe import LogParser
 from allsorts.kinds.keywords import markers_of
 from allsorts.kinds.terms import BagOfTerms, topics_of
@@ -131,5 +131,5 @@ def _share_of(name: str, code: str, shares: Floats, grouping: Grouping) -> Measu
     said = said if sum(map(str.isalpha, code)) > 2 else f"{{}} {said}"
     label = f"share of {clipped(code, 30)} in {name}"
     return Measure(
-        name, label, Numbers(shares), f"share of {code}", (f"less {said}", f"{word} {said}")
+        name, label, Numbers(shares), f"{SHARE}{code}", (f"less {said}", f"{word} {said}")
     )

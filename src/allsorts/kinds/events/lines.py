@@ -16,9 +16,9 @@ from allsorts.parsing.numbers import number_values
 NEARLY_ALWAYS = 0.95
 _MOST_LINES, _LEAST_OBJECTS = 40_000, 200
 _LEAST_PAIRS = 10  # fewer may agree by luck
-_NUMBERED = re.compile(r"no|nr|num|number|key|ref|cd|type|\w*(nummer|numero|número|code|seq)")
+_NUMBERED = re.compile(r"no|nr|num|number|key|ref|cd|type|icd\d*|\w*(nummer|numero|número|code|seq)")
 _ID_ENDING = re.compile(r"\w+(?<!pa)(?<!ac)(?<!lip)(?<!flu)(?<!liqu)id|\w+(nr|no|cd)")
-_LONG_CODE = 10_000
+_ROUGH = 4  # times the noise of counting
 
 
 @dataclass(frozen=True)
@@ -68,12 +68,7 @@ class LogSample:
             return False
         if (values := whole_numbers(column)) is None:
             return True
-        # Amounts crowd at their low end, and many are round. Numbers that are dealt out do neither.
-        low, high = np.quantile(values, [0.02, 0.98])
-        is_dealt = low >= _LONG_CODE and len(str(int(low))) == len(str(int(high)))
-        is_dealt = is_dealt and (values % 10 == 0).mean() < 0.5
-        is_dealt = is_dealt and (high < 2 * low or 5 * len(np.unique(values)) < len(values))
-        return not (is_dealt or why_codes(column) or self.is_called_code(header))
+        return not (_are_dealt_out(values) or why_codes(column) or self.is_called_code(header))
 
     def is_called_code(self, header: str) -> bool:
         """Whether a header ends as those of codes and serial numbers do."""
@@ -102,6 +97,20 @@ class LogSample:
         steps = np.diff(values[rows])[is_step]
         n_rising, n_falling = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
         return bool(n_rising >= _LEAST_PAIRS and n_rising >= NEARLY_ALWAYS * (n_rising + n_falling))
+
+
+def _are_dealt_out(values: Floats) -> bool:
+    """Whether whole numbers are codes, by how they are spread.
+
+    Neighbouring measurements are about as common as each other, and neighbouring codes are not.
+    Prices and pack sizes are as uneven, but most of those are small or round.
+    """
+    levels, counts = np.unique(values, return_counts=True)
+    is_round = (values % 5 == 0) | (values % 10 == 9) | (values % 6 == 0)
+    if len(levels) < 8 or levels[0] < 0 or np.median(values) < 20 or is_round.mean() > 0.7:
+        return False
+    following = np.where(np.diff(levels) == 1, counts[1:], 0)
+    return bool(np.median((counts[:-1] - following) ** 2 / (counts[:-1] + following)) > _ROUGH)
 
 
 def agreement(source: Ints, target: Ints, least_pairs: int = 1) -> float:

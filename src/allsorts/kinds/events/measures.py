@@ -98,14 +98,13 @@ def described(
         noun, what = amount.noun, " times ".join(map(repr, amount.factors))
         ends = {" in": "above 0", " out": "below 0"} if amount.negatives == "outgoing" else {"": ""}
         for end, where in ends.items():
-            said = noun if amount.is_spend else f"total {noun}"
+            said = "spend" if amount.is_spend else noun if "total" in noun.lower() else f"total {noun}"
             add(f"total {noun}{end}", f"the sum of {what} {where}".strip(), _level(2, said + end))
-        is_shopping = amount.is_spend and orders
         size = Habit(3, "small orders", "middling orders", "large orders")
         add(
             f"typical {noun}",
             f"the median of {what} for one {'order' if orders else 'line'}",
-            size if is_shopping else _level(3, f"typical {noun}"),
+            size if amount.is_spend else _level(3, f"typical {noun}"),
         )
         if amount.negatives == "returns":
             returns = Habit(5, "few returns", "some returns", "more returns")

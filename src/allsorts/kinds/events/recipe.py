@@ -79,7 +79,7 @@ class LogParser(SummaryParser, tag="log"):
         if self.order and not (self.clock and self.order == self.clock.header):
             found.append(f"grouped by {self.order!r}")
         if self.amount:
-            found.append(f"worth {' times '.join(map(repr, self.amount.factors))}")
+            found.append(f"adding up {' times '.join(map(repr, self.amount.factors))}")
         return ", ".join(found)
 
     @property

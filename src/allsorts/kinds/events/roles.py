@@ -9,7 +9,7 @@ import polars as pl
 
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.errors import InputError
-from allsorts.kinds.events.amounts import find_amount, find_order
+from allsorts.kinds.events.amounts import find_amount, find_order, is_called_amount
 from allsorts.kinds.events.clock import Clock, are_dates, find_clock
 from allsorts.kinds.events.codes import choose_codes, why_no_mix
 from allsorts.kinds.events.lines import NEARLY_ALWAYS, LogSample, agreement, count_levels, within
@@ -72,9 +72,10 @@ def find_roles(
 
     unclaimed = [header for header in unclaimed if header != roles.order]
     counters = {
-        h: why for h in unclaimed if h not in kinds and (why := _why_counter(lines, h, clocks))
+        h: why for h in unclaimed if h not in kinds and not is_called_amount(lines, h) and (why := _why_counter(lines, h, clocks))
     }
-    numbers = [h for h in unclaimed if h not in counters and lines.is_quantity(h)]
+    numbers = [h for h in unclaimed if h not in counters and holds_numbers(lines.columns[h])]
+    numbers = [h for h in numbers if h in kinds or is_called_amount(lines, h) or lines.is_quantity(h)]
     articles = [header for header in unclaimed if header not in (*numbers, *counters)]
     roles.amount = roles.amount or find_amount(lines, numbers, articles)
 
@@ -148,9 +149,8 @@ def _why_counter(lines: LogSample, header: str, clocks: list[Floats]) -> str | N
         return _SERIAL if _counts_up(lines, digits.to_numpy(), may_repeat=True) else None
     else:
         return None
-    if whole_numbers(column) is not None and _counts_up(
-        lines, values, lines.is_called_code(header)
-    ):
+    ways = {False, lines.is_called_code(header)} if whole_numbers(column) is not None else ()
+    if any(_counts_up(lines, values, may_repeat) for may_repeat in ways):
         return _SERIAL
     if any(lines.rises_with(times, values) for times in clocks):
         return "it goes up with the time"
@@ -160,17 +160,20 @@ def _why_counter(lines: LogSample, header: str, clocks: list[Floats]) -> str | N
 
 
 def _counts_up(lines: LogSample, values: Floats, may_repeat: bool) -> bool:
-    """Whether most objects' entries are 1, 2, 3 and so on, with none skipped."""
+    """Whether most objects' entries are 1, 2, 3 and so on."""
     frame = pl.DataFrame({"owner": lines.owners, "value": values}, nan_to_null=True).drop_nulls()
     value = pl.col("value")
     runs = frame.group_by("owner").agg(
         n=value.n_unique(), low=value.min(), high=value.max(), size=pl.len()
     )
     runs = runs.filter(pl.col("n") > 1)
-    is_run = (runs["low"] <= 1) & (runs["high"] - runs["low"] + 1 == runs["n"])
-    if may_repeat:  # a few codes that every object has are no count
-        return runs["n"].n_unique() > 3 and is_run.sum() >= 0.8 * runs.height
-    return runs.height > 0 and (is_run & (runs["n"] == runs["size"])).sum() >= 0.8 * runs.height
+    if may_repeat:  # an object with most of a few codes has a run of them too
+        runs = runs.filter(2 * pl.col("n") <= frame["value"].n_unique() + 2)
+        is_run = runs["high"] <= 1.25 * runs["n"] + 1
+    else:
+        is_run = (runs["high"] - runs["low"] + 1 == runs["size"]) & (runs["n"] == runs["size"])
+        is_run &= runs["low"] <= 1
+    return runs.height >= 3 and is_run.sum() >= 0.8 * runs.height
 
 
 def _holds_notes(lines: LogSample, header: str) -> bool:
