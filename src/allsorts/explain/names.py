@@ -3,6 +3,7 @@
 from collections import Counter
 
 from allsorts.explain.traits import Trait
+from allsorts.kinds.description import SHARE
 
 _MOST_PHRASES, _MOST_LETTERS = 3, 48
 _WORTH_NAMING = 0.55  # of the strongest effect
@@ -29,6 +30,9 @@ def _name(traits: list[Trait]) -> str:
     if strong and not any(map(_holds_for_most, strong)):
         return f"often {strong[0]['phrase']}"
     strong = _with_habits_joined(_without_repeats([t for t in strong if _holds_for_most(t)]))
+    # What a mix has more of says more than what it has less of.
+    having = {trait["field"] for trait in strong if not _is_lack(trait)}
+    strong = [trait for trait in strong if not (_is_lack(trait) and trait["field"] in having)]
     # A path says the most in the fewest words, so it speaks first for its field.
     for path in (t for t in traits if t["aspect"] == "path" and t["effect"] >= _LEAST_PATH):
         fields = [trait["field"] for trait in strong]
@@ -63,6 +67,10 @@ def _with_habits_joined(traits: list[Trait]) -> list[Trait]:
         phrases.pop()
     joined = habits[0] | Trait(phrase=", ".join(phrases))
     return [joined if t is habits[0] else t for t in traits if t is habits[0] or "habit" not in t]
+
+
+def _is_lack(trait: Trait) -> bool:
+    return trait["aspect"].startswith(SHARE) and trait["effect"] < 0
 
 
 def _holds_for_most(trait: Trait) -> bool:

@@ -122,9 +122,7 @@ def _kept_of(family: list[str], lines: LogSample, asked_for: Collection[str]) ->
     groups = [
         header
         for header in family
-        if header not in fine
-        and settles(name, header)
-        and _is_even(codes[header])
+        if header not in fine and settles(name, header) and _is_even(codes[header])
     ]
     # People think of codes in a dozen or so named groups.
     groups.sort(

@@ -16,7 +16,9 @@ from allsorts.parsing.numbers import number_values
 NEARLY_ALWAYS = 0.95
 _MOST_LINES, _LEAST_OBJECTS = 40_000, 200
 _LEAST_PAIRS = 10  # fewer may agree by luck
-_NUMBERED = re.compile(r"no|nr|num|number|key|ref|cd|type|icd\d*|\w*(nummer|numero|número|code|seq)")
+_NUMBERED = re.compile(
+    r"no|nr|num|number|key|ref|cd|type|icd\d*|\w*(nummer|numero|número|code|seq)"
+)
 _ID_ENDING = re.compile(r"\w+(?<!pa)(?<!ac)(?<!lip)(?<!flu)(?<!liqu)id|\w+(nr|no|cd)")
 _ROUGH = 4  # times the noise of counting
 

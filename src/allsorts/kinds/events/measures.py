@@ -98,7 +98,9 @@ def described(
         noun, what = amount.noun, " times ".join(map(repr, amount.factors))
         ends = {" in": "above 0", " out": "below 0"} if amount.negatives == "outgoing" else {"": ""}
         for end, where in ends.items():
-            said = "spend" if amount.is_spend else noun if "total" in noun.lower() else f"total {noun}"
+            said = (
+                "spend" if amount.is_spend else noun if "total" in noun.lower() else f"total {noun}"
+            )
             add(f"total {noun}{end}", f"the sum of {what} {where}".strip(), _level(2, said + end))
         size = Habit(3, "small orders", "middling orders", "large orders")
         add(

@@ -72,10 +72,16 @@ def find_roles(
 
     unclaimed = [header for header in unclaimed if header != roles.order]
     counters = {
-        h: why for h in unclaimed if h not in kinds and not is_called_amount(lines, h) and (why := _why_counter(lines, h, clocks))
+        h: why
+        for h in unclaimed
+        if h not in kinds
+        and not is_called_amount(lines, h)
+        and (why := _why_counter(lines, h, clocks))
     }
     numbers = [h for h in unclaimed if h not in counters and holds_numbers(lines.columns[h])]
-    numbers = [h for h in numbers if h in kinds or is_called_amount(lines, h) or lines.is_quantity(h)]
+    numbers = [
+        h for h in numbers if h in kinds or is_called_amount(lines, h) or lines.is_quantity(h)
+    ]
     articles = [header for header in unclaimed if header not in (*numbers, *counters)]
     roles.amount = roles.amount or find_amount(lines, numbers, articles)
 

@@ -9,7 +9,7 @@ from allsorts.core.wording import listed
 from allsorts.kinds.series.excerpt import ENOUGH_ROWS, are_whole, correlation, grouped, n_distinct
 from allsorts.kinds.series.layout import VALUE_WORDS, Layout, dependence, find_layout
 from allsorts.parsing.base import Side
-from allsorts.parsing.detection import holds_numbers
+from allsorts.parsing.detection import holds_dates, holds_numbers
 from allsorts.parsing.ids import has_repeats
 from allsorts.parsing.long import VARIABLE_WORDS
 
@@ -25,6 +25,8 @@ _TRADE = re.compile(r"\b(invoice|order|transaction|receipt|basket|purchase|produ
 _FILLED = 0.6  # of all the objects at all the times, or of all the tests at each visit
 _FEW_VALUES = 5  # for each label: a drug's doses, or a product's prices
 _MANY_LABELS = 15
+_LEAP = 0.25  # the usual step from one value to the next, in logarithms
+_LEAST_CENTS = 500  # a smaller result, such as 1.25, needs its two decimals
 
 
 def why_readings(side: Side) -> str | None:
@@ -48,7 +50,7 @@ def why_not_readings(side: Side) -> str | None:
         return "it has no column of times"
     if not layout.values or all(np.isnan(layout.excerpt.numbers(v)).all() for v in layout.values):
         return "no column holds measurements"
-    return _why_amounts(layout) or _why_things(layout)
+    return _why_amounts(layout) or _why_money(layout) or _why_things(layout)
 
 
 def _is_one_visit(side: Side) -> bool:
@@ -83,6 +85,27 @@ def _why_amounts(layout: Layout) -> str | None:
         if is_test or (_is_battery(layout) and not goods and not _is_listed(layout)):
             return None
     return f"{listed(amounts or goods, 3)} can be bought, paid or given, and the times are uneven"
+
+
+def _why_money(layout: Layout) -> str | None:
+    """Whatever its header, a lone number with cents that leaps about on odd dates is a payment."""
+    (header, *others), excerpt = layout.values, layout.excerpt
+    if others or layout.labels or len(excerpt) < ENOUGH_ROWS or _has_result(layout):
+        return None
+    if not holds_dates(excerpt.columns[layout.time]) or _is_panel(layout):
+        return None
+    cents = np.abs(excerpt.numbers(header)) * 100
+    cents[cents == 0] = np.nan
+    known, (before, after) = cents[cents > 0], layout.steps(cents)
+    if not (len(before) and np.allclose(known, known.round(), 0) and (known.round() % 10).any()):
+        return None
+    leaps = np.median(np.abs(np.log(cents[after] / cents[before]))) > _LEAP
+    is_money = leaps and np.median(known) > _LEAST_CENTS
+    return (
+        f"{header!r} has cents and follows no course, and the times are uneven"
+        if is_money
+        else None
+    )
 
 
 def _is_listed(layout: Layout) -> bool:
