@@ -1,8 +1,8 @@
 """How many segments to make of objects that come with a log, where the user gave no count.
 
-A log's measures mislead a method's own criterion in two ways. Counts and days come in steps, each of
-which looks like a cluster. And they all rise with activity, so the best-scoring cut of a continuum is
-into the more active half and the less, which segments nothing.
+A log's measures mislead a method's own criterion in two ways. Counts and days come in steps, each
+of which looks like a cluster. And they all rise with activity, so the best-scoring cut of a
+continuum is into the more active half and the less, which segments nothing.
 """
 
 from dataclasses import replace

@@ -90,7 +90,12 @@ def _why_amounts(layout: Layout) -> str | None:
 def _why_money(layout: Layout) -> str | None:
     """Whatever its header, a lone number with cents that leaps about on odd dates is a payment."""
     (header, *others), excerpt = layout.values, layout.excerpt
-    if others or layout.labels or len(excerpt) < ENOUGH_ROWS or _has_result(layout):
+    if (
+        others
+        or layout.labels
+        or len(excerpt) < ENOUGH_ROWS
+        or layout.is_called(header, VALUE_WORDS)
+    ):
         return None
     if not holds_dates(excerpt.columns[layout.time]) or _is_panel(layout):
         return None

@@ -1,0 +1,132 @@
+"""A shop's log beside the analyst's script, and one ten times as long by streaming and on Dask.
+
+Every run is a whole process, timed with its peak memory. The log is synthetic: invoice lines in
+order of time, so not by customer, from four planted groups that differ in how often they buy, how
+lately, for how much, and what.
+
+    python benchmarks/logs.py [--lines 5000000] [--repeats 3] [--tenfold] [--dask]
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from processes import Cost, cost_of
+from sklearn.metrics import adjusted_rand_score
+from timing import hardware
+
+SCRIPT = """
+import sys
+import numpy as np, pandas as pd
+from sklearn.cluster import KMeans
+from sklearn.metrics import silhouette_score
+from sklearn.preprocessing import StandardScaler
+
+log = pd.read_csv(sys.argv[1], parse_dates=["date"])
+log["amount"] = log["quantity"] * log["price"]
+table = log.groupby("customer").agg(
+    last=("date", "max"), first=("date", "min"), orders=("invoice", "nunique"), spend=("amount", "sum")
+)
+for column in ("last", "first"):
+    table[column] = (log["date"].max() - table[column]).dt.days
+X = StandardScaler().fit_transform(np.log1p(table))
+fits = (KMeans(k, random_state=0).fit_predict(X) for k in range(2, 13))
+best = max(fits, key=lambda labels: silhouette_score(X, labels, sample_size=5000, random_state=0))
+pd.DataFrame({"cluster": best}, index=table.index).to_csv(sys.argv[2])
+"""
+ON_DASK = """
+import sys
+from distributed import LocalCluster
+from allsorts.cli import main
+
+if __name__ == "__main__":
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as c:
+        main([*sys.argv[1:], "--scheduler", c.scheduler_address])
+"""
+LINES_EACH, _LINES_PER_ORDER, _PRODUCTS, _DAYS = 20, 2.5, 2000, 360
+_SHARES = np.array([0.1, 0.3, 0.35, 0.25])
+_RATES = np.array([8, 2.5, 0.7, 2.5])  # how often each group orders, while it is active
+_LAST_DAYS = np.array([_DAYS, _DAYS, _DAYS, _DAYS // 3])
+_PACKS = np.array([6, 2, 1, 2])
+_BATCH_DAYS = 10
+
+
+def write_log(path: Path, n_lines: int) -> np.ndarray:
+    """Write about so many lines, and return each customer's group."""
+    rng = np.random.default_rng(0)
+    groups = rng.choice(len(_SHARES), n_lines // LINES_EACH, p=_SHARES)
+    prices = rng.lognormal(1.5, 0.6, _PRODUCTS).round(2)
+    daily = _RATES[groups] * n_lines / _LINES_PER_ORDER / (_RATES * _LAST_DAYS)[groups].sum()
+    n_orders = 0
+    with path.open("wb") as file:
+        for start in range(0, _DAYS, _BATCH_DAYS):
+            counts = rng.poisson(daily * _BATCH_DAYS * (start < _LAST_DAYS[groups]))
+            buyers = rng.permutation(np.repeat(np.arange(len(groups)), counts))
+            days = np.sort(rng.integers(start, start + _BATCH_DAYS, len(buyers)))
+            orders = np.repeat(
+                np.arange(len(buyers)), rng.geometric(1 / _LINES_PER_ORDER, len(buyers))
+            )
+            own, n = groups[buyers[orders]], len(orders)
+            aisles = np.where(rng.random(n) < 0.6, own, rng.integers(0, len(_SHARES), n))
+            products = aisles + len(_SHARES) * rng.integers(0, _PRODUCTS // len(_SHARES), n)
+            frame = pl.DataFrame(
+                {
+                    "invoice": 1_000_000 + n_orders + orders,
+                    "customer": "C" + pl.Series(buyers[orders]).cast(pl.String),
+                    "date": np.datetime64("2024-01-01") + days[orders],
+                    "product": "P" + pl.Series(products).cast(pl.String),
+                    "quantity": 1 + rng.poisson(_PACKS[own]),
+                    "price": prices[products],
+                }
+            )
+            frame.write_csv(file, include_header=not start)
+            n_orders += len(buyers)
+    return groups
+
+
+def agreement(groups: np.ndarray, labels: Path) -> float:
+    found = pl.read_csv(labels, columns=["customer", "cluster"])
+    return adjusted_rand_score(groups[found["customer"].str.slice(1).cast(int)], found["cluster"])
+
+
+def show(work: str, n_lines: int, costs: list[Cost], index: float) -> float:
+    seconds, peak = min(cost.seconds for cost in costs), max(cost.megabytes for cost in costs)
+    times = f"{seconds:.1f} s | {min(cost.processor_seconds for cost in costs):.1f} s"
+    print(f"| {work} | {n_lines:,} | {times} | {peak:,.0f} MB | {index:.3f} |", flush=True)
+    return seconds
+
+
+def main(folder: Path, n_lines: int, repeats: int, tenfold: bool, dask: bool) -> None:
+    log, theirs, ours = folder / "log.csv", folder / "script.csv", folder / "clusters.csv"
+    command = "cluster", log, "--id", "customer", "-o", folder
+    own = "-m", "allsorts", *command
+    write_log(log, 20_000)
+    cost_of(*own)  # compiles the kernels
+    groups = write_log(log, n_lines)
+    turns = [(cost_of("-c", SCRIPT, log, theirs), cost_of(*own)) for _ in range(repeats)]
+    print("| Work | Lines | Time | Processor time | Peak memory | Adjusted Rand |")
+    print("|---|--:|--:|--:|--:|--:|")
+    peer = show("pandas + KMeans", n_lines, [t[0] for t in turns], agreement(groups, theirs))
+    once = show("allsorts", n_lines, [t[1] for t in turns], agreement(groups, ours))
+    ratios = f"{peer / once:.1f}x the script's speed (target 2x, under 1.5 GB)."
+    if tenfold:
+        groups = write_log(log, n_lines := 10 * n_lines)
+        longer = show("allsorts", n_lines, [cost_of(*own)], agreement(groups, ours))
+        ratios += f" Ten times the lines take {longer / once:.1f} times the time (target 10)."
+    if dask:
+        (script := folder / "on_dask.py").write_text(ON_DASK)
+        show("allsorts on Dask", n_lines, [cost_of(script, *command)], agreement(groups, ours))
+    print(f"\n{ratios}\n{hardware()}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--lines", type=int, default=5_000_000)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--tenfold", action="store_true")
+    parser.add_argument("--dask", action="store_true")
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch), given.lines, given.repeats, given.tenfold, given.dask)
