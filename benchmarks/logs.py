@@ -27,7 +27,8 @@ from sklearn.preprocessing import StandardScaler
 log = pd.read_csv(sys.argv[1], parse_dates=["date"])
 log["amount"] = log["quantity"] * log["price"]
 table = log.groupby("customer").agg(
-    last=("date", "max"), first=("date", "min"), orders=("invoice", "nunique"), spend=("amount", "sum")
+    last=("date", "max"), first=("date", "min"),
+    orders=("invoice", "nunique"), spend=("amount", "sum")
 )
 for column in ("last", "first"):
     table[column] = (log["date"].max() - table[column]).dt.days
@@ -42,8 +43,9 @@ from distributed import LocalCluster
 from allsorts.cli import main
 
 if __name__ == "__main__":
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as c:
-        main([*sys.argv[1:], "--scheduler", c.scheduler_address])
+    workers = {"n_workers": 2, "threads_per_worker": 1}
+    with LocalCluster(host="127.0.0.1", dashboard_address=None, **workers) as cluster:
+        main([*sys.argv[1:], "--scheduler", cluster.scheduler_address])
 """
 LINES_EACH, _LINES_PER_ORDER, _PRODUCTS, _DAYS = 20, 2.5, 2000, 360
 _SHARES = np.array([0.1, 0.3, 0.35, 0.25])

@@ -35,6 +35,10 @@ def steered(groundwork: Groundwork) -> Fit:
         from allsorts.steering.examples import ExampleSearch
 
         first = ExampleSearch(groundwork).fit(counts_of(spec.n_clusters))
+    elif groundwork.objects.logs:
+        from allsorts.steering.segments import recounted
+
+        first = recounted(groundwork, by_method(groundwork))
     else:
         first = by_method(groundwork)
     number, count = _alternative_of(spec)

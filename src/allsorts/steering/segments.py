@@ -21,7 +21,7 @@ _LEAST_SIZE = 20  # of a slice, on average
 def recounted(groundwork: Groundwork, learned: Fit) -> Fit:
     """The fit with no more clusters than real groups or, if there are none, with a few slices."""
     objects, search = groundwork.objects, learned.search
-    if not (objects.logs and search) or objects.spec.n_clusters:
+    if search is None or objects.spec.n_clusters:
         return learned
     held = replace(groundwork, dataset=Dataset.holding(objects.sheets))
 
