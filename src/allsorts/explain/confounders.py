@@ -1,8 +1,8 @@
 """What adjusting means for explanations: traits hold like for like, and what is left is told."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Self, TypeAlias, TypedDict
+from dataclasses import replace
+from typing import Any, TypeAlias, TypedDict
 
 import numpy as np
 
@@ -72,56 +72,60 @@ def like_for_like(found: list[Found], fitted: Clustering, sample: Sample) -> lis
     """
     if not fitted.stages.encoder.confounders:
         return found
-    alike, by_measure = _Alike.of(fitted, sample), dict[int, list[Found]]()
-    for each in found:
-        by_measure.setdefault(id(each[2]), []).append(each)
-    return [kept for own in by_measure.values() for kept in alike.confirmed(own)]
+    values = {n: f.values.take(sample.rows) for n, f in fitted.objects.confounders.items()}
+    design, weights = Design.of(fitted.stages.encoder.confounders, values), sample.grouping.weights
+    weights = np.ones(len(sample.rows)) if weights is None else weights
+    labels = [each for each in found if isinstance(each[2].values, Labels)]
+    numbers = [each for each in found if isinstance(each[2].values, Numbers)]
+    effects = [
+        *(_of_labels(labels, sample.grouping, design, weights) if labels else ()),
+        *(_of_numbers(numbers, sample, design, weights) if numbers else ()),
+    ]
+    return [
+        (place, trait | Trait(effect=effect), measure)
+        for (place, trait, measure), effect in zip([*labels, *numbers], effects, strict=True)
+        if effect * trait["effect"] > 0
+    ]
 
 
-@dataclass(frozen=True)
-class _Alike:
-    """Takes the confounders out of the measures of the sampled objects."""
+def _of_numbers(
+    found: list[Found], sample: Sample, design: Design, weights: Floats
+) -> Iterator[float]:
+    """Each trait's effect in the adjusted measure; 0 if something else is to be said of that."""
+    measures: dict[int, Any] = {id(measure): measure for _, _, measure in found}
+    columns = np.column_stack([_pulled_in(each.values.values) for each in measures.values()])
+    centres, spreads = np.nanmean(columns, axis=0), np.nanstd(columns, axis=0)
+    scores = (columns - centres) / spreads
+    left = Effects.fit(scores, design, weights).removed(scores, design) * spreads + centres
+    again = {
+        (key, place, trait["phrase"]): trait["effect"]
+        for (key, measure), column in zip(measures.items(), left.T, strict=True)
+        for place, trait in traits_of(replace(measure, values=Numbers(column), whole=None), sample)
+    }
+    return (again.get((id(measure), place, t["phrase"]), 0.0) for place, t, measure in found)
 
-    sample: Sample
-    design: Design
-    weights: Floats
 
-    @classmethod
-    def of(cls, fitted: Clustering, sample: Sample) -> Self:
-        values = {n: f.values.take(sample.rows) for n, f in fitted.objects.confounders.items()}
-        weights = sample.grouping.weights
-        weights = np.ones(len(sample.rows)) if weights is None else weights
-        return cls(sample, Design.of(fitted.stages.encoder.confounders, values), weights)
+def _pulled_in(column: Floats) -> Floats:
+    low, high = np.nanquantile(column, [_TAIL, 1 - _TAIL])
+    return column.clip(low, high) if low < high else column
 
-    def confirmed(self, found: list[Found]) -> Iterator[Found]:
-        """Those of one measure's traits that hold."""
-        measure = found[0][2]
-        if isinstance(measure.values, Labels):
-            effects = {at: self._of_level(measure.values, at, trait) for at, trait, _ in found}
-        else:
-            left = replace(measure, values=self._removed(measure.values), whole=None)
-            again = dict(traits_of(left, self.sample))
-            alike = (at for at, t, _ in found if at in again and again[at]["phrase"] == t["phrase"])
-            effects = {at: again[at]["effect"] for at in alike}
-        for at, trait, _ in found:
-            if effects.get(at, 0) * trait["effect"] > 0:
-                yield at, trait | Trait(effect=effects[at]), measure
 
-    def _removed(self, numbers: Numbers) -> Numbers:
-        column, centre = numbers.values, np.nanmedian(numbers.values)
-        low, high = np.nanquantile(column, [_TAIL, 1 - _TAIL])
-        column = column.clip(low, high) if low < high else column
-        scores = ((column - centre) / (spread := np.nanstd(column)))[:, None]
-        effects = Effects.fit(scores, self.design, self.weights)
-        left = effects.removed(scores, self.design)[:, 0].astype(float) * spread + centre
-        return Numbers(left)
+def _of_labels(
+    found: list[Found], grouping: Grouping, design: Design, weights: Floats
+) -> Iterator[float]:
+    """Each trait's difference of shares, less that which the confounders foretell."""
+    grouping = replace(grouping, hides_few=False)
+    having = np.column_stack([_having(grouping, *each) for each in found])
+    left = having - Effects.of_shares(having, design, weights).expected(design)
+    for (place, trait, _), column in zip(found, left.T, strict=True):
+        effect = np.subtract(*grouping.means(column))[place].clip(-1, 1)
+        yield float(effect * np.sign(trait["effect"]))
 
-    def _of_level(self, labels: Labels, place: int, trait: Trait) -> float:
-        """The difference of shares. The trait is about having one level, or about lacking it."""
-        grouping: Grouping = replace(self.sample.grouping, hides_few=False)
-        gaps = np.subtract(*grouping.shares(labels.codes, len(labels.levels)))[place]
-        level = np.abs(np.abs(gaps) - abs(trait["effect"])).argmin()
-        has = np.where(labels.present, labels.codes == level, np.nan)[:, None]
-        left = has - Effects.fit(has, self.design, self.weights).expected(self.design)
-        effect = np.subtract(*grouping.means(left[:, 0]))[place] * np.sign(gaps[level])
-        return float(np.clip(effect * np.sign(trait["effect"]), -1, 1))
+
+def _having(grouping: Grouping, place: int, trait: Trait, measure: FieldMeasure) -> Floats:
+    """1 for the objects that have a trait, which is about having one level or about lacking it."""
+    labels = measure.values
+    assert isinstance(labels, Labels)
+    gaps = np.subtract(*grouping.shares(labels.codes, len(labels.levels)))[place]
+    level = np.abs(np.abs(gaps) - abs(trait["effect"])).argmin()
+    return np.where(labels.present, (labels.codes == level) == (gaps[level] > 0), np.nan)

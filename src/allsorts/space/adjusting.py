@@ -69,7 +69,8 @@ def adjusted(space: Space, objects: Objects, rows: Ints, copies: Copies, spec: S
             "Adjust for less, or add fields."
         )
 
-    kept, balance, rng = all_fitted(given), np.ones(len(rows)), np.random.default_rng(spec.seed)
+    kept, rng = all_fitted(given), np.random.default_rng(spec.seed)
+    balance: Floats = np.ones(len(rows))
     for count in (count for count in _ROUGH_GROUPS if count * _LEAST_MEMBERS <= len(rows)):
         parts, batches = zip(*kept.values(), strict=True)
         proposed = _balance(Space(Encoder(parts), batches), design, given, count, rng)
@@ -107,6 +108,6 @@ def _balance(
     numbers = zero_filled(space.coordinates[:, is_number])
     centres = lloyd(numbers[sample_rows(len(space), _MOST_GROUPED, rng)], count, rng, 3).centres
     labels = squared_distances(numbers, centres).argmin(axis=1)
-    mix = Effects.fit(np.eye(count)[labels], design, weights, unit=1.0)
+    mix = Effects.of_shares(np.eye(count)[labels], design, weights)
     among_like = mix.expected(design)[np.arange(len(space)), labels]
     return (mix.means[labels] / among_like.clip(1e-6)).clip(1 / _MOST_WEIGHT, _MOST_WEIGHT)

@@ -27,7 +27,7 @@ class TableAdjustment(Stored, tag="table"):
     """Numbers are moved and stretched. An object's level becomes a share in each level."""
 
     of_numbers: Effects | None  # on the standard scores, before extreme ones are pulled in
-    of_levels: Effects | None  # on the indicators; a share has no spread of its own
+    of_levels: Effects | None  # on the indicators
     axes: TableAxes
     ties: Floats  # for each field, the chance that two recorded values are equal
 
@@ -47,7 +47,7 @@ class TableAdjustment(Stored, tag="table"):
         if numbers.size:
             of_numbers = Effects.fit(numbers.clip(-_WILD, _WILD), design, weights, unit=1.0)
         if levels.size:
-            of_levels = Effects.fit(levels, design, weights, unit=1.0)
+            of_levels = Effects.of_shares(levels, design, weights)
         if not any(each.gains.any() for each in (of_numbers, of_levels) if each):
             return None
         ties = np.array([chance_of_a_tie(column[:_MOST_TIED]) for column in batch.values.T])

@@ -39,7 +39,7 @@ class Levels(Stored, tag="levels"):
         """How it was read, in a few words."""
         return count_of(len(self.levels) + len(self.rare), "level")
 
-    def blend(self, values: Labels | Numbers) -> tuple[Ints, Floats]:
+    def blend(self, values: Any) -> tuple[Ints, Floats]:
         """Each object's row, with a share of 1."""
         found = positions(_as_labels(values), self.levels)[:, None]
         return np.fmin(found, len(self.levels)).astype(np.int32), np.ones_like(found)
@@ -105,7 +105,7 @@ class Design(NamedTuple):
         blends = [each.blend(values[each.name]) for each in confounders]
         rows = np.hstack([own + start for (own, _), start in zip(blends, starts, strict=False)])
         shares = np.hstack([own for _, own in blends])
-        ends = np.arange(0, rows.size + 1, rows.shape[1], np.int32)
+        ends = np.arange(0, rows.size + 1, rows.shape[1], dtype=np.int32)
         return cls(
             sparse.csr_array((shares.ravel(), rows.ravel(), ends), (len(rows), starts[-1])), starts
         )

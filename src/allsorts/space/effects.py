@@ -5,6 +5,7 @@ on its spread, shrunk by empirical Bayes. We shrink across a column's levels, so
 a few unlike fields too, and fit several confounders by backfitting.
 """
 
+from collections.abc import Callable
 from itertools import pairwise
 from typing import Any, Self
 
@@ -15,8 +16,9 @@ from allsorts.core.runner import blocks, run_each
 from allsorts.core.stored import Stored
 from allsorts.space.confounders import Design
 
-_MOST_CELLS, _LEAST_OBJECTS = 2_000_000, 4000  # that effects are learned from
-_ROUNDS, _SWEEPS = 3, 3  # of pulling in outliers, and in each of them over several confounders
+_LEAST_OBJECTS, _OBJECTS_AN_EFFECT, _MOST_CELLS = 4000, 500, 2_000_000  # that are learned from
+_ROUNDS = 3  # of pulling in outliers
+_MOST_SWEEPS, _SETTLED = 30, 0.01  # over several confounders; the last moves by so many deviations
 _OUTLYING = 4.0  # deviations; a residual beyond that counts as there (Huber, 1964)
 _MOST_SHRUNK = 1.5  # standard errors, or one odd site among many would keep its effect
 _MOST_STRETCHED = 10.0  # times the usual spread, or its inverse
@@ -40,13 +42,29 @@ class Effects(Stored):
         cls, columns: Floats, design: Design, weights: Floats, unit: float | None = None
     ) -> Self:
         """Learn from columns with NaN for gaps. Their ``unit`` is by default their deviation."""
-        rows = evenly_spread(len(columns), max(_LEAST_OBJECTS, _MOST_CELLS // columns.shape[1]))
+        return cls._by_blocks(lambda some: some.of_numbers(unit), columns, design, weights)
+
+    @classmethod
+    def of_shares(cls, indicators: Floats, design: Design, weights: Floats) -> Self:
+        """The same for columns of 0 and 1, which have no outliers and no spread of their own."""
+        return cls._by_blocks(_Backfitting.of_shares, indicators, design, weights)
+
+    @classmethod
+    def _by_blocks(
+        cls,
+        learn: Callable[["_Backfitting"], tuple[Floats, ...]],
+        columns: Floats,
+        design: Design,
+        weights: Floats,
+    ) -> Self:
+        most = min(_MOST_CELLS // columns.shape[1], _OBJECTS_AN_EFFECT * design.starts[-1])
+        rows = evenly_spread(len(columns), max(_LEAST_OBJECTS, int(most)))
         design, columns = design.take(rows), columns[rows]
         counts = weights[rows].astype(float)
         counts *= counts.sum() / max(counts @ counts, _TINY)  # they add up to the effective size
 
         def fit_some(some: slice) -> tuple[Floats, ...]:
-            return _Backfitting(columns[:, some], design, counts).effects(unit)
+            return learn(_Backfitting(columns[:, some], design, counts))
 
         pieces = run_each(fit_some, blocks(columns.shape[1], 100 * len(columns), 8), "Adjusting")
         return cls(*(np.hstack(each).astype(np.float32) for each in zip(*pieces, strict=True)))
@@ -113,36 +131,51 @@ class _Backfitting:
         self._counts = np.ascontiguousarray(counts[:, None] * (columns == columns))
         self._totals = self._counts.sum(axis=0) + _TINY
         self._matrix = design.matrix.astype(np.float64)
-        self._turns = [
+        self._terms = [
             (slice(*ends), _Term(self._matrix[:, slice(*ends)], self._counts))
             for ends in pairwise(design.starts)
-        ] * (_SWEEPS if len(design.starts) > 2 else 1)
+        ]
 
-    def effects(self, unit: float | None) -> tuple[Floats, ...]:
-        """The fields of `Effects`."""
+    def of_shares(self) -> tuple[Floats, ...]:
+        """The fields of `Effects`, with none on the spread."""
         means = self._mean(self._values)
-        reach = _OUTLYING * (unit or self._deviation(self._values - means))
-        whole = self._deviation((self._values - means).clip(-reach, reach))
-        shifts, bound = np.zeros((self._matrix.shape[1], len(means))), np.inf
+        shifts = np.zeros((self._matrix.shape[1], len(means)))
         residuals = self._values - means
+        whole = self._deviation(residuals)
+        self._shift(residuals, shifts)
+        is_left = self._deviation(residuals) > _NOTHING_LEFT * whole
+        return means, shifts, np.zeros_like(shifts), is_left.astype(float)
+
+    def of_numbers(self, unit: float | None) -> tuple[Floats, ...]:
+        """The fields of `Effects`. The bound on residuals narrows as more is explained."""
+        means = self._mean(self._values)
+        residuals, shifts = self._values - means, np.zeros((self._matrix.shape[1], len(means)))
+        bound = reach = _OUTLYING * (unit or self._deviation(residuals))
+        whole = self._deviation(residuals.clip(-reach, reach))
         for _ in range(_ROUNDS):
-            residuals = residuals.clip(-bound, bound)
             means += (drift := self._mean(residuals))
-            residuals -= drift
-            for rows, term in self._turns:
-                residuals += term.matrix @ shifts[rows]
-                shifts[rows] = np.multiply(*term.estimate(residuals))
-                residuals -= term.matrix @ shifts[rows]
-            residuals, bound = self._values - means - self._matrix @ shifts, np.fmin(bound, reach)
+            self._shift(residuals - drift, shifts)
+            residuals = self._values - means - self._matrix @ shifts
             bound = reach * self._deviation(residuals.clip(-bound, bound)) / whole
-        residuals = residuals.clip(-bound, bound)
+            residuals = residuals.clip(-bound, bound)
         log_spreads = self._log_variances(residuals**2) / 2
         left = self._deviation(residuals * np.exp(-(self._matrix @ log_spreads)))
         return means, shifts, log_spreads, np.where(left > _NOTHING_LEFT * whole, whole / left, 0)
 
+    def _shift(self, residuals: Floats, shifts: Floats) -> None:
+        """Improve the shifts and their residuals, in place."""
+        for _ in range(_MOST_SWEEPS if len(self._terms) > 1 else 1):
+            before = shifts.copy()
+            for rows, term in self._terms:
+                residuals += term.matrix @ shifts[rows]
+                shifts[rows] = np.multiply(*term.estimate(residuals))
+                residuals -= term.matrix @ shifts[rows]
+            if (np.abs(shifts - before) < _SETTLED * self._deviation(residuals)).all():
+                break
+
     def _log_variances(self, squares: Floats) -> Floats:
         logs, most = np.zeros((self._matrix.shape[1], squares.shape[1])), _MOST_STRETCHED**2
-        for rows, term in self._turns:
+        for rows, term in [*self._terms, *self._terms[:-1]]:  # each sees all the others once
             logs[rows] = 0
             ratios = squares * np.exp(-(self._matrix @ logs))
             excess, trust = term.estimate(ratios / (self._mean(ratios) + _TINY) - 1, n_spent=1)
