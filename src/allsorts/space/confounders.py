@@ -18,7 +18,7 @@ from allsorts.kinds.category import positions
 
 _FEW_CODES = 12  # so few whole numbers are levels, whatever they do
 _LEAST_REPEATS = 4  # of each whole number, on average, if they are to be codes
-_OBJECTS_A_KNOT, _MOST_KNOTS = 100, 5
+_OBJECTS_A_KNOT, _MOST_KNOTS = 40, 5
 _OUTER_KNOT = 0.05  # the share of the objects beyond it, as Harrell (2015) advises
 
 
