@@ -160,12 +160,15 @@ def test_an_event_is_read_rightly_or_refused(header, labels, event):
         (("months", "dead"), "Unknown column"),
         (("died", "months"), "Cannot tell which"),
         (("x", "died"), "from 0 up"),
+        (("seen", "died"), "holds dates"),
         (("months", "died", 7), "never has '7'"),
     ],
 )
 def test_a_wrong_option_is_refused(study, survival, message):
     with pytest.raises(allsorts.InputError, match=message):
-        allsorts.read(study, survival=survival)
+        allsorts.read(
+            study.with_columns(seen=pl.date(2020, 1, 1 + pl.col("died"))), survival=survival
+        )
 
 
 def test_without_records_no_step_of_a_curve_is_one_object(study):

@@ -1,6 +1,7 @@
 """What set each cluster apart in the first cohort, and the same figures in a second."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -69,11 +70,7 @@ def _measures(name: str, retrial: Retrial) -> list[Measure]:
     if description := kind.describe(clipped(name), values, retrial.placed):
         return list(description.measures)
     measure = field.measure
-    return (
-        [Measure(**vars(measure) | {"values": measure.values.take(retrial.rows)})]
-        if measure
-        else []
-    )
+    return [replace(measure, values=measure.values.take(retrial.rows))] if measure else []
 
 
 def _compared(hallmark: Hallmark, measure: Measure, sides: dict[str, Grouping]) -> dict[str, Any]:

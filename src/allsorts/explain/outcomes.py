@@ -113,8 +113,12 @@ class _Counted:
             for what in ("level", "level weight")
         )
         safe = counts if self.records else blurred(counts)
+        is_kept = safe.any(axis=1)
         places, counts, weights, safe = (
-            a[safe.any(axis=1)] for a in (places, counts, weights, safe)
+            places[is_kept],
+            counts[is_kept],
+            weights[is_kept],
+            safe[is_kept],
         )
         if not len(places):
             return {}

@@ -46,7 +46,7 @@ def survival_of(
         overall["events"] = None
     statistic, p = [_shown(figure, records) for figure in table.logrank() or ()] or (None, None)
     reading = {"time": time, "event": event, "event_labels": labels, "ticks": ticks}
-    reading["exact"] = records
+    overall["exact"] = records  # whether the curves have their steps
     return Outcome(reading | overall | {"logrank_statistic": statistic, "logrank_p": p}, each)
 
 

@@ -29,6 +29,8 @@ def guess_column(column: Column, *, is_outcome: bool, is_asked_for: bool) -> Gue
         return Guess(None, reason)
     if is_outcome and column.sheet.folder_of and column.cells.name == SUBFOLDER:
         return Guess("category", "where each file lies")
+    if column.cells.name in column.spec.survival[:1] and not detection.holds_dates(column):
+        return Guess("number", "the time of survival")
     guess = _first_taker(column)
     if is_outcome and guess.kind == "number" and _has_few_whole_values(column):
         return Guess("category", "an outcome with a few whole numbers, which has shares")

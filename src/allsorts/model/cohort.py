@@ -53,7 +53,9 @@ class Cohort:
         options = replace(
             aside.spec, id=dataset.id or spec.id, outcomes=tuple(aside.outcomes), use=(), ignore=()
         )
-        objects = apply(stages.schema, aside.sheets, options, dataset.n_objects and aside.ids)
+        objects = apply(
+            stages.schema, aside.sheets, options, aside.ids if dataset.n_objects else None
+        )
         objects = with_outcomes(objects, aside)
         placement, tally = stages.place(objects, is_new=True)
         reader = aside.schema.only(options.set_aside) if options.set_aside else None

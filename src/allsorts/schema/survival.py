@@ -27,15 +27,20 @@ def with_survival_as_outcomes(spec: Spec) -> Spec:
             "the event, as in --survival months,died."
         )
     time, event = spec.survival[:2]
-    kinds = {**spec.kinds, time: "number", event: "category"}
-    return replace(spec, outcomes=(*spec.outcomes, time, event), kinds=kinds)
+    kinds = {name: kind for name, kind in spec.kinds.items() if name_key(name) != name_key(time)}
+    return replace(spec, outcomes=(*spec.outcomes, time, event), kinds=kinds | {event: "category"})
 
 
 def times_and_events(fields: Mapping[str, Field], spec: Spec) -> tuple[Numbers, Labels]:
     """The values of the two columns. A time below 0 is refused."""
     times, events = (fields[name].values if name in fields else None for name in spec.survival[:2])
     if not (isinstance(times, Numbers) and isinstance(events, Labels)):
-        raise InputError("The time and the event of survival must each be a column of the table.")
+        raise InputError("The time and the event of survival must each be one plain column.")
+    if (measure := fields[spec.survival[0]].measure) and measure.is_dated:
+        raise InputError(
+            f"The survival time {spec.survival[0]!r} holds dates. Give a column of durations, such "
+            "as the days from entry to the event or the last contact."
+        )
     if (times.values < 0).any():
         raise InputError(
             f"The survival time {spec.survival[0]!r} has {np.nanmin(times.values):g}. Give times "

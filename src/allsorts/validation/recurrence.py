@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from allsorts.algorithms.distinct import count_distinct
-from allsorts.core.arrays import Floats, Ints, Mask, sample_rows
+from allsorts.core.arrays import Array, Floats, Ints, Mask, sample_rows
 from allsorts.core.grouping import Grouping
 from allsorts.core.spec import Spec
 from allsorts.kernels.euclidean import squared_distances
@@ -222,7 +222,7 @@ def _in_group(
 
     weights = np.ones(len(labels)) if points.case_weights is None else points.case_weights
 
-    def kept_and_all(rows: Floats, labels: Ints) -> list[Floats]:
+    def kept_and_all(rows: Floats, labels: Ints) -> list[Array]:
         distances = squared_distances(rows, rows)
         np.fill_diagonal(distances, np.inf)
         is_kept = labels[distances.argmin(axis=1)] == labels

@@ -26,7 +26,7 @@ _INDEX, _STAGES, _ARRAYS, _CHECKSUM = "model.json", "stages.json", "arrays.bin",
 _WAY_OUT = "Give the model.allsorts that `allsorts cluster` wrote, or cluster again."
 
 
-def packed(stages: Stages, names: tuple[str, ...], baseline: Baseline | None) -> bytes:
+def packed(stages: Stages, names: tuple[str, ...], baseline: Baseline | None = None) -> bytes:
     """The file for a model. The same contents always give the same bytes."""
     index = {"format": FORMAT, "version": VERSION, "written_by": __version__}
     members = {_INDEX: json.dumps(index).encode()}
