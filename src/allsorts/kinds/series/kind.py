@@ -255,7 +255,9 @@ def _usual_steps(values: Long, times: Floats, span: float) -> int:
     if not len(spacings):
         return 1
     most = np.clip(_DEFAULT_CELLS // len(values.variables), 16, _DEFAULT_STEPS)
-    return int(min(np.rint(span / np.median(spacings)) + 1, most))
+    # At random times the median spacing is 0.7 of the mean, and gives more steps than readings.
+    median = np.median(spacings)
+    return int(min(np.rint(span / np.clip(spacings.mean(), median, 1.5 * median)) + 1, most))
 
 
 def _left_by_warping(gridded: Floats, band: int) -> Floats:
