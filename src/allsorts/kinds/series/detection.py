@@ -7,7 +7,9 @@ import numpy as np
 from allsorts.core.names import name_key
 from allsorts.core.wording import listed
 from allsorts.kinds.series.excerpt import ENOUGH_ROWS, are_whole, correlation, grouped, n_distinct
-from allsorts.kinds.series.layout import VALUE_WORDS, Layout, dependence, find_layout
+from allsorts.kinds.series.layout import VALUE_WORDS, Layout
+from allsorts.kinds.series.naming import dependence
+from allsorts.kinds.series.roles import find_layout
 from allsorts.parsing.base import Side
 from allsorts.parsing.detection import holds_dates, holds_numbers
 from allsorts.parsing.ids import has_repeats

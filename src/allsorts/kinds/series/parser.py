@@ -16,7 +16,9 @@ from allsorts.core.values import Long
 from allsorts.core.wording import listed
 from allsorts.kernels.readings import merged, order_of
 from allsorts.kinds.series.excerpt import ENOUGH_ROWS
-from allsorts.kinds.series.layout import VALUE_WORDS, Layout, dependence, find_layout
+from allsorts.kinds.series.layout import VALUE_WORDS, Layout
+from allsorts.kinds.series.naming import dependence
+from allsorts.kinds.series.roles import find_layout
 from allsorts.kinds.series.times import fit_times, read_times
 from allsorts.kinds.series.unit_table import in_fitted_units, usual_units
 from allsorts.parsing.base import InputParser, Side

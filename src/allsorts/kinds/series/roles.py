@@ -1,0 +1,103 @@
+"""Finding the layout of a long input, from its settings and an excerpt of its rows."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+
+from allsorts.core.errors import unknown
+from allsorts.core.names import find_name, name_key
+from allsorts.kinds.series.excerpt import (
+    Excerpt,
+)
+from allsorts.kinds.series.layout import Layout
+from allsorts.kinds.series.naming import find_labels
+from allsorts.kinds.series.results import choose_values, why_bookkeeping
+from allsorts.kinds.series.times import excerpt_times, split_time, time_column
+from allsorts.parsing.base import Side
+from allsorts.parsing.detection import holds_dates, holds_numbers, is_code
+from allsorts.parsing.units import is_unit
+
+_UNIT_WORDS = {"unit", "units", "uom", "valueuom"}
+
+
+def find_layout(side: Side, told: Mapping[str, Any], known: Collection[str] = ()) -> Layout | None:
+    """The layout, or None without a column of times. ``known`` are the variables of a fit."""
+    if not side.columns:
+        return None
+    first = next(iter(side.columns.values()))
+    key = Layout, repr(told), *side.columns
+    return first.remembered(key, lambda: _layout(side, _given(side, told), known))
+
+
+def _given(side: Side, told: Mapping[str, Any]) -> dict[str, list[str]]:
+    """The headers that settings give to each role."""
+    given: dict[str, list[str]] = {}
+    for role in ("time", "variable", "value", "unit"):
+        for name in np.atleast_1d(told.get(role) or []).tolist():
+            if (header := find_name(name, side.columns)) is None:
+                raise unknown(f"{role} column in {side.sheet.origin}:", name, side.columns)
+            given.setdefault(role, []).append(header)
+    return given
+
+
+def _layout(side: Side, given: Mapping[str, list[str]], known: Collection[str]) -> Layout | None:
+    excerpt = Excerpt(side)
+    if (time := given["time"][0] if "time" in given else time_column(excerpt)) is None:
+        return None
+    time, fine, ratio = split_time(excerpt, time) or (time, None, 0)
+    times = excerpt_times(excerpt, time) + (ratio * excerpt_times(excerpt, fine) if fine else 0)
+    layout = Layout(excerpt, time, times, (fine, ratio) if fine else None)
+    taken = {time, fine, *(header for headers in given.values() for header in headers)}
+    rest = [header for header in side.columns if header not in taken]
+    numeric = [header for header in rest if holds_numbers(side.columns[header])]
+    units = given.get("unit") or [h for h in rest if h not in numeric and _holds_units(layout, h)]
+
+    reasons = {header: why_bookkeeping(layout, header) for header in numeric}
+    layout.set_aside = {header: reason for header, reason in reasons.items() if reason}
+    amounts = [h for h in numeric if not (reasons[h] or is_code(side.columns[h].header_words))]
+    labels = [h for h in rest if not (h in units or reasons.get(h) or holds_dates(side.columns[h]))]
+    if not amounts and not any(map(excerpt.varies, labels)):  # a count that rises is a reading too
+        amounts = [header for header in numeric if reasons[header]]
+    layout.values = given.get("value") or amounts
+    layout.labels = given.get("variable") or [h for h in labels if _names_any(layout, h, known)][:1]
+    find_labels(layout, [header for header in labels if header not in layout.labels])
+    layout.values = [header for header in layout.values if header not in layout.labels]
+    layout.units = _paired(layout, units, "unit" in given)
+    if "value" not in given:
+        choose_values(layout)
+    layout.units = {value: unit for value, unit in layout.units.items() if value in layout.values}
+    unused = set(units) - set(layout.units.values())
+    layout.set_aside |= dict.fromkeys(filter(excerpt.varies, unused), "it holds units")
+    for header in layout.values:
+        layout.set_aside.pop(header, None)
+    return layout
+
+
+def _names_any(layout: Layout, header: str, known: Collection[str]) -> bool:
+    """Whether a column holds the name of a fitted variable."""
+    entries = layout.excerpt.columns[header].sample if known else ()
+    return not set(map(name_key, known)).isdisjoint(map(name_key, entries))
+
+
+def _holds_units(layout: Layout, header: str) -> bool:
+    sample = layout.excerpt.columns[header].sample
+    share = sum(count for entry, count in sample.items() if is_unit(entry)) / sample.total()
+    is_named = layout.is_called(header, _UNIT_WORDS)  # or else it is a hospital's ward
+    return share > 0.5 or (
+        is_named and (share > 0 or set(map(str.lower, sample)) <= set("cfkgmsh"))
+    )
+
+
+def _paired(layout: Layout, units: list[str], is_given: bool) -> dict[str, str]:
+    """The column of units for each column of values: the next, or the only one."""
+    order, pairs = list(layout.excerpt.columns), {}
+    is_lone = len(layout.values) == 1 and any(layout.is_called(h, _UNIT_WORDS) for h in units)
+    for value in layout.values:
+        later = order[order.index(value) + 1 :]
+        if not layout.labels:  # each column is a variable, so its unit stands right beside it
+            later = later[:1]
+        is_only = len(units) == 1 and (is_given or layout.labels or is_lone)
+        if unit := units[0] if is_only else next((h for h in later if h in units), None):
+            pairs[value] = unit
+    return pairs
