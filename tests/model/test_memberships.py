@@ -42,8 +42,7 @@ def test_emissions_favour_the_objects_that_a_walk_often_reaches(table):
     points = table.select("x", "y").to_numpy()[result.labels == 0]
     assert own.sum() > 0.99
     assert np.corrcoef(own, np.linalg.norm(points - points.mean(axis=0), axis=1))[0, 1] < -0.3
-    with pytest.raises(allsorts.InputError, match="Only the method markov"):
-        _ = allsorts.cluster(table, 3, method="kmeans").emissions
+    assert allsorts.cluster(table, 3, method="spectral").emissions is None
 
 
 def test_a_refit_says_who_moved(table):

@@ -30,9 +30,10 @@ from allsorts.model.names import ClusterNames
 from allsorts.model.stages import Placement, Stages
 from allsorts.model.totals import Totals
 from allsorts.schema.application import apply
-from allsorts.schema.dataset import Dataset, Partition
+from allsorts.schema.dataset import Dataset
 from allsorts.schema.declaration import Schema
 from allsorts.schema.objects import Objects
+from allsorts.schema.partitions import Partition
 from allsorts.schema.survival import times_and_events
 from allsorts.space.space import by_blocks
 

@@ -58,17 +58,15 @@ class Placed:
         return _in_shares(found, axis=1)
 
     @cached_property
-    def emissions(self) -> Floats:
+    def emissions(self) -> Floats | None:
         """Objects by clusters: P(object | cluster), by ``markov``. A column adds up to 1.
 
         An object that was no node of the walk has the mean of the nodes that it would step to.
+        It is None for another method, and after a merge or a split.
         """
         chain: Any = self.stages.assigner
         if getattr(chain, "emissions", None) is None:
-            raise InputError(
-                "Only the method markov gives P(object | cluster), and only before any merge or "
-                "split. Cluster with method='markov', or use `memberships`."
-            )
+            return None
         stages = replace(self.stages, assigner=changed(chain, of_nodes=chain.emissions))
         return _in_shares(self.census.memberships(stages), axis=0)
 

@@ -44,10 +44,8 @@ def adjusted(space: Space, objects: Objects, rows: Ints, copies: Copies, spec: S
     confounders = tuple(
         fit_confounder(name, own, lambda: space.coordinates) for name, own in values.items()
     )
-    design, sources = (
-        Design.of(confounders, values),
-        list(map(_adjustable, space.parts, space.batches)),
-    )
+    design = Design.of(confounders, values)
+    sources = list(map(_adjustable, space.parts, space.batches))
     counted = [copies.rows(b, p.is_table) for p, b in zip(space.parts, space.batches, strict=True)]
     given = np.ones(len(rows)) if objects.case_weights is None else objects.case_weights[rows]
 
