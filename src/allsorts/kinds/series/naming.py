@@ -112,9 +112,12 @@ def _rank_as_label(layout: Layout, header: str) -> tuple[float, ...] | None:
     """How well a column names variables, or None if it does not."""
     excerpt, column = layout.excerpt, layout.excerpt.columns[header]
     is_number, is_first = holds_numbers(column), not layout.labels
-    is_amount = is_number and header in layout.values and "variable" not in column.header_words
     values = [value for value in layout.values if value != header]
     has_result = any(layout.is_called(value, VALUE_WORDS) for value in values)
+    is_code = "variable" in column.header_words or (
+        has_result and layout.is_called(header, VARIABLE_WORDS)
+    )
+    is_amount = is_number and header in layout.values and not is_code
     is_shared = _n_shared(layout) >= _MANY * len(excerpt)
     is_named = is_first and not is_amount and layout.is_called(header, VARIABLE_WORDS)
     is_named = is_named and (has_result or len(values) == 1)
