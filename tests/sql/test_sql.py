@@ -79,10 +79,12 @@ def test_a_condensed_table_is_followed_with_gaps(sqlite):
 
 
 def test_cells_are_read_as_text_too_and_what_cannot_be_read_is_a_gap(database):
+    inches = (pl.col("height") / 2.54).cast(int)
     typed = NEW.with_columns(
         pl.col("town").replace("York", "Paris").str.to_uppercase() + " ",
         spend="$" + (pl.col("spend") * 100).cast(pl.String),
-        height=pl.col("height").cast(pl.String).fill_null("n/a"),
+        height=pl.format("{}'{}\"", inches // 12, inches % 12).fill_null("n/a"),
+        age=pl.format("{}:30", pl.col("age").cast(int)),
         joined=pl.col("joined").dt.strftime("%-d/%-m/%Y"),
         hour=pl.time(pl.col("hour").cast(int) % 24, 30).dt.strftime("%I:%M %p"),
         member=pl.col("member").replace_strict({True: "Yes", False: "no"}),

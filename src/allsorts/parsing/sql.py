@@ -1,10 +1,18 @@
 """Cells as a database reads them. A column may have its proper type there, or hold text."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from string import ascii_lowercase
 
-from allsorts.core.sql import Steps, case, number, string
+from allsorts.core.sql import Steps, case, number, string, total
 
 _BEFORE, _AFTER = "<>=~$€£¥", "%€+*"  # signs that leave a number's value as it is
+_WORDS = ascii_lowercase + ' ."'  # that may follow an amount
+# For a unit: what parts an amount such as 5'8" or 1:05:30, and the sizes of two parts and of three.
+_COMPOUNDS = {
+    "in": ("'", (12, 1), (12, 1, 0)),
+    "min": (":", (1, 1 / 60), (60, 1, 1 / 60)),
+    "h": (":", (1, 1 / 60), (1, 1 / 60, 1 / 3600)),
+}
 _DAYS_TO_1970 = 719_469  # from 29 February of the year 0
 
 
@@ -28,6 +36,8 @@ def number_in(
     else:
         text = _replaced(text, ",", "")
     value = steps.as_number(text)
+    if unit in _COMPOUNDS:
+        value = steps.let(f"COALESCE({value}, {_compound(steps, cell, *_COMPOUNDS[unit])})")
     if not codes:
         return value
     return steps.let(case([(f"{value} NOT IN ({', '.join(map(number, codes))})", value)]))
@@ -98,6 +108,18 @@ def _numbers(steps: Steps, text: str, separator: str, count: int) -> list[str]:
         first, text = steps.split(text, separator)
         numbers.append(steps.as_number(first))
     return numbers
+
+
+def _compound(
+    steps: Steps, cell: str, separator: str, of_two: Sequence[float], of_three: Sequence[float]
+) -> str:
+    text = f"RTRIM({text_of(cell)}, {string(_WORDS)})"
+    parts = _numbers(steps, text, separator, 3)
+    two, three = (
+        total(f"{part} * {number(size)}" for part, size in zip(parts, sizes, strict=False))
+        for sizes in (of_two, of_three)
+    )
+    return f"COALESCE({three}, {two})"
 
 
 def _hours(minutes: str, seconds: str) -> str:
