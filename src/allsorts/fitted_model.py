@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from allsorts.core.errors import InputError, count_of
+from allsorts.core.errors import InputError, count_of, unknown
 from allsorts.core.names import find_name
 from allsorts.core.printable import PlainText
 from allsorts.core.runner import running, scheduled
@@ -152,6 +152,8 @@ class Model(NamedStages):
         """
         from allsorts.replication import Replication
 
+        if "outcome" in options:
+            raise unknown("option", "outcome", ["outcomes"])
         opening = {name: options.pop(name, None) for name in _OPENING}
         opening["as_of"] = as_day(options.pop("as_of", None))
         sources, index, own = self._opened(data, sides, options, Spec(**opening))

@@ -68,6 +68,17 @@ def test_columns_may_be_absent_or_have_other_headers(result):
         result.validate(second.drop("b"))
 
 
+def test_a_new_site_is_left_unadjusted_and_outcomes_may_be_in_a_file_of_their_own():
+    first = cohort(0).drop("fate", "wt").with_columns(site=np.tile(["north", "south"], 80))
+    second = cohort(1).with_row_index("id").with_columns(site=pl.lit("east"))
+    model = allsorts.cluster(first, 3, method="kmeans", adjust="site").model
+    found = model.validate(second.drop("fate"), second["id", "fate"], outcomes="fate")
+    assert set(found.comes_back.values()) == {"group"}
+    assert list(found.summary()["outcomes"]) == ["fate"]
+    assert "no effect of 'east'" in found.notes[-1]
+    assert not any("not used" in note for note in found.notes)
+
+
 def test_weights_count(result):
     found = result.validate(cohort(1), case_weight="wt")
     assert found.summary()["clusters"][2]["share"] == pytest.approx(120 / 290)

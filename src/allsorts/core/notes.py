@@ -9,6 +9,10 @@ class LeftOut(str):
     """Says that a column takes no part in the fit."""
 
 
+class Unmatched(str):
+    """Says that a side input is like none that a schema reads."""
+
+
 class CountedCells(str):
     """Counts a column's cells that have some flaw, and shows the first."""
 

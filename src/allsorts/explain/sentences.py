@@ -6,7 +6,6 @@ from typing import Any
 from allsorts.core.errors import count_of
 from allsorts.core.printable import aligned, printable
 from allsorts.core.wording import clipped, clipped_header, percent
-from allsorts.core.wording import least_percent as least_percent
 from allsorts.explain.levels import level_lines
 from allsorts.explain.outcome_words import outcome_remarks, outcome_texts
 

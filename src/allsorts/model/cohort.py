@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from allsorts.core.names import find_name, matching
+from allsorts.core.notes import Unmatched
 from allsorts.core.spec import Spec
 from allsorts.core.wording import listed
 from allsorts.io.sources import Source
 from allsorts.model.census import Census, Job, with_outcomes
 from allsorts.model.fitting import SAMPLE_SIZE, held_objects
 from allsorts.model.stages import Placement, Stages
+from allsorts.model.unknown_levels import with_new_levels
 from allsorts.schema.adapting import with_headers, without_absent_columns
 from allsorts.schema.application import apply
 from allsorts.schema.dataset import Dataset
@@ -56,12 +58,17 @@ class Cohort:
         objects = apply(
             stages.schema, aside.sheets, options, aside.ids if dataset.n_objects else None
         )
-        objects = with_outcomes(objects, aside)
+        objects = with_outcomes(objects, replace(aside, fields={}))
+        encoder, unadjusted = with_new_levels(stages.encoder, objects)
+        stages = replace(stages, encoder=encoder)
         placement, tally = stages.place(objects, is_new=True)
         reader = aside.schema.only(options.set_aside) if options.set_aside else None
         job = Job(stages, options, is_new=True, folder=None, aside=reader)
         census = Census(dataset, job, (objects, placement, tally))
-        notes = *census.notes, *absent, *survival_notes(objects.outcomes, options)
+        # A side input that the model does not know may hold the outcomes.
+        is_read = reader and len(reader.inputs) > 1
+        counted = (note for note in census.notes if not (is_read and isinstance(note, Unmatched)))
+        notes = *counted, *unadjusted, *absent, *survival_notes(objects.outcomes, options)
         return cls(stages, dataset, objects, placement, census, notes)
 
 

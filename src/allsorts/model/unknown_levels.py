@@ -50,3 +50,20 @@ def with_rare_levels(encoder: Encoder, tally: Tally) -> Encoder:
     if not encoder.confounders:
         return encoder
     return replace(encoder, confounders=tuple(map(told, encoder.confounders)))
+
+
+def with_new_levels(encoder: Encoder, objects: Objects) -> tuple[Encoder, list[str]]:
+    """The encoder for a second cohort, whose own sites count as gaps, and a note on any."""
+    confounders, notes = [], []
+    for confounder in encoder.confounders:
+        name = confounder.name
+        if isinstance(confounder, Levels) and (
+            new := confounder.unknown(objects.fields[name].values)
+        ):
+            confounder = replace(confounder, rare=(*confounder.rare, *new))
+            notes.append(
+                f"The model knows no effect of {listed(list(new))} in {name!r}, so those objects "
+                "are not adjusted for it. That may keep a cluster from coming back."
+            )
+        confounders.append(confounder)
+    return replace(encoder, confounders=tuple(confounders)) if notes else encoder, notes

@@ -12,7 +12,7 @@ from typing import Any
 import jinja2
 
 from allsorts.core.errors import InputError, count_of, unknown
-from allsorts.core.wording import clipped, figure, percent
+from allsorts.core.wording import clipped, figure, least_percent, percent
 from allsorts.explain import outcome_words, second_cohort, sentences
 from allsorts.report import charts, outcomes
 from allsorts.report.view import Page, View
@@ -89,6 +89,7 @@ def _templates() -> jinja2.Environment:
         optimized=False,  # each template is compiled for one use
     )
     environment.filters.update(percent=percent, figure=figure, clipped=clipped, count_of=count_of)
+    environment.filters.update(least_percent=least_percent)
     environment.globals.update(charts=charts, words=sentences)
     environment.globals.update(
         outcomes=outcomes, outcome_words=outcome_words, cohort_words=second_cohort

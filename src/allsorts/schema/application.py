@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.names import find_name, name_key
+from allsorts.core.notes import Unmatched
 from allsorts.core.runner import blocks, run_each
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
@@ -42,8 +43,8 @@ def apply(
     table = sides.pop(table_among(schema, sheets, spec.id or schema.id) if ids is None else 0)
     further = take_linked(schema, sides, spec.id or schema.id)
     found = matched(others, sides)
-    notes = [
-        f"{side.origin} is not used: it is like no file that was fitted."
+    notes: list[str] = [
+        Unmatched(f"{side.origin} is not used: it is like no file that was fitted.")
         for side in sides
         if not any(side is sheet for sheet in found.values())
     ]
