@@ -1,4 +1,4 @@
-"""What a case weight, an adjustment and a survival outcome add to the job on a million rows.
+"""What a case weight, an adjustment, survival and outcomes add to the job on a million rows.
 
 Every run is a whole process. The table is that of million.py, with four synthetic columns more;
 a run ignores those that its option does not read. A million rows are streamed.
@@ -23,6 +23,7 @@ RUNS = {
     "case weight": (("--case-weight", "wt"), ("wt",)),
     "adjust": (("--adjust", "site"), ("site",)),
     "survival": (("--survival", "months,died"), ("months", "died")),
+    "outcomes": (("--outcome", "months", "--outcome", "site"), ("months", "site")),
 }
 
 
