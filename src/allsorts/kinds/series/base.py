@@ -41,7 +41,7 @@ class Timed(Composite):
 
     def describe(self, name: str, values: Long, grouping: Grouping) -> Description:
         """Each variable's average, change, swing and course."""
-        return described(name, values, grouping)
+        return described(name, values, grouping, self.align)
 
     @classmethod
     def as_readings(cls, values: Long) -> Long:

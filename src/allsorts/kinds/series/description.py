@@ -19,7 +19,7 @@ _LEAST_OVERLAP = 0.25  # of the whole time; objects that cover less are lined up
 
 
 def described(
-    name: str, values: Long, grouping: Grouping, relative: Long | None = None
+    name: str, values: Long, grouping: Grouping, align: str, relative: Long | None = None
 ) -> Description:
     """The variables that differ most between the clusters. Levels are left out of ``relative``."""
     shown = relative or values
@@ -37,7 +37,7 @@ def described(
             Measure(subject, f"change in {subject}", change, "change", ("falling {}", "rising {}")),
             Measure(subject, f"swing of {subject}", swing, "swing", swinging, is_obscure=True),
         ]
-        if found := _course(subject, shown.variable(at)):
+        if found := _course(subject, shown.variable(at), align):
             # A moment that few objects reach says more about who lasts than about the variable.
             marks = [m for m in heights(found) if m.values.present.mean() > 0.9]
             measures += _of_relative(found, marks, grouping) if relative else marks
@@ -80,7 +80,7 @@ def _subject(name: str, variable: str) -> str:
     return clipped(variable if any(map(str.isalpha, variable)) else f"{name} {variable}")
 
 
-def _course(subject: str, values: Long) -> Curves | None:
+def _course(subject: str, values: Long, align: str) -> Curves | None:
     """One variable, joined by straight lines between each object's first reading and its last."""
     lines = trends(values)
     is_read = ~np.isnan(lines.start)
@@ -89,7 +89,8 @@ def _course(subject: str, values: Long) -> Curves | None:
         return None
     axis, unit, dated = ("date", "", True) if values.dated else ("time", "time ", False)
     whole = np.quantile(ends, 0.9) - np.quantile(starts, 0.1)
-    if np.quantile(ends - starts, 0.75) < _LEAST_OVERLAP * whole:
+    followed, staggered = np.quantile(ends - starts, 0.75), np.ptp(np.quantile(starts, [0.1, 0.9]))
+    if followed < _LEAST_OVERLAP * whole or (align != "clock" and staggered > followed / 2):
         origins, starts, ends = lines.start, starts * 0, ends - starts
         axis, unit = ("days", "day ") if dated else (axis, unit)
         axis, dated = f"{axis} since the first reading", False

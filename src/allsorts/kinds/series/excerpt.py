@@ -90,7 +90,7 @@ def explained(values: Floats, groups: Ints) -> float:
     return round(float(1 - np.square(centred(sizes, groups)).sum() / n_free / sizes.var(ddof=1)), 9)
 
 
-def correlation(values: Floats, others: Floats) -> float:
+def correlation(values: Array, others: Array) -> float:
     """Pearson's, or 0 if either is constant."""
     if not len(values) or not np.ptp(values) or not np.ptp(others):
         return 0.0

@@ -148,7 +148,7 @@ def _best_study(
 
 def _n_readings(values: Long) -> int:
     held = values.held
-    return np.count_nonzero(held == held) if isinstance(held, np.ndarray) else held.nnz
+    return int(np.count_nonzero(held == held) if isinstance(held, np.ndarray) else held.nnz)
 
 
 def _slopes(lines: Trends, noise: float) -> tuple[Floats, Floats]:

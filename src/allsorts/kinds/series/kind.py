@@ -213,7 +213,7 @@ class Series(Timed):
         units = self.relative.sizes if self.relative.compare == "change" else 1
         moves = self.relative.scores(self._compared(values)) * units
         relative = replace(values, held=moves, variables=self.variables)
-        return described(name, values, grouping, relative)
+        return described(name, values, grouping, self.align, relative)
 
     def _compared(self, values: Long) -> Long:
         """At aligned times, with a column for each fitted variable, and gaps outside the window."""

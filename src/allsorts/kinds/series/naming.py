@@ -133,7 +133,7 @@ def _rank_as_label(layout: Layout, header: str) -> tuple[float, ...] | None:
         is_label = True
     elif not is_shared:  # each test has a time of its own, so tests take turns; stages do not
         before, after = successive(layout.times, excerpt.owners, np.argsort(layout.visits))
-        turns = np.count_nonzero(excerpt.codes(header)[before] != excerpt.codes(header)[after])
+        turns = int((excerpt.codes(header)[before] != excerpt.codes(header)[after]).sum())
         least = 0.3 if has_result else 0.5 if len(values) == 1 else NEARLY_ALL
         least = NEARLY_ALL if is_amount else least
         is_label = sway >= least and turns > 0.4 * len(before) and len(excerpt) >= ENOUGH_ROWS
@@ -149,5 +149,5 @@ def _rank_as_label(layout: Layout, header: str) -> tuple[float, ...] | None:
     if not is_label:
         return None
     # Of a code and a name that go together, the name reads better.
-    length = np.mean([len(entry) for entry in column.sample or [""]])
+    length = sum(map(len, column.sample)) / max(len(column.sample), 1)
     return round(apart, 2), round(sway, 2), not is_amount, not is_number, length < 40, length

@@ -104,7 +104,9 @@ def _rises(excerpt: Excerpt, header: str) -> bool:
     values, order = excerpt.numbers(header), np.argsort(excerpt.owners, kind="stable")
     before, after = successive(values, excerpt.owners, order)
     is_shared = n_distinct(values) <= len(values) / 2
-    return len(before) >= ENOUGH_ROWS and is_shared and (values[after] >= values[before]).all()
+    return (
+        len(before) >= ENOUGH_ROWS and is_shared and bool((values[after] >= values[before]).all())
+    )
 
 
 def _numbered(column: Column, has_baseline: bool = True) -> Column:
