@@ -1,27 +1,24 @@
 """Bringing together each object's rows, from long inputs that are large and in any order.
 
 This is an external sort. The inputs are read once, and runs of their rows are sorted by object and
-put in a temporary file, in small chunks. A partition then reads just the chunks with its objects.
+spooled in small chunks. A partition then reads just the chunks with its objects.
 """
 
-import tempfile
-import threading
-import weakref
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import polars as pl
 
-from allsorts.core.arrays import Ints
+from allsorts.core.arrays import Ints, Mask
 from allsorts.core.errors import InputError
 from allsorts.core.notes import summed
 from allsorts.core.runner import run_each, spread
 from allsorts.core.sheet import Sheet
 from allsorts.io.pieces import Piece, check_columns, stacked, taken
+from allsorts.io.spool import Chunk, Spool
 from allsorts.parsing.columns import as_strings
 from allsorts.parsing.ids import are_no_ids, match_ids
 from allsorts.schema.ids import typed
@@ -36,44 +33,12 @@ _OWNER, _ROW = "\0owner", "\0row"  # no file has such headers
 _UNSEEN = -2
 
 
-class _Spool:
-    """A temporary file, for several threads."""
-
-    def __init__(self) -> None:
-        self._file, self._lock = tempfile.TemporaryFile(), threading.Lock()  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
-
-    def put(self, data: bytes) -> "_Stretch":
-        with self._lock:
-            return _Stretch(self, self._file.seek(0, 2), self._file.write(data))
-
-    def get(self, start: int, size: int) -> bytes:
-        with self._lock:
-            self._file.seek(start)
-            return self._file.read(size)
-
-
-@dataclass(frozen=True)
-class _Stretch:
-    """Some bytes of a spool. A worker is sent the bytes themselves, as it cannot see the file."""
-
-    spool: _Spool
-    start: int
-    size: int
-
-    def __bytes__(self) -> bytes:
-        return self.spool.get(self.start, self.size)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return bytes, (bytes(self),)
-
-
 @dataclass(frozen=True)
 class _Regrouped(Partition):
     """A partition whose rows are in chunks. Its table and sides are their inputs' heads."""
 
     ids: pl.Series | None = None
-    chunks: tuple[tuple[_Stretch, ...] | None, ...] = ()  # by input; None for one that is whole
+    chunks: tuple[tuple[Chunk, ...] | None, ...] = ()  # by input; None for one that is whole
 
     def read(self, rows: Ints | None = None) -> tuple[pl.Series | None, list[Sheet]]:
         """The ids of some or all of its objects, and their sheets."""
@@ -88,13 +53,18 @@ class _Regrouped(Partition):
         return self.ids.filter(is_wanted), sheets
 
 
-def _rows_in(chunks: Sequence[_Stretch], head: Sheet, start: int, is_wanted: Any) -> Sheet:
-    frames = [pl.read_ipc(bytes(chunk)) for chunk in chunks]
-    whole = filled_rows([replace(head, frame=frame, rows=None) for frame in frames] or [head]).frame
-    if not whole.height:
+def _rows_in(chunks: Sequence[Chunk], head: Sheet, start: int, is_wanted: Mask) -> Sheet:
+    frames, is_all = [], is_wanted.all()
+    for frame in (chunk.read() for chunk in chunks):
+        owners = frame[_OWNER].to_numpy()
+        first, last = np.searchsorted(owners, [start, start + len(is_wanted)]).tolist()
+        frame = frame.slice(first, last - first)
+        frames.append(
+            frame if is_all else frame[np.flatnonzero(is_wanted[owners[first:last] - start])]
+        )
+    if not frames:
         return head
-    places = whole[_OWNER].to_numpy() - start
-    whole = whole.filter(np.append(is_wanted, False)[places.clip(-1, len(is_wanted))])
+    whole = filled_rows([replace(head, frame=frame, rows=None) for frame in frames]).frame
     return replace(head, frame=whole.drop(_OWNER, _ROW), rows=whole[_ROW])
 
 
@@ -140,11 +110,11 @@ class _Shelf:
     """One input in the spool."""
 
     head: Sheet
-    chunks: list[_Stretch]
+    chunks: list[Chunk]
     extents: list[tuple[int, int]]  # the first and last object of each chunk
     strangers: Strangers = field(default_factory=Strangers)
 
-    def add(self, run: Sheet, key: str, owners: Ints, spool: _Spool) -> None:
+    def add(self, run: Sheet, key: str, owners: Ints, spool: Spool) -> None:
         self.head = replace(self.head, notes=tuple(summed([*self.head.notes, *run.notes])))
         self.strangers = self.strangers.counting(run.frame[key].filter(owners < 0))
         # With the row in the low bits, a plain sort is stable, and quicker than an argsort.
@@ -153,16 +123,12 @@ class _Shelf:
             pl.Series(_OWNER, owners), pl.Series(_ROW, run.rows, pl.Int64)
         )
 
-        def shelved(some: Ints) -> _Stretch:
-            return spool.put(frame[some & 0xFFFFFFFF].write_ipc(None).getvalue())
+        n_chunks = min(_CHUNKS, 1 + len(keys) // 64)
+        parts = [some for some in np.array_split(keys, n_chunks) if len(some)]
+        self.chunks += run_each(lambda some: spool.put(frame[some & 0xFFFFFFFF]), parts)
+        self.extents += [(some[0] >> 32, some[-1] >> 32) for some in parts]
 
-        pieces = [
-            some for some in np.array_split(keys, min(_CHUNKS, 1 + len(keys) // 64)) if len(some)
-        ]
-        self.chunks += run_each(shelved, pieces)
-        self.extents += [(some[0] >> 32, some[-1] >> 32) for some in pieces]
-
-    def chunks_of(self, spans: Sequence[range]) -> Iterator[tuple[_Stretch, ...]]:
+    def chunks_of(self, spans: Sequence[range]) -> Iterator[tuple[Chunk, ...]]:
         firsts, lasts = np.array(self.extents).T
         for span in spans:
             near = np.flatnonzero((firsts < span.stop) & (lasts >= span.start))
@@ -173,7 +139,7 @@ def regrouped(
     inputs: Sequence[list[Piece]], heads: Sequence[Sheet], keys: Sequence[str | None], is_long: bool
 ) -> tuple[Partition, ...]:
     """Partitions of about equal numbers of rows. An input with no key goes whole into each."""
-    directory, spool, shelves = _Directory(), _Spool(), list[_Shelf | None]()
+    directory, spool, shelves = _Directory(), Spool(), list[_Shelf | None]()
     for pieces, head, key in zip(inputs, heads, keys, strict=True):
         if key is None:
             shelves.append(None)

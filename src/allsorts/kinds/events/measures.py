@@ -11,7 +11,7 @@ from allsorts.kinds.events.clock import Clock
 from allsorts.parsing.summaries import Habit, Made
 
 RECENCY, TENURE = "recency", "tenure"
-EVENTS, RETURNS = "number of events", "number of returns"
+EVENTS, RETURNS = "number of events", "share of returns"
 _DECIMALS = 8  # so that the order in which lines are added leaves no trace
 _FREQUENCY = Habit(0, "occasional", "fairly frequent", "frequent")
 
@@ -22,7 +22,7 @@ class Counted(NamedTuple):
     owners: Ints
     n_objects: int
     days: Floats | None
-    orders: pl.Series | None
+    orders: Ints | None  # a number for each, below 2**32
     amounts: Floats | None
 
 
@@ -37,17 +37,15 @@ def by_time(lines: Counted, ends: Floats) -> dict[str, Floats]:
 def by_order(lines: Counted, orders: str | None, amount: Amount | None) -> dict[str, Floats]:
     """The counts and the amounts. With no column of orders, each line is one."""
     measures = {EVENTS: np.bincount(lines.owners, minlength=lines.n_objects).astype(float)}
-    frame = pl.DataFrame(
-        {"owner": lines.owners, "order": lines.orders, "value": lines.amounts}, nan_to_null=True
-    ).cast({"value": pl.Float64})
-    value, has_returns = pl.col("value"), amount is not None and amount.negatives == "returns"
-    frame = frame.with_columns(is_return=(value < 0).fill_null(False) & has_returns)
-    if orders:
-        worth = value.mean() if amount and amount.is_per_order else value.sum()
-        frame = frame.group_by("owner", "order", "is_return").agg(worth, n_known=value.count())
-        frame = frame.with_columns(pl.when(pl.col("n_known") > 0).then(value))
-    owners, is_return = frame["owner"].to_numpy(), frame["is_return"].to_numpy()
-    values = frame["value"].to_numpy()
+    owners, has_returns = lines.owners, amount is not None and amount.negatives == "returns"
+    values = np.full(len(owners), np.nan) if lines.amounts is None else lines.amounts
+    is_return = (values < 0) & has_returns
+    if lines.orders is not None:
+        keys = (owners.astype(np.int64) << 33) + 2 * lines.orders + is_return
+        keys, places = np.unique(keys, return_inverse=True)
+        is_repeated = amount is not None and amount.is_per_order
+        values = _sums(places, values, len(keys), are_averaged=is_repeated)
+        owners, is_return = keys >> 33, (keys & 1).astype(bool)
 
     def total(weights: Floats) -> Floats:
         return np.bincount(owners, np.nan_to_num(weights), lines.n_objects).round(_DECIMALS)
@@ -61,18 +59,27 @@ def by_order(lines: Counted, orders: str | None, amount: Amount | None) -> dict[
         measures[f"total {amount.noun} out"] = total((-values).clip(0))
     else:
         measures[f"total {amount.noun}"] = total(values)
-    medians = frame.filter(~is_return).group_by("owner").agg(value.abs().median())
+    bought = ~(is_return | np.isnan(values))
+    frame = pl.DataFrame({"owner": owners[bought], "value": np.abs(values[bought])})
+    medians = frame.group_by("owner").agg(pl.median("value"))
     typical = measures[f"typical {amount.noun}"] = np.full(lines.n_objects, np.nan)
     typical[medians["owner"].to_numpy()] = medians["value"].to_numpy().round(_DECIMALS)
-    return measures | ({RETURNS: total(is_return)} if has_returns else {})
+    if has_returns:
+        measures[RETURNS] = means(owners, is_return.astype(float), lines.n_objects)
+    return measures
 
 
 def means(owners: Ints, values: Floats, n_objects: int) -> Floats:
     """Each object's mean of the values that are known."""
+    return _sums(owners, values, n_objects, are_averaged=True).round(_DECIMALS)
+
+
+def _sums(groups: Ints, values: Floats, count: int, *, are_averaged: bool) -> Floats:
+    """Of the values that are known in each group; NaN where none is."""
     known = ~np.isnan(values)
-    counts = np.bincount(owners[known], minlength=n_objects)
-    sums = np.bincount(owners[known], values[known], n_objects)
-    return (sums / np.where(counts > 0, counts, np.nan)).round(_DECIMALS)
+    sizes = np.bincount(groups[known], minlength=count)
+    sums = np.bincount(groups[known], values[known], count)
+    return sums / np.where(sizes > 0, sizes if are_averaged else 1, np.nan)
 
 
 def described(
@@ -110,7 +117,11 @@ def described(
         )
         if amount.negatives == "returns":
             returns = Habit(5, "few returns", "some returns", "more returns")
-            add(RETURNS, f"{'orders' if orders else 'lines'} with an amount below 0", returns)
+            add(
+                RETURNS,
+                f"of {'orders' if orders else 'lines'}, those with an amount below 0",
+                returns,
+            )
     return made
 
 

@@ -128,7 +128,7 @@ class LogParser(SummaryParser, tag="log"):
             owners[kept],
             count,
             self.clock.whole(times[kept]) if self.clock else None,
-            self._order_keys(columns, times).filter(kept) if self.order else None,
+            self._order_numbers(columns, times)[kept] if self.order else None,
             self.amount.read(columns)[kept] if self.amount else None,
         )
         numbers = measures.by_order(lines, self._orders, self.amount)
@@ -145,9 +145,13 @@ class LogParser(SummaryParser, tag="log"):
             made[name] = _latest(columns[header], owners, times, count)
         return pl.DataFrame(made)
 
-    def _order_keys(self, columns: dict[str, Column], times: Floats) -> pl.Series:
-        is_timed = self.clock and self.order == self.clock.header
-        return pl.Series(times) if is_timed else columns[str(self.order)].cells
+    def _order_numbers(self, columns: dict[str, Column], times: Floats) -> Ints:
+        if self.clock and self.order == self.clock.header:
+            return np.unique(times, return_inverse=True)[1]
+        # An order's lines mostly stand together, so only the first of each run is looked up.
+        lengths, firsts = columns[str(self.order)].strings.fill_null("").rle().struct.unnest()
+        numbers = firsts.cast(pl.Categorical(pl.Categories.random())).to_physical()
+        return np.repeat(numbers.to_numpy().astype(np.int64), lengths.to_numpy())
 
 
 def _told(
