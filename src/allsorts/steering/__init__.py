@@ -36,9 +36,9 @@ def steered(groundwork: Groundwork) -> Fit:
 
         first = ExampleSearch(groundwork).fit(counts_of(spec.n_clusters))
     elif groundwork.objects.logs:
-        from allsorts.steering.segments import recounted
+        from allsorts.steering.segments import segmented
 
-        first = recounted(groundwork, by_method(groundwork))
+        first = segmented(groundwork, by_method(groundwork))
     else:
         first = by_method(groundwork)
     number, count = _alternative_of(spec)
