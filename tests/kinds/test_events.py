@@ -215,7 +215,7 @@ def test_a_model_follows_the_same_keys_and_keeps_no_ignored_column(database):
     result = allsorts.cluster(list(database.values()), 2, method="kmeans", ignore="name")
     assert_frame_equal(result.assign(*list(database.values())[::-1]).to_frame(), result.to_frame())
     assert "spade" not in repr(result.model.stages.schema)
-    with pytest.raises(InputError, match="lacks 1 column .* 'Price'"):
+    with pytest.raises(InputError, match=r"lacks 1 column .* 'Price'"):
         result.assign(*list(database.values())[:3])
 
 
@@ -273,7 +273,7 @@ def test_a_log_that_is_taken_for_a_table_gets_a_note(lines):
 
 
 def test_a_few_repeated_ids_are_still_a_slip():
-    with pytest.raises(InputError, match="repeats the id 'K003'.*--kind table=events"):
+    with pytest.raises(InputError, match=r"repeats the id 'K003'.*--kind table=events"):
         allsorts.read({"id": [*IDS, "K003", "K007"], "x": np.arange(N + 2.0)})
 
 

@@ -127,15 +127,12 @@ def _may_name(cells: pl.Series) -> bool:
 
 def _is_panel(frame: pl.DataFrame, key: str, time: str, slots: list[str], is_first: bool) -> bool:
     ids = frame[key]
-    n_ids, least = ids.n_unique(), _LEAST_PANEL if is_first else 2 * _LEAST_PANEL
-    if (
-        (ids.dtype.is_float() and is_first)
-        or ids.has_nulls()
-        or not least <= n_ids <= len(ids) / _LONG
-    ):
+    if (ids.dtype.is_float() and is_first) or ids.has_nulls():
         return False
-    if frame.select(slots).n_unique() < 0.98 * frame.height:
+    if not (1 if is_first else 2) * _LEAST_PANEL <= (n_ids := ids.n_unique()) <= len(ids) / _LONG:
         return False
-    is_grouped = len(ids.rle()) == n_ids
-    is_filled = frame.select(key, time).n_unique() >= n_ids * frame[time].n_unique() / 2
+    n_visits = frame.select(key, time).n_unique()
+    if n_visits < _LONG * n_ids or frame.select(slots).n_unique() < 0.98 * frame.height:
+        return False
+    is_grouped, is_filled = len(ids.rle()) == n_ids, n_visits >= n_ids * frame[time].n_unique() / 2
     return (is_filled and (is_first or is_grouped)) or (is_grouped and n_ids**2 >= frame.height)

@@ -63,7 +63,7 @@ class Dataset:
         sizes = [source.n_bytes for source in sources]
         is_forced = is_forced or has_scheduler() or any(source.is_folder for source in sources)
         is_large = max(sizes[0], sum(sizes) / _SIDE_DISCOUNT) > STREAMED_BYTES
-        if is_forced or (is_large and sources[0].estimated_rows() > 2 * n_held):
+        if is_forced or (is_large and _may_have_more(sources, spec, 2 * n_held)):
             share = min(1, 8 * (sizes[0] or sum(sizes)) / max(sum(sizes), 1))  # bounds side rows
             inputs = [sources[0].pieces(max(1, int(cutting.PIECE_BYTES * share)))]
             inputs += [side.pieces(cutting.PIECE_BYTES) for side in sources[1:]]
@@ -111,6 +111,13 @@ class Dataset:
         objects = infer([table, *sides], replace(spec, id=self.id))
         every = pl.concat([own.to_frame() for own in ids], how="vertical_relaxed").to_series()
         return replace(objects, ids=every, spec=replace(objects.spec, id=self.id))
+
+
+def _may_have_more(sources: Sequence[Source], spec: Spec, n_objects: int) -> bool:
+    """Whether the table has over so many rows, or the first input is a look-up table."""
+    if sources[0].estimated_rows() > n_objects:
+        return True
+    return bool(spec.id and not find_name(spec.id, sources[0].read().frame.columns))
 
 
 def _read(task: tuple[Partition, Ints]) -> tuple[pl.Series, list[Sheet]]:

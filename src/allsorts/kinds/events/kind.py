@@ -108,13 +108,16 @@ class Events(BagOfTerms):
         uses = uses.with_columns(share=uses["len"] / sizes[uses["row"].to_numpy()])
         usual = uses.group_by("term").agg(pl.sum("share") / values.present.sum(), users=pl.len())
         usual = usual.filter(pl.col("share") >= _LEAST_SHARE, pl.col("users") >= LEAST_GROUP)
-        measures = []
+        measures, is_named = [], np.zeros(grouping.count, bool)
         for code in usual.sort("share", "term", descending=True)["term"].head(_MOST_SHARES):
             own, shares = uses.filter(term=code), np.where(values.present, 0.0, np.nan)
             shares[own["row"].to_numpy()] = own["share"].to_numpy()
             if not ADDRESS.search(code):
-                measures.append(_share_of(name, code, shares, grouping))
-        return Description(measures, markers)
+                inside, outside = grouping.means(shares)
+                is_most = bool((inside[inside > outside] > 0.5).all())
+                is_named |= is_most & (inside > outside)
+                measures.append(_share_of(name, code, shares, is_most))
+        return Description(measures, [each for each in markers if not is_named[each.place]])
 
     @classmethod
     def texts(cls, values: Texts, most: int) -> list[str]:
@@ -123,10 +126,9 @@ class Events(BagOfTerms):
         return [clipped(", ".join(f"{c} ({n})" for c, n in own), most) for own in counts]
 
 
-def _share_of(name: str, code: str, shares: Floats, grouping: Grouping) -> Measure:
-    """A code's share of each object's events. "Mostly" is said only where it is true."""
-    inside, outside = grouping.means(shares)
-    word = "mostly" if (inside[inside > outside] > 0.5).all() else "more"
+def _share_of(name: str, code: str, shares: Floats, is_most: bool) -> Measure:
+    """A code's share of each object's events. It may be most of them wherever it is high."""
+    word = "mostly" if is_most else "more"
     said = clipped(code, 30).replace("{", "{{").replace("}", "}}")
     said = said if sum(map(str.isalpha, code)) > 2 else f"{{}} {said}"
     label = f"share of {clipped(code, 30)} in {name}"
