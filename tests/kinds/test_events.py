@@ -240,6 +240,7 @@ def test_a_spec_file_reads_the_log_again(lines, tmp_path):
     ("options", "message"),
     [
         ({"as_of": "1/2/2025"}, "as_of is '1/2/2025'.*year-month-day"),
+        ({"as_of": "2020-01-01"}, "only starts on 2024-01"),
         ({"as_of": "2025-01-01", "ignore": "Date"}, "no input is a log of events with dates"),
         ({"settings": {"events": {"window": -1}}}, "window of"),
         ({"settings": {"events": {"windw": 9}}}, "Did you mean 'window'"),

@@ -62,7 +62,7 @@ def _with_habits_joined(traits: list[Trait]) -> list[Trait]:
     if not (habits := [trait for trait in traits if "habit" in trait]):
         return traits
     phrases = [trait["phrase"] for trait in sorted(habits, key=lambda trait: trait["habit"])]
-    phrases = phrases[:_MOST_PHRASES]
+    phrases = list(dict.fromkeys(phrases))[:_MOST_PHRASES]
     while len(phrases) > 1 and len(", ".join(phrases)) > _MOST_LETTERS:
         phrases.pop()
     joined = habits[0] | Trait(phrase=", ".join(phrases))

@@ -93,7 +93,7 @@ def plain_time(sheet: Sheet) -> str | None:
         cells.name
         for cells in top.frame
         if cells.dtype in (pl.Date, pl.Datetime)
-        or (cells.dtype == pl.String and DATE.match((cells.drop_nulls().first() or "").strip()))
+        or (cells.dtype == pl.String and DATE.match(str(cells.drop_nulls().first()).strip()))
     )
     return next(chain(named, dated), None)
 

@@ -1,5 +1,6 @@
 """Which objects there are: the table's id column, and its ids."""
 
+import re
 import shlex
 from collections.abc import Sequence
 
@@ -10,6 +11,7 @@ from allsorts.core.names import find_name, name_key
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.parsing.columns import as_strings, row_number, words_of
+from allsorts.parsing.detection import is_code
 from allsorts.parsing.ids import are_no_ids, as_ids, keep_one_row, refuse_repeats
 from allsorts.parsing.long import MOST_SEARCHED, find_panel, is_log, looks_long, plain_time
 from allsorts.schema.joining import id_columns, mostly_matches
@@ -17,10 +19,11 @@ from allsorts.schema.transposed import has_ids_as_headers
 
 _OPTIONAL = 0.1  # of the rows; a column that so many lack is a reference, and not an id with a slip
 _HINTED_ROWS = 20_000
-_NUMBERED = r"^\p{L}+[-_]?\d+$|^\d{4,}$"
-_PEOPLE = {
-    "customer", "client", "user", "patient", "subject", "member", "account", "visitor", "person",
-}  # fmt: skip
+_NUMBERED = r"^\p{L}+[-_]?\d+$|^\d{5,}$"
+_PEOPLE = re.compile(
+    r"(cust(omer)?|client|user|pat(ient)?|u?subj(ect)?|member|account|visitor|person)"
+    r"(?P<id>id|no|nr|number|key)?"
+)
 
 
 def find_id(sheets: Sequence[Sheet], spec: Spec) -> str | None:
@@ -54,11 +57,14 @@ def find_id(sheets: Sequence[Sheet], spec: Spec) -> str | None:
         may_name = cells.dtype == pl.String and _is_unique(cells.head(1000)) and _is_unique(cells)
         if may_name and any(has_ids_as_headers(side, cells) for side in sides):
             return name
-    filled = [name for name in named if _share_blank(table.frame[name]) < _OPTIONAL]
-    filled.sort(key=lambda name: _PEOPLE.isdisjoint(words_of(name)))
-    return next((name for name in filled if looks_long(table, name)), None) or find_panel(
-        table, names
-    )
+    people = [name for name in names if (found := _person(name)) and found["id"]]
+    filled = (name for name in (*people, *named) if _share_blank(table.frame[name]) < _OPTIONAL)
+    long = next((name for name in filled if looks_long(table, name)), None)
+    return long or find_panel(table, names)
+
+
+def _person(header: str) -> re.Match[str] | None:
+    return _PEOPLE.fullmatch("".join(words_of(header)))
 
 
 def _share_blank(cells: pl.Series) -> float:
@@ -110,24 +116,24 @@ def ids_as_typed(table: Sheet, name: str) -> pl.Series:
 
 def repeats_notes(table: Sheet, key: str | None) -> list[str]:
     """A note, if a table whose rows are the objects looks like a log of some others."""
-    if not (time := plain_time(table)):
-        return []
+    time, found = plain_time(table), []
     top = table.frame[:_HINTED_ROWS, :MOST_SEARCHED]
-    named, found = id_columns(table), []
     for cells in (cells for cells in top if cells.name not in (key, time)):
-        is_named = cells.name in named or _PEOPLE.intersection(words_of(cells.name)[:1])
-        if cells.dtype.is_nested() or cells.dtype == pl.Object or not (is_named or key is None):
+        if cells.dtype.is_nested() or cells.dtype == pl.Object:
             continue
-        if not (is_named or as_strings(cells.head(50)).str.contains(_NUMBERED).all()):
-            continue
-        ids = as_ids(cells).drop_nulls()
-        if max(10, len(ids) ** 0.5) <= (n_ids := ids.n_unique()) <= len(ids) / 2:
-            is_person = not _PEOPLE.isdisjoint(words_of(cells.name))
-            found.append((not is_person, not is_named, n_ids, cells.name))
-    if not found:
-        return []
-    name = min(found)[-1]
+        is_person = bool(_person(cells.name))
+        if is_person or (time and key is None and _are_numbered(cells)):
+            ids = as_ids(cells).drop_nulls()
+            if max(10, len(ids) ** 0.5) <= (n_ids := ids.n_unique()) <= len(ids) / 2:
+                found.append((not is_person, n_ids, cells.name))
     return [
         f"Each row of {table.origin} is an object, though rows repeat per {name!r}. To cluster "
         f"those by their rows instead, give --id {shlex.quote(name)} (in Python, id=)."
+        for *_, name in sorted(found)[:1]
     ]
+
+
+def _are_numbered(cells: pl.Series) -> bool:
+    """Whether a column's header or its entries, such as C017, are those of ids."""
+    is_named = is_code(words_of(cells.name))
+    return is_named or as_strings(cells.head(50)).str.contains(_NUMBERED).all()

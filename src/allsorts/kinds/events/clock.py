@@ -7,6 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from allsorts.core.arrays import Floats, Ints, Mask
+from allsorts.core.errors import InputError
 from allsorts.core.stored import Stored
 from allsorts.core.wording import figure
 from allsorts.kinds.events.lines import LogSample
@@ -42,10 +43,15 @@ class Clock(Stored):
     def fit(cls, column: Column, owners: Ints, window: float | None) -> Self:
         """Learn how the times are written, and where the log ends."""
         clock = replace(cls.of_notation(column), window=window)
-        if clock.is_dated and column.spec.as_of:
-            return replace(clock, end=_day_of(column.spec.as_of), is_cut=True)
         times = clock.whole(clock.read(column.quietly()))[owners >= 0]
-        return replace(clock, end=float(np.fmax.reduce(times, initial=-np.inf)))
+        if not (clock.is_dated and (as_of := column.spec.as_of)):
+            return replace(clock, end=float(np.fmax.reduce(times, initial=-np.inf)))
+        if (first := np.fmin.reduce(times, initial=np.inf)) > _day_of(as_of):
+            raise InputError(
+                f"The option as_of is {as_of}, but {column.sheet.origin} only starts on "
+                f"{clock.spelled(first)}. Give a later day."
+            )
+        return replace(clock, end=_day_of(as_of), is_cut=True)
 
     @classmethod
     def of_notation(cls, column: Column) -> Self:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Array, Floats, Ints
 from allsorts.kinds.events.amounts import Amount
 from allsorts.kinds.events.clock import Clock
 from allsorts.parsing.summaries import Habit, Made
@@ -47,7 +47,7 @@ def by_order(lines: Counted, orders: str | None, amount: Amount | None) -> dict[
         values = _sums(places, values, len(keys), are_averaged=is_repeated)
         owners, is_return = keys >> 33, (keys & 1).astype(bool)
 
-    def total(weights: Floats) -> Floats:
+    def total(weights: Array) -> Array:
         return np.bincount(owners, np.nan_to_num(weights), lines.n_objects).round(_DECIMALS)
 
     if orders:
@@ -83,9 +83,16 @@ def _sums(groups: Ints, values: Floats, count: int, *, are_averaged: bool) -> Fl
 
 
 def described(
-    clock: Clock | None, order: str | None, orders: str | None, amount: Amount | None
+    clock: Clock | None,
+    order: str | None,
+    orders: str | None,
+    amount: Amount | None,
+    are_alike: bool,
 ) -> dict[str, Made]:
-    """What each of the measures above is, in the order in which they are shown."""
+    """What each of the measures above is, in the order in which they are shown.
+
+    Where the orders ``are_alike`` in length, the number of lines is a frequency too.
+    """
     made = {}
 
     def add(name: str, reason: str, habit: Habit | None) -> None:
@@ -94,7 +101,7 @@ def described(
     if orders:
         add(orders, f"distinct entries of {order!r}", _FREQUENCY)
     lines = Habit(6, "few lines", "middling number of lines", "many lines")
-    add(EVENTS, "the lines of each id", lines if orders else _FREQUENCY)
+    add(EVENTS, "the lines of each id", lines if orders and not are_alike else _FREQUENCY)
     if clock:
         unit, end = "days" if clock.is_dated else "time", clock.spelled(clock.end)
         recency = Habit(1, "recent", "fairly recent", "lapsed")

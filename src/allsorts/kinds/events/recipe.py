@@ -63,7 +63,9 @@ class LogParser(SummaryParser, tag="log"):
         return Summary(replace(parser, attributes=own), parser._reason(), made)
 
     def _made(self, roles: Roles) -> dict[str, Made]:
-        made = measures.described(self.clock, self.order, self._orders, self.amount)
+        lengths = np.unique([0] if roles.orders is None else roles.orders, return_counts=True)[1]
+        are_alike = bool(lengths.std() < 0.2 * lengths.mean())
+        made = measures.described(self.clock, self.order, self._orders, self.amount, are_alike)
         for name, (header, _) in self.means.items():
             made[name] = Made("number", f"the mean of {header!r}")
         for name, codes in self.mixes.items():
@@ -121,7 +123,8 @@ class LogParser(SummaryParser, tag="log"):
             self.headers, fitted_columns(self.headers, frame.columns, side.sheet), strict=True
         )
         columns = {h: side.columns.get(own) or side.column(frame[own]) for h, own in found}
-        times, kept, numbers = np.zeros(len(owners)), owners >= 0, {}
+        times: Floats = np.zeros(len(owners))
+        kept = owners >= 0
         if self.clock:
             times, kept, ends = self.clock.timing(columns[self.clock.header], owners, count)
         lines = measures.Counted(
@@ -168,10 +171,10 @@ def _told(
     given = {"time": time, "order_id": order_id, "amount": amount}
     given |= {"quantity": quantity, "price": price}
     told = {}
-    for role, name in given.items():
-        if name is not None and (header := find_name(name, side.columns)) is None:
+    for role, name in ((role, name) for role, name in given.items() if name is not None):
+        if (header := find_name(name, side.columns)) is None:
             raise unknown(f"{role} column in {side.sheet.origin}:", name, side.columns)
-        told |= {role: header} if name is not None and header else {}
+        told[role] = header
     if (quantity is None) != (price is None) or (amount and quantity):
         raise InputError(
             f"The settings of {side.sheet.name!r} need an 'amount', or both a 'quantity' and a "
