@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 # The size of each unit, by what it measures.
-_SIZES = (
+_SIZES: tuple[dict[str, float], ...] = (
     {
         "μg": 1e-6, "mg": 1e-3, "g": 1, "kg": 1e3, "oz": 28.349523125, "lb": 453.59237,
         "st": 6350.29318,

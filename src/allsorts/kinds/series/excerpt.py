@@ -57,7 +57,7 @@ class Excerpt:
 
 def grouped(*keys: Array) -> Ints:
     """A number from 0 for each distinct combination of some keys, in their order."""
-    groups = np.unique(keys[0], return_inverse=True)[1]
+    groups: Ints = np.unique(keys[0], return_inverse=True)[1]
     for key in keys[1:]:
         groups = grouped(groups * len(key) + grouped(key))
     return groups
