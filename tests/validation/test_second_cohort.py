@@ -46,6 +46,17 @@ def test_a_shuffled_cohort_does_not_replicate(result):
     assert "group" not in result.validate(shuffled).comes_back.values()
 
 
+def test_nor_does_it_where_one_field_leads():
+    def leaning(seed):
+        rng, group = np.random.default_rng(seed), np.arange(300) % 2
+        return pl.DataFrame({"a": rng.normal(12 * group), "b": rng.normal(1.5 * group)})
+
+    result, second = allsorts.cluster(leaning(0), 2, method="kmeans"), leaning(1)
+    assert set(result.validate(second).comes_back.values()) == {"group"}
+    shuffled = second.with_columns(pl.col("b").shuffle(0))
+    assert set(result.validate(shuffled).comes_back.values()) == {"no"}
+
+
 def test_the_slices_of_a_cloud_come_back_only_as_slices():
     found = allsorts.cluster(cloud(0), 2, method="kmeans").validate(cloud(1))
     assert found.comes_back == {0: "slice", 1: "slice"}

@@ -36,6 +36,8 @@ LEAST_AGREEMENT = 0.8  # a cluster that keeps only half of what set it apart has
 _CLUSTERED = 5000  # objects
 _PLENTY = 3 * LEAST_MEMBERS
 _FAR_SMALLER = 0.2
+_TELLING = 0.05  # of a squared profile; a field with less may be there by chance
+_LEAST_KEPT = 0.4  # of their difference, by the other fields, against what the leading one keeps
 _CLOUDS = 5
 
 
@@ -108,9 +110,10 @@ class Retrial:
         kept, by_chance = _in_group(points, labels, self.placed.count, self._generator())
         for at, match in enumerate(self.matches):
             if match is not None and self._are_measured[at]:
-                overlaps, agreement = self._overlap(at, match), self._agreement(at, match)
+                overlaps = self._overlap(at, match)
+                agreement, is_shuffled = self._profiles(at, match)
                 is_back = _beyond_chance(*overlaps) >= LEAST_OVERLAP and not self._joins(at, match)
-                is_back = is_back and not agreement < LEAST_AGREEMENT  # which may be unknown
+                is_back = is_back and not (agreement < LEAST_AGREEMENT or is_shuffled)
                 is_group = are_whole[at] and kept[at] >= by_chance[at]
                 word: ComesBack = "no" if not is_back else "group" if is_group else "slice"
                 found[at] = Recurrence(word, *overlaps, agreement, kept[at], by_chance[at])
@@ -189,17 +192,33 @@ class Retrial:
     def _centres(self) -> Floats:
         return mean_coordinates(self._space, self.placed)
 
-    def _agreement(self, at: int, match: Mask) -> float:
-        """Each side is set against the other clusters alike, so that their sizes do not matter."""
+    def _profiles(self, at: int, match: Mask) -> tuple[float, bool]:
+        """The profiles' agreement, and whether it is only such as shuffled fields would leave.
+
+        Each side is set against the other clusters alike, so that their sizes do not matter.
+        """
         if self.baseline is None:
-            return np.nan
+            return np.nan, False
         others = [n for n, each in enumerate(self.matches) if each is not None and n != at]
         centre = mean_coordinates(self._space, Grouping(1 - match, 1, self.placed.weights))[0]
         first = self.baseline.centres
         apart = first[at] - _middle(first[others]), centre - _middle(self._centres[others])
         profiles = np.array(apart) * self._scales
-        one, other = profiles[:, ~np.isnan(profiles).any(axis=0)]
-        return float(one @ other / (np.linalg.norm(one) * np.linalg.norm(other) or np.inf))
+        one, other = np.where(np.isnan(profiles).any(axis=0), 0, profiles)
+        agreement = one @ other / (np.linalg.norm(one) * np.linalg.norm(other) or np.inf)
+        fields = by_column(np.arange(len(self._space.groups)), self._space.groups)
+        by_field = np.bincount(fields, one * one), np.bincount(fields, one * other)
+        return float(agreement), _rests_on_one(*by_field)
+
+
+def _rests_on_one(first: Floats, kept: Floats) -> bool:
+    """Whether several fields set a cluster apart at first, and only one of them still does.
+
+    Shuffling leaves each field's own lumps, and so a match on one field, but none on the others.
+    """
+    lead, others = kept.argmax(), first > _TELLING * first.sum()
+    others[lead] = False
+    return bool(kept[others].sum() * first[lead] < _LEAST_KEPT * kept[lead] * first[others].sum())
 
 
 def _middle(centres: Floats) -> Floats:
