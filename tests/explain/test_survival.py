@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -104,8 +105,7 @@ def test_many_times_are_rounded_alike_however_they_are_cut(monkeypatch):
 def test_fewer_deaths_in_a_shorter_follow_up_are_not_taken_for_less_risk(study, run):
     printed = run("cluster s.csv -k 2 --survival months,died -o .", s=study.write_csv()).out
     assert "months until died = 1" in printed
-    with open("summary.json") as file:  # noqa: PTH123
-        summary = json.load(file)
+    summary = json.loads(Path("summary.json").read_text())
     short, long = (each["survival"] for each in summary["clusters"])
     assert short["events"] / short["known"] < long["events"] / long["known"]
     assert short["hazard_interval"][0] < 2 < short["hazard_interval"][1]

@@ -59,7 +59,9 @@ class PrioritySample(NamedTuple):
     @classmethod
     def draw(cls, weights: Floats, most: int, seed: int, start: int = 0) -> Self:
         """Up to ``most`` rows that have a weight, of a stretch that begins at ``start``."""
-        luck = 1 - np.random.Generator(np.random.PCG64(seed).advance(start)).random(len(weights))
+        # A stream of its own: synthetic data is often drawn from the plain one of the same seed.
+        stream = np.random.PCG64(seed).jumped().advance(start)
+        luck = 1 - np.random.Generator(stream).random(len(weights))
         rows = np.flatnonzero(weights)
         return cls(start + rows, weights[rows] / luck[rows], 0.0)._highest(most)
 

@@ -20,7 +20,7 @@ _MEANINGS = {
     "others.",
     "slice": "As a slice: clustering afresh makes the same cut, but it shades into the next.",
     "no": "No: hardly anyone is placed there, or clustering afresh finds other members or another "
-    "profile.",
+    "structure.",
     "untested": f"Untested: that takes two clusters of {LEAST_MEMBERS} here, and the fields that "
     "set it apart.",
 }

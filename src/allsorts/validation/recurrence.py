@@ -23,10 +23,11 @@ from allsorts.model.redundancy import StructuralZeros
 from allsorts.model.row_order import in_order_of_values
 from allsorts.model.weighting import sampled_by_weight, weighted_method
 from allsorts.space import Space
-from allsorts.space.feature_weights import by_column, learn_weights
+from allsorts.space.feature_weights import FeatureWeights, by_column, learn_weights
 from allsorts.validation.groups import RealGroups
 from allsorts.validation.judged import Judged
 from allsorts.validation.points import Points, centres_of
+from allsorts.validation.verdict import chance_association
 
 ComesBack: TypeAlias = Literal["group", "slice", "no", "untested"]
 
@@ -35,6 +36,7 @@ LEAST_OVERLAP = 0.6  # of the way from what chance gives to 1
 LEAST_AGREEMENT = 0.8  # a cluster that keeps only half of what set it apart has 0.71
 _CLUSTERED = 5000  # objects
 _PLENTY = 3 * LEAST_MEMBERS
+_SURELY = 3  # times chance, an association that this cohort could not miss
 _FAR_SMALLER = 0.2
 _TELLING = 0.05  # of a squared profile; a field with less may be there by chance
 _LEAST_KEPT = 0.4  # of their difference, by the other fields, against what the leading one keeps
@@ -111,9 +113,10 @@ class Retrial:
         for at, match in enumerate(self.matches):
             if match is not None and self._are_measured[at]:
                 overlaps = self._overlap(at, match)
-                agreement, is_shuffled = self._profiles(at, match)
+                agreement, rests_on_one = self._profiles(at, match)
                 is_back = _beyond_chance(*overlaps) >= LEAST_OVERLAP and not self._joins(at, match)
-                is_back = is_back and not (agreement < LEAST_AGREEMENT or is_shuffled)
+                is_back = is_back and not (agreement < LEAST_AGREEMENT or rests_on_one)
+                is_back = is_back and not self._is_as_if_shuffled
                 is_group = are_whole[at] and kept[at] >= by_chance[at]
                 word: ComesBack = "no" if not is_back else "group" if is_group else "slice"
                 found[at] = Recurrence(word, *overlaps, agreement, kept[at], by_chance[at])
@@ -127,6 +130,21 @@ class Retrial:
         first = self.baseline.centres
         squares = np.nan_to_num(np.square((first - _middle(first)) * self._scales))
         return squares @ ~np.isnan(self._centres).all(axis=0) >= squares.sum(axis=1) / 2
+
+    @cached_property
+    def _is_as_if_shuffled(self) -> bool:
+        """Whether the fields were related at first, and are no more so here than by chance.
+
+        An absent field or cluster could explain that too, and then this says nothing.
+        """
+        if not self._have_members.all() or np.isnan(self._centres).all(axis=0).any():
+            return False
+        first, here = (
+            self.cohort.stages.feature_weights.association,
+            self._feature_weights.association,
+        )
+        by_chance = chance_association(len(first), self._judged.size)
+        return bool(here.max() < by_chance < first.max() / _SURELY)
 
     @property
     def _are_gone(self) -> Mask:
@@ -160,6 +178,18 @@ class Retrial:
         places, weights = list(range(self.placed.count)), self.placed.weights
         return Judged.among(space, self.placed.places, places, weights, self._generator())
 
+    @property
+    def _parts(self) -> list[int]:
+        return np.flatnonzero(self._space.present.any(axis=0)).tolist()
+
+    @cached_property
+    def _feature_weights(self) -> FeatureWeights:
+        """The cohort's own, for the parts that it has."""
+        space, weighed = (
+            each.only(*self._parts) for each in (self._space, self._judged.as_evidence)
+        )
+        return learn_weights(StructuralZeros.find(space).as_gaps(weighed), space.groups)
+
     def _afresh(self, count: int) -> list[Ints]:
         """The method's labels at the count, and at its own, as the cohort may hold a new group."""
         first, space = self.baseline, self._space
@@ -168,10 +198,7 @@ class Retrial:
         )
         if self.placed.weights is not None:
             method = weighted_method(method, self.placed.weights)
-        parts = np.flatnonzero(space.present.any(axis=0)).tolist()
-        space, weighed = space.only(*parts), self._judged.as_evidence.only(*parts)
-        coordinates = StructuralZeros.find(space).as_gaps(weighed)
-        space = space.weighted(learn_weights(coordinates, space.groups))
+        space = space.only(*self._parts).weighted(self._feature_weights)
         most = min(count_distinct(space, max(count, DEFAULT_COUNTS.most)), len(space) - 1)
         own = Counts(2, min(DEFAULT_COUNTS.most, most), is_given=False)
         fits = (method(space, each, self._generator()) for each in (Counts(count, count), own))

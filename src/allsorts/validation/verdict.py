@@ -30,13 +30,17 @@ def verdict_on(space: Space, n_real_groups: int) -> Verdict:
     if n_real_groups > 1:
         return "clusters"
     coordinates, groups = space.coordinates, space.groups
-    by_chance = _RELATED + 2 * np.log(max(len(groups) / _FEW_FIELDS, 1))
     is_gradient = (
-        space.feature_weights.association.max() > by_chance / len(space)
+        space.feature_weights.association.max() > chance_association(len(groups), len(space))
         or _has_elongated_part(coordinates, groups)
         or _share_a_factor(coordinates, groups)
     )
     return "gradient" if is_gradient else "none"
+
+
+def chance_association(n_fields: int, n_objects: int) -> float:
+    """What the strongest association among some unrelated fields stays below."""
+    return float(_RELATED + 2 * np.log(max(n_fields / _FEW_FIELDS, 1))) / n_objects
 
 
 def _has_elongated_part(coordinates: Floats, groups: Sequence[FeatureGroup]) -> bool:
