@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 from scipy import special
 
-from allsorts.core.arrays import Floats, Mask
+from allsorts.core.arrays import Array, Floats, Mask
 from allsorts.explain.significance import Z, effective_size
 
 _HALF = 0.5 + 1e-12  # a product of fractions may miss a half by its rounding
@@ -44,7 +44,7 @@ class LifeTable:
         times, columns = np.unique(rows["time"].to_numpy(), return_inverse=True)
         cells = np.searchsorted(clusters, rows["cluster"].to_numpy()) * len(times) + columns
 
-        def leaving(column: str, kept: Mask | bool = True) -> Floats:
+        def leaving(column: str, kept: Mask | bool = True) -> Array:
             sums = np.bincount(cells, rows[column].to_numpy() * kept, len(clusters) * len(times))
             return sums.reshape(len(clusters), len(times))
 

@@ -14,13 +14,12 @@ from allsorts.explain.outcome_words import outcome_remarks, outcome_texts
 from allsorts.explain.summary import plain
 from allsorts.validation.recurrence import LEAST_MEMBERS, Retrial
 
-MARKS = {"group": "as a group", "slice": "as a slice", "no": "no", "untested": "untested"}
+_MARKS = {"group": "as a group", "slice": "as a slice", "no": "no", "untested": "untested"}
 _MEANINGS = {
     "group": "As a group: clustering afresh finds it again, and few objects lie between it and the "
     "others.",
     "slice": "As a slice: clustering afresh makes the same cut, but it shades into the next.",
-    "no": "No: hardly anyone is placed there, or clustering afresh finds other members or another "
-    "structure.",
+    "no": "No: the model may put objects there, but clustering afresh does not bear it out.",
     "untested": f"Untested: that takes two clusters of {LEAST_MEMBERS} here, and the fields that "
     "set it apart.",
 }
@@ -94,7 +93,7 @@ def headline(summary: Mapping[str, Any]) -> str:
 def legend(summary: Mapping[str, Any]) -> list[str]:
     """What the marks on these clusters mean."""
     marks = {each["comes_back"] for each in summary["clusters"]}
-    return [meaning for mark, meaning in _MEANINGS.items() if mark in marks]
+    return [meaning for word, meaning in _MEANINGS.items() if word in marks]
 
 
 def remarks(summary: Mapping[str, Any]) -> list[str]:
@@ -120,7 +119,7 @@ def cluster_rows(summary: Mapping[str, Any]) -> list[list[str]]:
             clipped(each["name"], 40),
             f"{each['size']:,} ({percent(each['share'])})",
             "" if each["first_share"] is None else percent(each["first_share"]),
-            MARKS[each["comes_back"]],
+            mark(each),
             score(each["overlap"]),
             score(each["profile_agreement"]),
             *(texts[at] for texts in outcomes.values()),
@@ -130,6 +129,11 @@ def cluster_rows(summary: Mapping[str, Any]) -> list[list[str]]:
     if (n_more := len(summary["clusters"]) - _MOST_CLUSTERS) > 0:
         rows.append(["…", f"and {n_more:,} more", *[""] * (len(rows[0]) - 2)])
     return rows
+
+
+def mark(cluster: Mapping[str, Any]) -> str:
+    """Whether a cluster comes back, and if not, why."""
+    return ": ".join(filter(None, [_MARKS[cluster["comes_back"]], cluster["why_not"]]))
 
 
 def score(value: float | None) -> str:

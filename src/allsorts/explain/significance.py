@@ -90,4 +90,4 @@ def difference_of_means(means: Floats, variances: Floats, sizes: Floats) -> Diff
     apart = precisions @ np.square(means - np.average(means, weights=precisions)) / (count - 1)
     doubt = np.sum(np.square(1 - precisions / precisions.sum()) / (sizes - 1)) / (count**2 - 1)
     p = special.fdtrc(count - 1, 1 / (3 * doubt), apart / (1 + 2 * (count - 2) * doubt))
-    return Difference("Welch's ANOVA", p, effect)
+    return Difference("Welch's ANOVA", p, float(effect))

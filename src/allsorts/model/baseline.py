@@ -31,6 +31,7 @@ class Baseline(Stored):
 
     method: str
     method_settings: dict[str, bool | int | float | str]
+    size: int  # the effective one
     shares: Floats
     centres: Floats
     hallmarks: tuple[tuple[Hallmark, ...], ...]

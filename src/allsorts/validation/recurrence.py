@@ -36,7 +36,7 @@ LEAST_OVERLAP = 0.6  # of the way from what chance gives to 1
 LEAST_AGREEMENT = 0.8  # a cluster that keeps only half of what set it apart has 0.71
 _CLUSTERED = 5000  # objects
 _PLENTY = 3 * LEAST_MEMBERS
-_SURELY = 3  # times chance, an association that this cohort could not miss
+_SURELY = 3  # times chance, an association that neither cohort could miss or make up
 _FAR_SMALLER = 0.2
 _TELLING = 0.05  # of a squared profile; a field with less may be there by chance
 _LEAST_KEPT = 0.4  # of their difference, by the other fields, against what the leading one keeps
@@ -47,6 +47,7 @@ class Recurrence(NamedTuple):
     """What became of one cluster."""
 
     comes_back: ComesBack = "untested"
+    why_not: str | None = None
     overlap: float = np.nan  # Jaccard's, of its members with the likest cluster found afresh
     null_overlap: float = np.nan  # that of two unrelated sets of those sizes
     profile_agreement: float = np.nan  # the cosine between what sets each of the two apart
@@ -102,7 +103,9 @@ class Retrial:
     @cached_property
     def recurrences(self) -> list[Recurrence]:
         """Whether each comes back, and on what evidence."""
-        found = [Recurrence("no" if is_gone else "untested") for is_gone in self._are_gone]
+        found = [
+            Recurrence("no", "hardly anyone") if gone else Recurrence() for gone in self._are_gone
+        ]
         if all(match is None for match in self.matches):
             return found
         points, labels = self._judged.points(StructuralZeros.find(self._space)), self._judged.labels
@@ -114,12 +117,16 @@ class Retrial:
             if match is not None and self._are_measured[at]:
                 overlaps = self._overlap(at, match)
                 agreement, rests_on_one = self._profiles(at, match)
-                is_back = _beyond_chance(*overlaps) >= LEAST_OVERLAP and not self._joins(at, match)
-                is_back = is_back and not (agreement < LEAST_AGREEMENT or rests_on_one)
-                is_back = is_back and not self._is_as_if_shuffled
+                faults = {
+                    "other members": _beyond_chance(*overlaps) < LEAST_OVERLAP,
+                    "joined to another": self._joins(at, match),
+                    "another profile": agreement < LEAST_AGREEMENT or rests_on_one,
+                    "fields unrelated": self._is_as_if_shuffled,
+                }
+                fault = next(filter(faults.get, faults), None)
                 is_group = are_whole[at] and kept[at] >= by_chance[at]
-                word: ComesBack = "no" if not is_back else "group" if is_group else "slice"
-                found[at] = Recurrence(word, *overlaps, agreement, kept[at], by_chance[at])
+                word: ComesBack = "no" if fault else "group" if is_group else "slice"
+                found[at] = Recurrence(word, fault, *overlaps, agreement, kept[at], by_chance[at])
         return found
 
     @cached_property
@@ -137,13 +144,12 @@ class Retrial:
 
         An absent field or cluster could explain that too, and then this says nothing.
         """
-        if not self._have_members.all() or np.isnan(self._centres).all(axis=0).any():
+        is_whole = self._have_members.all() and not np.isnan(self._centres).all(axis=0).any()
+        if not (self.baseline and is_whole):
             return False
-        first, here = (
-            self.cohort.stages.feature_weights.association,
-            self._feature_weights.association,
-        )
-        by_chance = chance_association(len(first), self._judged.size)
+        first = self.cohort.stages.feature_weights.association
+        here = self._feature_weights.association
+        by_chance = chance_association(len(first), min(self._judged.size, self.baseline.size))
         return bool(here.max() < by_chance < first.max() / _SURELY)
 
     @property
@@ -238,7 +244,7 @@ class Retrial:
         return float(agreement), _rests_on_one(*by_field)
 
 
-def _rests_on_one(first: Floats, kept: Floats) -> bool:
+def _rests_on_one(first: Array, kept: Array) -> bool:
     """Whether several fields set a cluster apart at first, and only one of them still does.
 
     Shuffling leaves each field's own lumps, and so a match on one field, but none on the others.
