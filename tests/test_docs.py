@@ -71,8 +71,30 @@ def write_synthetic_files(n=60):
     files = {"patients": patients, "this_year": patients, "new": patients[:5].drop("died")}
     files |= {"labs": labs, "new_labs": labs[:20], "products": products, "spectra": spectra}
     files["meat"] = {"id": ids}
+    files |= synthetic_logs(ids, group, rng)
     for name, columns in files.items():
         pl.DataFrame(columns).write_csv(f"{name}.csv")
+
+
+def synthetic_logs(ids, group, rng):
+    """A shop and a clinic, in which the second group has more events, and of other sorts."""
+    owners = np.repeat(np.arange(len(ids)), 2 + 6 * group)
+    whose, sorts = np.array(ids)[owners], 2 * group[owners] + rng.integers(0, 2, len(owners))
+    dates = np.datetime64("2024-01-01") + rng.integers(0, 360, len(owners))
+    orders = pl.DataFrame({"OrderID": np.arange(len(owners)), "CustomerID": whose, "Date": dates})
+    lines = pl.DataFrame({"OrderID": np.arange(2 * len(owners)) // 2, "ItemID": sorts.repeat(2)})
+    lines = lines.with_columns(Quantity=rng.integers(1, 5, len(lines)))
+    items = pl.DataFrame({"ItemID": range(4), "Price": [2.5, 4.25, 9.9, 12.5]})
+    names = {"code": ["J45", "J44", "E11", "I10"], "name": ["asthma", "COPD", "diabetes", "stroke"]}
+    return {
+        "customers": {"CustomerID": ids},
+        "orders": orders,
+        "order_lines": lines,
+        "items": items,
+        "invoices": orders.join(lines, on="OrderID").join(items, on="ItemID"),
+        "diagnoses": {"patient": whose, "date": dates, "code": np.array(names["code"])[sorts]},
+        "codes": names,
+    }
 
 
 def run_command(arguments):

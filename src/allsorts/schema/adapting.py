@@ -33,7 +33,7 @@ def with_headers(schema: Schema, columns: Mapping[str, str], found: Collection[s
 def without_absent_columns(schema: Schema, table: Sheet) -> Schema:
     """The schema in which each column that the table lacks is a side input that is not given."""
     first, *sides = schema.inputs
-    if first.holds or table.folder_of:
+    if first.holds or first.summary or table.folder_of:
         return schema
     found = table.frame.columns
     absent = [c for c in first.columns if not all(find_name(h, found) for h in c.headers)]

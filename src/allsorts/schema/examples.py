@@ -16,9 +16,10 @@ from allsorts.core.values import Labels
 from allsorts.core.wording import listed
 from allsorts.parsing.columns import Column
 from allsorts.parsing.ids import match_ids
-from allsorts.schema.dataset import Dataset, Partition
+from allsorts.schema.dataset import Dataset
 from allsorts.schema.joining import find_owners
 from allsorts.schema.objects import Objects
+from allsorts.schema.partitions import Partition
 
 MOST_EXAMPLES, MOST_NAMES = 20_000, 100
 

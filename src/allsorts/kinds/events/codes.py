@@ -68,7 +68,9 @@ def gathered_by(owners: Ints, cells: pl.Series, count: int) -> pl.Series:
 
 
 def _keys(entries: pl.Series) -> pl.Series:
-    return entries.str.normalize("NFKC").str.to_lowercase().str.replace(r"^(\d+)\.0$", "$1")
+    """What the spellings of one code share, as with `label_key` but for many at once."""
+    keys = entries.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ")
+    return keys.str.replace(r"^(\d+)\.0+$|(\p{L}{2})\.$", "$1$2")
 
 
 class Choice(NamedTuple):
