@@ -113,7 +113,8 @@ class StateRowParser(InputParser, tag="states"):
     def _in_order(self, side: Side) -> tuple[Ints, Floats, Floats]:
         """The rows by object and time, and when each starts and ends. Ties keep their order."""
         roles, count = self._located(side), len(side.owners)
-        starts, ends = np.zeros(count), np.full(count, np.nan)
+        starts: Floats = np.zeros(count)
+        ends: Floats = np.full(count, np.nan)
         if self.times and roles.time:
             starts = times_of(self.times, side.columns[roles.time])
         if self.times and roles.end:
