@@ -105,6 +105,7 @@ LAYOUTS = {
         lambda s: spells(s).with_columns(pl.col("end") + 1),
         {"settings": {"series": {"time": "start"}}},
     ),
+    "a column of a long file": (lambda s: long(s, state="drug"), {"kinds": {"drug": "sequence"}}),
     "a pattern": (wide, {"kinds": {"m*": "sequence"}}),
     "columns sorted as text": (
         lambda s: wide(s)[sorted(wide(s).columns)],

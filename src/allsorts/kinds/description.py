@@ -30,11 +30,12 @@ class Measure:
     is_ordered: bool = False  # of labels
     is_dated: bool = False  # of numbers, which are then days since 1970
     is_obscure: bool = False  # harder to picture than an average
+    unit: str = ""  # what follows each of its numbers, as "%" does
     habit: Habit | None = None  # words that stand for the subject and its ends together
 
     def figure(self, value: float, spread: float = 0) -> str:
         """One of its numbers as text."""
-        return figure(value, spread, dated=self.is_dated)
+        return figure(value, spread, dated=self.is_dated) + self.unit
 
     def texts(self) -> list[str]:
         """Each object's value as a short text, empty for a gap."""

@@ -40,7 +40,7 @@ from allsorts.schema.naming import (
     resolve_names,
 )
 from allsorts.schema.objects import UNUSED, Field, Objects, without_case_weights
-from allsorts.schema.spans import with_spans
+from allsorts.schema.spans import with_long_columns, with_spans
 from allsorts.schema.survival import survival_notes, with_survival_as_outcomes
 
 
@@ -53,6 +53,8 @@ def infer(sheets: Sequence[Sheet], spec: Spec) -> Objects:
     sheets = [sheets[at] for at in table_first(sheets, spec)]
     spec = with_survival_as_outcomes(spec)
     inputs, ids, shared = find_inputs(sheets, spec)
+    if spec.kinds:
+        spec = with_long_columns([i.sheet for i in inputs if not _has_a_row_each(i)], spec)
     inputs, asked_id = with_logs_summed_up(inputs, ids, replace(spec, id=shared)), spec.id
     flat: Mapping[int, Sheet] = {at: i.sheet for at, i in enumerate(inputs) if _has_a_row_each(i)}
     flat, spec = with_spans(flat, replace(spec, id=shared))

@@ -1,9 +1,10 @@
 """Columns that the user declares to be the steps of one value, such as a state in each month."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import product
 
-from allsorts.core.names import matching, name_key
+from allsorts.core.names import find_name, matching, name_key
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.kinds import KINDS
@@ -26,6 +27,22 @@ def with_spans(sheets: Mapping[int, Sheet], spec: Spec) -> tuple[Mapping[int, Sh
                 name = _name(entries, span, sheet, spec)
                 joined[at], spec = with_joined(joined[at], span, name), _named(spec, entries, name)
     return joined, spec
+
+
+def with_long_columns(sheets: Iterable[Sheet], spec: Spec) -> Spec:
+    """The spec in which a kind that is given to a long sheet's column of steps is the sheet's."""
+    kinds, settings = dict(spec.kinds), dict(spec.settings)
+    for sheet, (entry, given) in product(sheets, spec.kinds.items()):
+        kind, header = KINDS.get(name_key(str(given))), find_name(entry, sheet.frame.columns)
+        if header and kind and kind.column_setting and entry in kinds:
+            part = sheet.path.name if sheet.path else sheet.name
+            kinds[part] = kinds.pop(entry)
+            settings[part] = {
+                **settings.get(part, {}),
+                **settings.pop(entry, {}),
+                kind.column_setting: header,
+            }
+    return replace(spec, kinds=kinds, settings=settings)
 
 
 def _spans(sheet: Sheet, kind: str, spec: Spec) -> Iterator[tuple[list[str], list[str]]]:

@@ -72,7 +72,7 @@ def _shares(values: States, grouping: Grouping) -> list[Measure]:
     for code, state in enumerate(values.levels[:-1]):
         steps = np.bincount(spells.owners, spells.lengths * (spells.codes == code), len(totals))
         shares = 100 * steps / totals
-        measure = Measure(state, f"{what} {state}", Numbers(shares), ends=ends)
+        measure = Measure(state, f"{what} {state}", Numbers(shares), ends=ends, unit="%")
         measures.append((-grouping.spread_between(shares), code, measure))
     return [measure for *_, measure in sorted(measures)[:MOST_COLUMNS]]
 
