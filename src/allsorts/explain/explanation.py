@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, zip_longest
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,7 @@ from allsorts.validation.judgement import Judgement
 
 _MOST_FIELDS = 60  # by influence
 _MOST_TRAITS, _MOST_CURVES, _RULE_MEASURES = 8, 4, 16
-_LEAST_EFFECT = 0.1
+LEAST_EFFECT = 0.1
 _OBSCURE = 0.8  # a swing, or a height at one point, must clearly beat an average to be shown
 _TYPICAL, _UNUSUAL, _EXCERPTS, _EXCERPT_LENGTH = 20, 3, 2, 220
 
@@ -101,15 +102,20 @@ class Explanation:
         return measures if self.records else aggregate_measures(measures, self.sample)
 
     @cached_property
-    def _ranked(self) -> list[list[tuple[Trait, FieldMeasure]]]:
+    def found(self) -> list[tuple[int, Trait, FieldMeasure]]:
+        """Every measure's trait in each cluster, however weak, after the cluster's place."""
         found = [(*each, m) for m in self.measures for each in traits_of(m, self.sample)]
         for name, description in self.descriptions.items():
             for marker in description.markers:
                 measure = FieldMeasure(**vars(marker.measure), field=name, is_marker=True)
                 found.append((marker.place, marker_trait(marker, measure, self.sample), measure))
-        found = like_for_like(found, self.fitted, self.sample)
-        found.sort(
-            key=lambda each: -abs(each[1]["effect"]) * (_OBSCURE if each[2].is_obscure else 1)
+        return like_for_like(found, self.fitted, self.sample)
+
+    @cached_property
+    def _ranked(self) -> list[list[tuple[Trait, FieldMeasure]]]:
+        found = sorted(
+            self.found,
+            key=lambda each: -abs(each[1]["effect"]) * (_OBSCURE if each[2].is_obscure else 1),
         )
         ranked: list[dict[Any, tuple[Trait, FieldMeasure]]] = [{} for _ in self.clusters]
         for place, trait, measure in found:
@@ -120,13 +126,28 @@ class Explanation:
         return [sorted(each.values(), key=lambda pair: -abs(pair[0]["effect"])) for each in ranked]
 
     @cached_property
+    def leading_measures(self) -> list[FieldMeasure]:
+        """Those of each cluster's strongest trait, then of each one's second, and so on."""
+        leading: dict[Any, FieldMeasure] = {}
+        for trait, measure in filter(None, chain(*zip_longest(*self._ranked))):
+            key = (
+                measure.field,
+                measure.subject,
+                measure.aspect,
+                measure.is_marker and trait["level"],
+            )
+            if abs(trait["effect"]) >= LEAST_EFFECT:
+                leading.setdefault(key, measure)
+        return list(leading.values())
+
+    @cached_property
     def traits(self) -> list[list[Trait]]:
         """What sets each cluster apart, strongest first. A field's words are never crowded out."""
         return [
             [
                 trait
                 for at, (trait, _) in enumerate(each)
-                if abs(trait["effect"]) >= _LEAST_EFFECT
+                if abs(trait["effect"]) >= LEAST_EFFECT
                 and (at < _MOST_TRAITS or trait["aspect"] == "words")
             ]
             for each in self._ranked
@@ -187,7 +208,7 @@ class Explanation:
         ]
 
     def _curves(self, place: int) -> list[dict[str, Any]]:
-        order = [(measure.field, measure.subject) for _, measure in self._ranked[place]]
+        order = [(measure.field, measure.subject) for measure in self.leading_measures]
         curves = {(n, c.subject): c for n, each in self.descriptions.items() for c in each.curves}
         leading = [key for key in dict.fromkeys([*order, *curves]) if key in curves][:_MOST_CURVES]
         groups = self.sample.grouping

@@ -11,12 +11,13 @@ from PIL import Image
 from allsorts.core.arrays import Array, Floats
 from allsorts.core.wording import figure
 
-# Okabe and Ito's colours, then three of Tol's. Numbers and shapes always go with them.
+# Okabe and Ito's colours, three of Tol's, then ten more. Numbers and shapes always go with them.
 PALETTE = (
     "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9",
     "#d55e00", "#332288", "#999933", "#882255", "#555555",
+    "#8c4fe0", "#7bc940", "#8a5a2b", "#e0245e", "#0b5345",
+    "#19c9c0", "#f7a08b", "#a9a3f0", "#111111", "#d8c400",
 )  # fmt: skip
-_LIGHT = {"#e69f00", "#56b4e9", "#cc79a7", "#999933"}
 # Tol's muted colours, so that a state is not taken for a cluster.
 _STATE_COLOURS = (
     "#88ccee", "#cc6677", "#ddcc77", "#117733", "#332288",
@@ -28,7 +29,8 @@ _CURVES = "low", "high", "mean", "median", "mode", "others"
 def tint(cluster: int) -> str:
     """A style that sets a cluster's colour, and the colour of text on it."""
     colour = PALETTE[cluster % len(PALETTE)]
-    return f"--c:{colour};--on:{'#111' if colour in _LIGHT else '#fff'}"
+    brightness = np.dot(list(bytes.fromhex(colour[1:])), [0.299, 0.587, 0.114])
+    return f"--c:{colour};--on:{'#111' if brightness > 130 else '#fff'}"
 
 
 def width(share: float | None) -> str:
@@ -36,9 +38,10 @@ def width(share: float | None) -> str:
     return f"{100 * min(abs(share or 0), 1):.1f}%"
 
 
-def histogram(bars: Mapping[str, Sequence[float]]) -> dict[str, str]:
-    """The stepped outlines of the shares inside and outside a cluster, on one scale."""
-    top, step = max(*bars["inside"], *bars["outside"]) or 1, 100 / len(bars["inside"])
+def histogram(bars: Mapping[str, Any]) -> dict[str, str]:
+    """The stepped outlines of the shares inside and outside a cluster, up to any given top."""
+    top = bars.get("top") or max(*bars["inside"], *bars["outside"]) or 1
+    step = 100 / len(bars["inside"])
 
     def outline(shares: Sequence[float]) -> str:
         steps = (f"V{100 - 97 * share / top:.0f}h{step:.2f}" for share in shares)
@@ -47,13 +50,18 @@ def histogram(bars: Mapping[str, Sequence[float]]) -> dict[str, str]:
     return {side: outline(bars[side]) for side in ("inside", "outside")}
 
 
+def limits(profiles: Sequence[Mapping[str, Any]]) -> tuple[float, float]:
+    """The ends of a scale that holds all the lines of some profiles."""
+    shown = [y for each in profiles for name in _CURVES for y in each[name] or () if y is not None]
+    return min(shown, default=0), max(shown, default=1)
+
+
 def curve(profile: Mapping[str, Any]) -> dict[str, Any] | None:
     """The paths of a curve's profile, and the ends of its scale. None if it is too sparse."""
     lines = {name: np.array(profile[name], float) for name in _CURVES}
     if np.count_nonzero(known := ~np.isnan(lines["median"])) < 2:
         return None
-    shown = np.concatenate(list(lines.values()))
-    low, high, grid = np.nanmin(shown), np.nanmax(shown), np.array(profile["grid"])
+    (low, high), grid = profile["limits"], np.array(profile["grid"])
     across = 100 * (grid - grid[0]) / np.ptp(grid)
     up = {name: 97 - 94 * (line - low) / (high - low or 1) for name, line in lines.items()}
     edge = np.r_[across[known], across[known][::-1]]

@@ -12,6 +12,7 @@ from allsorts.report.charts import PALETTE
 
 _MOST_LEVELS = 6
 _WIDTH, _LEFT, _RIGHT, _TOP, _BOTTOM, _LINE = 560, 64, 540, 12, 262, 18  # of the survival chart
+_MOST_CURVES = 10
 _MOST_BANDS = 4  # more intervals would hide the curves
 
 
@@ -69,7 +70,7 @@ def whiskers(marks: Sequence[Sequence[float] | None]) -> list[list[float] | None
 
 def survival_chart(summary: Mapping[str, Any]) -> dict[str, Any] | None:
     """The Kaplan-Meier curves of the first clusters, above their numbers at risk."""
-    survival, clusters = summary["survival"], summary["clusters"][: len(PALETTE)]
+    survival, clusters = summary["survival"], summary["clusters"][:_MOST_CURVES]
     drawn = [(c["cluster"], c["survival"]) for c in clusters if c["survival"]["curve"]]
     drawn = [(number, own) for number, own in drawn if len(own["curve"]["time"]) > 1]
     if not drawn:

@@ -18,7 +18,7 @@ _SIDE = 2000  # places are whole numbers up to this
 _CELLS = 16  # along each side of the map without records
 _MOST_COLOURINGS, _MOST_OUTCOMES, _SHOWN_FIELDS = 20, 4, 5
 _TEXT_BUDGET = 600_000  # characters of all the records together
-_SHADES = 100
+_SHADES, _MOST_LEVELS = 100, 9
 _SHEET_COLUMNS = 25
 
 
@@ -88,7 +88,7 @@ def _layer(group: str, measure: Measure, records: bool) -> dict[str, Any]:
         return {}
     if isinstance(values, Labels):
         counts = np.bincount(values.codes[values.present])
-        common = np.argsort(-counts, kind="stable")[: len(PALETTE) - 1]
+        common = np.argsort(-counts, kind="stable")[:_MOST_LEVELS]
         common = np.sort(common[counts[common] >= LEAST_GROUP])
         recode = np.full(len(counts) + 1, len(common))
         recode[common], recode[-1] = np.arange(len(common)), -1

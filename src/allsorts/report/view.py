@@ -11,9 +11,10 @@ import numpy as np
 from allsorts.core.wording import clipped, figure
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.privacy import without_ignored
+from allsorts.explain.side_by_side import SideBySide
 from allsorts.explain.summary import summarise
 from allsorts.methods.base import merits_of
-from allsorts.report.charts import data_address
+from allsorts.report.charts import data_address, limits
 from allsorts.report.command import ignored_columns, repeating
 from allsorts.report.heat import heat_maps
 from allsorts.report.points import map_data
@@ -84,7 +85,22 @@ class View(Page):
         for name, pixels in shown[:2] if self.records else ():
             known = [p for at in explanation.typical[place] if (p := pixels[at]) is not None]
             pictures[name] = [data_address(p, "jpeg") for p in known[:_PICTURES]]
-        return clusters[place] | {"pictures": pictures}
+        curves = [
+            each | {"limits": limits}
+            for each, limits in zip(clusters[place]["curves"], self._curve_limits, strict=False)
+        ]
+        traits = self.side_by_side.card(place)
+        return clusters[place] | traits | {"pictures": pictures, "curves": curves}
+
+    @cached_property
+    def side_by_side(self) -> SideBySide:
+        """The measures that the cards share, and those by which two clusters are compared."""
+        return SideBySide(self._explanation)
+
+    @cached_property
+    def _curve_limits(self) -> list[tuple[float, float]]:
+        described = filter(None, (each["curves"] for each in self.summary["clusters"]))
+        return [limits(profiles) for profiles in zip(*described, strict=True)]
 
     @cached_property
     def counts(self) -> dict[str, Any] | None:
