@@ -49,6 +49,18 @@ def test_a_group_without_examples_is_still_found(planted, count):
     assert habit[frame["id"].index_of(result.worth_labelling(1)[0])] == 2
 
 
+def test_a_wrong_example_is_pointed_out_and_does_no_harm(planted):
+    frame, _, stage = planted
+    wrong = frame["id"][int(stage.argmax())]
+    result = allsorts.cluster(
+        frame, 2, examples=examples_of(frame, stage, STAGES, 6) | {wrong: "young"}
+    )
+    assert names_of(result) == np.take(STAGES, stage).tolist()
+    [note] = [note for note in result.notes if "fits badly" in note]
+    assert f"{wrong!r}" in note
+    assert "'settled'" in note
+
+
 def test_suggestions_are_other_objects_and_are_in_the_notes(by_stage):
     ids = by_stage.worth_labelling()
     assert len(set(ids) - set(by_stage.spec.examples)) == 5
