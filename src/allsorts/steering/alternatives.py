@@ -14,7 +14,7 @@ import numpy as np
 
 from allsorts.algorithms import graph
 from allsorts.algorithms.latent_classes import Estimate
-from allsorts.algorithms.scores import adjusted_rand
+from allsorts.algorithms.scores import adjusted_rand, contingency
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.runner import run_each
 from allsorts.core.wording import basis_of
@@ -24,6 +24,7 @@ from allsorts.methods.auto.placing import temperature_for
 from allsorts.methods.mixture import MixtureAssigner
 from allsorts.model.groundwork import Groundwork
 from allsorts.space import Space
+from allsorts.space.table import TABLE
 from allsorts.steering.facets import facets_of
 from allsorts.steering.relevance import explained, sample_under, variances_of
 from allsorts.steering.sampling import searched_rows
@@ -38,6 +39,7 @@ _MOST_JUDGED = 6
 _SAME = 0.7  # the adjusted Rand index from which two groupings are one, but for their borders
 _LEAST_MERIT = 0.5  # of the best modularity from a viewpoint
 _UNTOUCHED = 0.1  # the share of a facet's variance that the first may explain, if it is of others
+_NEARLY_ALL = 0.9
 _LEAST_SIZE = 3  # of a cluster, on average
 
 
@@ -140,28 +142,38 @@ class Survey:
         return [vote for votes in found for vote in votes]
 
     def _is_good(self, viewpoint: Viewpoint, labels: Ints) -> bool:
-        """Beside real groups, slices are only worth offering if they are of other fields."""
+        """Real groups are. Slices must be of several fields and, beside real groups, of others."""
         space = viewpoint.sample.space
         groups = self._real_groups(space, labels)
         if verdict_on(space, groups.finest.n_groups) == "none":
             return False
-        if not self._is_first_real or groups.are_whole(labels, labels.max() + 1).all():
-            return True
         weights = space.feature_weights.weights * variances_of(space.coordinates, space.groups)
+        leader = space.groups[int(weights.argmax())]
+        is_one_field = leader.part == TABLE and weights.max() > _NEARLY_ALL * weights.sum()
+        if _follows(groups, labels):
+            return True
+        if is_one_field or not self._is_first_real:
+            return not is_one_field
         shares = explained(space.coordinates, self._labels, space.groups)
         return bool(np.average(shares, weights=weights) < _UNTOUCHED)
 
     @cached_property
     def _is_first_real(self) -> bool:
-        labels = self._labels
-        return bool(
-            self._real_groups(self._space, labels).are_whole(labels, labels.max() + 1).all()
-        )
+        return _follows(self._real_groups(self._space, self._labels), self._labels)
 
     def _real_groups(self, space: Space, labels: Ints) -> RealGroups:
         columns = self.groundwork.zeros.as_gaps(space)
         points = Points.of(columns, space.groups, space.feature_weights)
         return RealGroups.find(points, labels, self.groundwork.generator())
+
+
+def _follows(groups: RealGroups, labels: Ints) -> bool:
+    """Whether the clusters are made of real groups that were found without their help."""
+    for joining in groups.others:
+        owners = contingency(labels, joining.labels).argmax(axis=0)
+        if adjusted_rand(labels, owners[joining.labels]) > _NEARLY_ALL:
+            return True
+    return False
 
 
 def _votes_from(viewpoint: Viewpoint, counts: Sequence[int]) -> list[_Vote]:

@@ -14,7 +14,8 @@ from allsorts.steering.relevance import explained, serving
 _MOST_FACETS = 4
 _CELLS = 6  # into which a field is cut, to see what it says of the others
 _CHANCE = 3  # standard errors of omega squared
-_UNRELATED = 1e-4  # the weight of a field outside the facet: so little that no view magnifies it
+_UNRELATED = 1e-6  # the weight of a field outside the facet: so little that no view magnifies it
+_CLAIMED = 0.5  # of its variance; as an anchor, such a field would give the same facet again
 _MOST_ASKED = 30  # fields, on what each says of an anchor
 
 
@@ -35,7 +36,7 @@ def facets_of(space: Space, columns: Floats, rng: np.random.Generator) -> Iterat
             shares[at] = max(shares[at], *explained(by_group[anchor], theirs, [groups[anchor]]))
         shares = (shares - _CHANCE * np.sqrt(2 * _CELLS) / len(columns)).clip(0)
         shares[anchor] = 1
-        unclaimed *= np.square(1 - np.sqrt(shares))
+        unclaimed *= np.where(shares < _CLAIMED, np.square(1 - np.sqrt(shares)), 0)
         relevance = shares + _UNRELATED
         yield serving(relevance, space, relevance * np.maximum(found.support, shares**2))
 
