@@ -6,14 +6,13 @@ those that the first grouping does not, so one must be found again and again to 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from allsorts.algorithms import graph
-from allsorts.algorithms.latent_classes import Estimate
 from allsorts.algorithms.scores import adjusted_rand, contingency
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.runner import run_each
@@ -24,8 +23,9 @@ from allsorts.methods.auto.placing import temperature_for
 from allsorts.methods.mixture import MixtureAssigner
 from allsorts.model.groundwork import Groundwork
 from allsorts.space import Space
+from allsorts.space.feature_weights import FeatureWeights
 from allsorts.space.table import TABLE
-from allsorts.steering.facets import facets_of
+from allsorts.steering.facets import distinct_in, facets_of, numbers_of
 from allsorts.steering.relevance import explained, sample_under, variances_of
 from allsorts.steering.sampling import searched_rows
 from allsorts.steering.viewpoints import Recipe, Viewpoint
@@ -35,9 +35,12 @@ from allsorts.validation.points import Points
 from allsorts.validation.verdict import verdict_on
 
 _MOST_ALTERNATIVES = 2
-_MOST_JUDGED = 6
+_MOST_JUDGED = 8
 _SAME = 0.7  # the adjusted Rand index from which two groupings are one, but for their borders
-_LEAST_MERIT = 0.5  # of the best modularity from a viewpoint
+_LEAST_MODULARITY = 0.5  # of the best from a viewpoint
+_CLEAN = 0.05  # the share of a cluster's links that may lead out of it
+_LEAST_MERIT = 0.01  # for a vote that is independent of the first grouping
+_JOINED = 3  # a joined vote counts for so many, since there is one to three plain ones
 _UNTOUCHED = 0.1  # the share of a facet's variance that the first may explain, if it is of others
 _NEARLY_ALL = 0.9
 _LEAST_SIZE = 3  # of a cluster, on average
@@ -46,8 +49,8 @@ _LEAST_SIZE = 3  # of a cluster, on average
 class _Vote(NamedTuple):
     viewpoint: Viewpoint
     recipe: Recipe
-    estimate: Estimate
-    merit: float
+    labels: Ints
+    is_clean: bool  # whether it is of a facet, and cuts almost none of its links
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,21 +97,30 @@ class Survey:
 
     @cached_property
     def alternatives(self) -> list[Alternative]:
-        """The best first."""
-        votes = self._votes() if self._labels.any() else []
-        likeness = _likeness([self._labels, *(vote.estimate.labels for vote in votes)])
+        """Real groups in other fields come first, and then the votes that stand for most others."""
+        if not self._labels.any():
+            return []
+        usual = Viewpoint.of(sample_under(self._space.feature_weights, self._space), self._count)
+        votes, found = self._votes(usual), list[Alternative]()
+        likeness = _likeness([self._labels, *(vote.labels for vote in votes)])
         covered, likeness = likeness[0, 1:], likeness[1:, 1:]
-        merits, is_open = np.array([vote.merit for vote in votes]), covered < _SAME
-        found = list[Alternative]()
+        is_open, merits = covered < _SAME, _merits(votes, usual, self._labels)
+        is_clean = np.array([vote.is_clean for vote in votes], bool)
         for _ in range(_MOST_JUDGED):
             if len(found) == _MOST_ALTERNATIVES or not is_open.any():
                 break
-            gains = (likeness - covered).clip(0) @ merits
-            best = int(np.where(is_open, gains, -1).argmax())
-            viewpoint, recipe, estimate, _ = votes[best]
-            is_open &= likeness[best] < _SAME
-            if self._is_good(viewpoint, estimate.labels):
-                found.append(Alternative(self, len(found) + 1, viewpoint, recipe, estimate.labels))
+            is_plain = (is_open & is_clean).any()
+            gains = (likeness - covered).clip(0) @ (is_clean if is_plain else merits)
+            best = int(np.where(is_open & (is_clean == is_plain), gains, -1).argmax())
+            viewpoint, recipe, labels, _ = votes[best]
+            is_kin = np.array([vote.viewpoint is viewpoint for vote in votes])
+            groups = self._real_groups(viewpoint.sample.space, labels)
+            if is_plain and not _follows(groups, labels):
+                is_clean &= ~is_kin
+                continue
+            is_open &= (likeness[best] < _SAME) & ~(is_kin & is_plain)
+            if is_plain or self._is_good(viewpoint.sample.space, labels, groups):
+                found.append(Alternative(self, len(found) + 1, viewpoint, recipe, labels))
                 covered = np.maximum(covered, likeness[best])
         return found
 
@@ -129,37 +141,50 @@ class Survey:
         columns = self.first.memberships(self._space).argmax(axis=1)
         return np.unique(columns, return_inverse=True)[1]
 
-    def _votes(self) -> list[_Vote]:
+    @property
+    def _count(self) -> int:
+        return int(self._labels.max()) + 1
+
+    def _votes(self, usual: Viewpoint) -> list[_Vote]:
         """A facet may have a count of its own. Other viewpoints have the first grouping's."""
-        space, count = self._space, int(self._labels.max()) + 1
-        most = min(self.counts.most, len(space) // _LEAST_SIZE)
-        tried = range(max(self.counts.least, 2), most + 1) or [count]
+        space, count = self._space, self._count
         facets = facets_of(space, self.groundwork.zeros.as_gaps(space), self.groundwork.generator())
-        usual = Viewpoint.of(sample_under(space.feature_weights, space), count)
-        jobs = [(each, [count]) for each in (usual, *usual.looking_past(self._labels, count))]
-        jobs += [(Viewpoint.of(sample_under(each, space), tried[-1]), tried) for each in facets]
-        found = run_each(lambda job: _votes_from(*job), jobs, "Looking for other groupings")
+        seen = [usual, *usual.looking_past(self._labels, count)]
+        seen += [Viewpoint.of(sample_under(each, space), count) for each in numbers_of(space)]
+        jobs = [partial(_votes_from, each, count) for each in seen]
+        jobs += [partial(self._votes_on_facet, each) for each in facets]
+        found = run_each(lambda job: job(), jobs, "Looking for other groupings")
         return [vote for votes in found for vote in votes]
 
-    def _is_good(self, viewpoint: Viewpoint, labels: Ints) -> bool:
+    def _votes_on_facet(self, weights: FeatureWeights) -> list[_Vote]:
+        space, counts = self._space, self.counts
+        viewpoint = counter = Viewpoint.of(sample_under(weights, space), counts.most)
+        if counts.least < counts.most and len(rows := distinct_in(weights, space)) < len(space):
+            counter = Viewpoint.of(sample_under(weights, space.take(rows)), counts.most)
+        most = min(counts.most, len(counter.sample.rows) // _LEAST_SIZE)
+        tried = range(max(counts.least, 2), most + 1)
+        scores = {n: counter.ensemble.consensus(n).score for n in tried if len(tried) > 1}
+        count = max(scores, key=lambda count: scores[count], default=tried.start)
+        return _votes_from(viewpoint, count, is_facet=True)
+
+    def _is_good(self, space: Space, labels: Ints, groups: RealGroups) -> bool:
         """Real groups are. Slices must be of several fields and, beside real groups, of others."""
-        space = viewpoint.sample.space
-        groups = self._real_groups(space, labels)
-        if verdict_on(space, groups.finest.n_groups) == "none":
-            return False
-        weights = space.feature_weights.weights * variances_of(space.coordinates, space.groups)
-        leader = space.groups[int(weights.argmax())]
-        is_one_field = leader.part == TABLE and weights.max() > _NEARLY_ALL * weights.sum()
         if _follows(groups, labels):
             return True
-        if is_one_field or not self._is_first_real:
-            return not is_one_field
+        weights = space.feature_weights.weights * variances_of(space.coordinates, space.groups)
+        is_one_field = weights.max() > _NEARLY_ALL * weights.sum()
+        if is_one_field and space.groups[int(weights.argmax())].part == TABLE:
+            return False
+        if verdict_on(space, groups.finest.n_groups) == "none":
+            return False
         shares = explained(space.coordinates, self._labels, space.groups)
-        return bool(np.average(shares, weights=weights) < _UNTOUCHED)
+        return np.average(shares, weights=weights) < _UNTOUCHED or not self._is_first_whole
 
     @cached_property
-    def _is_first_real(self) -> bool:
-        return _follows(self._real_groups(self._space, self._labels), self._labels)
+    def _is_first_whole(self) -> bool:
+        """Whether the first grouping's clusters are the real groups, and there are no more."""
+        groups = self._real_groups(self._space, self._labels)
+        return groups.finest.n_groups <= self._count and _follows(groups, self._labels)
 
     def _real_groups(self, space: Space, labels: Ints) -> RealGroups:
         columns = self.groundwork.zeros.as_gaps(space)
@@ -176,19 +201,26 @@ def _follows(groups: RealGroups, labels: Ints) -> bool:
     return False
 
 
-def _votes_from(viewpoint: Viewpoint, counts: Sequence[int]) -> list[_Vote]:
-    """Those that cut few links, at the count whose consensus scores best."""
-    ensemble, count = viewpoint.ensemble, counts[0]
-    if len(counts) > 1:
-        count = max(counts, key=lambda count: ensemble.consensus(count).score)
+def _votes_from(viewpoint: Viewpoint, count: int, *, is_facet: bool = False) -> list[_Vote]:
+    """Those that cut few of the viewpoint's own links."""
+    links = viewpoint.ensemble.links
     estimates = {recipe: viewpoint.cut(recipe, count) for recipe in viewpoint.recipes}
-    votes = [
-        _Vote(viewpoint, recipe, estimate, graph.modularity(ensemble.links, estimate.labels))
-        for recipe, estimate in estimates.items()
-        if estimate.is_full
+    labelings = {recipe: each.labels for recipe, each in estimates.items() if each.is_full}
+    modularities = {recipe: graph.modularity(links, each) for recipe, each in labelings.items()}
+    least = _LEAST_MODULARITY * max([0, *modularities.values()])
+    return [
+        _Vote(viewpoint, recipe, labels, is_facet and graph.leak(links, labels) < _CLEAN)
+        for recipe, labels in labelings.items()
+        if modularities[recipe] > least
     ]
-    least = _LEAST_MERIT * max([0, *(vote.merit for vote in votes)])
-    return [vote for vote in votes if vote.merit > least]
+
+
+def _merits(votes: Sequence[_Vote], usual: Viewpoint, first: Ints) -> Floats:
+    """How likely each is to be what is meant, by how it keeps the usual neighbours together."""
+    links = usual.ensemble.links
+    modularities = np.array([graph.modularity(links, vote.labels) for vote in votes])
+    shares = modularities.clip(0) / max(graph.modularity(links, first), 1e-9)
+    return (shares**4 + _LEAST_MERIT) * [_JOINED if v.recipe.is_joined else 1 for v in votes]
 
 
 def _likeness(labelings: Sequence[Ints]) -> Floats:

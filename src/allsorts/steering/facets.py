@@ -1,11 +1,14 @@
 """Facets: sets of fields that go together, each of which may hold a grouping of its own."""
 
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
+from msgspec.structs import replace
 
 from allsorts.core.arrays import Floats, Ints, zero_filled
 from allsorts.kernels.lloyd import lloyd
+from allsorts.model.redundancy import unrepeated_rows
 from allsorts.space import FeatureGroup, Space
 from allsorts.space.feature_weights import LEAST_SUPPORT, FeatureWeights, split_columns
 from allsorts.space.table import TABLE
@@ -39,6 +42,22 @@ def facets_of(space: Space, columns: Floats, rng: np.random.Generator) -> Iterat
         unclaimed *= np.where(shares < _CLAIMED, np.square(1 - np.sqrt(shares)), 0)
         relevance = shares + _UNRELATED
         yield serving(relevance, space, relevance * np.maximum(found.support, shares**2))
+
+
+def numbers_of(space: Space) -> Iterator[FeatureWeights]:
+    """The weights without the categories, whose sharp levels can hide what the rest holds."""
+    found, is_level = space.feature_weights, np.array([g.is_categorical for g in space.groups])
+    if is_level.any() and not is_level.all():
+        yield replace(found, weights=found.weights * np.where(is_level, _UNRELATED, 1))
+
+
+def distinct_in(weights: FeatureWeights, space: Space) -> Ints:
+    """The rows, without those that only repeat a text or the like that the facet consists of."""
+    counted = weights.weights > _UNRELATED**0.5 * weights.weights.max()
+    names = {group.part for group in compress(space.groups, counted)}
+    if TABLE in names:
+        return np.arange(len(space))
+    return unrepeated_rows(space.only(*(n for n, p in enumerate(space.parts) if p.name in names)))
 
 
 def _size(group: FeatureGroup) -> float:

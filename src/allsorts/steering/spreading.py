@@ -7,6 +7,7 @@ and under their own. The default's mixture then settles the shapes, on all the o
 from functools import partial
 
 import numpy as np
+from msgspec.structs import replace
 
 from allsorts.algorithms.latent_classes import LatentClasses, Observations, posterior
 from allsorts.core.arrays import Floats, Ints, zero_filled
@@ -24,8 +25,10 @@ from allsorts.steering.relevance import even_weights, explained, sample_under, s
 _LEAST_RELEVANCE = 0.02  # a few examples can miss a field that matters
 _MOST_SPREAD = 1000  # examples; any more only shape the mixture
 _REACH, _NOISE = 2.0, 0.05  # of the kernel, in a view's deviations; and of an example's label
-_SURENESS = 4.0  # nats for one deviation of the views' scores
-_STEPS, _TEMPERATURE = 6, 2.0  # of EM. A mixture takes every field for fresh evidence
+_SURENESS = 2.0  # nats for one deviation of the views' scores
+_STEPS, _TEMPERATURE = 8, 1.5  # of EM. A mixture takes every field for fresh evidence
+_SIZES = 1.7  # the power of the groups' sizes, which equal numbers of examples have evened out
+_RIDGE = 0.2  # of the default's: the examples keep a class from collapsing
 
 
 def spread(space: Space, known: Ints) -> tuple[MixtureAssigner, FeatureWeights]:
@@ -44,9 +47,10 @@ def spread(space: Space, known: Ints) -> tuple[MixtureAssigner, FeatureWeights]:
     scores = np.array(run_each(partial(_scores, known[rows]), list(views.values())))
     prior = np.zeros((len(space), count))
     prior[rows] = _SURENESS * scores.mean(axis=0)
-    classes = _settled(sample.data, known, prior)
-    temperature = temperature_for(classes.log_odds(sample.data)[rows], list(scores.argmax(axis=2)))
-    return MixtureAssigner(sample.layout, classes, temperature, sample.reduction), weights
+    layout = replace(sample.layout, ridge=_RIDGE * sample.layout.ridge)
+    classes = _settled(data := layout.split(sample.coordinates), known, prior)
+    temperature = temperature_for(classes.log_odds(data)[rows], list(scores.argmax(axis=2)))
+    return MixtureAssigner(layout, classes, temperature, sample.reduction), weights
 
 
 def _rows_spread_over(known: Ints) -> Ints:
@@ -83,5 +87,5 @@ def _settled(data: Observations, known: Ints, prior: Floats) -> LatentClasses:
         memberships[is_example] = one_hot(known[is_example], prior.shape[1])
         classes = LatentClasses.estimate(data, memberships, correlated=True)
         evidence = classes.log_odds(data) - classes.log_sizes
-        log_odds = prior + classes.log_sizes + evidence / _TEMPERATURE
+        log_odds = prior + _SIZES * classes.log_sizes + evidence / _TEMPERATURE
     return classes
