@@ -60,10 +60,10 @@ def test_nor_does_it_where_one_field_leads():
 def test_what_a_small_first_cohort_shows_by_chance_is_not_asked_of_a_large_one():
     def one_field(seed, n):
         rng = np.random.default_rng(seed)
-        return pl.DataFrame(rng.normal(np.outer(np.arange(n) % 2, [12, 0, 0]), 1), ["a", "b", "c"])
+        return pl.DataFrame(rng.normal(np.outer(np.arange(n) % 2, [12] + [0] * 8)))
 
-    result = allsorts.cluster(one_field(0, 50), 2, method="kmeans")
-    assert set(result.validate(one_field(1, 1200)).comes_back.values()) == {"group"}
+    result = allsorts.cluster(one_field(0, 50), 2)
+    assert set(result.validate(one_field(1, 600)).comes_back.values()) == {"group"}
 
 
 def test_the_slices_of_a_cloud_come_back_only_as_slices():

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from allsorts.algorithms.distinct import count_distinct
-from allsorts.core.arrays import Array, Floats, Ints, Mask, sample_rows
+from allsorts.core.arrays import Array, Floats, Ints, Mask, sample_rows, zero_filled
 from allsorts.core.grouping import Grouping
 from allsorts.core.spec import Spec
 from allsorts.kernels.euclidean import squared_distances
@@ -38,7 +38,8 @@ _CLUSTERED = 5000  # objects
 _PLENTY = 3 * LEAST_MEMBERS
 _SURELY = 3  # times chance, an association that neither cohort could miss or make up
 _FAR_SMALLER = 0.2
-_TELLING = 0.05  # of a squared profile; a field with less may be there by chance
+_TELLING = 0.05  # of a squared profile; a field with less hardly sets a cluster apart
+_SURE = 4  # standard errors, which hardly one of a thousand fields passes by chance
 _LEAST_KEPT = 0.4  # of their difference, by the other fields, against what the leading one keeps
 _CLOUDS = 5
 
@@ -239,6 +240,9 @@ class Retrial:
         profiles = np.array(apart) * self._scales
         one, other = np.where(np.isnan(profiles).any(axis=0), 0, profiles)
         agreement = one @ other / (np.linalg.norm(one) * np.linalg.norm(other) or np.inf)
+        share, spread = self.baseline.shares[at], zero_filled(self._space.coordinates).std(axis=0)
+        errors = spread / np.sqrt(self.baseline.size * share * (1 - share))
+        one = np.where(np.abs(apart[0]) > _SURE * errors, one, 0)
         fields = by_column(np.arange(len(self._space.groups)), self._space.groups)
         by_field = np.bincount(fields, one * one), np.bincount(fields, one * other)
         return float(agreement), _rests_on_one(*by_field)
