@@ -43,6 +43,16 @@ Output: TypeAlias = Annotated[
 Scheduler: TypeAlias = Annotated[
     str | None, option("--scheduler", "ADDRESS", "Run on the workers of a Dask scheduler.")
 ]
+Outcomes: TypeAlias = Annotated[
+    list[str] | None,
+    option("--outcome", "PATTERN", "Keep out of the fit, and report by cluster."),
+]
+Survival: TypeAlias = Annotated[
+    str | None, option("--survival", "TIME,EVENT", "A censored outcome, as in months,died.")
+]
+CaseWeight: TypeAlias = Annotated[
+    str | None, option("--case-weight", "COL", "How many objects each row stands for.")
+]
 Partitioned: TypeAlias = Annotated[
     bool, typer.Option("--partitioned", help="Write the labels as a folder of CSV files.")
 ]
@@ -84,16 +94,9 @@ def comparing(
     ignore: Annotated[
         list[str] | None, option("--ignore", "PATTERN", "Leave out columns or a side file.")
     ] = None,
-    outcome: Annotated[
-        list[str] | None,
-        option("--outcome", "PATTERN", "Keep out of the fit, and report by cluster."),
-    ] = None,
-    survival: Annotated[
-        str | None, option("--survival", "TIME,EVENT", "A censored outcome, as in months,died.")
-    ] = None,
-    case_weight: Annotated[
-        str | None, option("--case-weight", "COL", "How many objects each row stands for.")
-    ] = None,
+    outcome: Outcomes = None,
+    survival: Survival = None,
+    case_weight: CaseWeight = None,
     adjust: Annotated[
         list[str] | None, option("--adjust", "COL", "Take out the effect of a batch, site or age.")
     ] = None,

@@ -7,9 +7,12 @@ from typing import Annotated
 import typer
 
 from allsorts.cli.options import (
+    CaseWeight,
     Files,
     Invocation,
+    Outcomes,
     Scheduler,
+    Survival,
     codes_in,
     opening,
     option,
@@ -30,15 +33,9 @@ def validate(
     output: Annotated[
         Path, option("--output -o", "DIR", "The folder for the results. Default: allsorts-output.")
     ] = Path("allsorts-output"),
-    outcome: Annotated[
-        list[str] | None, option("--outcome", "PATTERN", "Report these columns by cluster.")
-    ] = None,
-    survival: Annotated[
-        str | None, option("--survival", "TIME,EVENT", "A censored outcome, as in months,died.")
-    ] = None,
-    case_weight: Annotated[
-        str | None, option("--case-weight", "COL", "How many objects each row stands for.")
-    ] = None,
+    outcome: Outcomes = None,
+    survival: Survival = None,
+    case_weight: CaseWeight = None,
     missing: Annotated[
         str | None, option("--missing", "CODES", "Codes that mean a gap in those, as in 99,-9.")
     ] = None,

@@ -7,10 +7,11 @@ from typing import Any
 from allsorts.core.errors import count_of
 from allsorts.core.printable import aligned, printable
 from allsorts.core.version import __version__
-from allsorts.core.wording import clipped, clipped_header, percent
+from allsorts.core.wording import clipped, percent
 from allsorts.explain.hallmarks import compared_hallmarks
 from allsorts.explain.outcome_figures import OutcomeFigures
-from allsorts.explain.outcome_words import outcome_remarks, outcome_texts
+from allsorts.explain.outcome_words import outcome_texts
+from allsorts.explain.sentences import placing_remarks
 from allsorts.explain.summary import plain
 from allsorts.validation.recurrence import LEAST_MEMBERS, Retrial
 
@@ -96,18 +97,6 @@ def legend(summary: Mapping[str, Any]) -> list[str]:
     return [meaning for word, meaning in _MEANINGS.items() if word in marks]
 
 
-def remarks(summary: Mapping[str, Any]) -> list[str]:
-    """How the outcomes differ here, and who does not fit."""
-    lines = outcome_remarks(summary)
-    if name := summary["case_weight"]:
-        lines.append(f"Figures are weighted by {clipped_header(name)}, and counts are not.")
-    if summary["n_outliers"]:
-        lines.append(f"{count_of(summary['n_outliers'], 'outlier')}, put in the nearest cluster.")
-    if summary["n_unplaced"]:
-        lines.append(f"{count_of(summary['n_unplaced'], 'object')} with nothing to compare: -1.")
-    return lines
-
-
 def cluster_rows(summary: Mapping[str, Any]) -> list[list[str]]:
     """A header, then a row of text for each cluster that fits on a screen."""
     outcomes = outcome_texts(summary)
@@ -144,4 +133,4 @@ def score(value: float | None) -> str:
 def description(summary: Mapping[str, Any]) -> str:
     """One screen of text, without the notes."""
     lines = [headline(summary), "", *aligned(cluster_rows(summary)), ""]
-    return "\n".join([*lines, *legend(summary), *map(printable, remarks(summary))])
+    return "\n".join([*lines, *legend(summary), *map(printable, placing_remarks(summary))])

@@ -89,14 +89,19 @@ def remarks(summary: Mapping[str, Any]) -> list[str]:
         f"{clipped_header(name)} {percent(share)}" for name, share in leading if share
     )
     lines = [f"Told apart by: {shown}."] if len(leading) > 1 < summary["n_clusters"] else []
-    lines += outcome_remarks(summary)
+    lines += [_on_adjusting(name, found) for name, found in summary["adjusted"].items()]
+    return [*lines, *placing_remarks(summary)]
+
+
+def placing_remarks(summary: Mapping[str, Any]) -> list[str]:
+    """What is said of any placed objects: their outcomes, their weights, and who does not fit."""
+    lines = outcome_remarks(summary)
     if name := summary["case_weight"]:
         worth = count_of(round(summary["effective_size"]), "object")
         lines.append(
             f"Shares and means are weighted by {clipped_header(name)}, and counts are not. "
             f"The effective sample size is {worth}."
         )
-    lines += [_on_adjusting(name, found) for name, found in summary["adjusted"].items()]
     if summary["n_outliers"]:
         lines.append(f"{count_of(summary['n_outliers'], 'outlier')}, put in the nearest cluster.")
     if summary["n_unplaced"]:
