@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from allsorts.core.errors import InputError, unknown
+from allsorts.core.nouns import Noun
 from allsorts.core.runner import running, scheduled
 from allsorts.core.spec import Spec
 from allsorts.fitted_model import Model
@@ -172,6 +173,7 @@ def cluster(
     min_size: float | None = None,
     edits: Sequence[Mapping[str, Any]] = (),
     names: Mapping[int, str] | None = None,
+    noun: str | None = None,
     previous: Result | Model | FilePath | None = None,
     scheduler: Any = None,
     parts: FilePath | None = None,
@@ -203,6 +205,8 @@ def cluster(
         Merges and splits to make in turn, as in ``[{"merge": [2, 4]}, {"split": 1, "into": 2}]``.
     names : mapping, optional
         Names for the clusters, by their numbers after the edits.
+    noun : str, optional
+        What the summary and the report call the objects, such as ``"customers"``.
     previous : Result, Model or path, optional
         An earlier model, whose cluster numbers and names are kept.
     scheduler : str or distributed.Client, optional
@@ -222,7 +226,7 @@ def cluster(
     _refuse_slips(n_clusters, options)
     reading = {name: options.pop(name) for name in READING_OPTIONS if name in options}
     settings = {**options.pop("method_settings", {}), **options}
-    run = run_options(n_clusters, random_state, n_jobs)
+    run = run_options(n_clusters, random_state, n_jobs) | {"noun": noun}
     run |= {"min_size": min_size, "edits": edits, "names": names, "alternative": alternative}
     wanted = spec_for(data, spec, {**reading, **run, "method": method, "method_settings": settings})
     sources = data if isinstance(data, Objects) else as_sources(data)
@@ -254,6 +258,7 @@ def clustering(
 ) -> Iterator[Result]:
     """The result, in memory or by partitions. A folder of parts is only moved in on leaving."""
     fitting.counts_of(spec.n_clusters)  # refuses too many before any reading
+    Noun.of(spec.noun)
     check_edits(spec)
     check_steering(spec)
     model = previous.model if isinstance(previous, Result) else previous

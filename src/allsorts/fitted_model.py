@@ -162,6 +162,7 @@ class Model(NamedStages):
             own, {**aside, "missing": missing, **run_options(None, random_state, n_jobs)}
         )
         first = data.spec if isinstance(data, Objects) and data.spec.set_aside else as_spec(spec)
+        own = replace(own, noun=first.noun)
         with running(n_jobs), scheduled(scheduler):
             inputs = open_inputs(sources, options, own, skip_empty=True)
             cohort = Cohort.place(self.stages, inputs, own, columns or {}, first)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from allsorts.core.errors import count_of
+from allsorts.core.nouns import Noun
 from allsorts.core.printable import PlainText
 from allsorts.core.runner import running
 from allsorts.core.settings import Count, checked_value
@@ -247,6 +248,7 @@ class Result(Placed):
         write_whole({path: self.model.to_bytes()}, self.inputs())
 
     def __repr__(self) -> str:
-        counts = count_of(self.n_objects, "object"), count_of(self.n_clusters, "cluster")
+        objects = Noun.of(self.spec.noun).counted(self.n_objects)
+        counts = objects, count_of(self.n_clusters, "cluster")
         basis = f" {self.basis}" if self.spec.alternative else ""
         return f"<{counts[0]} in {counts[1]}{basis}; verdict: {self.verdict}>"

@@ -38,6 +38,9 @@ def cluster(
     previous: Annotated[
         str | None, option("--previous", "MODEL", "Keep an earlier model's numbers and names.")
     ] = None,
+    noun: Annotated[
+        str | None, option("--noun", "WORD", "What to call the objects, as in customers.")
+    ] = None,
     no_records: Annotated[
         bool,
         typer.Option("--no-records", help="Keep single objects out of the report and summary."),
@@ -53,7 +56,7 @@ def cluster(
     inputs, stale = run.inputs(*files, previous), stale_labels(output, partitioned)
     report, labels, summary, model = (output / name for name in OUTPUTS)
     check_targets([report, summary, model, *stale, *([] if partitioned else [labels])], inputs)
-    spec, parts = run.spec(method=method), labels.with_suffix("")
+    spec, parts = run.spec(method=method, noun=noun), labels.with_suffix("")
     with (
         working(spec.jobs),
         drafting(partitioned),

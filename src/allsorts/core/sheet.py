@@ -1,6 +1,7 @@
 """An input as a rectangle of cells."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
@@ -25,3 +26,4 @@ class Sheet:
         None  # the column that the source marks as its ids: an index, row or file names
     )
     folder_of: str | None = None  # for a folder, the kind of its files
+    labels: Mapping[str, str] = field(default_factory=dict)  # that the file gives its columns

@@ -44,6 +44,9 @@ class Spec:
     edits: tuple[Mapping[str, Any], ...] = ()
     names: Mapping[str, str] = field(default_factory=dict)  # by number
 
+    # How to speak of them.
+    noun: str | None = None
+
     @property
     def set_aside(self) -> tuple[str, ...]:
         """The columns that are read for some other job than being compared."""

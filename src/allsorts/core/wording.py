@@ -12,6 +12,14 @@ UNTICKED = ("not selected", "unselected", "unchecked", "not checked", "not menti
 # A letter is an answer only beside its opposite: F is also female, and N normal.
 _OPPOSITES = {"t": {"f", "false"}, "f": {"t", "true"}, "n": set(YES) - {"t", "true", "1"}}
 _QUESTION_AND_ITEM = re.compile(r"(.+(?:[?:]|\.\)?(?= [A-Z])| -(?= ))) (?:- )?\[?(.+?)\]?")
+_VERB = r"(?:do|does|did|is|are|was|were|have|has|had|would|will|can|could|should)\b"
+_TOPIC = re.compile(
+    r"(?i)(?:which|what) (?:of (?:these|the following)\b)?+ ?+"
+    rf"(?!{_VERB})(\w[^?:,]*?)(?: {_VERB}|\?)"
+)
+_WHICH = re.compile(rf"(?i)^(?:which|what) of (?:these|the following) (?!{_VERB})")
+_INSTRUCTION = re.compile(r"(?i) [(\[]?(?:please )?(?:select|check|tick|mark) all that apply.*")
+_PREAMBLE = re.compile(rf"(?i)^[^,?]+, (?=(?:{_VERB}|who |what |which |how )[^?]+\?)")
 _DAYS = -719_162, 2_932_896  # the years 1 to 9999
 
 
@@ -74,11 +82,29 @@ def question_and_item(header: str) -> tuple[str, str]:
 
 def clipped_header(header: str, most: int = 40) -> str:
     """A header that fits, and keeps the item that sets it apart from its question's others."""
-    question, item = question_and_item(header)
-    if len(header) <= most or not item:
+    if len(header) <= most:
         return clipped(header, most)
-    item = clipped(item, 3 * most // 4)
-    return f"{clipped(question.rstrip('?:'), max(most - len(item) - 2, most // 3))}: {item}"
+    question, item = question_and_item(header)
+    if not item:
+        return _gist(header, most)
+    item, topic = clipped(item, 3 * most // 4), topic_of(question)
+    return f"{clipped(topic, max(most - len(item) - 2, most // 3))}: {item}"
+
+
+def topic_of(question: str) -> str:
+    """What a question's items are, if it says: "Which of these pets do you own?" is of pets."""
+    found = _TOPIC.match(question)
+    return found[1] if found else _INSTRUCTION.sub("", _WHICH.sub("", question)).rstrip("?:. ")
+
+
+def _gist(header: str, most: int) -> str:
+    """Both ends of a header, since those of a series of questions often differ only at the last."""
+    text = " ".join(_PREAMBLE.sub("", _INSTRUCTION.sub("", header[:1000])).split()) or header
+    if len(text) <= most:
+        return text
+    head = clipped(text, 11 * most // 20)
+    tail = text[len(head) - most :].partition(" ")[2] or text[len(head) + 1 - most :]
+    return f"{head} {tail}"
 
 
 def spread_of(values: np.ndarray) -> float:

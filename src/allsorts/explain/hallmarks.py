@@ -1,7 +1,6 @@
 """What set each cluster apart in the first cohort, and the same figures in a second."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from allsorts.model.baseline import Baseline, Hallmark, mean_coordinates
 from allsorts.validation.recurrence import Retrial
 
 _MOST_HALLMARKS = 6
+_ANY_LABEL = ""
 
 
 def baseline_of(explanation: Explanation) -> Baseline:
@@ -50,7 +50,7 @@ def compared_hallmarks(retrial: Retrial) -> list[list[dict[str, Any]]]:
     if retrial.baseline is None or not len(retrial.rows):
         return [[] for _ in retrial.matches]
     names = {each.field for own in retrial.baseline.hallmarks for each in own}
-    measures = {(name, m.label): m for name in names for m in _measures(name, retrial)}
+    measures = {name: _measures(name, retrial) for name in names}
     found = []
     for at, hallmarks in enumerate(retrial.baseline.hallmarks):
         sides = {"placed": retrial.placed.places == at, "afresh": retrial.matches[at]}
@@ -59,9 +59,14 @@ def compared_hallmarks(retrial: Retrial) -> list[list[dict[str, Any]]]:
             for side, members in sides.items()
             if members is not None
         }
-        known = (each for each in hallmarks if (each.field, each.label) in measures)
-        found.append([_compared(h, measures[h.field, h.label], groupings) for h in known])
+        pairs = ((each, _measure_of(each, measures[each.field])) for each in hallmarks)
+        found.append([_compared(each, measure, groupings) for each, measure in pairs if measure])
     return found
+
+
+def _measure_of(hallmark: Hallmark, measures: list[Measure]) -> Measure | None:
+    """A plain column is its own measure, whatever label either cohort's file gives it."""
+    return next((m for m in measures if m.label in (hallmark.label, _ANY_LABEL)), None)
 
 
 def _measures(name: str, retrial: Retrial) -> list[Measure]:
@@ -70,8 +75,8 @@ def _measures(name: str, retrial: Retrial) -> list[Measure]:
         return []
     if description := kind.describe(clipped(name), values, retrial.placed):
         return list(description.measures)
-    measure = field.measure
-    return [replace(measure, values=measure.values.take(retrial.rows))] if measure else []
+    measure = field.kind_class.as_measure(_ANY_LABEL, values)
+    return [measure] if measure else []
 
 
 def _compared(hallmark: Hallmark, measure: Measure, sides: dict[str, Grouping]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from allsorts.core.errors import count_of
+from allsorts.core.nouns import Noun
 from allsorts.core.printable import aligned, printable
 from allsorts.core.version import __version__
 from allsorts.core.wording import clipped, percent
@@ -44,6 +45,8 @@ def summary_of(retrial: Retrial, names: Mapping[int, str], records: bool) -> dic
         notes.append("This model kept no profiles. Cluster again, to compare them too.")
     return plain({
         "version": __version__,
+        "noun": Noun.of(cohort.objects.spec.noun),
+        "labels": {},
         "n_objects": sizes.sum(),
         "n_sampled": len(retrial.rows),
         "n_outliers": int(totals.sums["outliers",].sum()),
@@ -73,7 +76,8 @@ def summary_of(retrial: Retrial, names: Mapping[int, str], records: bool) -> dic
 def headline(summary: Mapping[str, Any]) -> str:
     """How many clusters come back, and as what."""
     counts = Counter(each["comes_back"] for each in summary["clusters"])
-    among, total = f"Among these {count_of(summary['n_objects'], 'object')}", counts.total()
+    objects = Noun(*summary["noun"]).counted(summary["n_objects"])
+    among, total = f"Among these {objects}", counts.total()
     n_back, n_tested = counts["group"] + counts["slice"], total - counts["untested"]
     if not n_tested:
         return f"{among}, the clusters could not be tested."
@@ -94,7 +98,9 @@ def headline(summary: Mapping[str, Any]) -> str:
 def legend(summary: Mapping[str, Any]) -> list[str]:
     """What the marks on these clusters mean."""
     marks = {each["comes_back"] for each in summary["clusters"]}
-    return [meaning for word, meaning in _MEANINGS.items() if word in marks]
+    return [
+        Noun(*summary["noun"]).into(meaning) for word, meaning in _MEANINGS.items() if word in marks
+    ]
 
 
 def cluster_rows(summary: Mapping[str, Any]) -> list[list[str]]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from allsorts.core.errors import count_of
+from allsorts.core.nouns import Noun
 from allsorts.core.printable import aligned, printable
 from allsorts.core.wording import clipped, clipped_header, percent
 from allsorts.explain.levels import level_lines
@@ -26,7 +27,8 @@ _MOST_CLUSTERS, _MOST_INFLUENCES = 14, 5
 
 def headline(summary: Mapping[str, Any]) -> str:
     """The verdict in plain words, which claim only what was tested."""
-    objects, has_groups = count_of(summary["n_objects"], "object"), summary["n_real_groups"] > 1
+    objects = Noun(*summary["noun"]).counted(summary["n_objects"])
+    has_groups = summary["n_real_groups"] > 1
     claim = _on_groups(summary) if has_groups else _without_groups(summary)
     if not summary["is_near_thing"]:
         return f"{objects} {claim}."
@@ -69,8 +71,10 @@ def _without_groups(summary: Mapping[str, Any]) -> str:
 def legend(summary: Mapping[str, Any]) -> list[str]:
     """What the marks on these clusters mean."""
     standings = {each["standing"] for each in summary["clusters"]}
-    is_marked = summary["n_clusters"] > 1
-    return [meaning for key, meaning in _MEANINGS.items() if key in standings and is_marked]
+    is_marked, noun = summary["n_clusters"] > 1, Noun(*summary["noun"])
+    return [
+        noun.into(meaning) for key, meaning in _MEANINGS.items() if key in standings and is_marked
+    ]
 
 
 def _on_adjusting(name: str, found: Mapping[str, Any]) -> str:
@@ -84,20 +88,21 @@ def _on_adjusting(name: str, found: Mapping[str, Any]) -> str:
 
 def remarks(summary: Mapping[str, Any]) -> list[str]:
     """What tells the clusters apart, how their outcomes differ, and who does not fit."""
+    labels = summary["labels"]
     leading = list(summary["influence"].items())[:_MOST_INFLUENCES]
     shown = ", ".join(
-        f"{clipped_header(name)} {percent(share)}" for name, share in leading if share
+        f"{clipped_header(labels.get(n, n))} {percent(share)}" for n, share in leading if share
     )
     lines = [f"Told apart by: {shown}."] if len(leading) > 1 < summary["n_clusters"] else []
-    lines += [_on_adjusting(name, found) for name, found in summary["adjusted"].items()]
+    lines += [_on_adjusting(labels.get(n, n), found) for n, found in summary["adjusted"].items()]
     return [*lines, *placing_remarks(summary)]
 
 
 def placing_remarks(summary: Mapping[str, Any]) -> list[str]:
     """What is said of any placed objects: their outcomes, their weights, and who does not fit."""
-    lines = outcome_remarks(summary)
+    lines, noun = outcome_remarks(summary), Noun(*summary["noun"])
     if name := summary["case_weight"]:
-        worth = count_of(round(summary["effective_size"]), "object")
+        worth = noun.counted(round(summary["effective_size"]))
         lines.append(
             f"Shares and means are weighted by {clipped_header(name)}, and counts are not. "
             f"The effective sample size is {worth}."
@@ -105,7 +110,7 @@ def placing_remarks(summary: Mapping[str, Any]) -> list[str]:
     if summary["n_outliers"]:
         lines.append(f"{count_of(summary['n_outliers'], 'outlier')}, put in the nearest cluster.")
     if summary["n_unplaced"]:
-        lines.append(f"{count_of(summary['n_unplaced'], 'object')} with nothing to compare: -1.")
+        lines.append(f"{noun.counted(summary['n_unplaced'])} with nothing to compare: -1.")
     return lines
 
 

@@ -8,6 +8,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from allsorts.core.arrays import Ints
+from allsorts.core.nouns import Noun
 from allsorts.core.version import __version__
 from allsorts.explain.confounders import Adjusted, adjusted_for
 from allsorts.explain.explanation import Explanation
@@ -38,6 +39,8 @@ class Overview(TypedDict):
     """What the terminal shows."""
 
     version: str
+    noun: Noun
+    labels: dict[str, str]  # of the columns that have one in their file
     n_objects: int
     case_weight: str | None
     effective_size: float  # how many objects of equal weight would be as good a sample
@@ -65,6 +68,7 @@ def overview(explanation: Explanation, names: Mapping[int, str]) -> Overview:
     sizes, weights = sums["size",].astype(int), sums["weight",]
     is_real, standings = judgement.is_real, judgement.standings
     figures = explanation.outcomes
+    columns = {**fitted.objects.fields, **fitted.objects.outcomes, **fitted.objects.confounders}
     clusters = [
         ClusterOverview(
             cluster=number,
@@ -83,6 +87,8 @@ def overview(explanation: Explanation, names: Mapping[int, str]) -> Overview:
     ]
     found = Overview(
         version=__version__,
+        noun=Noun.of(fitted.objects.spec.noun),
+        labels={name: field.label for name, field in columns.items() if field.label},
         n_objects=sizes.sum(),
         case_weight=None
         if fitted.objects.case_weights is None
@@ -118,13 +124,14 @@ def summarise(explanation: Explanation, names: Mapping[int, str], records: bool)
     method = dict(fitted.evidence)
     if "tree" in method:
         method["tree"] = _numbered(method["tree"], fitted.stages.numbers)
+    reason = Noun(*summary["noun"]).into(judgement.evidence["reason"])
     given = {str(n): name for n, name in names.items() if str(n) in fitted.objects.spec.names}
     summary |= plain({
         "n_sampled": len(explanation.sample.rows),
         "kinds": fitted.objects.kinds,
         "left_out": fitted.objects.left_out,
         "null_stability": judgement.null_stability,
-        "evidence": {"verdict": judgement.evidence, "method": method},
+        "evidence": {"verdict": {**judgement.evidence, "reason": reason}, "method": method},
         "settings": asdict(fitted.objects.spec) | {"names": given},
     })  # fmt: skip
     if records:

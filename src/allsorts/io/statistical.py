@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -60,7 +61,15 @@ def read_statistical(data: bytes, sheet: Sheet, suffix: str, encoding: str | Non
         counted = count_of(sum(n_missing.values()), "declared missing value")
         notes.append(f"{sheet.origin}: read {counted} as gaps, in {shown}.")
     rows = pl.int_range(1, frame.height + 1, eager=True)
-    return replace(sheet, frame=frame, rows=rows, notes=tuple(notes))
+    return replace(sheet, frame=frame, rows=rows, notes=tuple(notes), labels=_column_labels(meta))
+
+
+def _column_labels(meta: Any) -> dict[str, str]:
+    """Each variable's label, with its name if others have the same."""
+    given = meta.column_names_to_labels.items()
+    labels = {name: " ".join(label.split()) for name, label in given if label and label.strip()}
+    uses = Counter([*labels.values(), *(name for name, _ in given if name not in labels)])
+    return {n: label if uses[label] == 1 else f"{label} ({n})" for n, label in labels.items()}
 
 
 def _catalogue(sheet: Sheet) -> Path | None:

@@ -12,6 +12,7 @@ from typing import Any
 import jinja2
 
 from allsorts.core.errors import InputError, count_of, unknown
+from allsorts.core.nouns import Noun
 from allsorts.core.wording import clipped, figure, least_percent, percent
 from allsorts.explain import outcome_words, second_cohort, sentences
 from allsorts.report import charts, outcomes
@@ -75,7 +76,8 @@ def _rendered(template: str, view: Page, **more: Any) -> str:
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     assets = {"style": style, "script": script, "digest": digest}
     filled = _templates().get_template(template)
-    return filled.render(view=view, summary=view.summary, **assets, **more)
+    noun = Noun(*view.summary["noun"])
+    return filled.render(view=view, summary=view.summary, noun=noun, **assets, **more)
 
 
 @cache

@@ -279,7 +279,8 @@ class _Inference:
             return flaw, None, []
         headers = tuple(cells.struct.fields) if cells.dtype == pl.Struct else (header,)
         schema = ColumnSchema(name, guess.kind, headers, parser)
-        return self._field(name, guess, parser, values), schema, column.notes
+        found = replace(self._field(name, guess, parser, values), label=sheet.labels.get(header))
+        return found, schema, column.notes
 
     def _side(self, given: Input) -> Side:
         """An input with the columns that no option has claimed."""

@@ -38,6 +38,12 @@ class Field:
     parser: Parser
     settings: Mapping[str, Any] = field(default_factory=dict)  # for its kind's ``fit``
     habit: Habit | None = None  # the words for a measure of a log
+    label: str | None = None  # that its file gives it, as those of SPSS, Stata and SAS may
+
+    @property
+    def title(self) -> str:
+        """What people are shown. Options and the model know it by its name."""
+        return self.label or self.name
 
     @property
     def kind_class(self) -> type[Kind]:
@@ -47,7 +53,7 @@ class Field:
     @property
     def measure(self) -> Measure | None:
         """The field as one plain number or label, if its kind has such."""
-        measure = self.kind_class.as_measure(clipped_header(self.name), self.values)
+        measure = self.kind_class.as_measure(clipped_header(self.title), self.values)
         return replace(measure, habit=self.habit) if measure and self.habit else measure
 
     def texts(self, rows: Ints, most: int = 120) -> list[str] | None:

@@ -37,6 +37,7 @@ _EXAMPLES = {
     "jobs": 4,
     "min_size": 0.05,
     "edits": [{"merge": [2, 4]}, {"split": 1, "into": 2}],
+    "noun": "customers",
 }
 
 
