@@ -125,6 +125,8 @@ def _of_numbers(
             effect, phrase = central[at], phrase.replace(phrase.split()[0], "middling", 1)
         words = Trait(phrase=_of_amount(phrase, measure.subject))
         if habit := measure.habit:
+            # Above most others, yet below their mean: the few beyond are the "high" ones.
+            is_middling |= effect * (inside[at] - outside[at]) < 0
             phrase = habit.middle if is_middling else habit.high if effect > 0 else habit.low
             words = Trait(phrase=phrase, habit=habit.rank)
         yield at, words | {
