@@ -1,6 +1,7 @@
 """Tasks on a Dask scheduler, for the block runner. Only this module imports Dask."""
 
 import pickle
+import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
@@ -64,7 +65,9 @@ def mapped(
         ahead = 2 * sum(client.nthreads().values()) + 2
     try:
         for item in items:
-            with _reaching_scheduler():
+            with _reaching_scheduler(), warnings.catch_warnings():
+                # An item may be rows that only the client has. Each is sent once.
+                warnings.filterwarnings("ignore", "Sending large graph")
                 future = client.submit(_run, __version__, shared, pickle.dumps(item), pure=False)
             pending.append(future)
             if len(pending) >= ahead:
