@@ -30,6 +30,7 @@ from allsorts.schema.survey import IndivisibleError, LongTableError, check_ids, 
 STREAMED_BYTES = 110_000_000  # holding a larger table whole would take about a gigabyte
 _SIDE_DISCOUNT = 3  # joining in pieces is slow, so side inputs are held for longer
 _HELD_ROWS = 4096  # in a partition of a table that is in memory
+_WIDEST_NUMBER = 20  # digits of an id
 _MOST_READS = 8  # of a side input, on average, before one machine does better to hold it
 
 
@@ -156,7 +157,7 @@ def _is_scattered(pieces: list[Piece], head: Sheet, key: str | None) -> bool:
     if key is None or len(pieces) < 2:
         return False
     ids = as_ids(head.frame[key]).drop_nulls().rle().struct["value"]
-    is_sorted = ids.is_sorted() or ids.str.pad_start(int(ids.str.len_chars().max())).is_sorted()  # type: ignore[arg-type]
+    is_sorted = ids.is_sorted() or ids.str.pad_start(_WIDEST_NUMBER).is_sorted()
     return not is_sorted and is_log(head, key)
 
 

@@ -123,8 +123,9 @@ def repeats_notes(table: Sheet, key: str | None) -> list[str]:
             continue
         is_person = bool(_person(cells.name))
         if is_person or (time and key is None and _are_numbered(cells)):
-            ids = as_ids(cells).drop_nulls()
-            if max(10, len(ids) ** 0.5) <= (n_ids := ids.n_unique()) <= len(ids) / 2:
+            # Among some rows of a large log, few of its people come twice.
+            ids, most = as_ids(cells).drop_nulls(), 0.98 if is_person else 0.5
+            if max(10, len(ids) ** 0.5) <= (n_ids := ids.n_unique()) <= most * len(ids):
                 found.append((not is_person, n_ids, cells.name))
     return [
         f"Each row of {table.origin} is an object, though rows repeat per {name!r}. To cluster "

@@ -110,8 +110,8 @@ class _Shelf:
     """One input in the spool."""
 
     head: Sheet
-    chunks: list[Chunk]
-    extents: list[tuple[int, int]]  # the first and last object of each chunk
+    chunks: list[Chunk] = field(default_factory=list)
+    extents: list[tuple[int, int]] = field(default_factory=list)  # each one's first and last object
     strangers: Strangers = field(default_factory=Strangers)
 
     def add(self, run: Sheet, key: str, owners: Ints, spool: Spool) -> None:
@@ -122,7 +122,6 @@ class _Shelf:
         frame = run.frame.with_columns(
             pl.Series(_OWNER, owners), pl.Series(_ROW, run.rows, pl.Int64)
         )
-
         n_chunks = min(_CHUNKS, 1 + len(keys) // 64)
         parts = [some for some in np.array_split(keys, n_chunks) if len(some)]
         self.chunks += run_each(lambda some: spool.put(frame[some & 0xFFFFFFFF]), parts)
@@ -147,9 +146,7 @@ def regrouped(
         if pl.Object in head.frame.dtypes:
             raise IndivisibleError(f"{head.origin} holds pictures, so it cannot be put in order.")
         empty = compact(taken(head, np.arange(0)))
-        shelf = _Shelf(
-            replace(empty, origin=str(pieces[0].folder or head.origin), notes=()), [], []
-        )
+        shelf = _Shelf(replace(empty, origin=str(pieces[0].folder or head.origin), notes=()))
         for run in _runs(pieces, empty):
             shelf.add(run, key, directory.owners_of(typed(run.frame[key]), not shelves), spool)
         if not (shelves or is_long) and (shelf.strangers.n_blank or directory.n_lines.max() > 1):
@@ -171,16 +168,9 @@ def regrouped(
     table, *sides = (s.head if s else head for s, head in zip(shelves, heads, strict=True))
     near = tuple(Nearby(side, key) for side, key in zip(sides, keys[1:], strict=True))
     chunks = (shelf.chunks_of(spans) if shelf else [None] * len(spans) for shelf in shelves)
+    whole = _Regrouped(Piece(table), near, key=keys[0])
     return tuple(
-        _Regrouped(
-            Piece(table),
-            near,
-            span,
-            keys[0],
-            False,
-            compact(ids[span.start : span.stop]),
-            tuple(own),
-        )
+        replace(whole, span=span, ids=compact(ids[span.start : span.stop]), chunks=tuple(own))
         for span, *own in zip(spans, *chunks, strict=True)
     )
 
@@ -195,12 +185,9 @@ def _runs(pieces: Sequence[Piece], head: Sheet) -> Iterator[Sheet]:
             n_before = before[piece.sheet.origin]
             # A flaw is met again, now that its row can be named.
             sheet, span = answer or replace(piece, before=n_before).read()
-            rows = (
-                pl.int_range(sheet.frame.height, eager=True) if sheet.rows is None else sheet.rows
-            )
-            is_from_zero = (
-                answer and sheet.separator
-            )  # only a text's pieces cannot know their place
+            numbers = pl.int_range(sheet.frame.height, eager=True)
+            rows = numbers if sheet.rows is None else sheet.rows
+            is_from_zero = answer and sheet.separator  # a piece of text cannot know its place
             before[piece.sheet.origin] += span
             if sheet.frame.height:
                 check_columns(sheet, head)

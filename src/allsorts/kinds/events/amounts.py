@@ -23,14 +23,14 @@ _ORDER = re.compile(
 _QUANTITY = re.compile(
     r"\b(quantity|qty|units|pieces|menge|anzahl|quantit[éeà]|cantidad|quantidade|aantal)\b"
 )
-_PRICE = re.compile(r"price|preis|prix|precio|preço|prezzo|prijs|unit cost")
+_PRICE = re.compile(r"price|preis|prix|precio|preço|prezzo|prijs|^unit (cost|amount|value)")
 _SPEND = re.compile(r"\b(spend|spent|revenue|sales|umsatz|ventas)\b")
 _AMOUNT = re.compile(
     r"\b(amount|amt|total|subtotal|value|cost|charges?|paid|fare|fee|betrag|montant|importe|monto"
     r"|valor|importo|bedrag)\b"
 )
 _SHOP = re.compile(r"purchase|order|invoice|basket|receipt|product|customer|sale")
-_NOT_THE_AMOUNT = re.compile(r"discount|tax|vat|shipping|balance|stock|tip\b")
+_NOT_THE_AMOUNT = re.compile(r"\b(discount|tax|vat|shipping|balance|stock|tip)\b")
 _FEW_NEGATIVE = 0.25  # of the lines. With more, the sign is a direction, as in a bank account
 _LISTED = 0.5  # how far an article settles a number that is its price
 
@@ -60,9 +60,8 @@ class Amount(Stored):
         is_priced = len(headers) > 1 or bool(_PRICE.search(words))
         context = " ".join([columns[headers[0]].sheet.name, *columns]).lower()
         is_spend = bool(_SPEND.search(words) or (_AMOUNT.search(words) and _SHOP.search(context)))
-        is_per_order = len(headers) == 1 and orders is not None and not _PRICE.search(words)
-        if is_per_order and orders is not None:
-            is_per_order = agreement(orders, lines.codes(headers[0]), 10) > 0.99
+        codes = lines.codes(headers[0])
+        is_per_order = not is_priced and orders is not None and agreement(orders, codes, 10) > 0.99
         return cls(
             {header: _parser(columns[header]) for header in headers},
             "spend" if is_priced else headers[0],
@@ -116,9 +115,8 @@ def find_order(lines: LogSample, headers: list[str], days: Ints | None) -> str |
             continue
         is_private = count_levels(codes) >= NEARLY_ALWAYS * n_orders
         is_one_day = days is not None and agreement(own, days) >= 0.9
-        if (
-            sum([is_private or (is_called and is_one_day), is_called or is_one_day or days is None])
-            > 1
+        if (is_called and (is_private or is_one_day)) or (
+            is_private and (is_one_day or days is None)
         ):
             found.append((not is_called, lines.is_quantity(header), n_orders, header))
     return min(found)[-1] if found else None
@@ -141,6 +139,7 @@ def find_amount(lines: LogSample, headers: list[str], articles: list[str]) -> li
             return [quantity, price]
     quantities = called(_QUANTITY)
     totals = [h for h in (*called(_SPEND), *called(_AMOUNT)) if h not in quantities]
+    totals = [header for header in totals if not _words(lines, header).startswith("unit ")]
     prices = [h for h in called(_PRICE) if h not in (*totals, *quantities)]
     varying = [header for header in headers if not lines.is_constant(header)]
     money = [header for header in varying if _is_money(lines, header)]

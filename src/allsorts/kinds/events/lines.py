@@ -82,7 +82,10 @@ class LogSample:
 
     def is_constant(self, header: str, least: float = NEARLY_ALWAYS) -> bool:
         """Whether the lines of one object nearly always agree in a column."""
-        return agreement(self.owners, self.codes(header)) >= least
+        codes = self.codes(header)
+        if np.isnan(found := agreement(self.owners, codes)):  # filled in on one line of each
+            return bool(0.8 * self.n_objects <= np.count_nonzero(codes >= 0) < 0.8 * len(codes))
+        return found >= least
 
     def settles(self, source: Ints, target: Ints) -> float:
         """How far the lines of different objects agree in the target, if they do in the source."""

@@ -43,60 +43,37 @@ def find_roles(
 ) -> Roles:
     """Give each column a role. The settings have ``told`` some, and options speak of others."""
     roles = Roles(amount=[told[role] for role in ("amount", "quantity", "price") if role in told])
-    free = [header for header in lines.columns if header not in told.values()]
-    for header in free:
-        if header in apart and not agreement(lines.owners, lines.codes(header)) < NEARLY_ALWAYS:
-            roles.attributes.append(header)
-        elif header in apart:
-            roles.left_out[header] = "it changes between an id's rows"
-        elif lines.columns[header].is_nested:
-            roles.left_out[header] = "its cells are lists"
-        elif not lines.columns[header].sample:
-            roles.left_out[header] = "it is empty"
-    free = [header for header in free if header not in (*roles.left_out, *apart)]
-    unclaimed = [h for h in free if kinds.get(h) in (None, "number", "date")]
+    free = _set_apart(roles, lines, [h for h in lines.columns if h not in told.values()], apart)
+    unclaimed = [header for header in free if kinds.get(header) in (None, "number", "date")]
 
     roles.time = told.get("time") or find_clock(lines, unclaimed)
-    others = [h for h in unclaimed if h != roles.time and _is_timelike(lines.columns[h])]
-    unclaimed = [header for header in unclaimed if header not in (roles.time, *others)]
-    clocks = [_times(lines, header) for header in (roles.time, *others) if header]
-    times = clocks[0] if roles.time else None
-    days = None if times is None else _as_codes(np.floor(times))
+    dates = [h for h in unclaimed if h != roles.time and _is_timelike(lines.columns[h])]
+    unclaimed = [header for header in unclaimed if header not in (roles.time, *dates)]
+    clocks = [_times(lines, header) for header in (roles.time, *dates) if header]
+    days = _as_codes(np.floor(clocks[0])) if roles.time else None
     roles.order = told.get("order_id") or find_order(lines, unclaimed, days)
-    if roles.order:
-        roles.orders = within(lines.owners, lines.codes(roles.order))
-    elif times is not None:  # lines with the same time are one occasion
-        moments = within(lines.owners, _as_codes(times))
-        if count_levels(moments) < 0.8 * len(moments):
-            roles.order, roles.orders = roles.time, moments
+    _group_lines(roles, lines, clocks)
 
     unclaimed = [header for header in unclaimed if header != roles.order]
+    sure = {header for header in unclaimed if header in kinds or is_called_amount(lines, header)}
     counters = {
-        h: why
-        for h in unclaimed
-        if h not in kinds
-        and not is_called_amount(lines, h)
-        and (why := _why_counter(lines, h, clocks))
+        h: why for h in unclaimed if h not in sure and (why := _why_counter(lines, h, clocks))
     }
-    numbers = [h for h in unclaimed if h not in counters and holds_numbers(lines.columns[h])]
-    numbers = [
-        h for h in numbers if h in kinds or is_called_amount(lines, h) or lines.is_quantity(h)
-    ]
+    numeric = (h for h in unclaimed if h not in counters and holds_numbers(lines.columns[h]))
+    numbers = [header for header in numeric if header in sure or lines.is_quantity(header)]
     articles = [header for header in unclaimed if header not in (*numbers, *counters)]
     roles.amount = roles.amount or find_amount(lines, numbers, articles)
 
-    labels = []
+    reasons, labels = counters | dict.fromkeys(dates, "it is another time of each event"), []
     for header in (h for h in free if h not in (roles.time, roles.order, *roles.amount)):
         kind = kinds.get(header)
         if kind != "events" and lines.is_constant(header):
             roles.attributes.append(header)
-        elif header in others:
-            roles.left_out[header] = "it is another time of each event"
-        elif header in counters:
-            roles.left_out[header] = counters[header]
+        elif header in reasons:
+            roles.left_out[header] = reasons[header]
         elif kind == "text" or (kind is None and _holds_notes(lines, header)):
             roles.notes.append(header)
-        elif kind == "number" or (kind is None and header in numbers):
+        elif kind == "number" or header in numbers:
             roles.means.append(header)
         elif kind is None and (why := why_no_mix(lines, header)):
             roles.left_out[header] = why
@@ -106,6 +83,32 @@ def find_roles(
             labels.append(header)
     _sort_codes(roles, lines, labels, kinds)
     return roles
+
+
+def _set_apart(
+    roles: Roles, lines: LogSample, headers: list[str], apart: Collection[str]
+) -> list[str]:
+    """Deal with the columns that can say nothing of the events, and give the others."""
+    for header in headers:
+        if header in apart and agreement(lines.owners, lines.codes(header)) < NEARLY_ALWAYS:
+            roles.left_out[header] = "it changes between an id's rows"
+        elif header in apart:
+            roles.attributes.append(header)
+        elif lines.columns[header].is_nested:
+            roles.left_out[header] = "its cells are lists"
+        elif not lines.columns[header].sample:
+            roles.left_out[header] = "it is empty"
+    return [header for header in headers if header not in (*roles.left_out, *apart)]
+
+
+def _group_lines(roles: Roles, lines: LogSample, clocks: list[Floats]) -> None:
+    """By their orders or, if there are none and many lines share a time, by that."""
+    if roles.order:
+        roles.orders = within(lines.owners, lines.codes(roles.order))
+    elif roles.time:
+        moments = within(lines.owners, _as_codes(clocks[0]))
+        if count_levels(moments) < 0.8 * len(moments):
+            roles.order, roles.orders = roles.time, moments
 
 
 def _sort_codes(
