@@ -20,7 +20,7 @@ from allsorts.schema.spec_file import spec_text
 GROUP = np.repeat(np.arange(5), [50, 30, 60, 40, 12])  # the first two lie close together
 CENTRES = np.array([[0, 0, 0], [5, 5, 5], [40, 0, 40], [0, 40, 40], [25, 40, 40]])
 POINTS = CENTRES[GROUP] + np.random.default_rng(0).normal(size=(len(GROUP), 3))
-TABLE = pl.DataFrame(POINTS, schema=list("xyz")).with_columns(spent=GROUP * 1.0)
+TABLE = pl.DataFrame(POINTS, schema=list("xyz")).with_columns(spent=GROUP + 0.5)
 EDITS = [{"split": 0}, {"merge": [4, 1]}]
 
 
@@ -41,7 +41,7 @@ def test_a_merge_takes_the_lowest_number_and_leaves_the_others(result):
     assert merged.names[3] == "three"
     assert merged.names[1] != "one"
     joined = merged.summary()["clusters"][1]
-    assert (joined["size"], joined["outcomes"]["spent"]["mean"]) == (100, pytest.approx(2.4))
+    assert (joined["size"], joined["outcomes"]["spent"]["mean"]) == (100, pytest.approx(2.9))
 
 
 def test_a_split_finds_the_groups_inside_and_takes_the_lowest_free_number(result):

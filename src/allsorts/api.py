@@ -55,7 +55,6 @@ _PYTHON_NAMES = {  # of the command line's options
     "kind": "kinds",
     "weight": "weights",
     "merge": "edits",
-    "split": "edits",
     "name": "names",
     "sample_weight": "case_weight",
 }

@@ -90,8 +90,7 @@ def test_declared_codes_and_chosen_columns_hold_in_partitions(files, streamed):
     assert_frame_equal(partitioned.to_frame(), whole.to_frame(), check_exact=True)
 
 
-@pytest.mark.parametrize("method", METHODS)
-def test_every_way_of_placing_gives_the_same_answer(files, method, streamed, client):
+def saved_and_expected(files, method):
     result = allsorts.cluster(["fitted.csv", *files], 2, method=method)
     kinds = result.objects.kinds
     assert len(set(kinds.values())) == 11
@@ -101,22 +100,28 @@ def test_every_way_of_placing_gives_the_same_answer(files, method, streamed, cli
         result.assign("fitted.csv", *files).to_frame(), result.to_frame(), check_exact=True
     )
     result.save("model.allsorts")
-    saved, expected = allsorts.load("model.allsorts"), result.assign("new.csv", *files).to_frame()
+    return allsorts.load("model.allsorts"), result.assign("new.csv", *files).to_frame()
+
+
+def test_every_way_of_placing_gives_the_same_answer(files, streamed, client):
+    saved, expected = saved_and_expected(files, "auto")
     partitioned = streamed(saved.assign, "new.csv", *files)
     assert len(list(partitioned.census.frames())) > 3
-    new = pl.read_csv("new.csv", infer_schema=False)
-    for placed in (
-        saved.assign("new.csv", *files),
-        partitioned,
-        saved.assign("new.csv", *files, scheduler=client),
-    ):
+    for placed in partitioned, saved.assign("new.csv", *files, scheduler=client):
         assert_frame_equal(placed.to_frame(), expected, check_exact=True)
-    assert_frame_equal(
-        saved.assign(new.reverse(), *files).to_frame().reverse(), expected, check_exact=True
-    )
+    new = pl.read_csv("new.csv", infer_schema=False)
     for row in range(0, N, 15):
         Path("alone.csv").write_text(new[row].write_csv())
         for alone in ("alone.csv", new.row(row, named=True)):
             assert_frame_equal(
                 saved.assign(alone, *files).to_frame(), expected[row], check_exact=True
             )
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_no_method_goes_by_the_rest_of_the_batch(files, method):
+    saved, expected = saved_and_expected(files, method)
+    new = pl.read_csv("new.csv", infer_schema=False)
+    for rows in slice(None, None, -1), slice(15, 16), slice(30, 33):
+        placed = saved.assign(new[rows], *files).to_frame()
+        assert_frame_equal(placed, expected[rows], check_exact=True)

@@ -14,7 +14,7 @@ from allsorts.core.values import Labels, Numbers
 from allsorts.explain.confounders import cramers_v
 from allsorts.kernels.levelling import levelled
 from allsorts.methods import METHODS
-from allsorts.space.confounders import Curve, Design, Levels, fit_confounder
+from allsorts.space.confounders import Design, Levels, Spline, fit_confounder
 from allsorts.space.effects import Effects
 
 N = 120
@@ -155,7 +155,7 @@ def test_large_effects_are_those_of_least_squares_and_a_gap_has_its_own():
     noise = rng.normal(size=4000)
     column = noise * np.array([1, 2, 1, 0.5])[codes] + np.array([0, 9, -5, 4])[codes] + 2 * age
     values = {"site": Labels(codes, ("a", "b", "c")), "age": Numbers(age)}
-    design = Design.of([Levels("site", ("a", "b", "c")), Curve.fit("age", age)], values)
+    design = Design.of([Levels("site", ("a", "b", "c")), Spline.fit("age", age)], values)
     effects, causes = Effects.fit(column[:, None], design, np.ones(4000)), design.matrix.toarray()
     fitted = causes @ np.linalg.lstsq(causes, column)[0]
     assert np.abs(effects.expected(design)[:, 0] - fitted).max() < 0.2

@@ -10,6 +10,7 @@ from allsorts.cli.options import Options, option
 from allsorts.core.errors import InputError
 
 _ORDER = "allsorts.order"
+_NO_CONTEXT: Any = None  # when another command calls this one
 _NUMBER = r"\s*(\d{1,9})\s*"
 
 
@@ -23,7 +24,7 @@ class OrderedCommand(TyperCommand):
 
 
 def editing(
-    context: typer.Context,
+    context: typer.Context = _NO_CONTEXT,
     merge: Annotated[
         list[str] | None, option("--merge", "N,N", "Merge clusters, under the lowest number.")
     ] = None,
@@ -38,9 +39,10 @@ def editing(
     ] = None,
 ) -> Options:
     """The user's changes to the clusters."""
+    order = context.meta[_ORDER] if merge or split else ()
     typed = {"merge": map(_merge, merge or ()), "split": map(_split, split or ())}
     return {
-        "edits": [next(typed[flag]) for flag in context.meta[_ORDER] if flag in typed],
+        "edits": [next(typed[flag]) for flag in order if flag in typed],
         "names": dict(map(_name, name or ())),
         "min_size": None if min_size is None else _size(min_size),
     }

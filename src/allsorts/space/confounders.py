@@ -52,7 +52,7 @@ class Levels(Stored, tag="levels"):
         return {labels.levels[code]: row for code, row in zip(codes, rows[firsts], strict=True)}
 
 
-class Curve(Stored, tag="curve"):
+class Spline(Stored, tag="curve"):
     """A confounder such as age. Its effect is straight between knots, and for a way beyond them."""
 
     name: str
@@ -89,7 +89,7 @@ class Curve(Stored, tag="curve"):
         return rows.astype(np.int32), np.column_stack([1 - along, along]).astype(np.float32)
 
 
-Confounder: TypeAlias = Levels | Curve
+Confounder: TypeAlias = Levels | Spline
 
 
 class Design(NamedTuple):
@@ -125,7 +125,7 @@ def fit_confounder(name: str, values: Any, coordinates: Callable[[], Floats]) ->
     if not values.present.any():
         raise InputError(f"Cannot adjust for {name!r}, which is empty. Name another column.")
     if isinstance(values, Numbers) and not _are_codes(values, coordinates):
-        return Curve.fit(name, values.values[values.present])
+        return Spline.fit(name, values.values[values.present])
     labels = _as_labels(values)
     used, n_known = np.unique(labels.codes[labels.present]), np.count_nonzero(labels.present)
     if len(used) > max(n_known / 2, 1):

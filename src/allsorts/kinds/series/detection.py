@@ -7,7 +7,7 @@ import numpy as np
 from allsorts.core.names import name_key
 from allsorts.core.wording import listed
 from allsorts.kinds.series.excerpt import ENOUGH_ROWS, are_whole, correlation, grouped, n_distinct
-from allsorts.kinds.series.layout import VALUE_WORDS, Layout
+from allsorts.kinds.series.layout import VALUE_WORDS, SeriesLayout
 from allsorts.kinds.series.naming import dependence
 from allsorts.kinds.series.roles import find_layout
 from allsorts.parsing.base import Side
@@ -61,7 +61,7 @@ def _is_one_visit(side: Side) -> bool:
     return is_timed and bool(rest) and all(map(holds_numbers, rest))
 
 
-def _is_panel(layout: Layout) -> bool:
+def _is_panel(layout: SeriesLayout) -> bool:
     """Whether most objects have one row for each variable at most of the times."""
     n_visits, n_rows = n_distinct(layout.visits), len(layout.excerpt)
     is_single = n_distinct(layout.visits, layout.variables()) >= 0.95 * n_rows
@@ -69,13 +69,13 @@ def _is_panel(layout: Layout) -> bool:
     return is_single and n_visits >= _FILLED * n_cells and _is_battery(layout)
 
 
-def _is_battery(layout: Layout, *more: str) -> bool:
+def _is_battery(layout: SeriesLayout, *more: str) -> bool:
     """Whether most variables are read at each visit."""
     n_cells = n_distinct(layout.visits) * n_distinct(layout.variables(*more))
     return n_distinct(layout.visits, layout.variables(*more)) >= _FILLED * n_cells
 
 
-def _why_amounts(layout: Layout) -> str | None:
+def _why_amounts(layout: SeriesLayout) -> str | None:
     """Money and doses at odd times are purchases and prescriptions; each month, readings."""
     excerpt = layout.excerpt
     amounts = [header for header in layout.values if layout.says(header, _AMOUNT)]
@@ -89,7 +89,7 @@ def _why_amounts(layout: Layout) -> str | None:
     return f"{listed(amounts or goods, 3)} can be bought, paid or given, and the times are uneven"
 
 
-def _why_money(layout: Layout) -> str | None:
+def _why_money(layout: SeriesLayout) -> str | None:
     """Whatever its header, a lone number with cents that leaps about on odd dates is a payment."""
     (header, *others), excerpt = layout.values, layout.excerpt
     if (
@@ -115,14 +115,14 @@ def _why_money(layout: Layout) -> str | None:
     )
 
 
-def _is_listed(layout: Layout) -> bool:
+def _is_listed(layout: SeriesLayout) -> bool:
     """Whether each label comes with a few set values."""
     variables = layout.variables()
     most = max(n_distinct(variables, layout.excerpt.numbers(value)) for value in layout.values)
     return most <= min(_FEW_VALUES * n_distinct(variables), len(variables) / 3)
 
 
-def _why_things(layout: Layout) -> str | None:
+def _why_things(layout: SeriesLayout) -> str | None:
     """Labels that change from row to row name things, unless numbers are measured of them."""
     if len(layout.excerpt) < ENOUGH_ROWS or _is_panel(layout):
         return None
@@ -153,7 +153,7 @@ def _why_things(layout: Layout) -> str | None:
     return f"{label!r} changes from row to row, and no number follows a course"
 
 
-def _are_codes(layout: Layout) -> bool:
+def _are_codes(layout: SeriesLayout) -> bool:
     """Whether the values are whole numbers that recur, far apart and with none between them."""
     values = layout.excerpt.numbers(layout.values[0])
     levels = np.unique(values[values == values])
@@ -165,7 +165,7 @@ def _are_codes(layout: Layout) -> bool:
     )
 
 
-def _persists(layout: Layout) -> bool:
+def _persists(layout: SeriesLayout) -> bool:
     """Whether some number moves, yet stays near its last value, as a state of an object does."""
     variables = layout.variables()
     for values in map(layout.excerpt.numbers, layout.values):

@@ -20,7 +20,7 @@ NEARLY_ALL = 0.9
 
 
 @dataclass
-class Layout:
+class SeriesLayout:
     """The roles of the columns, as settled from an excerpt."""
 
     excerpt: Excerpt

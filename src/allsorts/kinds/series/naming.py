@@ -12,7 +12,7 @@ from allsorts.kinds.series.excerpt import (
     n_distinct,
     successive,
 )
-from allsorts.kinds.series.layout import NEARLY_ALL, TIMELY, VALUE_WORDS, Layout
+from allsorts.kinds.series.layout import NEARLY_ALL, TIMELY, VALUE_WORDS, SeriesLayout
 from allsorts.parsing.detection import holds_numbers
 from allsorts.parsing.long import VARIABLE_WORDS
 
@@ -22,7 +22,7 @@ _MANY = 0.1  # of the rows; fewer that share a time are slips or repeats, not a 
 _MOST_LABELS = 3  # columns that together name a variable
 
 
-def find_labels(layout: Layout, headers: list[str]) -> None:
+def find_labels(layout: SeriesLayout, headers: list[str]) -> None:
     """Add the columns that tell an object's rows apart, the most telling first."""
     excerpt = layout.excerpt
     headers = [h for h in headers if _may_name(layout, h)]
@@ -44,12 +44,12 @@ def find_labels(layout: Layout, headers: list[str]) -> None:
         layout.doubts = [h for h in sorts if _told_apart(layout, h) >= least]
 
 
-def _most_levels(layout: Layout) -> float:
+def _most_levels(layout: SeriesLayout) -> float:
     """A column with more entries names rows, and no sort of row."""
     return max(len(layout.excerpt) / 3, ENOUGH_ROWS / 2)
 
 
-def _may_name(layout: Layout, header: str) -> bool:
+def _may_name(layout: SeriesLayout, header: str) -> bool:
     column = layout.excerpt.columns[header]
     if layout.is_called(header, _REPLICATE_WORDS):
         layout.set_aside[header] = "it numbers repeated readings"
@@ -64,19 +64,19 @@ def _may_name(layout: Layout, header: str) -> bool:
     return any(value != header for value in layout.values)
 
 
-def _n_shared(layout: Layout, *more: str) -> int:
+def _n_shared(layout: SeriesLayout, *more: str) -> int:
     """How many rows have the object, the time and the labels of an earlier one."""
     if layout.visits.max(initial=-1) + 1 == len(layout.visits):
         return 0
     return len(layout.visits) - n_distinct(layout.visits, layout.variables(*more))
 
 
-def _told_apart(layout: Layout, header: str) -> float:
+def _told_apart(layout: SeriesLayout, header: str) -> float:
     """The share of those rows that another column sets apart."""
     return 1 - _n_shared(layout, header) / shared if (shared := _n_shared(layout)) else 0
 
 
-def _agree(layout: Layout, *but: str) -> bool:
+def _agree(layout: SeriesLayout, *but: str) -> bool:
     """Whether readings that share a time are as close as repeats of one measurement are."""
     variables = layout.variables()
     for header in (value for value in layout.values if value not in but):
@@ -92,14 +92,14 @@ def _agree(layout: Layout, *but: str) -> bool:
     return True
 
 
-def dependence(layout: Layout, header: str) -> float:
+def dependence(layout: SeriesLayout, header: str) -> float:
     """How far the size of some reading follows a label. A price list's follows it wholly: 0."""
     codes = layout.excerpt.codes(header)
     shares = (explained(layout.excerpt.numbers(v), codes) for v in layout.values if v != header)
     return max((share for share in shares if share < 1), default=0)
 
 
-def _are_codes(layout: Layout, header: str, values: list[str]) -> bool:
+def _are_codes(layout: SeriesLayout, header: str, values: list[str]) -> bool:
     """Whether a few whole numbers could name the tests of a result: they do not rise with it."""
     codes = layout.excerpt.codes(header)
     if len(values) > _MOST_LABELS or n_distinct(codes) > len(codes) / ENOUGH_ROWS:
@@ -108,7 +108,7 @@ def _are_codes(layout: Layout, header: str, values: list[str]) -> bool:
     return any(abs(correlation(codes, result)) < NEARLY_ALL for result in results)
 
 
-def _rank_as_label(layout: Layout, header: str) -> tuple[float, ...] | None:
+def _rank_as_label(layout: SeriesLayout, header: str) -> tuple[float, ...] | None:
     """How well a column names variables, or None if it does not."""
     excerpt, column = layout.excerpt, layout.excerpt.columns[header]
     is_number, is_first = holds_numbers(column), not layout.labels

@@ -16,16 +16,16 @@ from allsorts.core.values import Long
 from allsorts.core.wording import listed
 from allsorts.kernels.readings import merged, order_of
 from allsorts.kinds.series.excerpt import ENOUGH_ROWS
-from allsorts.kinds.series.layout import VALUE_WORDS, Layout
+from allsorts.kinds.series.layout import VALUE_WORDS, SeriesLayout
 from allsorts.kinds.series.naming import dependence
 from allsorts.kinds.series.roles import find_layout
-from allsorts.kinds.series.times import fit_times, read_times
 from allsorts.kinds.series.unit_table import in_fitted_units, usual_units
 from allsorts.parsing.base import InputParser, Side
 from allsorts.parsing.dates import DateParser
 from allsorts.parsing.labels import LabelParser
 from allsorts.parsing.long import VARIABLE_WORDS, find_time
 from allsorts.parsing.numbers import NumberParser, NumberParsers
+from allsorts.parsing.times import fit_times, times_of
 
 _MOST_VARIABLES = 5000
 
@@ -144,10 +144,10 @@ class LongParser(InputParser, tag="long"):
     def _parse(self, side: Side) -> Long:
         clock, origin = side.columns[str(self.time)], side.sheet.origin
         parser = self.times or fit_times(clock)
-        times = read_times(parser, clock)
+        times = times_of(parser, clock)
         if self.finer:
             fine = side.columns[self.finer[0]]
-            times = times + self.finer[1] * np.nan_to_num(read_times(fit_times(fine), fine))
+            times = times + self.finer[1] * np.nan_to_num(times_of(fit_times(fine), fine))
         if untimed := int((np.isnan(times) & (side.owners >= 0)).sum()):
             side.notes.append(f"{origin}: skipped {count_of(untimed, 'row')} without a time.")
         columns = list(map(partial(self._converted, side), self.results, self._readings(side)))
@@ -199,7 +199,7 @@ class LongParser(InputParser, tag="long"):
         return found._replace(numbers=numbers)
 
 
-def _prefix(layout: Layout) -> str:
+def _prefix(layout: SeriesLayout) -> str:
     """The header of the results, where their labels only say which side, item or place."""
     if not layout.labels or len(layout.excerpt) < ENOUGH_ROWS:
         return ""
@@ -214,7 +214,7 @@ def _silent(side: Side) -> Side:
     return dataclasses.replace(side, columns=columns)
 
 
-def _usable(layout: Layout | None, side: Side) -> Layout:
+def _usable(layout: SeriesLayout | None, side: Side) -> SeriesLayout:
     """The layout, if it leaves no doubt about any reading."""
     origin, part = side.sheet.origin, side.sheet.name
     if layout is None:

@@ -15,7 +15,7 @@ from allsorts.kinds.series.excerpt import (
     grouped,
     n_distinct,
 )
-from allsorts.kinds.series.layout import NEARLY_ALL, TIMELY, VALUE_WORDS, Layout
+from allsorts.kinds.series.layout import NEARLY_ALL, TIMELY, VALUE_WORDS, SeriesLayout
 from allsorts.parsing.detection import is_counter
 from allsorts.parsing.numbers import plain_numbers
 
@@ -24,7 +24,7 @@ _RANGE = re.compile(r"\b(ref|reference|range|normal|limit|[lu]ln|lower|upper|low
 _MOST_COMPARED, _GLANCE = 50, 2000  # columns and rows, in a search for copies
 
 
-def why_bookkeeping(layout: Layout, header: str) -> str | None:
+def why_bookkeeping(layout: SeriesLayout, header: str) -> str | None:
     """Why a column only counts rows or tells the time again, if it does."""
     values, owners = layout.excerpt.numbers(header), layout.excerpt.owners
     before, after = layout.steps(values) if len(values) >= ENOUGH_ROWS else ((), ())
@@ -58,7 +58,7 @@ def _is_serial(values: Floats, owners: Ints) -> bool:
     return bool((steps >= 0).all() and np.count_nonzero(steps) > max(2 * owners.max(), ENOUGH_ROWS))
 
 
-def choose_values(layout: Layout) -> None:
+def choose_values(layout: SeriesLayout) -> None:
     """Keep the columns that are measured again and again, and one of each result's copies."""
     reasons = {header: _why_unmeasured(layout, header) for header in layout.values}
     kept = [header for header, reason in reasons.items() if reason is None] or layout.values
@@ -77,7 +77,7 @@ def choose_values(layout: Layout) -> None:
     layout.values = sorted(kept, key=name_key)
 
 
-def _in_other_units(layout: Layout, headers: list[str]) -> dict[str, str]:
+def _in_other_units(layout: SeriesLayout, headers: list[str]) -> dict[str, str]:
     """The columns that are an earlier one on another scale, to within rounding."""
     rows, copies = np.array([layout.excerpt.numbers(h)[:_GLANCE] for h in headers]), {}
     known = rows == rows
@@ -90,7 +90,7 @@ def _in_other_units(layout: Layout, headers: list[str]) -> dict[str, str]:
     return copies
 
 
-def _why_unmeasured(layout: Layout, header: str) -> str | None:
+def _why_unmeasured(layout: SeriesLayout, header: str) -> str | None:
     """A reason to leave a column out, or "" for one that may be a field of the object instead."""
     values = layout.excerpt.numbers(header)
     if layout.says(header, _SERIAL) and are_whole(values):
@@ -116,7 +116,7 @@ def _why_unmeasured(layout: Layout, header: str) -> str | None:
     return f"it is the same for every {layout.labels[0]!r} at one time" if is_of_visit else None
 
 
-def _merit(layout: Layout, header: str) -> tuple[float, ...]:
+def _merit(layout: SeriesLayout, header: str) -> tuple[float, ...]:
     """Of copies, the best has one unit for each variable, and is most often a plain number."""
     unit, known = layout.units.get(header), ~np.isnan(layout.excerpt.numbers(header))
     n_extra = n_distinct(layout.variables(unit)) - n_distinct(layout.variables()) if unit else 0
@@ -125,7 +125,7 @@ def _merit(layout: Layout, header: str) -> tuple[float, ...]:
     return known.mean() > 0.5, -n_extra, is_named, is_plain, known.sum()
 
 
-def _is_copy(layout: Layout, header: str, other: str) -> bool:
+def _is_copy(layout: SeriesLayout, header: str, other: str) -> bool:
     """Whether two columns rise and fall together, within each variable and unit."""
     pair = np.array([layout.excerpt.numbers(header), layout.excerpt.numbers(other)])
     known = ~np.isnan(pair).any(axis=0)

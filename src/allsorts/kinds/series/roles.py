@@ -10,7 +10,7 @@ from allsorts.core.names import find_name, name_key
 from allsorts.kinds.series.excerpt import (
     Excerpt,
 )
-from allsorts.kinds.series.layout import Layout
+from allsorts.kinds.series.layout import SeriesLayout
 from allsorts.kinds.series.naming import find_labels
 from allsorts.kinds.series.results import choose_values, why_bookkeeping
 from allsorts.kinds.series.times import excerpt_times, split_time, time_column
@@ -21,12 +21,14 @@ from allsorts.parsing.units import is_unit
 _UNIT_WORDS = {"unit", "units", "uom", "valueuom"}
 
 
-def find_layout(side: Side, told: Mapping[str, Any], known: Collection[str] = ()) -> Layout | None:
+def find_layout(
+    side: Side, told: Mapping[str, Any], known: Collection[str] = ()
+) -> SeriesLayout | None:
     """The layout, or None without a column of times. ``known`` are the variables of a fit."""
     if not side.columns:
         return None
     first = next(iter(side.columns.values()))
-    key = Layout, repr(told), *side.columns
+    key = SeriesLayout, repr(told), *side.columns
     return first.remembered(key, lambda: _layout(side, _given(side, told), known))
 
 
@@ -41,13 +43,15 @@ def _given(side: Side, told: Mapping[str, Any]) -> dict[str, list[str]]:
     return given
 
 
-def _layout(side: Side, given: Mapping[str, list[str]], known: Collection[str]) -> Layout | None:
+def _layout(
+    side: Side, given: Mapping[str, list[str]], known: Collection[str]
+) -> SeriesLayout | None:
     excerpt = Excerpt(side)
     if (time := given["time"][0] if "time" in given else time_column(excerpt)) is None:
         return None
     time, fine, ratio = split_time(excerpt, time) or (time, None, 0)
     times = excerpt_times(excerpt, time) + (ratio * excerpt_times(excerpt, fine) if fine else 0)
-    layout = Layout(excerpt, time, times, (fine, ratio) if fine else None)
+    layout = SeriesLayout(excerpt, time, times, (fine, ratio) if fine else None)
     taken = {time, fine, *(header for headers in given.values() for header in headers)}
     rest = [header for header in side.columns if header not in taken]
     numeric = [header for header in rest if holds_numbers(side.columns[header])]
@@ -74,13 +78,13 @@ def _layout(side: Side, given: Mapping[str, list[str]], known: Collection[str]) 
     return layout
 
 
-def _names_any(layout: Layout, header: str, known: Collection[str]) -> bool:
+def _names_any(layout: SeriesLayout, header: str, known: Collection[str]) -> bool:
     """Whether a column holds the name of a fitted variable."""
     entries = layout.excerpt.columns[header].sample if known else ()
     return not set(map(name_key, known)).isdisjoint(map(name_key, entries))
 
 
-def _holds_units(layout: Layout, header: str) -> bool:
+def _holds_units(layout: SeriesLayout, header: str) -> bool:
     sample = layout.excerpt.columns[header].sample
     share = sum(count for entry, count in sample.items() if is_unit(entry)) / sample.total()
     is_named = layout.is_called(header, _UNIT_WORDS)  # or else it is a hospital's ward
@@ -89,7 +93,7 @@ def _holds_units(layout: Layout, header: str) -> bool:
     )
 
 
-def _paired(layout: Layout, units: list[str], is_given: bool) -> dict[str, str]:
+def _paired(layout: SeriesLayout, units: list[str], is_given: bool) -> dict[str, str]:
     """The column of units for each column of values: the next, or the only one."""
     order, pairs = list(layout.excerpt.columns), {}
     is_lone = len(layout.values) == 1 and any(layout.is_called(h, _UNIT_WORDS) for h in units)

@@ -1,4 +1,4 @@
-"""Which columns of a long input say when a reading was taken, and how they are read."""
+"""Which columns of a long input say when a reading was taken."""
 
 import re
 from dataclasses import replace
@@ -8,22 +8,17 @@ import polars as pl
 
 from allsorts.core.arrays import Floats
 from allsorts.kinds.series.excerpt import ENOUGH_ROWS, Excerpt, n_distinct, successive
-from allsorts.parsing.clocks import in_hours
 from allsorts.parsing.columns import Column
-from allsorts.parsing.dates import DateParser
 from allsorts.parsing.detection import (
-    holds_dates,
-    holds_day_numbers,
     holds_numbers,
     is_code,
     is_counter,
 )
 from allsorts.parsing.long import find_time
-from allsorts.parsing.numbers import NumberParser, plain_numbers
+from allsorts.parsing.times import fit_times, is_dated, times_of
 from allsorts.parsing.units import factor, unit_key
 
 _OCCASIONS = {"visit", "wave", "step", "period", "cycle", "timepoint"}  # in order, but not spaced
-_BASELINE = r"(?i)^\s*(baseline|bl)\s*$"
 _CLOCK = re.compile(r"^\d\d?:\d\d")
 
 
@@ -34,7 +29,7 @@ def time_column(excerpt: Excerpt) -> str | None:
     if time and excerpt.varies(time) and not _OCCASIONS.intersection(columns[time].header_words):
         return time
     varying = {header: column for header, column in columns.items() if excerpt.varies(header)}
-    dated = (header for header, column in varying.items() if _is_dated(column))
+    dated = (header for header, column in varying.items() if is_dated(column))
     rising = (header for header in varying if len(varying) > 1 and _rises(excerpt, header))
     return next(dated, None) or find_time(varying) or time or next(rising, None)
 
@@ -50,7 +45,7 @@ def split_time(excerpt: Excerpt, time: str) -> tuple[str, str, float] | None:
             continue
         assert ratio is not None
         coarse, fine, ratio = (header, time, 1 / ratio) if ratio > 1 else (time, header, ratio)
-        if _is_dated(excerpt.columns[fine]):
+        if is_dated(excerpt.columns[fine]):
             continue
         within = excerpt_times(excerpt, fine)
         within = within[~np.isnan(within)] * ratio
@@ -62,33 +57,15 @@ def split_time(excerpt: Excerpt, time: str) -> tuple[str, str, float] | None:
     return None
 
 
-def fit_times(column: Column) -> DateParser | NumberParser:
-    """The parser of a column of times."""
-    if _is_dated(column):
-        return DateParser.fit(column)
-    return NumberParser.of_notation(_numbered(column))
-
-
-def read_times(parser: DateParser | NumberParser, column: Column) -> Floats:
-    """Days since 1970, or numbers."""
-    if isinstance(parser, DateParser):
-        return parser.parse(column).values
-    return parser.parse(_numbered(column, has_baseline=not parser.is_strict)).values
-
-
 def excerpt_times(excerpt: Excerpt, header: str) -> Floats:
     """The times in one column of an excerpt. Notes on them are left to the parser."""
     column = replace(excerpt.columns[header], notes=[])
-    return read_times(fit_times(column), column)[excerpt.rows]
-
-
-def _is_dated(column: Column) -> bool:
-    return holds_dates(column) or holds_day_numbers(column)
+    return times_of(fit_times(column), column)[excerpt.rows]
 
 
 def _unit_of(column: Column) -> str:
     """The unit that the cells or the header show, if they do."""
-    if _is_dated(column):
+    if is_dated(column):
         return "day"
     if column.cells.dtype == pl.Time or column.share(_CLOCK) > 0.5:
         return "hour"
@@ -107,11 +84,3 @@ def _rises(excerpt: Excerpt, header: str) -> bool:
     return (
         len(before) >= ENOUGH_ROWS and is_shared and bool((values[after] >= values[before]).all())
     )
-
-
-def _numbered(column: Column, has_baseline: bool = True) -> Column:
-    """Times with a clock in hours, "week 4" or "V2" as its number, and "baseline" as 0."""
-    if column.cells.dtype != pl.String or plain_numbers(column) is not None:
-        return column
-    cells = in_hours(column).cells.str.replace(r"^\s*\p{L}+[ _]?(\d+)", "$1")
-    return column.holding(cells.str.replace(_BASELINE, "0") if has_baseline else cells)

@@ -10,7 +10,7 @@ from allsorts.core.arrays import Floats
 from allsorts.core.sql import NotInSqlError, Steps, case, number, total
 from allsorts.parsing.base import ColumnParser
 from allsorts.space.adjustment import TableAdjustment, is_score
-from allsorts.space.confounders import Confounder, Curve
+from allsorts.space.confounders import Confounder, Spline
 from allsorts.space.effects import Effects
 from allsorts.space.table import Table
 
@@ -51,7 +51,7 @@ def adjusted(
 def _own_effect(
     steps: Steps, confounder: Confounder, parser: ColumnParser, cells: Sequence[str]
 ) -> Effect:
-    if isinstance(confounder, Curve):
+    if isinstance(confounder, Spline):
         return _along(steps, confounder, parser.number_sql(steps, cells))
     try:
         row = parser.label_sql(steps, cells, confounder.levels)
@@ -61,7 +61,7 @@ def _own_effect(
     return lambda own: case(enumerate(map(number, own[:-1])), row, otherwise=number(own[-1]))
 
 
-def _along(steps: Steps, curve: Curve, value: str) -> Effect:
+def _along(steps: Steps, curve: Spline, value: str) -> Effect:
     lowest, highest = number(curve.lowest), number(curve.highest)
     ends = [(f"{value} < {lowest}", lowest), (f"{value} > {highest}", highest)]
     x = steps.let(case(ends, otherwise=value))
