@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from processes import Cost, cost_of
+from processes import cost_of, show
 from sklearn.metrics import adjusted_rand_score
 from timing import hardware
 
@@ -91,13 +91,6 @@ def write_log(path: Path, n_lines: int) -> np.ndarray:
 def agreement(groups: np.ndarray, labels: Path) -> float:
     found = pl.read_csv(labels, columns=["customer", "cluster"])
     return adjusted_rand_score(groups[found["customer"].str.slice(1).cast(int)], found["cluster"])
-
-
-def show(work: str, n_lines: int, costs: list[Cost], index: float) -> float:
-    seconds, peak = min(cost.seconds for cost in costs), max(cost.megabytes for cost in costs)
-    times = f"{seconds:.1f} s | {min(cost.processor_seconds for cost in costs):.1f} s"
-    print(f"| {work} | {n_lines:,} | {times} | {peak:,.0f} MB | {index:.3f} |", flush=True)
-    return seconds
 
 
 def main(folder: Path, n_lines: int, repeats: int, tenfold: bool, dask: bool) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from processes import Cost, agreement, cost_of
+from processes import agreement, cost_of, show
 from timing import hardware
 
 SWEEP = """
@@ -53,13 +53,6 @@ def write_table(path: Path, n_rows: int) -> np.ndarray:
             frame = pl.DataFrame({"id": np.arange(start, start + n), **fields})
             frame.write_csv(file, include_header=not start, float_precision=3)
     return groups
-
-
-def show(work: str, n_rows: int, costs: list[Cost], index: float) -> float:
-    seconds, peak = min(cost.seconds for cost in costs), max(cost.megabytes for cost in costs)
-    times = f"{seconds:.1f} s | {min(cost.processor_seconds for cost in costs):.1f} s"
-    print(f"| {work} | {n_rows:,} | {times} | {peak:,.0f} MB | {index:.3f} |", flush=True)
-    return seconds
 
 
 def main(folder: Path, n_rows: int, repeats: int, tenfold: bool) -> None:

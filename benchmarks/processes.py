@@ -37,3 +37,11 @@ def cost_of(*arguments: object) -> Cost:
 
 def agreement(groups: np.ndarray, labels: Path) -> float:
     return adjusted_rand_score(groups, pl.read_csv(labels, columns=["cluster"])["cluster"])
+
+
+def show(work: str, n_rows: int, costs: list[Cost], index: float) -> float:
+    """Print a row of a Markdown table, and return the best time."""
+    seconds, peak = min(cost.seconds for cost in costs), max(cost.megabytes for cost in costs)
+    times = f"{seconds:.1f} s | {min(cost.processor_seconds for cost in costs):.1f} s"
+    print(f"| {work} | {n_rows:,} | {times} | {peak:,.0f} MB | {index:.3f} |", flush=True)
+    return seconds
