@@ -23,7 +23,8 @@ from allsorts.validation.points import Points
 
 _STAND_INS = 5  # for each group: as many as a user would give
 _LEAST_SHARE = 1e-4  # of its usual weight, for a field in which the examples agree no more than any
-_BEYOND = 3.5  # deviations of the examples, from each named group to one that is not among them
+_BEYOND = 2  # times the examples' reach, from each named group to one that is not among them
+_REACHED = 0.95  # the share of the examples that are within their reach
 _FINER = 1.3  # from one count to the next, in looking for a cluster without examples
 
 
@@ -55,13 +56,13 @@ def _without_examples(labels: Ints, known: Ints) -> list[Ints]:
 
 
 def _remoteness(points: Floats, known: Ints, rows: Ints) -> float:
-    """How far some objects lie from the nearest named group, in the examples' spread that way."""
+    """How far some objects lie from the nearest named group, in the examples' reach that way."""
     examples, labels = points[known >= 0], known[known >= 0]
     centres = means_of(examples, labels, labels.max() + 1)
     ways = points[rows].mean(axis=0) - centres
-    variances = np.square((examples - centres[labels]) @ ways.T).sum(axis=0, dtype=np.float64)
-    variances /= max(len(labels) - len(centres), 1)
-    return float(np.min(np.vecdot(ways, ways) / (np.sqrt(variances) + 1e-30)))
+    along = np.abs((examples - centres[labels]) @ ways.T)
+    reaches = np.quantile(along, _REACHED, axis=0, method="higher").astype(np.float64)
+    return float(np.min(np.vecdot(ways, ways) / (reaches + 1e-30)))
 
 
 def _where_examples_agree(space: Space, known: Ints) -> FeatureWeights:
