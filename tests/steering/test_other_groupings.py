@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
@@ -20,6 +21,16 @@ def test_two_independent_groupings_are_both_found(first, planted):
     for truth in planted[1:]:
         found = [first, *first.alternatives()]
         assert max(adjusted_rand_score(truth, each.labels) for each in found) == 1
+
+
+def test_comments_that_are_unrelated_to_the_numbers_give_their_topics(planted):
+    rng = np.random.default_rng(2)
+    topics = ["parcel late box damaged courier lost", "price high cheaper costly discount fee"]
+    truth = rng.integers(2, size=len(planted[0]))
+    comments = [" ".join(rng.choice(topics[each].split(), 5)) for each in truth]
+    table = planted[0].drop("age", "children").with_columns(comment=pl.Series(comments))
+    other = allsorts.cluster(table, 2, kinds={"comment": "text"}).alternatives()[0]
+    assert (other.basis, adjusted_rand_score(truth, other.labels)) == ("by comment", 1)
 
 
 def test_an_alternative_says_what_it_rests_on_and_has_its_own_verdict(by_stage):

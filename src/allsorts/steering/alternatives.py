@@ -122,6 +122,8 @@ class Survey:
             if is_plain or self._is_good(viewpoint.sample.space, labels, groups):
                 found.append(Alternative(self, len(found) + 1, viewpoint, recipe, labels))
                 covered = np.maximum(covered, likeness[best])
+                if is_plain and _follows(self._first_groups, self._labels):
+                    is_open &= is_clean  # the rest would only be mixtures of the two
         return found
 
     @property
@@ -181,9 +183,13 @@ class Survey:
         return np.average(shares, weights=weights) < _UNTOUCHED or not self._is_first_whole
 
     @cached_property
+    def _first_groups(self) -> RealGroups:
+        return self._real_groups(self._space, self._labels)
+
+    @property
     def _is_first_whole(self) -> bool:
         """Whether the first grouping's clusters are the real groups, and there are no more."""
-        groups = self._real_groups(self._space, self._labels)
+        groups = self._first_groups
         return groups.finest.n_groups <= self._count and _follows(groups, self._labels)
 
     def _real_groups(self, space: Space, labels: Ints) -> RealGroups:

@@ -12,7 +12,7 @@ from allsorts.core.arrays import Floats, Ints, zero_filled
 from allsorts.kernels.linalg import leading_directions
 from allsorts.kernels.lloyd import means_of
 from allsorts.methods.auto.ensemble import Ensemble
-from allsorts.methods.auto.members import members_of
+from allsorts.methods.auto.members import ON_OWN_TREE, members_of
 from allsorts.methods.auto.sample import SearchSample
 from allsorts.methods.base import one_hot
 
@@ -57,13 +57,8 @@ class Viewpoint:
     @property
     def recipes(self) -> list[Recipe]:
         """The consensus, each member's vote, and the joined vote of one member on each tree."""
-        members = self.ensemble.members
-        on_trees = {id(member.tree): at for at, member in enumerate(members)}.values()
-        return [
-            Recipe(None),
-            *map(Recipe, range(len(members))),
-            *(Recipe(n, True) for n in on_trees),
-        ]
+        plain = map(Recipe, range(len(self.ensemble.members)))
+        return [Recipe(None), *plain, *(Recipe(at, is_joined=True) for at in ON_OWN_TREE)]
 
     def cut(self, recipe: Recipe, count: int) -> Estimate:
         """The mixture that draws a recipe's partition. More steps of EM would leave its idea."""

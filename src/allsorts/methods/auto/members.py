@@ -20,6 +20,7 @@ from allsorts.space.reduction import COMPONENTS
 _FEW_NEIGHBOURS, _NEIGHBOURS = 7, 15  # fewer let a group fall apart, and more cut across its bends
 _DIFFUSION_STEPS = 6  # far more would shrink a whole continuum to a point
 FINE_CELLS = 16  # more than there are clusters, so that a cell lies inside one
+ON_OWN_TREE = 0, 4, 5  # the members whose tree was grown on their own view
 _WHITENING_RIDGE = 0.3  # of a typical variance; without it, whitening magnifies noise
 
 
