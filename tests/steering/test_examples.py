@@ -50,8 +50,8 @@ def test_a_group_without_examples_is_still_found(planted, count):
 
 
 def test_a_wrong_example_is_pointed_out_and_does_no_harm(planted):
-    frame, _, stage = planted
-    wrong = frame["id"][int(stage.argmax())]
+    frame, habit, stage = planted
+    wrong = frame["id"][int(np.argmax(stage & (habit == 1)))]  # others like it are named rightly
     result = allsorts.cluster(
         frame, 2, examples=examples_of(frame, stage, STAGES, 6) | {wrong: "young"}
     )
