@@ -1,0 +1,24 @@
+"""Each chart as a function from plain data to a `Drawing`, which the page and a file both show."""
+
+from allsorts.report.figures.cards import card, curve, curve_key, states, states_by_cluster, tile
+from allsorts.report.figures.distances import heat_map
+from allsorts.report.figures.evidence import counts, influence, stability, tree
+from allsorts.report.figures.outcomes import estimates, survival
+from allsorts.report.figures.scatter import map_of
+
+__all__ = [
+    "card",
+    "counts",
+    "curve",
+    "curve_key",
+    "estimates",
+    "heat_map",
+    "influence",
+    "map_of",
+    "stability",
+    "states",
+    "states_by_cluster",
+    "survival",
+    "tile",
+    "tree",
+]

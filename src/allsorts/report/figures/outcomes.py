@@ -1,0 +1,130 @@
+"""Survival curves, and each cluster's outcomes with their intervals."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from allsorts.core.wording import clipped, figure
+from allsorts.explain.outcome_words import p_value, survival_reading
+from allsorts.report.charts import MOST_DRAWN, PALETTE, colour_of
+from allsorts.report.figures.axes import Axis, Frame
+from allsorts.report.figures.legends import badge, cluster_legend
+from allsorts.report.figures.rows import Row, row_chart
+from allsorts.report.figures.svg import (
+    BODY,
+    INK,
+    NAVY,
+    WIDTH,
+    Drawing,
+    paragraph,
+    text,
+    text_width,
+    titled,
+)
+from allsorts.report.outcomes import outcome_table
+
+_MOST_BANDS = 4  # more intervals would hide the curves
+_ROW = 20
+
+
+def survival(summary: Mapping[str, Any]) -> Drawing | None:
+    """The Kaplan-Meier curves of the first clusters, above their numbers at risk."""
+    overall = summary["survival"]
+    drawn = [c for c in summary["clusters"][: len(PALETTE)] if c["survival"]["curve"]]
+    if not (drawn := [c for c in drawn if len(c["survival"]["curve"]["time"]) > 1]):
+        return None
+    curves = {each["cluster"]: each["survival"]["curve"] for each in drawn}
+    last = max(overall["ticks"][-1], *(curve["time"][-1] for curve in curves.values()))
+    widest = text_width(f"{max(each['survival']['at_risk'][0] for each in drawn):,}")
+    frame = Frame(
+        Axis(0, last, [(tick, figure(tick)) for tick in overall["ticks"]], overall["time"]),
+        Axis.of_shares(0, 1, "Share without the event"),
+        WIDTH,
+        230,
+        least_left=30 + widest / 2,
+        right_margin=22,
+    )
+
+    def points(curve: Mapping[str, Any], line: str) -> Any:
+        """In steps, unless only some points are known."""
+        if not overall["exact"]:
+            return np.array([curve["time"], curve[line]], float)
+        return np.array([np.repeat(curve["time"], 2), [1, *np.repeat(curve[line], 2)[:-1]]], float)
+
+    bands, lines = [], []
+    for cluster, curve in curves.items():
+        colour = colour_of(cluster)
+        if len(drawn) <= _MOST_BANDS:
+            xs, ys = np.hstack([points(curve, "high"), points(curve, "low")[:, ::-1]])
+            bands.append(frame.path(xs, ys, colour, opacity=0.13))
+        xs, ys = points(curve, "surviving")
+        lines.append(frame.path(xs, ys, stroke=colour, stroke_width=2, stroke_linejoin="round"))
+    return titled(
+        "Survival by cluster",
+        frame.drawn(*bands, *lines, _end_labels(frame, curves)),
+        _at_risk(frame, drawn, overall["ticks"]),
+        cluster_legend(drawn, WIDTH),
+        note=_survival_note(summary, len(drawn)),
+    )
+
+
+def _end_labels(frame: Frame, curves: Mapping[int, Mapping[str, Any]]) -> str:
+    """Each cluster's number where its curve ends, moved up past any that is there already."""
+    marks, taken = [], list[complex]()
+    for cluster, curve in sorted(curves.items(), key=lambda each: each[1]["surviving"][-1]):
+        spot = complex(frame.x(curve["time"][-1]) + 3, frame.y(curve["surviving"][-1]) + 3)
+        while any(abs(spot - other) < 13 for other in taken):
+            spot += -1j if spot.imag > 10 else -1
+        taken.append(spot)
+        marks.append(text(spot.real, spot.imag, str(cluster), fill=INK, font_weight="bold"))
+    return "".join(marks)
+
+
+def _at_risk(frame: Frame, clusters: Sequence[Mapping[str, Any]], times: list[float]) -> Drawing:
+    marks = [text(0, 12, "Number at risk", font_weight="bold")]
+    for row, cluster in enumerate(clusters, 1):
+        marks.append(badge(cluster["cluster"]).at(0, row * _ROW))
+        for x, count in zip(frame.x(times), cluster["survival"]["at_risk"], strict=True):
+            marks.append(text(x, row * _ROW + 13, f"{count:,}", text_anchor="middle", fill=INK))
+    return Drawing(WIDTH, (len(clusters) + 1) * _ROW + 4, "".join(marks))
+
+
+def _survival_note(summary: Mapping[str, Any], n_drawn: int) -> str:
+    overall = summary["survival"]
+    note = f"{survival_reading(overall)} Kaplan-Meier curves"
+    note += " with 95% bands" if n_drawn <= _MOST_BANDS else ""
+    note += f", of {n_drawn} of the clusters" if n_drawn < len(summary["clusters"]) else ""
+    note += ", weighted" if summary["case_weight"] else ""
+    note += "." if overall["logrank_p"] is None else f"; log-rank {p_value(overall['logrank_p'])}."
+    if not overall["exact"]:
+        note += " They join points with five or more events between them, and the numbers at risk"
+        note += " are rounded down to fives."
+    return note
+
+
+def estimates(summary: Mapping[str, Any], name: str) -> list[Drawing]:
+    """A chart of an outcome's mean, or one for each main label's share."""
+    table, overall, charts = outcome_table(summary, name), summary["outcomes"][name], []
+    numbers = [each["cluster"] for each in summary["clusters"]]
+    labels = [(badge(number), colour_of(number)) for number in numbers]
+    labels.append((paragraph("All", WIDTH, BODY, INK), NAVY))
+    note = "" if overall["p"] is None else f"{overall['test']} {p_value(overall['p'])}"
+    for at, title in enumerate(table["titles"]):
+        cells, rows = [row[at] for _, row in table["rows"]], []
+        for (label, colour), cell in zip(labels, cells, strict=True):
+            value, *interval = cell["marks"] or [None]
+            rows.append(Row(label, value, cell["text"], colour, interval=interval))
+        if not (ends := [end for row in rows for end in row.interval]):
+            continue
+        room, is_mean = (max(ends) - min(ends)) / 20 or 0.05, "mean" in overall
+        low, high = min(ends) - room, max(ends) + room
+        axis = (
+            Axis.of_numbers(low, high, "Mean, with 95% interval")
+            if is_mean
+            else Axis.of_shares(max(low, 0), min(high, 1), "Share, with 95% interval")
+        )
+        chart = row_chart([*rows[:-1][:MOST_DRAWN], rows[-1]], axis, WIDTH, rows[-1].value)
+        heading = clipped(name, 80) + ("" if is_mean else f": {title}")
+        charts.append(titled(heading, chart, note=note))
+    return charts
