@@ -7,6 +7,7 @@ import numpy as np
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.disclosure import LEAST_GROUP, is_few
 from allsorts.core.names import name_key
+from allsorts.core.ticks import round_numbers
 from allsorts.explain.life_table import LifeTable, SurvivalCurve
 from allsorts.explain.outcomes import Outcome
 from allsorts.model.totals import Totals
@@ -32,7 +33,7 @@ def survival_of(
     labels = event_labels(event, spellings.values(), told)
     is_event = rows["label"].is_in(list(map(name_key, labels))).to_numpy()
     table, everyone = LifeTable.of(rows, is_event, clusters), np.ones(len(clusters), bool)
-    ticks = _ticks(table.times[-1])
+    ticks = round_numbers(0, table.times[-1], _MOST_TICKS)
     each = [_of_group(table, at, curve, ticks, records) for at, curve in enumerate(table.curves())]
     whole = table.pooled(everyone)
     overall = _of_group(whole, 0, whole.curves()[0], ticks, records)
@@ -53,15 +54,6 @@ def survival_of(
 def _shown(figure: float, records: bool) -> float:
     """All the digits of a statistic could be solved for the few that it turns on."""
     return figure if records else float(f"{figure:.2g}")
-
-
-def _ticks(last: float) -> Floats:
-    """Round times from 0."""
-    if not last:
-        return np.zeros(1)
-    steps = 10 ** np.floor(np.log10(last / _MOST_TICKS)) * np.array([1, 2, 5, 10])
-    step = steps[np.argmax(last / steps < _MOST_TICKS)]
-    return np.array([float(f"{at * step:.12g}") for at in range(int(last / step + 1e-9) + 1)])
 
 
 def _of_group(

@@ -19,18 +19,29 @@ PALETTE = (
     "#19c9c0", "#f7a08b", "#a9a3f0", "#111111", "#d8c400",
 )  # fmt: skip
 # Tol's muted colours, so that a state is not taken for a cluster.
-_STATE_COLOURS = (
+STATE_COLOURS = (
     "#88ccee", "#cc6677", "#ddcc77", "#117733", "#332288",
     "#44aa99", "#aa4499", "#999933", "#882255", "#bbbbbb",
 )  # fmt: skip
+MOST_DRAWN = 40  # clusters in one chart
 _CURVES = "low", "high", "mean", "median", "mode", "others"
+
+
+def colour_of(cluster: int) -> str:
+    """A cluster's colour."""
+    return PALETTE[cluster % len(PALETTE)]
+
+
+def ink_on(colour: str) -> str:
+    """The colour of text that can be read on another."""
+    brightness = np.dot(list(bytes.fromhex(colour[1:])), [0.299, 0.587, 0.114])
+    return "#111" if brightness > 130 else "#fff"
 
 
 def tint(cluster: int) -> str:
     """A style that sets a cluster's colour, and the colour of text on it."""
-    colour = PALETTE[cluster % len(PALETTE)]
-    brightness = np.dot(list(bytes.fromhex(colour[1:])), [0.299, 0.587, 0.114])
-    return f"--c:{colour};--on:{'#111' if brightness > 130 else '#fff'}"
+    colour = colour_of(cluster)
+    return f"--c:{colour};--on:{ink_on(colour)}"
 
 
 def width(share: float | None) -> str:
@@ -81,7 +92,7 @@ def state_layers(profile: Mapping[str, Any]) -> list[dict[str, str]]:
     layers = []
     for at in np.flatnonzero(shares.any(axis=1)).tolist():
         edge = "".join(f"V{height:.1f}h{step:.3f}" for height in tops[at].tolist())
-        state, colour = profile["states"][at], _STATE_COLOURS[at]
+        state, colour = profile["states"][at], STATE_COLOURS[at]
         layers.append({"state": state, "colour": colour, "path": f"M0 100{edge}V100"})
     return layers
 

@@ -49,6 +49,7 @@ def heat_maps(explanation: Explanation, records: bool) -> dict[str, Any]:
         panels.append({
             "title": title,
             "meaning": meaning,
+            "depths": None if is_empty else depth,
             "address": None if is_empty else data_address(pixels),
             "ends": [f"{high:.2f} far", f"{low:.2f} near"] if is_distance else ["0", f"{high:.2f}"],
         })  # fmt: skip

@@ -8,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from allsorts.core.wording import figure, percent, round_numbers
+from allsorts.core.ticks import round_numbers
+from allsorts.core.wording import figure, percent
 from allsorts.report.figures.svg import (
     GREY,
     LINE,

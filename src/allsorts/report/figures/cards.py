@@ -105,7 +105,13 @@ def _histogram(trait: Mapping[str, Any], colour: str) -> Drawing:
 
 def _shares(trait: Mapping[str, Any], colour: str) -> Drawing:
     rows = [
-        Row(paragraph(level, TILE * 0.55, fill=INK, most=4), inside, percent(inside), colour, outside)
+        Row(
+            paragraph(level, TILE * 0.55, fill=INK, most=4),
+            inside,
+            percent(inside),
+            colour,
+            outside,
+        )
         for level, inside, outside in trait["shares"]
     ]
     return row_chart(rows, Axis(), TILE) if rows else Drawing(TILE, 1)
@@ -150,7 +156,10 @@ def curve(profile: Mapping[str, Any], cluster: int, width: float = TILE) -> Draw
 def curve_key(profiles: Sequence[Mapping[str, Any]], cluster: int, width: float) -> Drawing:
     """What the lines of some `curve` charts are."""
     lines = {name: line(0, 8, 20, 8, **style) for name, style in _line_styles(cluster).items()}
-    entries = [("median", lines["median"]), ("middle half", patch(colour_of(cluster), opacity=0.18))]
+    entries = [
+        ("median", lines["median"]),
+        ("middle half", patch(colour_of(cluster), opacity=0.18)),
+    ]
     entries.append(("mean", lines["mean"]))
     if any(each["mode"] for each in profiles):
         entries.append(("most typical member", lines["mode"]))

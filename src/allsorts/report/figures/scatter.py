@@ -24,7 +24,10 @@ def map_of(summary: Mapping[str, Any], points: Mapping[str, Any]) -> Drawing:
     frame = Frame(across, up, _WIDTH, _HEIGHT)
     numbers = [clusters[place]["cluster"] for place in points["place"]]
     if "counts" in points:
-        marks, meaning = _cells(frame, points, numbers), f"Each square pools five or more {noun.many}"
+        marks, meaning = (
+            _cells(frame, points, numbers),
+            f"Each square pools five or more {noun.many}",
+        )
     else:
         size = float(np.clip(62 / np.sqrt(len(numbers)), 2.2, 5))
         places = zip(frame.x(points["x"]), frame.y(points["y"]), numbers, strict=True)
@@ -75,4 +78,6 @@ def _labels(frame: Frame, points: Mapping[str, Any], clusters: list[dict[str, An
 def _entry(cluster: Mapping[str, Any], has_shape: bool) -> Drawing:
     entry = beside(paragraph(percent(cluster["share"]), 50), Drawing(), 0)
     entry = beside(Drawing(36, entry.height, entry.at(0, 1)), named(cluster, _LEGEND), 2)
-    return beside(Drawing(12, 18, _mark(6, 9, 4, cluster["cluster"])), entry) if has_shape else entry
+    return (
+        beside(Drawing(12, 18, _mark(6, 9, 4, cluster["cluster"])), entry) if has_shape else entry
+    )

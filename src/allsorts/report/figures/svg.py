@@ -99,7 +99,9 @@ def _letter_width(letter: str) -> float:
     return 0.72 if letter.isupper() else 0.6
 
 
-def wrapped(words: str, width: float, size: float, most: int, *, is_bold: bool = False) -> list[str]:
+def wrapped(
+    words: str, width: float, size: float, most: int, *, is_bold: bool = False
+) -> list[str]:
     """Up to so many lines, broken at spaces where there are any. The last may end in "…"."""
     rest, lines = " ".join(map(printable, words[:2000].split())), list[str]()
     room = width / (size * (1.1 if is_bold else 1))
