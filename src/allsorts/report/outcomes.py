@@ -21,7 +21,7 @@ def outcome_table(summary: Mapping[str, Any], name: str) -> dict[str, Any]:
     overall = summary["outcomes"][name]
     each = [*(cluster["outcomes"][name] for cluster in summary["clusters"]), overall]
     if "mean" in overall:
-        titles, rows = ["Mean"], [[_mean_cell(own)] for own in each]
+        levels, titles, rows = [], ["Mean"], [[_mean_cell(own)] for own in each]
     else:
         event = event_of(overall)
         levels = [event] if event else list(overall.get("shares", {}))[:_MOST_LEVELS]
@@ -29,6 +29,7 @@ def outcome_table(summary: Mapping[str, Any], name: str) -> dict[str, Any]:
         titles = list(map(having, levels))
         rows = [[_share_cell(own, level) for level in levels] for own in each]
     return {
+        "levels": levels,
         "titles": titles,
         "rows": list(zip(each, rows, strict=True)),
         "whiskers": whiskers([row[0]["marks"] for row in rows]) if len(titles) == 1 else [],

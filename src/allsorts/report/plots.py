@@ -110,7 +110,7 @@ def _tree(view: View) -> Drawing:
 def _survival(view: View) -> Drawing:
     if not view.summary["survival"]:
         raise _lacking("survival", "Give `survival`, a column of times and one of events.")
-    if not (chart := figures.survival(view.summary)):
+    if not (chart := figures.survival(view.summary, is_wide=True)):
         raise _lacking("survival", "No cluster has enough known times for a curve.")
     return chart
 

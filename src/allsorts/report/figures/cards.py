@@ -69,7 +69,7 @@ def tile(trait: Mapping[str, Any], cluster: int) -> Drawing:
     heading = paragraph(_heading(trait), TILE - text_width(effect) - 6, BODY, ink, is_bold=True)
     heading = replace(heading, marks=heading.marks + text(TILE, BODY, effect, text_anchor="end"))
     chart = (_histogram if "histogram" in trait else _shares)(trait, colour_of(cluster))
-    return column(heading, paragraph(_reading(trait), TILE, BODY, ink, most=4), chart, gap=2)
+    return column(heading, paragraph(_reading(trait), TILE, BODY, ink, most=4), chart, gap=3)
 
 
 def _heading(trait: Mapping[str, Any]) -> str:

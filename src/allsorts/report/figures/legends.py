@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from allsorts.report.charts import colour_of, ink_on
-from allsorts.report.figures.svg import BODY, INK, Drawing, flowed, paragraph, rect, text
+from allsorts.report.figures.svg import BODY, INK, Drawing, column, flowed, paragraph, rect, text
 
 _BADGE, _SWATCH = 18, 20
 
@@ -36,11 +36,7 @@ def named(
 
 def cluster_legend(clusters: Iterable[Mapping[str, Any]], width: float) -> Drawing:
     """A line for each cluster, so that a name has room to grow."""
-    return flowed([_as_wide(named(each, width), width) for each in clusters], width)
-
-
-def _as_wide(drawing: Drawing, width: float) -> Drawing:
-    return Drawing(width, drawing.height, drawing.marks)
+    return column(*(named(each, width) for each in clusters), gap=4)
 
 
 def key(swatches: Iterable[tuple[str, str]], width: float) -> Drawing:

@@ -9,7 +9,7 @@ from allsorts.core.wording import clipped, figure
 from allsorts.explain.outcome_words import p_value, survival_reading
 from allsorts.report.charts import MOST_DRAWN, PALETTE, colour_of
 from allsorts.report.figures.axes import Axis, Frame
-from allsorts.report.figures.legends import badge, cluster_legend
+from allsorts.report.figures.legends import badge, beside, cluster_legend
 from allsorts.report.figures.rows import Row, row_chart
 from allsorts.report.figures.svg import (
     BODY,
@@ -17,7 +17,9 @@ from allsorts.report.figures.svg import (
     NAVY,
     WIDTH,
     Drawing,
+    column,
     paragraph,
+    tag,
     text,
     text_width,
     titled,
@@ -25,11 +27,14 @@ from allsorts.report.figures.svg import (
 from allsorts.report.outcomes import outcome_table
 
 _MOST_BANDS = 4  # more intervals would hide the curves
-_ROW = 20
+_ROW, _LEGEND = 20, 320
 
 
-def survival(summary: Mapping[str, Any]) -> Drawing | None:
-    """The Kaplan-Meier curves of the first clusters, above their numbers at risk."""
+def survival(summary: Mapping[str, Any], *, is_wide: bool = False) -> Drawing | None:
+    """The Kaplan-Meier curves of the first clusters, above their numbers at risk.
+
+    A wide chart has its legend at the side, which suits a slide.
+    """
     overall = summary["survival"]
     drawn = [c for c in summary["clusters"][: len(PALETTE)] if c["survival"]["curve"]]
     if not (drawn := [c for c in drawn if len(c["survival"]["curve"]["time"]) > 1]):
@@ -60,13 +65,11 @@ def survival(summary: Mapping[str, Any]) -> Drawing | None:
             bands.append(frame.path(xs, ys, colour, opacity=0.13))
         xs, ys = points(curve, "surviving")
         lines.append(frame.path(xs, ys, stroke=colour, stroke_width=2, stroke_linejoin="round"))
-    return titled(
-        "Survival by cluster",
-        frame.drawn(*bands, *lines, _end_labels(frame, curves)),
-        _at_risk(frame, drawn, overall["ticks"]),
-        cluster_legend(drawn, WIDTH),
-        note=_survival_note(summary, len(drawn)),
-    )
+    chart = frame.drawn(*bands, *lines, _end_labels(frame, curves))
+    chart = column(chart, _at_risk(frame, drawn, overall["ticks"]))
+    legend = cluster_legend(drawn, _LEGEND if is_wide else WIDTH)
+    whole = beside(chart, legend, 16) if is_wide else column(chart, legend)
+    return titled("Survival by cluster", whole, note=_survival_note(summary, len(drawn)))
 
 
 def _end_labels(frame: Frame, curves: Mapping[int, Mapping[str, Any]]) -> str:
@@ -77,8 +80,9 @@ def _end_labels(frame: Frame, curves: Mapping[int, Mapping[str, Any]]) -> str:
         while any(abs(spot - other) < 13 for other in taken):
             spot += -1j if spot.imag > 10 else -1
         taken.append(spot)
-        marks.append(text(spot.real, spot.imag, str(cluster), fill=INK, font_weight="bold"))
-    return "".join(marks)
+        marks.append(text(spot.real, spot.imag, str(cluster), font_weight="bold"))
+    numbers = "".join(marks)
+    return tag("g", numbers, stroke="#fff", stroke_width=3) + tag("g", numbers, fill=INK)
 
 
 def _at_risk(frame: Frame, clusters: Sequence[Mapping[str, Any]], times: list[float]) -> Drawing:
@@ -110,21 +114,20 @@ def estimates(summary: Mapping[str, Any], name: str) -> list[Drawing]:
     labels = [(badge(number), colour_of(number)) for number in numbers]
     labels.append((paragraph("All", WIDTH, BODY, INK), NAVY))
     note = "" if overall["p"] is None else f"{overall['test']} {p_value(overall['p'])}"
-    for at, title in enumerate(table["titles"]):
+    for at, level in enumerate(table["levels"] or [None] * len(table["titles"])):
         cells, rows = [row[at] for _, row in table["rows"]], []
+        if not (ends := [end for cell in cells for end in cell["marks"] or ()]):
+            continue
+        room = (max(ends) - min(ends)) / 20 or 0.05
+        low, high = min(ends) - room, max(ends) + room
         for (label, colour), cell in zip(labels, cells, strict=True):
             value, *interval = cell["marks"] or [None]
-            rows.append(Row(label, value, cell["text"], colour, interval=interval))
-        if not (ends := [end for row in rows for end in row.interval]):
-            continue
-        room, is_mean = (max(ends) - min(ends)) / 20 or 0.05, "mean" in overall
-        low, high = min(ends) - room, max(ends) + room
-        axis = (
-            Axis.of_numbers(low, high, "Mean, with 95% interval")
-            if is_mean
-            else Axis.of_shares(max(low, 0), min(high, 1), "Share, with 95% interval")
-        )
+            shown = figure(value, high - low) if interval and level is None else cell["text"]
+            rows.append(Row(label, value, shown, colour, interval=interval))
+        title, axis = clipped(name, 80), Axis.of_numbers(low, high, "Mean, with 95% interval")
+        if level is not None:
+            title += f": {clipped(level)}"
+            axis = Axis.of_shares(max(low, 0), min(high, 1), "Share, with 95% interval")
         chart = row_chart([*rows[:-1][:MOST_DRAWN], rows[-1]], axis, WIDTH, rows[-1].value)
-        heading = clipped(name, 80) + ("" if is_mean else f": {title}")
-        charts.append(titled(heading, chart, note=note))
+        charts.append(titled(title, chart, note=note))
     return charts

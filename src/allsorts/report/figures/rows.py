@@ -4,8 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from allsorts.report.figures.axes import Axis
-from allsorts.report.figures.svg import GREY, INK, NAVY, WASH, Drawing, line, rect, tag, text
-from allsorts.report.figures.svg import text_width as width_of
+from allsorts.report.figures.svg import (
+    GREY,
+    INK,
+    NAVY,
+    WASH,
+    Drawing,
+    line,
+    rect,
+    tag,
+    text,
+    text_width,
+)
 
 _GAP, _LEAST_HEIGHT = 8, 15
 
@@ -27,7 +37,7 @@ def row_chart(
 ) -> Drawing:
     """Labels, marks and figures in three columns, with an upright line at any reference."""
     start = max(row.label.width for row in rows) + _GAP
-    end = width - max(width_of(row.figure) for row in rows) - _GAP
+    end = width - max(text_width(row.figure) for row in rows) - _GAP
     marks, y = [], 0.0
     for row in rows:
         height = max(row.label.height, _LEAST_HEIGHT)

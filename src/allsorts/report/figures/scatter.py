@@ -10,7 +10,7 @@ from allsorts.core.wording import percent
 from allsorts.report.charts import MOST_DRAWN, PALETTE, colour_of
 from allsorts.report.figures.axes import Axis, Frame
 from allsorts.report.figures.legends import badge, beside, named
-from allsorts.report.figures.svg import Drawing, column, paragraph, rect, tag, titled
+from allsorts.report.figures.svg import Drawing, column, rect, tag, text, titled
 
 _WIDTH, _HEIGHT, _LEGEND = 520, 400, 300
 _SHAPES = (0, 0), (3, 0), (4, 0.5), (4, 0), (3, 0.5)  # corners, and how far they are turned
@@ -76,8 +76,8 @@ def _labels(frame: Frame, points: Mapping[str, Any], clusters: list[dict[str, An
 
 
 def _entry(cluster: Mapping[str, Any], has_shape: bool) -> Drawing:
-    entry = beside(paragraph(percent(cluster["share"]), 50), Drawing(), 0)
-    entry = beside(Drawing(36, entry.height, entry.at(0, 1)), named(cluster, _LEGEND), 2)
+    share = Drawing(34, 18, text(34, 13, percent(cluster["share"]), text_anchor="end"))
+    entry = beside(share, named(cluster, _LEGEND))
     return (
         beside(Drawing(12, 18, _mark(6, 9, 4, cluster["cluster"])), entry) if has_shape else entry
     )
