@@ -1,18 +1,24 @@
 """A short name for each cluster, from its strongest traits."""
 
+import re
 from collections import Counter
 
+from allsorts.explain.phrases import is_double_negative
 from allsorts.explain.traits import Trait
-from allsorts.kinds.description import SHARE
+from allsorts.kinds.description import MOST, SHARE
 
 _MOST_PHRASES, _MOST_LETTERS = 3, 48
+_MOST_FOR_TWO = 110  # letters. One trait alone seldom tells a cluster from all the others
 _WORTH_NAMING = 0.55  # of the strongest effect
 _LEAST_PATH = 0.25  # the effect at which a path is worth naming, whatever is stronger
-_MOST = 0.6  # of the members must have a label, for it to stand in their name
 
 
 def names_from(traits: list[list[Trait]]) -> list[str]:
-    """Names that differ from each other. A cluster without a trait gets an empty one."""
+    """Names that differ from each other. They hold only what is true of most members.
+
+    A cluster of which nothing is gets an empty one.
+    """
+    traits = [[trait for trait in each if trait["true_of"] > 0.5 + 1e-9] for each in traits]
     names = [_name(each) for each in traits]
     for more in (_with_more, _with_figure):
         counts = Counter(names)
@@ -26,10 +32,10 @@ def names_from(traits: list[list[Trait]]) -> list[str]:
 
 
 def _name(traits: list[Trait]) -> str:
+    traits = [trait for trait in traits if not is_double_negative(trait["phrase"])] or traits
     strong = [t for t in traits if abs(t["effect"]) >= _WORTH_NAMING * abs(traits[0]["effect"])]
-    if strong and not any(map(_holds_for_most, strong)):
-        return f"often {strong[0]['phrase']}"
-    strong = _with_habits_joined(_without_repeats([t for t in strong if _holds_for_most(t)]))
+    strong = [trait for trait in strong if trait["true_of"] >= MOST] or strong
+    strong = _with_habits_joined(_without_repeats(strong))
     # What a mix has more of says more than what it has less of.
     having = {trait["field"] for trait in strong if not _is_lack(trait)}
     strong = [trait for trait in strong if not (_is_lack(trait) and trait["field"] in having)]
@@ -50,7 +56,10 @@ def _name(traits: list[Trait]) -> str:
         phrase = next(iter(aspects.values()))
         if {"value", "change"} <= aspects.keys():
             phrase = f"{aspects['value']}, {aspects['change'].split()[0]}"
-        if not phrases or len(" · ".join([*phrases, phrase])) <= _MOST_LETTERS:
+        most = _MOST_LETTERS if len(phrases) > 1 else _MOST_FOR_TWO
+        if phrase in phrases:
+            continue
+        if not phrases or len(" · ".join([*phrases, phrase])) <= most:
             phrases.append(phrase)
         elif len(phrases) > 1:
             break
@@ -73,21 +82,21 @@ def _is_lack(trait: Trait) -> bool:
     return trait["aspect"].startswith(SHARE) and trait["effect"] < 0
 
 
-def _holds_for_most(trait: Trait) -> bool:
-    return "level" not in trait or trait["aspect"] == "words" or trait["inside"] >= _MOST
-
-
 def _without_repeats(traits: list[Trait]) -> list[Trait]:
     """Without the labels and words that a stronger list of words has said."""
     said: set[str] = set()
     kept = []
     for trait in sorted(traits, key=lambda trait: trait["aspect"] != "words"):
         is_words = trait["aspect"] == "words"
-        words = trait["phrase"][1:-1].split(", ") if is_words else [trait.get("level", "")]
+        words = _words_in(trait["phrase"]) if is_words else [trait.get("level", "")]
         if words[0].lower() not in said:
             kept.append(trait)
         said.update(words if is_words else ())
     return sorted(kept, key=lambda trait: -abs(trait["effect"]))
+
+
+def _words_in(phrase: str) -> list[str]:
+    return [word for quoted in re.findall("“(.*?)”", phrase) for word in quoted.split(", ")] or [""]
 
 
 def _with_more(name: str, traits: list[Trait]) -> str:

@@ -1,5 +1,6 @@
 """For each cluster, up to three conditions that together pick out its members."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -12,6 +13,7 @@ from allsorts.core.cuts import equal_frequency, number_text
 from allsorts.core.values import Labels, Numbers
 from allsorts.core.wording import clipped
 from allsorts.explain.measures import FieldMeasure
+from allsorts.explain.phrases import is_question, ticked_item, yes_among
 from allsorts.explain.sample import Sample
 
 _MOST_CONDITIONS, _BEAM = 3, 4
@@ -41,15 +43,30 @@ class _Condition:
 
     def plain(self) -> dict[str, Any]:
         measure, test, value = self.measure, self.test, self.value
+        subject = _subject(measure)
         if isinstance(measure.values, Labels):
-            value = measure.values.levels[value]
-            words = value if measure.is_marker else f"{_verb(test)} {clipped(value)}"
+            levels, value = measure.values.levels, measure.values.levels[value]
+            words = value if measure.is_marker else f"{_verb(test)} {_quoted(value, subject)}"
+            if item := ticked_item(levels):
+                subject = f"“{item}” ({measure.label})"
+                words = "is ticked" if self.value == yes_among(levels) else "is not ticked"
         elif measure.is_dated:
             words = f"is {'after' if test == 'over' else 'no later than'} {measure.figure(value)}"
         else:
-            words = f"{_verb(test)} {number_text(value)}"
-        text = f"{measure.label} {words}"
+            is_least = isinstance(whole := measure.whole, Numbers) and np.nanmin(whole.values) == value
+            words = f"{'is' if is_least and test == 'at most' else _verb(test)} {number_text(value)}"
+        text = f"{subject} {words}"
         return {"field": measure.field, "test": test, "value": value, "text": text}
+
+
+def _subject(measure: FieldMeasure) -> str:
+    return f"“{measure.label}”" if is_question(measure.title) else measure.label
+
+
+def _quoted(level: str, subject: str) -> str:
+    """A label, in quotes if it answers a question or would run into the rule's own words."""
+    level = clipped(level, 56)
+    return f"“{level}”" if subject.startswith("“") or re.search(r",|\b(and|is|not)\b", level) else level
 
 
 def _verb(test: str) -> str:
@@ -116,9 +133,8 @@ def _measured(rule: list[_Condition], place: int, sample: Sample) -> dict[str, A
     texts = [conditions[0]["text"]]
     for (earlier, _), (condition, plain) in pairwise(zip(rule, conditions, strict=True)):
         is_same = condition.measure is earlier.measure
-        texts.append(
-            plain["text"].removeprefix(f"{condition.measure.label} is " if is_same else "")
-        )
+        said = f"{_subject(condition.measure)} is " if is_same else ""
+        texts.append(plain["text"].removeprefix(said))
     return {
         "text": " and ".join(texts),
         "conditions": conditions,

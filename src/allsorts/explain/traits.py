@@ -5,35 +5,29 @@ label that is the difference of its shares, so one scale from -1 to 1 ranks ever
 extreme value cannot move it.
 """
 
-import re
-from collections.abc import Iterator
-from typing import Any, TypedDict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any, Literal, TypedDict
 
 import numpy as np
 
-from allsorts.core.arrays import Floats
+from allsorts.core.arrays import Floats, Ints, Mask
 from allsorts.core.disclosure import LEAST_GROUP
 from allsorts.core.grouping import Grouping
 from allsorts.core.values import Labels, Numbers
-from allsorts.core.wording import (
-    UNTICKED,
-    YES,
-    are_yes_or_no,
-    clipped,
-    percent,
-    question_and_item,
-    spread_of,
-)
+from allsorts.core.wording import percent, spread_of
+from allsorts.explain import phrases
 from allsorts.explain.measures import FieldMeasure
+from allsorts.explain.quantiles import median
 from allsorts.explain.sample import Sample
-from allsorts.kinds.description import Marker
+from allsorts.kinds.description import MOST, Marker
 
+LEAST_EFFECT = 0.1  # of a trait that is listed
 _BINS, _MOST_LEVELS = 18, 4
 _LEAST_KNOWN = 0.25  # of the members: what fewer have does not describe them
 _LEAST_SHARE = 0.05  # of a level that is listed beside the telling one
-_CLEARLY = 0.2  # how much better "middling" or "not this" must describe a cluster, to be said
+_CLEARLY = 0.2  # how much better "middling" or several labels must describe a cluster, to be said
 _STEADY = 0.15  # of the change in the other objects, or of its spread
-_VAGUE = re.compile(r"(?i)(yes|no|not|none|never|neither|other)\b")  # alone, or after "no"
 
 
 class Trait(TypedDict, total=False):
@@ -44,56 +38,59 @@ class Trait(TypedDict, total=False):
     aspect: str
     label: str
     exact: bool  # whether every object was counted
-    known: list[int]  # how many objects have the measure, inside and outside
+    known: list[int]  # how many objects have the measure, inside and outside: a share's base
     effect: float
     phrase: str
+    true_of: float  # the share of the members that the phrase is true of. It is not, of a gap
     habit: int  # of a log's measure: its place among those that a name lists together
-    inside: float  # a mean, or the share of the level
+    statistic: Literal["mean", "median", "share"]
+    inside: float  # that statistic
     outside: float
     figures: list[str]  # those two as text
     histogram: dict[str, Any]  # of a number
-    level: str  # of a label
+    middle: dict[str, Any]  # if it is middling: the ends of the middle half, and who is in it
+    level: str  # of a label: what the share is of
+    levels: list[str]  # the labels that it counts or, if `is_negated`, those that it does not
+    is_negated: bool
     shares: list[tuple[str, float, float]]
 
 
-def marker_trait(marker: Marker, measure: FieldMeasure, sample: Sample) -> Trait:
-    """The trait of passing a test that was made for one cluster."""
+def marker_traits(
+    marker: Marker, measure: FieldMeasure, sample: Sample
+) -> Iterator[tuple[int, Trait]]:
+    """The trait of passing a test that was made for one cluster, as `traits_of` gives it."""
     assert isinstance(measure.values, Labels)
     inside, outside = (s[marker.place, 1] for s in sample.grouping.shares(measure.values.codes, 2))
-    trait = _of_level(marker.phrase, marker.level, inside, outside, marker.shares)
-    known = sample.grouping.unweighted.totals(measure.values.present)
-    return _named(measure, sample.is_whole, known, marker.place) | trait
-
-
-def _named(measure: FieldMeasure, exact: bool, known: Floats, place: int) -> Trait:
-    counts = [round(known[place]), round(known.sum() - known[place])]
-    names = Trait(field=measure.field, subject=measure.subject, aspect=measure.aspect)
-    return names | Trait(label=measure.label, exact=exact, known=counts)
-
-
-def _of_level(phrase: str, level: str, inside: float, outside: float, shares: Any) -> Trait:
-    trait = Trait(
-        effect=inside - outside, phrase=phrase, level=level, inside=inside, outside=outside
-    )
-    return trait | Trait(figures=[percent(inside), percent(outside)], shares=shares)
+    found = [(marker.place, _of_level(marker.phrase, marker.level, inside, outside, marker.shares))]
+    return _with_bases(found, measure, measure.values.present, sample.grouping, sample.is_whole)
 
 
 def traits_of(measure: FieldMeasure, sample: Sample) -> Iterator[tuple[int, Trait]]:
     """The measure's trait for each cluster that has one, with the cluster's place."""
-    exact = sample.is_whole or (measure.whole is not None and sample.holds_all)
-    values, groups = (measure.values, sample.grouping)
-    if measure.whole is not None:
-        values, groups = measure.whole, sample.held
+    values, groups = measure.counted(sample)
     if isinstance(values, Labels):
         found = _of_labels(measure, values, groups)
     else:
         found = _of_numbers(measure, values, groups, sample.grouping)
-    known = groups.unweighted.totals(values.present).round()
-    having = known if groups.n_rows is None else groups.totals(values.present)
-    is_known = having >= _LEAST_KNOWN * groups.totals()
-    for place, trait in found:
-        if is_known[place]:
-            yield place, _named(measure, exact, known, place) | trait
+    return _with_bases(found, measure, values.present, groups, measure.is_exact(sample))
+
+
+def _with_bases(
+    found: Iterable[tuple[int, Trait]],
+    measure: FieldMeasure,
+    present: Mask,
+    groups: Grouping,
+    exact: bool,
+) -> Iterator[tuple[int, Trait]]:
+    """The traits of the clusters in which enough members have the measure, and how many do."""
+    known = groups.unweighted.totals(present)
+    having, sizes = known if groups.n_rows is None else groups.totals(present), groups.totals()
+    names = Trait(field=measure.field, subject=measure.subject, aspect=measure.aspect)
+    for at, trait in found:
+        if having[at] >= _LEAST_KNOWN * sizes[at] > 0:
+            counts = [round(known[at]), round(known.sum() - known[at])]
+            trait["true_of"] *= having[at] / sizes[at]
+            yield at, names | Trait(label=measure.label, exact=exact, known=counts) | trait
 
 
 def _of_numbers(
@@ -103,9 +100,10 @@ def _of_numbers(
     column = measure.values.values
     if not (spread := spread_of(column)):
         return
-    ranks = _ranks(column, sampled)
+    ranks, codes = _ranks(column, sampled)
+    lower, higher = _beyond_the_others(codes, sampled)
     effects = 2 * np.subtract(*sampled.means(ranks))
-    central = -2 * np.subtract(*sampled.means(_ranks(np.abs(ranks - 0.5), sampled)))
+    central = -2 * np.subtract(*sampled.means(_ranks(np.abs(ranks - 0.5), sampled)[0]))
     edges, bins = _binned(column, n_beyond=LEAST_GROUP - 1 if sampled.hides_few else 0)
     inside, outside = groups.usual.means(values.values)
     bars = np.nan_to_num(sampled.shares(bins, len(edges) - 1))
@@ -113,50 +111,86 @@ def _of_numbers(
     def spell(value: float) -> str:
         return measure.figure(value, spread)
 
-    ticks = [spell(edges[0]), spell(edges[-1])]
+    def passing(test: Mask, at: int) -> list[float]:
+        codes = np.where(np.isnan(column), -1, test)
+        return [float(side[at, 1]) for side in sampled.shares(codes, 2)]
+
+    def bears_out(effect: float, ours: float, theirs: float) -> bool:
+        return effect * (ours - theirs) > 0 and spell(ours) != spell(theirs)
+
+    ticks, is_middle = [spell(edges[0]), spell(edges[-1])], np.abs(ranks - 0.5) <= 0.25
     for at in np.flatnonzero(~np.isnan(effects + inside + outside)).tolist():
-        effect, phrase = effects[at], measure.ends[int(effects[at] > 0)]
+        effect, pair, end = effects[at], (inside[at], outside[at]), 2 * int(effects[at] > 0)
+        trait = Trait(statistic="mean", true_of=(higher if effect > 0 else lower)[at])
+        phrase = measure.ends[end // 2]
+        if central[at] > abs(effect) + _CLEARLY and measure.aspect == "value" and is_middle.any():
+            effect, end, phrase = central[at], 1, phrase.replace(phrase.split()[0], "middling", 1)
+            shares, ends = passing(is_middle, at), np.sort(column[is_middle])[[0, -1]]
+            middle = {"ends": [*map(spell, ends)], "inside": shares[0], "outside": shares[1]}
+            trait |= Trait(middle=middle, true_of=shares[0])
+        elif abs(effect) >= LEAST_EFFECT and not bears_out(effect, *pair):
+            # The effect goes by ranks, and a long tail can pull the means the other way.
+            medians = _medians(values, groups, at)
+            if bears_out(effect, *medians) and not groups.hides_few:
+                pair, trait["statistic"] = medians, "median"
+            else:
+                effect = 0.0
         if measure.aspect == "change":
-            phrase = _of_change(measure.ends, inside[at], outside[at], effect, spread)
-        if measure.aspect == "shape" and inside[at] * effect <= 0:
-            phrase = "flatter {}" + phrase.partition("{}")[2]  # it goes the other way, but less
-        is_middling = central[at] > abs(effect) + _CLEARLY and measure.aspect == "value"
-        if is_middling:
-            effect, phrase = central[at], phrase.replace(phrase.split()[0], "middling", 1)
-        words = Trait(phrase=_of_amount(phrase, measure.subject))
+            phrase, is_steady = _of_change(measure.ends, *pair, effect, spread)
+            is_small = np.abs(column) <= max(abs(pair[1]), spread) / 2
+            trait["true_of"] = passing(is_small if is_steady else column * pair[0] > 0, at)[0]
+        elif measure.aspect == "shape" and pair[0] * effect <= 0:  # the other way, but less so
+            phrase = ("shallower ", "smaller ")[int(effect < 0)] + measure.ends[int(effect < 0)]
+        elif measure.aspect == "shape":
+            trait["true_of"] = passing(column * effect > 0, at)[0]
+        trait["phrase"] = phrases.of_amount(measure, phrase)
         if habit := measure.habit:
-            # Above most others, yet below their mean: the few beyond are the "high" ones.
-            is_middling |= effect * (inside[at] - outside[at]) < 0
-            phrase = habit.middle if is_middling else habit.high if effect > 0 else habit.low
-            words = Trait(phrase=phrase, habit=habit.rank)
-        yield at, words | {
+            trait |= Trait(phrase=(habit.low, habit.middle, habit.high)[end], habit=habit.rank)
+        yield at, trait | {
             "effect": effect,
-            "inside": inside[at],
-            "outside": outside[at],
-            "figures": [spell(inside[at]), spell(outside[at])],
+            "inside": pair[0],
+            "outside": pair[1],
+            "figures": [*map(spell, pair)],
             "histogram": {"ticks": ticks, "inside": bars[0][at], "outside": bars[1][at]},
         }  # fmt: skip
 
 
+def _medians(values: Numbers, groups: Grouping, place: int) -> tuple[float, float]:
+    """That of a cluster, and that of the other clusters together."""
+    is_member, weights = groups.places == place, groups.weights
+    is_known = values.present & (groups.places < groups.count)
+    ours, theirs = (
+        median(values.values[rows], None if weights is None else weights[rows])
+        for rows in (is_known & is_member, is_known & ~is_member)
+    )
+    return ours, theirs
+
+
 def _of_change(
     ends: tuple[str, str], inside: float, outside: float, effect: float, spread: float
-) -> str:
-    """The way that a cluster itself moves, and how fast beside others that move that way too."""
+) -> tuple[str, bool]:
+    """The way that a cluster itself moves, and how fast beside others; and if it is steady."""
     if abs(inside) <= _STEADY * max(abs(outside), spread):
-        return "steady {}"
+        return "steady {}", True
     phrase = ends[int(inside > 0)]
     if inside * effect < 0:
-        return f"slow-{phrase}"
-    return f"fast-{phrase}" if _STEADY / 2 < outside / inside < 0.5 else phrase
+        return f"slow-{phrase}", False
+    return f"fast-{phrase}" if _STEADY / 2 < outside / inside < 0.5 else phrase, False
 
 
-def _ranks(column: Floats, groups: Grouping) -> Floats:
-    """The share of the objects below each value, and half of those equal to it."""
-    known, ranks = ~np.isnan(column), np.full(len(column), np.nan)
-    codes = np.unique(column[known], return_inverse=True)[1]
-    sizes = np.bincount(codes, None if groups.weights is None else groups.weights[known])
-    ranks[known] = ((np.cumsum(sizes) - sizes / 2) / sizes.sum())[codes]
-    return ranks
+def _ranks(column: Floats, groups: Grouping) -> tuple[Floats, Ints]:
+    """The share of the objects below each value, with half of its equals; and codes in order."""
+    known, codes = ~np.isnan(column), np.full(len(column), -1)
+    codes[known] = np.unique(column[known], return_inverse=True)[1]
+    sizes = np.bincount(codes[known], None if groups.weights is None else groups.weights[known])
+    return np.append((np.cumsum(sizes) - sizes / 2) / sizes.sum(), np.nan)[codes], codes
+
+
+def _beyond_the_others(codes: Ints, groups: Grouping) -> tuple[Floats, Floats]:
+    """The share of each cluster that is below most of the other objects, and that above most."""
+    inside, outside = replace(groups, hides_few=False).shares(codes, codes.max() + 1)
+    lead = np.cumsum(outside, axis=1) - outside / 2 - 0.5
+    return (inside * (lead < -1e-9)).sum(axis=1), (inside * (lead > 1e-9)).sum(axis=1)
 
 
 def _binned(column: Floats, n_beyond: int) -> tuple[Floats, Any]:
@@ -176,62 +210,53 @@ def _binned(column: Floats, n_beyond: int) -> tuple[Floats, Any]:
 def _of_labels(
     measure: FieldMeasure, values: Labels, groups: Grouping
 ) -> Iterator[tuple[int, Trait]]:
-    if len(values.levels) < 2:
+    if len(levels := values.levels) < 2:
         return
-    inside, outside = groups.shares(values.codes, len(values.levels))
+    inside, outside = groups.shares(values.codes, len(levels))
     for at in np.flatnonzero(~np.isnan(inside + outside).any(axis=1)).tolist():
         ours, theirs = inside[at], outside[at]
-        best = 0 if measure.aspect == "gaps" else int((ours - theirs).argmax())
-        if ours[best] <= theirs[best]:
+        codes, is_negated = _telling(measure, ours, theirs)
+        pair = [abs(is_negated - side[codes].sum()) for side in (ours, theirs)]
+        if pair[0] <= pair[1]:
             continue
-        inside_share, outside_share, level = ours[best], theirs[best], values.levels[best]
-        rarest = int((ours - theirs).argmin())
-        is_negated = theirs[rarest] - ours[rarest] > inside_share - outside_share + _CLEARLY
-        if is_negated and measure.aspect == "value":
-            best, level = rarest, _negated(values.levels[rarest])
-            inside_share, outside_share = 1 - ours[best], 1 - theirs[best]
-        larger = np.maximum(ours, theirs) + (np.arange(len(ours)) == best)
+        chosen = [levels[code] for code in codes]
+        level = phrases.other_than(chosen[0]) if is_negated else phrases.any_of(chosen)
+        larger = np.maximum(ours, theirs) + np.isin(np.arange(len(ours)), codes)
         listed = np.argsort(-larger)[:_MOST_LEVELS]
         listed = listed[larger[listed] >= _LEAST_SHARE]
         listed = np.sort(listed) if measure.is_ordered else listed
-        shares = [(values.levels[code], ours[code], theirs[code]) for code in listed]
-        phrase = _phrase(measure, level, values.levels)
-        yield at, _of_level(phrase, level, inside_share, outside_share, shares)
+        shares = [(levels[code], ours[code], theirs[code]) for code in listed]
+        trait = _of_level(phrases.of_level(measure, level, levels), level, pair[0], pair[1], shares)
+        yield at, trait | Trait(levels=chosen, is_negated=is_negated)
 
 
-def _phrase(measure: FieldMeasure, level: str, levels: tuple[str, ...]) -> str:
-    subject, key, keys = measure.subject, level.casefold(), {each.casefold() for each in levels}
-    if measure.aspect == "gaps":
-        return f"{subject} missing"
+def _telling(measure: FieldMeasure, ours: Floats, theirs: Floats) -> tuple[Ints, bool]:
+    """The levels that a cluster has most in excess, or the one that it lacks; and if the latter."""
+    excess, codes = ours - theirs, np.arange(len(ours))
+    best = 0 if measure.aspect == "gaps" else int(excess.argmax())
     if measure.aspect != "value":
-        return f"mostly {clipped(level, 30)} {subject}"
-    question, item = question_and_item(subject)
-    # 0 and 1 may as well be two sexes or two arms, so they stay as they are.
-    is_answer = (are_yes_or_no(keys) and not key.isdigit()) or keys == {"present", "absent"}
-    if len(levels) == 2 and is_answer and (item or not _is_question(question)):
-        is_yes = key in (*YES, "present")
-        if _VAGUE.match(item):
-            return subject if is_yes else f"{subject.removesuffix(item)}not {item}"
-        return (item or subject) if is_yes else f"no {item or subject}"
-    if len(levels) == 2 and key in UNTICKED:
-        return _negated(clipped(next(other for other in levels if other != level), 30))
-    is_long = len(subject + level) > 22 and sum(map(str.isalpha, level)) > 7
-    if is_long and not measure.is_ordered:  # "strongly agree" says nothing without its question
-        return clipped(level, 30)
-    topic = item if item and _is_question(question) and not _VAGUE.match(item) else subject
-    return f"{topic}{'' if topic.endswith('?') else ':'} {clipped(level, 30)}"
+        return codes[[best]], False
+    if measure.is_ordered:
+        up_to = np.cumsum(excess)[:-1]
+        cut = int(np.abs(up_to).argmax()) + 1
+        run = codes[:cut] if up_to[cut - 1] > 0 else codes[cut:]
+        margin = 0 if ours[best] < MOST <= ours[run].sum() else _CLEARLY
+        if excess[run].sum() > excess[best] + margin:
+            return run, False
+    if -excess[rarest := int(excess.argmin())] <= excess[best] + _CLEARLY:
+        return codes[[best]], False
+    return (np.delete(codes, rarest), False) if len(codes) == 3 else (codes[[rarest]], True)
 
 
-def _of_amount(phrase: str, subject: str) -> str:
-    """A question comes before its answer, as in "How tall are you? low"."""
-    if subject.endswith("?") and phrase.endswith(" {}"):
-        return f"{subject} {phrase.removesuffix(' {}')}"
-    return phrase.format(subject)
-
-
-def _negated(level: str) -> str:
-    return f"other than {level}" if _VAGUE.match(level) else f"not {level}"
-
-
-def _is_question(header: str) -> bool:
-    return "?" in header or header.endswith("…")
+def _of_level(phrase: str, level: str, inside: float, outside: float, shares: Any) -> Trait:
+    return Trait(
+        effect=inside - outside,
+        phrase=phrase,
+        true_of=inside,
+        level=level,
+        statistic="share",
+        inside=inside,
+        outside=outside,
+        figures=[percent(inside), percent(outside)],
+        shares=shares,
+    )

@@ -8,9 +8,9 @@ from allsorts.core.disclosure import ADDRESS, LEAST_GROUP, MOST_LEVELS
 from allsorts.core.grouping import Grouping
 from allsorts.core.values import Labels
 from allsorts.core.wording import clipped
-from allsorts.kinds.description import Marker, Measure
+from allsorts.kinds.description import MOST, Marker, Measure
 
-_LISTED, _IN_A_NAME = 6, 3
+_LISTED, _IN_A_NAME, _TO_REACH_MOST = 6, 3, 5
 _MOST_TERMS = 5000
 _LEAST_GAIN = 0.02
 _LEAST_USERS = 3  # a rarer word describes an object, not a cluster
@@ -43,16 +43,18 @@ def markers_of(name: str, found: pl.DataFrame, present: Mask, grouping: Grouping
         best = [term for term in best if shown[term][0] > shown[term][1]]
         if not best:
             continue
-        marks, uses = _marking({term: using[term] for term in best}, grouping, at)
-        words = [
-            clipped(terms[t], 24) for t in best[:_IN_A_NAME] if scores[t] > scores[best[0]] / 5
-        ]
-        either = " or ".join(f"“{clipped(terms[term], 24)}”" for term in marks)
+        most = MOST * grouping.totals()[at] / sizes[at]  # as a share of those who have the field
+        marks, uses = _marking({term: using[term] for term in best}, grouping, at, most)
+        usual = [t for t in best if shown[t][0] >= most and scores[t] > scores[best[0]] / 5]
+        *firsts, last = (f"“{clipped(terms[term], 24)}”" for term in marks)
+        phrase = either = " or ".join(filter(None, [", ".join(firsts), last]))
+        if usual:  # a plain list says that most members have each
+            phrase = f"“{', '.join(clipped(terms[term], 24) for term in usual[:_IN_A_NAME])}”"
         measure = Measure(
             name, name, Labels(uses, (f"does not have {either}", f"has {either}")), "words"
         )
         shares = [(terms[term], shown[term][0], shown[term][1]) for term in best]
-        markers.append(Marker(at, measure, f"“{', '.join(words)}”", either, shares))
+        markers.append(Marker(at, measure, phrase, either, shares))
     return markers
 
 
@@ -65,14 +67,20 @@ def _may_identify(users: Ints, codes: Ints, terms: list[str]) -> Mask:
     return is_address | ((n_entries < LEAST_GROUP) & (len(entries) > MOST_LEVELS))
 
 
-def _marking(using: dict[int, Ints], grouping: Grouping, place: int) -> tuple[list[int], Ints]:
-    """A few of the terms, each of which makes "uses any" a sharper test, and who passes it."""
-    uses, marks, to_beat = np.array(-1), list[int](), 0.0
+def _marking(
+    using: dict[int, Ints], grouping: Grouping, place: int, most: float
+) -> tuple[list[int], Ints]:
+    """A few of the terms, each of which makes "uses any" a sharper test, and who passes it.
+
+    There may be more of them while the share of the members that pass is under ``most``.
+    """
+    uses, marks, to_beat, limit = np.array(-1), list[int](), 0.0, _IN_A_NAME
     for term, own in using.items():
         trial = np.maximum(uses, own)
-        effect = np.subtract(*grouping.shares(trial, 2))[place, 1]
-        if len(marks) < _IN_A_NAME and effect > to_beat:
-            uses, marks, to_beat = trial, [*marks, term], effect + _LEAST_GAIN
+        inside, outside = (shares[place, 1] for shares in grouping.shares(trial, 2))
+        if len(marks) < limit and inside - outside > to_beat:
+            uses, marks, to_beat = trial, [*marks, term], inside - outside + _LEAST_GAIN
+            limit = _IN_A_NAME if inside >= most else _TO_REACH_MOST
     return marks, uses
 
 
