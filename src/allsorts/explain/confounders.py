@@ -115,17 +115,16 @@ def _of_labels(
 ) -> Iterator[float]:
     """Each trait's difference of shares, less that which the confounders foretell."""
     grouping = replace(grouping, hides_few=False)
-    having = np.column_stack([_having(grouping, *each) for each in found])
+    having = np.column_stack([_having(trait, measure) for _, trait, measure in found])
     left = having - Effects.of_shares(having, design, weights).expected(design)
-    for (place, trait, _), column in zip(found, left.T, strict=True):
-        effect = np.subtract(*grouping.means(column))[place].clip(-1, 1)
-        yield float(effect * np.sign(trait["effect"]))
+    for (place, _, _), column in zip(found, left.T, strict=True):
+        yield float(np.subtract(*grouping.means(column))[place].clip(-1, 1))
 
 
-def _having(grouping: Grouping, place: int, trait: Trait, measure: FieldMeasure) -> Floats:
-    """1 for the objects that have a trait, which is about having one level or about lacking it."""
+def _having(trait: Trait, measure: FieldMeasure) -> Floats:
+    """1 for the objects that have a trait, which is about having some levels or lacking them."""
     labels = measure.values
     assert isinstance(labels, Labels)
-    gaps = np.subtract(*grouping.shares(labels.codes, len(labels.levels)))[place]
-    level = np.abs(np.abs(gaps) - abs(trait["effect"])).argmin()
-    return np.where(labels.present, (labels.codes == level) == (gaps[level] > 0), np.nan)
+    counted = labels.levels[1:] if measure.is_marker else trait["levels"]
+    counts = np.isin(labels.levels, counted) != trait.get("is_negated", False)
+    return np.append(counts, np.nan)[labels.codes]

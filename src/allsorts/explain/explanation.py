@@ -15,13 +15,13 @@ from allsorts.core.values import Labels
 from allsorts.explain.confounders import like_for_like
 from allsorts.explain.geometry import Geometry
 from allsorts.explain.levels import Flow, flows_of
-from allsorts.explain.measures import FieldMeasure, described
+from allsorts.explain.measures import FieldMeasure, described, headings_of
 from allsorts.explain.names import names_from
 from allsorts.explain.outcome_figures import OutcomeFigures
 from allsorts.explain.privacy import aggregate_measures, mentions
 from allsorts.explain.rules import rules_for
 from allsorts.explain.sample import Sample
-from allsorts.explain.traits import Trait, marker_trait, traits_of
+from allsorts.explain.traits import LEAST_EFFECT, Trait, marker_traits, traits_of
 from allsorts.kinds.description import Description
 from allsorts.model.fitting import Clustering
 from allsorts.schema.objects import Field
@@ -29,7 +29,6 @@ from allsorts.validation.judgement import Judgement
 
 _MOST_FIELDS = 60  # by influence
 _MOST_TRAITS, _MOST_CURVES, _RULE_MEASURES = 8, 4, 16
-LEAST_EFFECT = 0.1
 _OBSCURE = 0.8  # a swing, or a height at one point, must clearly beat an average to be shown
 _TYPICAL, _UNUSUAL, _EXCERPTS, _EXCERPT_LENGTH = 20, 3, 2, 220
 
@@ -85,9 +84,10 @@ class Explanation:
 
     @cached_property
     def _described(self) -> dict[str, tuple[Description, list[FieldMeasure]]]:
-        kinds = self.fitted.stages.encoder.fields
+        kinds, headings = self.fitted.stages.encoder.fields, headings_of(self.fields)
         return {
-            field.name: described(field, kinds[field.name], self.sample) for field in self.fields
+            field.name: described(field, headings[field.name], kinds[field.name], self.sample)
+            for field in self.fields
         }
 
     @property
@@ -108,7 +108,7 @@ class Explanation:
         for name, description in self.descriptions.items():
             for marker in description.markers:
                 measure = FieldMeasure(**vars(marker.measure), field=name, is_marker=True)
-                found.append((marker.place, marker_trait(marker, measure, self.sample), measure))
+                found += [(*each, measure) for each in marker_traits(marker, measure, self.sample)]
         return like_for_like(found, self.fitted, self.sample)
 
     @cached_property

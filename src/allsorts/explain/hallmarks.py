@@ -36,9 +36,9 @@ def baseline_of(explanation: Explanation) -> Baseline:
 
 def _hallmarks(traits: list[Trait]) -> Iterator[Hallmark]:
     for trait in traits:
-        if "level" not in trait:
+        if trait["statistic"] == "mean":
             level, inside, outside = None, trait["inside"], trait["outside"]
-        elif trait["aspect"] == "value" and trait["shares"]:
+        elif trait["aspect"] == "value" and trait.get("shares"):
             level, inside, outside = max(trait["shares"], key=lambda s: round(s[1] - s[2], 9))
         else:
             continue

@@ -14,6 +14,7 @@ from allsorts.core.arrays import Floats, Ints
 from allsorts.core.disclosure import LEAST_GROUP, blurred, blurred_weights, is_few, is_identifying
 from allsorts.core.names import name_key
 from allsorts.core.values import Labels, Numbers
+from allsorts.explain.quantiles import median
 from allsorts.explain.significance import (
     Difference,
     difference_of_means,
@@ -150,8 +151,8 @@ class _Counted:
             variance = square - mean**2 if square - mean**2 > _ROUNDING * square else 0
             interval = mean_interval(mean, variance, self._size_of(places))
             figures = [mean, self._median(values, places)[0], *(interval or ())]
-            first, median, *ends = map(measure.figure, figures) if measure.is_dated else figures
-            return mean, variance, {"mean": first, "median": median, "interval": ends or None}
+            first, middle, *ends = map(measure.figure, figures) if measure.is_dated else figures
+            return mean, variance, {"mean": first, "median": middle, "interval": ends or None}
 
         # Where all but a few have the median, the mean gives away what those few have.
         places = np.array(
@@ -181,14 +182,8 @@ class _Counted:
             rows &= self.case_weights > 0
         if not len(own := values.values[rows]):
             return np.nan, 0
-        if self.case_weights is None:
-            median = np.median(own)
-        else:
-            order = np.argsort(own)
-            below = np.cumsum(self.case_weights[rows][order])
-            middle = [below.searchsorted(below[-1] / 2, side) for side in ("left", "right")]
-            median = own[order[middle]].mean()
-        return float(median), int(np.count_nonzero(own != median))
+        middle = median(own, None if self.case_weights is None else self.case_weights[rows])
+        return middle, int(np.count_nonzero(own != middle))
 
     def _is_amount(self, measure: Measure, relative_variance: float) -> bool:
         """Whether a total means something, as that of spend does and that of age does not."""

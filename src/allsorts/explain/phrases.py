@@ -90,7 +90,9 @@ def of_level(measure: FieldMeasure, level: str, levels: Sequence[str]) -> str:
     question, item = question_and_item(measure.title)
     is_own = item and is_question(f"{question}: {item}") and not _VAGUE.match(item)
     is_worded = any(map(str.isalpha, level))  # "Tea: 1" would not say that it is a rank
-    return _answered(clipped_header(item, _LEVEL_LETTERS) if is_own and is_worded else subject, short)
+    return _answered(
+        clipped_header(item, _LEVEL_LETTERS) if is_own and is_worded else subject, short
+    )
 
 
 def _of_box(subject: str, item: str, is_ticked: bool) -> str:

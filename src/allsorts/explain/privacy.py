@@ -25,11 +25,9 @@ def aggregate_measures(measures: list[FieldMeasure], sample: Sample) -> list[Fie
     """The measures without labels that may identify someone, or numbers that a mean would."""
     kept = []
     for measure in measures:
-        values, places = measure.values, sample.grouping.places
-        if measure.whole is not None:
-            values, places = measure.whole, sample.held.places
+        values, groups = measure.counted(sample)
         if isinstance(values, Numbers):
-            values = _without_exceptions(values, places)
+            values = _without_exceptions(values, groups.places)
         elif is_identifying(values.levels):
             continue
         else:
@@ -139,6 +137,7 @@ def _in_aggregate(cluster: dict[str, Any]) -> dict[str, Any]:
 
 def _as_blurred(trait: dict[str, Any]) -> dict[str, Any]:
     """The trait, saying that its figures are not exact, and which of them are bounds."""
+    trait = {key: value for key, value in trait.items() if key != "true_of"}
     if "level" not in trait:
         return trait | {"exact": False}
     shares = zip((trait["inside"], trait["outside"]), trait["known"], strict=True)

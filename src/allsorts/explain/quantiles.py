@@ -28,5 +28,7 @@ def quantiles(ordered: Floats, weights: Floats | None, shares: Sequence[float]) 
 
 def median(values: Floats, weights: Floats | None) -> float:
     """That of some values in any order, without gaps."""
+    if weights is None:
+        return float(np.median(values)) if len(values) else np.nan
     order = np.argsort(values)
-    return float(quantiles(values[order], None if weights is None else weights[order], [0.5])[0])
+    return float(quantiles(values[order], weights[order], [0.5])[0])

@@ -53,8 +53,12 @@ class _Condition:
         elif measure.is_dated:
             words = f"is {'after' if test == 'over' else 'no later than'} {measure.figure(value)}"
         else:
-            is_least = isinstance(whole := measure.whole, Numbers) and np.nanmin(whole.values) == value
-            words = f"{'is' if is_least and test == 'at most' else _verb(test)} {number_text(value)}"
+            is_least = (
+                isinstance(whole := measure.whole, Numbers) and np.nanmin(whole.values) == value
+            )
+            words = (
+                f"{'is' if is_least and test == 'at most' else _verb(test)} {number_text(value)}"
+            )
         text = f"{subject} {words}"
         return {"field": measure.field, "test": test, "value": value, "text": text}
 
@@ -66,7 +70,11 @@ def _subject(measure: FieldMeasure) -> str:
 def _quoted(level: str, subject: str) -> str:
     """A label, in quotes if it answers a question or would run into the rule's own words."""
     level = clipped(level, 56)
-    return f"“{level}”" if subject.startswith("“") or re.search(r",|\b(and|is|not)\b", level) else level
+    return (
+        f"“{level}”"
+        if subject.startswith("“") or re.search(r",|\b(and|is|not)\b", level)
+        else level
+    )
 
 
 def _verb(test: str) -> str:

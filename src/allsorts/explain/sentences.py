@@ -1,5 +1,6 @@
 """A summary in words: the terminal's one screen, and the sentences that the report shares."""
 
+import textwrap
 from collections.abc import Mapping
 from typing import Any
 
@@ -22,7 +23,7 @@ _FOLLOWING = [  # at the bounds of Cohen (1988)
     (0.1, "still follow it a little"),
     (0.0, "hardly follow it"),
 ]
-_MOST_CLUSTERS, _MOST_INFLUENCES = 14, 5
+_MOST_CLUSTERS, _MOST_INFLUENCES, _NAME_WIDTH = 14, 5, 56
 
 
 def headline(summary: Mapping[str, Any]) -> str:
@@ -120,7 +121,7 @@ def cluster_rows(summary: Mapping[str, Any]) -> list[list[str]]:
     rows = [
         [
             str(cluster["cluster"]),
-            clipped(cluster["name"], 64),
+            clipped(cluster["name"], 160),
             f"{cluster['size']:,} ({percent(cluster['share'])})",
             MARKS[cluster["standing"]] if summary["n_clusters"] > 1 else "",
             f"{cluster['confidence']:.2f}",
@@ -134,8 +135,17 @@ def cluster_rows(summary: Mapping[str, Any]) -> list[list[str]]:
     return [[*header, *(clipped(name, 24) for name in outcomes)], *rows]
 
 
+def _wrapped(rows: list[list[str]]) -> list[list[str]]:
+    """With a long name on several lines. To cut it short would lose a question's answer."""
+    wrapped = []
+    for number, name, *rest in rows:
+        first, *more = textwrap.wrap(name, _NAME_WIDTH, break_on_hyphens=False) or [""]
+        wrapped += [[number, first, *rest], *(["", line, *[""] * len(rest)] for line in more)]
+    return wrapped
+
+
 def description(summary: Mapping[str, Any]) -> str:
     """One screen of text, without the notes."""
-    lines = [headline(summary), "", *aligned(cluster_rows(summary)), ""]
+    lines = [headline(summary), "", *aligned(_wrapped(cluster_rows(summary))), ""]
     lines += [*legend(summary), *map(printable, remarks(summary)), *level_lines(summary)]
     return "\n".join(lines).rstrip()

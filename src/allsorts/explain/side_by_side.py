@@ -6,11 +6,11 @@ import numpy as np
 
 from allsorts.core.arrays import Floats
 from allsorts.core.values import Labels
-from allsorts.explain.explanation import LEAST_EFFECT, Explanation
+from allsorts.explain.explanation import Explanation
 from allsorts.explain.measures import FieldMeasure
 from allsorts.explain.sample import Sample
 from allsorts.explain.summary import plain
-from allsorts.explain.traits import Trait, traits_of
+from allsorts.explain.traits import LEAST_EFFECT, Trait, traits_of
 
 _ON_EVERY_CARD, _MOST_COMPARED = 8, 32
 _OWN = 3  # a cluster's strongest traits are on its card, whether or not the others show them
@@ -87,9 +87,7 @@ class SideBySide:
 
 def _main_levels(measure: FieldMeasure, sample: Sample) -> tuple[list[str], Floats, Floats]:
     """The labels that are common in some cluster, with their shares inside and outside each."""
-    values, groups = measure.values, sample.grouping
-    if measure.whole is not None:
-        values, groups = measure.whole, sample.held
+    values, groups = measure.counted(sample)
     if not isinstance(values, Labels):
         return [], np.empty(0), np.empty(0)
     inside, outside = groups.shares(values.codes, len(values.levels))

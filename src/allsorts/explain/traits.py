@@ -71,7 +71,7 @@ def traits_of(measure: FieldMeasure, sample: Sample) -> Iterator[tuple[int, Trai
     if isinstance(values, Labels):
         found = _of_labels(measure, values, groups)
     else:
-        found = _of_numbers(measure, values, groups, sample.grouping)
+        found = _of_numbers(measure, values, groups, sample)
     return _with_bases(found, measure, values.present, groups, measure.is_exact(sample))
 
 
@@ -94,10 +94,10 @@ def _with_bases(
 
 
 def _of_numbers(
-    measure: FieldMeasure, values: Numbers, groups: Grouping, sampled: Grouping
+    measure: FieldMeasure, values: Numbers, groups: Grouping, sample: Sample
 ) -> Iterator[tuple[int, Trait]]:
     assert isinstance(measure.values, Numbers)
-    column = measure.values.values
+    column, sampled = measure.values.values, sample.grouping
     if not (spread := spread_of(column)):
         return
     ranks, codes = _ranks(column, sampled)
@@ -127,6 +127,7 @@ def _of_numbers(
             effect, end, phrase = central[at], 1, phrase.replace(phrase.split()[0], "middling", 1)
             shares, ends = passing(is_middle, at), np.sort(column[is_middle])[[0, -1]]
             middle = {"ends": [*map(spell, ends)], "inside": shares[0], "outside": shares[1]}
+            middle["exact"] = sample.is_whole and not sampled.hides_few
             trait |= Trait(middle=middle, true_of=shares[0])
         elif abs(effect) >= LEAST_EFFECT and not bears_out(effect, *pair):
             # The effect goes by ranks, and a long tail can pull the means the other way.

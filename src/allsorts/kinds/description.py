@@ -14,6 +14,7 @@ from allsorts.kinds.curves import Curves
 from allsorts.parsing.summaries import Habit
 
 MOST_COLUMNS = 12  # of a vector, or variables of a series: those that differ most by cluster
+MOST = 0.6  # of the members, of whom a name should be true
 SHARE = "share of "  # begins the aspect of a measure that is one code's share in a mix
 _HEIGHTS = 5
 
