@@ -32,7 +32,7 @@ def traits_of(result, cluster):
 
 def test_names_say_what_sets_a_cluster_apart(result):
     assert set(result.names[1].split(" · ")) == {"high age", "retired", "low pulse"}
-    assert set(result.names[0].split(" · ")) == {"low age", "no retired", "high pulse"}
+    assert set(result.names[0].split(" · ")) == {"low age", "not retired", "high pulse"}
 
 
 def test_effects_are_cliffs_delta_and_come_in_order(result):

@@ -99,7 +99,9 @@ def topic_of(question: str) -> str:
 
 def _gist(header: str, most: int) -> str:
     """Both ends of a header, since those of a series of questions often differ only at the last."""
-    text = " ".join(_PREAMBLE.sub("", _INSTRUCTION.sub("", header[:1000])).split()) or header
+    text = " ".join(_INSTRUCTION.sub("", header[:1000]).split()) or header
+    if preamble := _PREAMBLE.match(text):
+        text = text[preamble.end()].upper() + text[preamble.end() + 1 :]
     if len(text) <= most:
         return text
     head = clipped(text, 11 * most // 20)

@@ -63,7 +63,16 @@ def _name(traits: list[Trait]) -> str:
             phrases.append(phrase)
         elif len(phrases) > 1:
             break
-    return " · ".join(phrases[:_MOST_PHRASES])
+    return " · ".join(_with_topics_once(phrases[:_MOST_PHRASES]))
+
+
+def _with_topics_once(phrases: list[str]) -> list[str]:
+    """With "pets: cat, dog" for "pets: cat" and "pets: dog"."""
+    items: dict[str, list[str]] = {}
+    for phrase in phrases:
+        topic, *item = phrase.split(": ") if phrase.count(": ") == 1 else [phrase]
+        items.setdefault(topic, []).extend(item)
+    return [f"{topic}: {', '.join(own)}" if own else topic for topic, own in items.items()]
 
 
 def _with_habits_joined(traits: list[Trait]) -> list[Trait]:

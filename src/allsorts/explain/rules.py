@@ -47,7 +47,9 @@ class _Condition:
         if isinstance(measure.values, Labels):
             levels, value = measure.values.levels, measure.values.levels[value]
             words = value if measure.is_marker else f"{_verb(test)} {_quoted(value, subject)}"
-            if item := ticked_item(levels):
+            if measure.aspect == "gaps" and is_question(measure.title):
+                words = "is answered" if self.value else "is not answered"
+            elif item := ticked_item(levels):
                 subject = f"“{item}” ({measure.label})"
                 words = "is ticked" if self.value == yes_among(levels) else "is not ticked"
         elif measure.is_dated:

@@ -123,14 +123,16 @@ def _of_numbers(
         effect, pair, end = effects[at], (inside[at], outside[at]), 2 * int(effects[at] > 0)
         trait = Trait(statistic="mean", true_of=(higher if effect > 0 else lower)[at])
         phrase = measure.ends[end // 2]
-        if central[at] > abs(effect) + _CLEARLY and measure.aspect == "value" and is_middle.any():
+        # The effect goes by ranks, and a long tail can pull the means the other way.
+        is_belied = abs(effect) >= LEAST_EFFECT and not bears_out(effect, *pair)
+        is_central = central[at] > (_CLEARLY if is_belied else abs(effect) + _CLEARLY)
+        if is_central and measure.aspect == "value" and is_middle.any():
             effect, end, phrase = central[at], 1, phrase.replace(phrase.split()[0], "middling", 1)
             shares, ends = passing(is_middle, at), np.sort(column[is_middle])[[0, -1]]
             middle = {"ends": [*map(spell, ends)], "inside": shares[0], "outside": shares[1]}
             middle["exact"] = sample.is_whole and not sampled.hides_few
             trait |= Trait(middle=middle, true_of=shares[0])
-        elif abs(effect) >= LEAST_EFFECT and not bears_out(effect, *pair):
-            # The effect goes by ranks, and a long tail can pull the means the other way.
+        elif is_belied:
             medians = _medians(values, groups, at)
             if bears_out(effect, *medians) and not groups.hides_few:
                 pair, trait["statistic"] = medians, "median"
@@ -243,7 +245,8 @@ def _telling(measure: FieldMeasure, ours: Floats, theirs: Floats) -> tuple[Ints,
         run = codes[:cut] if up_to[cut - 1] > 0 else codes[cut:]
         margin = 0 if ours[best] < MOST <= ours[run].sum() else _CLEARLY
         if excess[run].sum() > excess[best] + margin:
-            return run, False
+            is_all_but_one = len(run) == len(codes) - 1 > 2
+            return (np.setdiff1d(codes, run), True) if is_all_but_one else (run, False)
     if -excess[rarest := int(excess.argmin())] <= excess[best] + _CLEARLY:
         return codes[[best]], False
     return (np.delete(codes, rarest), False) if len(codes) == 3 else (codes[[rarest]], True)
