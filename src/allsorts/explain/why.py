@@ -4,24 +4,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from allsorts.core.errors import InputError, count_of
 from allsorts.core.printable import aligned, printable
-from allsorts.core.values import Labels, Numbers
-from allsorts.core.wording import clipped, percent, spread_of
+from allsorts.core.wording import clipped, percent
 from allsorts.explain.explanation import Explanation
-from allsorts.schema.objects import Field
-from allsorts.space import Space
+from allsorts.explain.reasons import reasons_for
 
-_MOST_REASONS = 6
+_MOST_REASONS, _MOST_KEPT = 6, 10_000
 
 
 @dataclass(frozen=True)
 class Reason:
-    """What one field or part says. Values are text, and empty where a kind has no short one."""
+    """What one measure says. Values are text, and empty where a kind has no short one."""
 
     field: str
+    measure: str  # the field itself, or what is measured of it, as in "change in weight"
     pull: float  # its share in drawing the object to its cluster; negative if to the next
     value: str
     usual: str  # the mean or commonest value in the object's cluster
@@ -30,7 +27,7 @@ class Reason:
 
 @dataclass(frozen=True, repr=False)
 class Why:
-    """One object's cluster, the next most likely one, and the fields that decide between them.
+    """One object's cluster, the next most likely one, and the measures that decide between them.
 
     The reasons compare the object with the two clusters' centres. They describe the choice, and
     are not the method's own arithmetic.
@@ -53,11 +50,11 @@ class Why:
         if theirs is None:
             return lines[0]
         lines += [printable(f"Next comes cluster {theirs} ({self.names[theirs]})."), ""]
-        rows = [["field", "favours", "its value", f"usual in {ours}", f"usual in {theirs}"]]
+        rows = [["measure", "favours", "its value", f"usual in {ours}", f"usual in {theirs}"]]
         for reason in self.reasons[:_MOST_REASONS]:
             favours = f"{ours if reason.pull > 0 else theirs} ({percent(abs(reason.pull))})"
             shown = reason.value, reason.usual, reason.usual_in_next
-            rows.append([clipped(reason.field), favours, *(clipped(text, 28) for text in shown)])
+            rows.append([reason.measure, favours, *(clipped(text, 28) for text in shown)])
         return "\n".join([*lines, *aligned(rows)])
 
 
@@ -84,24 +81,11 @@ def why(explanation: Explanation, id: Any, names: Mapping[int, str]) -> Why:
         title += f" (index {objects.index[rows[0]]})"  # they differ once a frame is filtered
     if cluster < 0 or len(clusters) == 1:
         return Why(id, cluster, confidence, None, (), names, title)
-    geometry, values = explanation.geometry, {n: v.take(rows) for n, v in objects.values().items()}
-    space = Space.of(geometry.stages.encoder, values)
-    places = np.array([clusters.index(cluster)])
-    others = geometry.runners_up(space, places)
-    pulls, reasons = geometry.pulls(space, places, others)[0], []
-    for at in np.argsort(-np.abs(pulls), kind="stable")[: np.count_nonzero(pulls)]:
-        field = objects.fields[space.groups[at].name]
-        usual = (_usual(field, explanation, place) for place in (places[0], others[0]))
-        reasons.append(Reason(field.name, float(pulls[at]), (field.texts(rows) or [""])[0], *usual))
-    return Why(id, cluster, confidence, clusters[others[0]], tuple(reasons), names, title)
-
-
-def _usual(field: Field, explanation: Explanation, place: int) -> str:
-    measure, sample = field.measure, explanation.sample
-    if measure and isinstance(values := measure.values, Labels):
-        shares = sample.held.shares(values.codes, len(values.levels))[0][place]
-        return "" if np.isnan(shares).all() else values.levels[shares.argmax()]
-    if measure and isinstance(values := measure.values, Numbers):
-        means = sample.held.usual.means(values.values)[0]
-        return measure.figure(means[place], spread_of(values.values[sample.rows]))
-    return next((t["phrase"] for t in explanation.traits[place] if t["field"] == field.name), "")
+    found, reasons = reasons_for(explanation, rows, _MOST_KEPT), []
+    sides = clusters.index(cluster), int(found.others[0])
+    for at, pull in zip(found.chosen[0].tolist(), found.pulls[0].tolist(), strict=True):
+        cue, field = found.cues[at], objects.fields[found.cues[at].field]
+        value = cue.measure.texts() if cue.measure else field.texts(rows) or [""]
+        usual = (cue.usual[place] if cue.usual else "" for place in sides)
+        reasons += [Reason(cue.field, cue.label, pull, value[0], *usual)] if pull else []
+    return Why(id, cluster, confidence, clusters[sides[1]], tuple(reasons), names, title)
