@@ -36,7 +36,8 @@ class Cue:
     label: str
     measure: Measure | None = None  # with a value for each object that was asked about
     usual: tuple[str, ...] = ()  # the mean or the commonest label in each cluster
-    spread: float = 0
+    spread: float = 0  # of numbers
+    shares: Floats | None = None  # of labels: clusters x levels
 
 
 class Reasons(NamedTuple):
@@ -102,7 +103,7 @@ def _within(
 
     ``sides`` has the cluster that the field pulls each object to, and then the other.
     """
-    measures, grouping, place_of = _measures_of(explanation, field, rows)
+    measures, grouping, place_of = _measures_of(explanation, field, rows[asked])
     at, sampled = place_of[rows[asked]], place_of[explanation.sample.rows]
     best: dict[tuple[str, str], tuple[Floats, Ints]] = {}
     for index, measure in enumerate(measures):
@@ -188,8 +189,8 @@ def _cue(
     field: Field, measure: Measure | None, groups: Grouping, asked: Ints, sampled: Ints
 ) -> Cue:
     if measure is None:
-        return Cue(field.name, clipped_header(field.name))
-    values, spread = measure.values, 0.0
+        return Cue(field.name, clipped_header(field.title))
+    values, spread, shares = measure.values, 0.0, None
     if isinstance(values, Labels):
         shares = groups.shares(values.codes, len(values.levels))[0]
         usual = ["" if np.isnan(own).all() else values.levels[own.argmax()] for own in shares]
@@ -197,4 +198,4 @@ def _cue(
         spread = spread_of(values.values[sampled])
         usual = [measure.figure(mean, spread) for mean in groups.usual.means(values.values)[0]]
     own = replace(measure, values=values.take(asked))
-    return Cue(field.name, measure.label, own, tuple(usual), spread)
+    return Cue(field.name, measure.label, own, tuple(usual), spread, shares)

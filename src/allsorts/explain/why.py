@@ -6,9 +6,10 @@ from typing import Any
 
 from allsorts.core.errors import InputError, count_of
 from allsorts.core.printable import aligned, printable
+from allsorts.core.values import Labels
 from allsorts.core.wording import clipped, percent
 from allsorts.explain.explanation import Explanation
-from allsorts.explain.reasons import reasons_for
+from allsorts.explain.reasons import Cue, reasons_for
 
 _MOST_REASONS, _MOST_KEPT = 6, 10_000
 
@@ -86,6 +87,17 @@ def why(explanation: Explanation, id: Any, names: Mapping[int, str]) -> Why:
     for at, pull in zip(found.chosen[0].tolist(), found.pulls[0].tolist(), strict=True):
         cue, field = found.cues[at], objects.fields[found.cues[at].field]
         value = cue.measure.texts() if cue.measure else field.texts(rows) or [""]
-        usual = (cue.usual[place] if cue.usual else "" for place in sides)
-        reasons += [Reason(cue.field, cue.label, pull, value[0], *usual)] if pull else []
+        reasons += (
+            [Reason(cue.field, cue.label, pull, value[0], *_usual(cue, sides))] if pull else []
+        )
     return Why(id, cluster, confidence, clusters[sides[1]], tuple(reasons), names, title)
+
+
+def _usual(cue: Cue, sides: tuple[int, int]) -> list[str]:
+    """Where one label is commonest in both clusters, the shares with the object's own say more."""
+    usual = [cue.usual[place] if cue.usual else "" for place in sides]
+    if cue.measure and cue.shares is not None and usual[0] == usual[1]:
+        assert isinstance(cue.measure.values, Labels)
+        shares = cue.shares[:, cue.measure.values.codes[0]]
+        return [f"{percent(shares[place])} alike" for place in sides]
+    return usual

@@ -16,12 +16,18 @@ from allsorts.core.nouns import Noun
 from allsorts.core.wording import clipped, figure, least_percent, percent
 from allsorts.explain import outcome_words, second_cohort, sentences
 from allsorts.report import charts, outcomes
+from allsorts.report.groupings import Other
 from allsorts.report.view import Page, View
 
-__all__ = ["Plot", "View", "compact", "page", "plot", "validation_page"]
+__all__ = ["Other", "Plot", "View", "compact", "page", "plot", "validation_page"]
 
 _FOLDER = Path(__file__).parent
-_HEIGHTS = {"map": 620, "counts": 460, "stability": 420, "influence": 480, "distances": 480}
+# They are joined in this order, as one module.
+_SCRIPTS = (
+    "dom", "state", "downloads", "directory", "scene", "map-controls", "map",
+    "roster", "repeat", "search", "compare", "flows", "start",
+)  # fmt: skip
+_HEIGHTS = {"map": 660, "counts": 620, "stability": 420, "influence": 480, "distances": 480}
 _HEIGHTS |= {"tree": 480, "outcomes": 640, "card": 720}
 
 
@@ -35,8 +41,8 @@ class Plot:
     def _repr_html_(self) -> str:
         """A frame keeps its styles and script apart from the notebook's."""
         style = f"width:100%;height:{self.height}px;border:0"
-        page = escape(self.html)
-        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+        page, allowed = escape(self.html), "allow-scripts allow-downloads"
+        return f'<iframe sandbox="{allowed}" style="{style}" srcdoc="{page}"></iframe>'
 
 
 def page(view: View) -> str:
@@ -72,7 +78,8 @@ def compact(summary: Mapping[str, Any]) -> str:
 
 def _rendered(template: str, view: Page, **more: Any) -> str:
     """A template filled in, with the styles and the script inline."""
-    style, script = ((_FOLDER / name).read_text("utf-8") for name in ("report.css", "map.js"))
+    style = (_FOLDER / "report.css").read_text("utf-8")
+    script = "\n".join((_FOLDER / f"scripts/{name}.js").read_text("utf-8") for name in _SCRIPTS)
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     assets = {"style": style, "script": script, "digest": digest}
     filled = _templates().get_template(template)

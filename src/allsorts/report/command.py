@@ -41,10 +41,27 @@ def repeating(objects: Objects, summary: Mapping[str, Any], records: bool) -> st
     given = {key: v for key, v in given.items() if v != usual[key] and v not in ([], {})}
     if summary["n_moved"] is not None:
         given["previous"] = "EARLIER_MODEL"
-    if all(sheet.path and sheet.name == sheet.path.stem for sheet in sheets):
-        start = shlex.join(["allsorts", "cluster", *(sheet.origin for sheet in sheets)])
-        return " \\\n  ".join([start, *(shlex.join(pair) for pair in _flags(given))])
-    return _in_python(sheets, given)
+    if is_python(objects):
+        return _in_python(sheets, given)
+    start = shlex.join(["allsorts", "cluster", *(sheet.origin for sheet in sheets)])
+    return " \\\n  ".join([start, *map(shlex.join, _flags(given))])
+
+
+def is_python(objects: Objects) -> bool:
+    """Whether some input was not a file under its own name, so that no command could give it."""
+    return not all(sheet.path and sheet.name == sheet.path.stem for sheet in _used_sheets(objects))
+
+
+def as_options(given: Mapping[str, Any]) -> str:
+    """Some of a spec's keys, as they are typed on the command line."""
+    return " ".join(map(shlex.join, _flags(given)))
+
+
+def for_editing(objects: Objects, summary: Mapping[str, Any], records: bool) -> dict[str, Any]:
+    """What the page adds the reader's edits to. Names are apart, since a merge takes some away."""
+    settings = summary["settings"]
+    unnamed = repeating(objects, {**summary, "settings": settings | {"names": {}}}, records)
+    return {"unnamed": unnamed, "names": settings["names"], "is_python": is_python(objects)}
 
 
 def _in_python(sheets: list[Sheet], given: dict[str, Any]) -> str:
@@ -77,7 +94,7 @@ def _flags(given: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
             yield "--missing", _typed(key, value) if has_commas else ",".join(map(str, value))
         elif key == "examples" and isinstance(value, Mapping):
             yield from (("--example", f"{each}={name}") for each, name in value.items())
-        elif key == "alternative" and isinstance(value, list):
+        elif key == "alternative" and isinstance(value, list | tuple):
             yield "--alternative", "=".join(map(str, value))
         elif key == "edits":
             yield from map(_edit_flag, value)

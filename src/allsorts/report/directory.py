@@ -61,7 +61,7 @@ def _reasons(explanation: Explanation, rows: Ints) -> dict[str, Any]:
     for at, cue in enumerate(cues):
         objects, slots = np.nonzero(np.abs(signed) == at + 1)
         values[objects, slots], spelling = _values(cue, place_of[objects])
-        shown.append({"label": cue.label, "usual": [clipped(u, 60) for u in cue.usual]} | spelling)
+        shown.append({"label": cue.label} | spelling)
     return {
         "next": _packed(others, "int16"),
         "cues": shown,
@@ -71,15 +71,18 @@ def _reasons(explanation: Explanation, rows: Ints) -> dict[str, Any]:
 
 
 def _values(cue: Cue, at: Ints) -> tuple[Array, dict[str, Any]]:
-    """Some objects' values as numbers, and what turns those into text."""
+    """Some objects' values as numbers, what turns those into text, and what is usual."""
     if cue.measure is None:
         return np.full(len(at), np.nan), {}
     if isinstance(values := cue.measure.values.take(at), Labels):
         used, codes = np.unique(values.codes, return_inverse=True)
-        return codes, {"levels": [clipped(values.levels[c], 60) if c >= 0 else "" for c in used]}
+        assert cue.shares is not None
+        levels = [clipped(values.levels[code], 80) if code >= 0 else "" for code in used]
+        shares = np.nan_to_num(cue.shares.T[used]).round(4)
+        return codes, {"levels": levels, "shares": shares.tolist()}
     decimals = 2 - math.floor(math.log10(cue.spread)) if cue.spread else 2
     spelling = {"is_dated": cue.measure.is_dated, "decimals": int(np.clip(decimals, 0, 20))}
-    return values.values.clip(-3e38, 3e38), spelling
+    return values.values.clip(-3e38, 3e38), spelling | {"usual": cue.usual}
 
 
 def _packed(values: Array, kind: str) -> list[str]:

@@ -1,5 +1,6 @@
 """What the map's script is given: places, colourings, and a short record of each object."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,11 +9,12 @@ import numpy as np
 from allsorts.core.arrays import Array, Floats, Ints
 from allsorts.core.disclosure import LEAST_GROUP
 from allsorts.core.values import Labels, Numbers
-from allsorts.core.wording import clipped, spread_of
+from allsorts.core.wording import clipped, clipped_header, spread_of
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.map import flat_view
 from allsorts.kinds.description import Measure
-from allsorts.report.charts import PALETTE, data_address
+from allsorts.report.charts import data_address
+from allsorts.report.groupings import Other, map_layer
 
 _SIDE = 2000  # places are whole numbers up to this
 _CELLS = 16  # along each side of the map without records
@@ -22,16 +24,14 @@ _SHADES, _MOST_LEVELS = 100, 9
 _SHEET_COLUMNS = 25
 
 
-def map_data(explanation: Explanation, names: dict[int, str], records: bool) -> dict[str, Any]:
+def map_data(explanation: Explanation, others: Sequence[Other], records: bool) -> dict[str, Any]:
     """The sampled objects or, without records, the cells of a grid that hold several of them."""
-    places = explanation.sample.grouping.places
+    rows, places = explanation.sample.rows, explanation.sample.grouping.places
     flat = flat_view(explanation.geometry.points, places)
     data: dict[str, Any] = {
         "side": _SIDE,
-        "palette": PALETTE,
-        "clusters": [[number, clipped(name, 80)] for number, name in names.items()],
         "is_line": not flat[:, 1].any(),
-        "layers": _layers(explanation),
+        "layers": [*_layers(explanation), *(map_layer(each, rows, records) for each in others)],
     }
     x, y = _spread_out(flat).T
     data["labels"] = [
@@ -105,27 +105,15 @@ def _layer(group: str, measure: Measure, records: bool) -> dict[str, Any]:
 
 
 def _records(explanation: Explanation) -> dict[str, Any]:
-    objects, sample, geometry = explanation.fitted.objects, explanation.sample, explanation.geometry
-    rows, outcomes = sample.rows, list(objects.outcomes.values())[:_MOST_OUTCOMES]
+    rows = explanation.sample.rows
+    outcomes = list(explanation.fitted.objects.outcomes.values())[:_MOST_OUTCOMES]
     fields, room = list[Any](), _TEXT_BUDGET
     for field in [*outcomes, *explanation.fields]:
         if len(fields) < len(outcomes) + _SHOWN_FIELDS and (texts := field.texts(rows)):
             room -= sum(len(text.encode()) + 5 * sum(map(text.count, "<>&'\"")) for text in texts)
             if room > 0:
-                fields.append([clipped(field.name), texts])
-    pulls = geometry.pulls(geometry.space, sample.grouping.places, explanation.runners_up)
-    leading = np.argsort(-pulls, axis=1)[:, :2]
-    strong = np.take_along_axis(pulls, leading, 1) > 0.1
-    return {
-        "ids": [clipped(str(id)) for id in objects.ids.gather(rows).to_list()],
-        "confidence": explanation.fitted.placement.confidence[rows].astype(float).round(2).tolist(),
-        "outliers": np.flatnonzero(explanation.fitted.placement.outlier[rows]).tolist(),
-        "next": explanation.runners_up.tolist(),
-        "reasons": np.where(strong, leading, -1).tolist(),
-        "parts": [clipped(group.name) for group in geometry.space.groups],
-        "fields": fields,
-        "sheet": _sheet(explanation),
-    }
+                fields.append([clipped_header(field.title), texts])
+    return {"fields": fields, "sheet": _sheet(explanation)}
 
 
 def _sheet(explanation: Explanation) -> dict[str, Any] | None:

@@ -1,7 +1,7 @@
 """All that the templates may show. Each piece is made when a template asks for it."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,11 +11,14 @@ import numpy as np
 from allsorts.core.wording import clipped, figure
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.privacy import without_ignored
+from allsorts.explain.sentences import MARKS
 from allsorts.explain.side_by_side import SideBySide
 from allsorts.explain.summary import summarise
 from allsorts.methods.base import merits_of
-from allsorts.report.charts import data_address, limits
-from allsorts.report.command import ignored_columns, repeating
+from allsorts.report.charts import PALETTE, data_address, limits, tint
+from allsorts.report.command import for_editing, ignored_columns, repeating
+from allsorts.report.directory import MOST_LISTED, directory
+from allsorts.report.groupings import Other, groupings
 from allsorts.report.heat import heat_maps
 from allsorts.report.points import map_data
 
@@ -40,13 +43,20 @@ class Page:
     source: str  # the name of the table's file, if it had one
     records: bool
 
-    most_cards, most_rows = _MOST_CARDS, _MOST_ROWS
+    most_cards, most_rows, most_listed = _MOST_CARDS, _MOST_ROWS, MOST_LISTED
 
 
 class View(Page):
     """A result as the report shows it: never the ignored columns, and records only if wanted."""
 
-    def __init__(self, explanation: Explanation, names: Mapping[int, str], records: bool) -> None:
+    def __init__(
+        self,
+        explanation: Explanation,
+        names: Mapping[int, str],
+        records: bool,
+        others: Sequence[Other] | None = None,
+    ) -> None:
+        self._others, self.is_explored = others or (), others is not None
         self._explanation = explanation if records else explanation.in_aggregate
         self._objects, self.records = explanation.fitted.objects, records
         spec, table = self._objects.spec, self._objects.sheets[0]
@@ -61,7 +71,37 @@ class View(Page):
     @cached_property
     def map(self) -> dict[str, Any]:
         """The data for the map's script."""
-        return map_data(self._explanation, self.names, self.records)
+        return map_data(self._explanation, self._others, self.records)
+
+    @property
+    def roster(self) -> dict[str, Any]:
+        """The clusters, as every script knows them."""
+        is_marked, clusters = len(self.names) > 1, self.summary["clusters"]
+        listed = [
+            {key: each[key] for key in ("cluster", "name", "size", "share")}
+            | {"mark": MARKS[each["standing"]] if is_marked else "", "tint": tint(each["cluster"])}
+            for each in clusters
+        ]
+        return {"clusters": listed, "palette": PALETTE, "noun": self.summary["noun"][1]}
+
+    @property
+    def lists_all(self) -> bool:
+        """Whether every object can be looked up, and not only those on the map."""
+        return bool(self.summary["n_objects"] <= MOST_LISTED)
+
+    def directory(self, is_whole: bool) -> dict[str, Any]:
+        """The objects that can be looked up."""
+        return directory(self._explanation, is_whole)
+
+    @cached_property
+    def groupings(self) -> dict[str, Any]:
+        """Other counts and groupings."""
+        return groupings(self._explanation, self.summary, self._others, self.records)
+
+    @property
+    def editing(self) -> dict[str, Any]:
+        """What the reader's edits are added to."""
+        return for_editing(self._objects, self.summary, self.records)
 
     @cached_property
     def heat(self) -> dict[str, Any]:
