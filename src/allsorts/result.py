@@ -23,7 +23,7 @@ from allsorts.io.outputs import FilePath, write_whole
 from allsorts.model import edits
 from allsorts.model.baseline import DeferredBaseline
 from allsorts.model.fitting import Clustering
-from allsorts.model.levels import at_count, levels_of
+from allsorts.model.levels import at_count, levels_of, other_counts
 from allsorts.model.names import ClusterNames
 from allsorts.model.placement import Assignment, Placed
 from allsorts.schema.arguments import Data
@@ -193,14 +193,19 @@ class Result(Placed):
         with running(self.spec.jobs):
             return why(self.explanation, id, self.names)
 
-    def to_html(self, *, records: bool = True) -> str:
+    def to_html(self, *, records: bool = True, explore: bool = False) -> str:
         """The page that `report` writes."""
-        from allsorts.report import View, page
+        from allsorts.report import Other, View, page
 
         with running(self.spec.jobs):
-            return page(View(self.explanation, self.names, records))
+            others = None
+            if explore:
+                found = [(self.at(count), count) for count in other_counts(self.explanation.fitted)]
+                each = [*found, *((other, None) for other in self.alternatives())]
+                others = [Other(other.explanation, other.names, count) for other, count in each]
+            return page(View(self.explanation, self.names, records, others))
 
-    def report(self, path: FilePath, *, records: bool = True) -> None:
+    def report(self, path: FilePath, *, records: bool = True, explore: bool = False) -> None:
         """Write the report: one HTML file that works offline. No input is overwritten.
 
         Parameters
@@ -209,8 +214,10 @@ class Result(Placed):
             The file to write.
         records : bool
             False leaves out every id, excerpt, picture and other trace of a single object.
+        explore : bool
+            True also fits, names and draws the other counts and `alternatives`, which takes time.
         """
-        contents = self.to_html(records=records).encode(errors="replace")
+        contents = self.to_html(records=records, explore=explore).encode(errors="replace")
         write_whole({path: contents}, self.inputs())
 
     def plot(self, what: str | int = "map") -> "Plot":

@@ -45,6 +45,9 @@ def cluster(
         bool,
         typer.Option("--no-records", help="Keep single objects out of the report and summary."),
     ] = False,
+    explore: Annotated[
+        bool, typer.Option("--explore", help="Show other counts and groupings in the report.")
+    ] = False,
     scheduler: Scheduler = None,
     partitioned: Partitioned = False,
 ) -> None:
@@ -62,8 +65,9 @@ def cluster(
         drafting(partitioned),
         api.clustering(files, spec, previous, scheduler, parts if partitioned else None) as result,
     ):
+        page = result.to_html(records=not no_records, explore=explore)
         contents: dict[Path, Contents | Path | None] = {
-            report: result.to_html(records=not no_records).encode(errors="replace"),
+            report: page.encode(errors="replace"),
             summary: json.dumps(result.summary(records=not no_records), indent=2).encode() + b"\n",
             model: result.model.to_bytes(),
             **({parts: result.census.folder} if partitioned else {labels: result.as_file(labels)}),
