@@ -17,7 +17,7 @@ def text_of(markup):
 
 
 def command_in(page):
-    return html.unescape(re.search(r"<pre>(.*)</pre>", page, re.S)[1])
+    return html.unescape(re.search(r'<pre id="command">(.*?)</pre>', page, re.S)[1])
 
 
 def map_in(page):

@@ -5,7 +5,7 @@ from allsorts.methods.base import merits_of
 from allsorts.model.edits import as_specified
 from allsorts.model.fitting import Clustering, counts_of, finished, method_of
 
-_MOST_LEVELS = 3
+_MOST_LEVELS, _MOST_OTHERS = 3, 11
 _APART = 1.5  # times; a nearer count is mostly the same clusters again
 _WORTH = 0.25  # of the best merit; on public data, counts with less were never the ones wanted
 
@@ -19,6 +19,13 @@ def levels_of(fitted: Clustering) -> tuple[int, ...]:
         if is_apart and merits[count] >= _WORTH:
             levels.append(count)
     return tuple(sorted(levels[:_MOST_LEVELS]))
+
+
+def other_counts(fitted: Clustering) -> list[int]:
+    """The counts that were tried beside its own, in order: the levels, and the best of the rest."""
+    rows = fitted.evidence.get("counts", ())
+    ranked = [rows[at]["n_clusters"] for at in (-merits_of(rows)).argsort(kind="stable")]
+    return sorted({*levels_of(fitted), *ranked[:_MOST_OTHERS]} - {fitted.stages.n_clusters})
 
 
 def at_count(fitted: Clustering, count: int) -> Clustering:
