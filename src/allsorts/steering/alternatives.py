@@ -180,7 +180,7 @@ class Survey:
         if verdict_on(space, groups.finest.n_groups) == "none":
             return False
         shares = explained(space.coordinates, self._labels, space.groups)
-        return np.average(shares, weights=weights) < _UNTOUCHED or not self._is_first_whole
+        return bool(np.average(shares, weights=weights) < _UNTOUCHED) or not self._is_first_whole
 
     @cached_property
     def _first_groups(self) -> RealGroups:

@@ -21,7 +21,8 @@ _TINY = 1e-9
 
 def totals_by_group(values: Floats, groups: Sequence[FeatureGroup]) -> Floats:
     """The sum over each group's columns."""
-    return np.bincount(by_column(np.arange(len(groups)), groups), values, len(groups))
+    owners = by_column(np.arange(len(groups)), groups)
+    return np.bincount(owners, values, len(groups)).astype(np.float64)
 
 
 def variance_components(columns: Floats, labels: Ints) -> tuple[Floats, Floats]:
