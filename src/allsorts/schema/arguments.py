@@ -93,10 +93,9 @@ def _examples(given: Any) -> str | dict[str, str]:
             f"The option examples is {clipped(repr(given))}. Give the group of a few ids, as in "
             "{'P07': 'frail'}, or the name of a column that holds such groups."
         )
-    for key in (
-        key for key, name in pairs.items() if name != name or name is None or not str(name).strip()
-    ):
-        raise InputError(f"The example {key!r} has no group. Name one, or leave the example out.")
+    for key, name in pairs.items():
+        if name is None or name != name or not str(name).strip():
+            raise InputError(f"The example {key!r} has no group. Name one, or leave it out.")
     return {str(key): str(name).strip() for key, name in pairs.items()}
 
 

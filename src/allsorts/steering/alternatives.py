@@ -6,16 +6,12 @@ those that the first grouping does not, so one must be found again and again to 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
-from itertools import combinations
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
-from allsorts.algorithms import graph
 from allsorts.algorithms.scores import adjusted_rand, contingency
-from allsorts.core.arrays import Floats, Ints
-from allsorts.core.runner import run_each
+from allsorts.core.arrays import Ints
 from allsorts.core.wording import basis_of
 from allsorts.methods import Assigner, Counts, Fit
 from allsorts.methods.auto.clear import is_clear
@@ -23,12 +19,12 @@ from allsorts.methods.auto.placing import temperature_for
 from allsorts.methods.mixture import MixtureAssigner
 from allsorts.model.groundwork import Groundwork
 from allsorts.space import Space
-from allsorts.space.feature_weights import FeatureWeights
 from allsorts.space.table import TABLE
-from allsorts.steering.facets import distinct_in, facets_of, numbers_of
+from allsorts.steering.facets import facets_of
 from allsorts.steering.relevance import explained, sample_under, variances_of
 from allsorts.steering.sampling import searched_rows
 from allsorts.steering.viewpoints import Recipe, Viewpoint
+from allsorts.steering.votes import all_votes, likeness_of, merits_by_links
 from allsorts.validation.groups import RealGroups
 from allsorts.validation.influence import influences
 from allsorts.validation.points import Points
@@ -37,20 +33,8 @@ from allsorts.validation.verdict import verdict_on
 _MOST_ALTERNATIVES = 2
 _MOST_JUDGED = 8
 _SAME = 0.7  # the adjusted Rand index from which two groupings are one, but for their borders
-_LEAST_MODULARITY = 0.5  # of the best from a viewpoint
-_CLEAN = 0.05  # the share of a cluster's links that may lead out of it
-_LEAST_MERIT = 0.01  # for a vote that is independent of the first grouping
-_JOINED = 3  # a joined vote counts for so many, since there is one to three plain ones
 _UNTOUCHED = 0.1  # the share of a facet's variance that the first may explain, if it is of others
 _NEARLY_ALL = 0.9
-_LEAST_SIZE = 3  # of a cluster, on average
-
-
-class _Vote(NamedTuple):
-    viewpoint: Viewpoint
-    recipe: Recipe
-    labels: Ints
-    is_clean: bool  # whether it is of a facet, and cuts almost none of its links
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,29 +84,32 @@ class Survey:
         """Real groups in other fields come first, and then the votes that stand for most others."""
         if not self._labels.any():
             return []
-        usual = Viewpoint.of(sample_under(self._space.feature_weights, self._space), self._count)
-        votes, found = self._votes(usual), list[Alternative]()
-        likeness = _likeness([self._labels, *(vote.labels for vote in votes)])
+        space, found = self._space, list[Alternative]()
+        usual = Viewpoint.of(sample_under(space.feature_weights, space), self._count)
+        facets = facets_of(space, self.groundwork.zeros.as_gaps(space), self.groundwork.generator())
+        votes = all_votes(usual, self._labels, facets, self.counts)
+        likeness = likeness_of([self._labels, *(vote.labels for vote in votes)])
+        # How far each vote is stood for already, and how far by each other vote.
         covered, likeness = likeness[0, 1:], likeness[1:, 1:]
-        is_open, merits = covered < _SAME, _merits(votes, usual, self._labels)
+        is_open, merits = covered < _SAME, merits_by_links(votes, usual, self._labels)
         is_clean = np.array([vote.is_clean for vote in votes], bool)
         for _ in range(_MOST_JUDGED):
             if len(found) == _MOST_ALTERNATIVES or not is_open.any():
                 break
-            is_plain = (is_open & is_clean).any()
-            gains = (likeness - covered).clip(0) @ (is_clean if is_plain else merits)
-            best = int(np.where(is_open & (is_clean == is_plain), gains, -1).argmax())
+            wants_clean = (is_open & is_clean).any()
+            gains = (likeness - covered).clip(0) @ (is_clean if wants_clean else merits)
+            best = int(np.where(is_open & (is_clean == wants_clean), gains, -1).argmax())
             viewpoint, recipe, labels, _ = votes[best]
-            is_kin = np.array([vote.viewpoint is viewpoint for vote in votes])
+            is_same_view = np.array([vote.viewpoint is viewpoint for vote in votes])
             groups = self._real_groups(viewpoint.sample.space, labels)
-            if is_plain and not _follows(groups, labels):
-                is_clean &= ~is_kin
+            if wants_clean and not _follows(groups, labels):
+                is_clean &= ~is_same_view
                 continue
-            is_open &= (likeness[best] < _SAME) & ~(is_kin & is_plain)
-            if is_plain or self._is_good(viewpoint.sample.space, labels, groups):
+            is_open &= (likeness[best] < _SAME) & ~(is_same_view & wants_clean)
+            if wants_clean or self._is_good(viewpoint.sample.space, labels, groups):
                 found.append(Alternative(self, len(found) + 1, viewpoint, recipe, labels))
                 covered = np.maximum(covered, likeness[best])
-                if is_plain and _follows(self._first_groups, self._labels):
+                if wants_clean and _follows(self._first_groups, self._labels):
                     is_open &= is_clean  # the rest would only be mixtures of the two
         return found
 
@@ -146,28 +133,6 @@ class Survey:
     @property
     def _count(self) -> int:
         return int(self._labels.max()) + 1
-
-    def _votes(self, usual: Viewpoint) -> list[_Vote]:
-        """A facet may have a count of its own. Other viewpoints have the first grouping's."""
-        space, count = self._space, self._count
-        facets = facets_of(space, self.groundwork.zeros.as_gaps(space), self.groundwork.generator())
-        seen = [usual, *usual.looking_past(self._labels, count)]
-        seen += [Viewpoint.of(sample_under(each, space), count) for each in numbers_of(space)]
-        jobs = [partial(_votes_from, each, count) for each in seen]
-        jobs += [partial(self._votes_on_facet, each) for each in facets]
-        found = run_each(lambda job: job(), jobs, "Looking for other groupings")
-        return [vote for votes in found for vote in votes]
-
-    def _votes_on_facet(self, weights: FeatureWeights) -> list[_Vote]:
-        space, counts = self._space, self.counts
-        viewpoint = counter = Viewpoint.of(sample_under(weights, space), counts.most)
-        if counts.least < counts.most and len(rows := distinct_in(weights, space)) < len(space):
-            counter = Viewpoint.of(sample_under(weights, space.take(rows)), counts.most)
-        most = min(counts.most, len(counter.sample.rows) // _LEAST_SIZE)
-        tried = range(max(counts.least, 2), most + 1)
-        scores = {n: counter.ensemble.consensus(n).score for n in tried if len(tried) > 1}
-        count = max(scores, key=lambda count: scores[count], default=tried.start)
-        return _votes_from(viewpoint, count, is_facet=True)
 
     def _is_good(self, space: Space, labels: Ints, groups: RealGroups) -> bool:
         """Real groups are. Slices must be of several fields and, beside real groups, of others."""
@@ -205,33 +170,3 @@ def _follows(groups: RealGroups, labels: Ints) -> bool:
         if adjusted_rand(labels, owners[joining.labels]) > _NEARLY_ALL:
             return True
     return False
-
-
-def _votes_from(viewpoint: Viewpoint, count: int, *, is_facet: bool = False) -> list[_Vote]:
-    """Those that cut few of the viewpoint's own links."""
-    links = viewpoint.ensemble.links
-    estimates = {recipe: viewpoint.cut(recipe, count) for recipe in viewpoint.recipes}
-    labelings = {recipe: each.labels for recipe, each in estimates.items() if each.is_full}
-    modularities = {recipe: graph.modularity(links, each) for recipe, each in labelings.items()}
-    least = _LEAST_MODULARITY * max([0, *modularities.values()])
-    return [
-        _Vote(viewpoint, recipe, labels, is_facet and graph.leak(links, labels) < _CLEAN)
-        for recipe, labels in labelings.items()
-        if modularities[recipe] > least
-    ]
-
-
-def _merits(votes: Sequence[_Vote], usual: Viewpoint, first: Ints) -> Floats:
-    """How likely each is to be what is meant, by how it keeps the usual neighbours together."""
-    links = usual.ensemble.links
-    modularities = np.array([graph.modularity(links, vote.labels) for vote in votes])
-    shares = modularities.clip(0) / max(graph.modularity(links, first), 1e-9)
-    return (shares**4 + _LEAST_MERIT) * [_JOINED if v.recipe.is_joined else 1 for v in votes]
-
-
-def _likeness(labelings: Sequence[Ints]) -> Floats:
-    likeness = np.eye(len(labelings))
-    for one, other in combinations(range(len(labelings)), 2):
-        agreement = max(adjusted_rand(labelings[one], labelings[other]), 0)
-        likeness[one, other] = likeness[other, one] = agreement
-    return likeness

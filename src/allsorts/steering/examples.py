@@ -81,7 +81,9 @@ def _notes(groundwork: Groundwork, examples: Labels, known: Ints, placed: Ints) 
             f"{names[known[row]]!r}, but is more like {other}, and is placed there."
         )
     if len(rows) > _MOST_MISFITS:
-        notes.append(f"In all, {len(rows):,} of {np.count_nonzero(known >= 0):,} examples fit badly.")
+        notes.append(
+            f"In all, {len(rows):,} of {np.count_nonzero(known >= 0):,} examples fit badly."
+        )
     if n_empty := int(examples.present.sum() - np.sum(known >= 0)):
         notes.append(f"Passed over {count_of(n_empty, 'example')} with nothing to compare.")
     if lost := [name for label, name in enumerate(names) if label not in placed]:
