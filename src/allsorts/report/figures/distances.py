@@ -8,7 +8,17 @@ import numpy as np
 from allsorts.core.arrays import Floats
 from allsorts.report.charts import colour_of, data_address, ink_on
 from allsorts.report.figures.axes import Axis
-from allsorts.report.figures.svg import BODY, LINE, Drawing, column, rect, tag, text, titled
+from allsorts.report.figures.svg import (
+    BODY,
+    LINE,
+    Drawing,
+    column,
+    paragraph,
+    rect,
+    tag,
+    text,
+    titled,
+)
 
 _SIDE, _STRIP = 300, 18
 _PALE, _DARK = np.array([247, 249, 251]), np.array([18, 48, 92])
@@ -31,7 +41,7 @@ def heat_map(panel: Mapping[str, Any], strips: Sequence[tuple[int, float]]) -> D
     ends = Axis.between(panel["ends"]).below(_STRIP, whole, whole)
     ramp = Drawing(whole, 8, _shaded(np.linspace(0, 1, 100)[None], 0, 8))
     scale = column(ramp, ends, gap=0)
-    return titled(panel["title"], square, scale, note=panel["meaning"], size=BODY)
+    return titled(panel["title"], square, scale, paragraph(panel["meaning"], whole), size=BODY)
 
 
 def _shaded(depths: Floats, y: float, height: float) -> str:

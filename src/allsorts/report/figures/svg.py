@@ -92,11 +92,11 @@ def text_width(words: str, size: float = SMALL, *, is_bold: bool = False) -> flo
 def _letter_width(letter: str) -> float:
     if unicodedata.category(letter) in ("Mn", "Cf"):
         return 0
-    if unicodedata.east_asian_width(letter) in "WF" or letter in "mwMW%@…—жшщюЖШЩЮ":
+    if unicodedata.east_asian_width(letter) in "WF" or letter in "mwMW%@…—→жшщюЖШЩЮ":
         return 1
     if letter in " fijlrtI.,:;·'!|()[]/-":
-        return 0.33
-    return 0.72 if letter.isupper() else 0.6
+        return 0.31
+    return 0.72 if letter.isupper() else 0.57
 
 
 def wrapped(
