@@ -220,19 +220,21 @@ class Result(Placed):
         contents = self.to_html(records=records, explore=explore).encode(errors="replace")
         write_whole({path: contents}, self.inputs())
 
-    def plot(self, what: str | int = "map") -> "Plot":
-        """One piece of the report, which a notebook displays.
+    def plot(self, what: str | int = "map", *, records: bool = True) -> "Plot":
+        """One chart of the report, which a notebook displays and `Plot.save` writes to a file.
 
         Parameters
         ----------
         what : str or int
             ``map``, ``counts``, ``stability``, ``influence``, ``distances``, ``tree``,
-            ``outcomes``, or the number of a cluster for its card.
+            ``outcomes``, ``survival``, ``states``, or the number of a cluster for its card.
+        records : bool
+            False leaves out every trace of a single object, as it does in the `report`.
         """
         from allsorts.report import View, plot
 
         with running(self.spec.jobs):
-            return plot(View(self.explanation, self.names, records=True), what)
+            return plot(View(self.explanation, self.names, records), what, self.inputs())
 
     def _repr_html_(self) -> str:
         from allsorts.report import compact

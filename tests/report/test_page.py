@@ -75,7 +75,7 @@ def test_a_run_on_frames_is_repeated_in_python():
 
 def test_without_records_nothing_shows_a_single_object(shop):
     result = shop[1]
-    traces = "item-", "verbatim", "stranger-9", "image/jpeg", '<path class="mode"'
+    traces = "item-", "verbatim", "stranger-9", "image/jpeg", "typical member"
     assert all(trace in result.to_html() for trace in traces)
     page = result.to_html(records=False)
     assert not [trace for trace in traces if trace in page]

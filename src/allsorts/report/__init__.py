@@ -2,21 +2,20 @@
 
 import base64
 import hashlib
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cache
-from html import escape
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
-from allsorts.core.errors import InputError, count_of, unknown
+from allsorts.core.errors import count_of
 from allsorts.core.nouns import Noun
 from allsorts.core.wording import clipped, figure, least_percent, percent
 from allsorts.explain import outcome_words, second_cohort, sentences
-from allsorts.report import charts, outcomes
+from allsorts.report import charts, figures, outcomes
 from allsorts.report.groupings import Other
+from allsorts.report.plots import Plot, drawing_of
 from allsorts.report.view import Page, View
 
 __all__ = ["Other", "Plot", "View", "compact", "page", "plot", "validation_page"]
@@ -31,20 +30,6 @@ _HEIGHTS = {"map": 660, "counts": 620, "stability": 420, "influence": 480, "dist
 _HEIGHTS |= {"tree": 480, "outcomes": 640, "card": 720}
 
 
-@dataclass(frozen=True, repr=False)
-class Plot:
-    """A piece of the report as a page of its own. Made by `Result.plot`."""
-
-    html: str
-    height: int
-
-    def _repr_html_(self) -> str:
-        """A frame keeps its styles and script apart from the notebook's."""
-        style = f"width:100%;height:{self.height}px;border:0"
-        page, allowed = escape(self.html), "allow-scripts allow-downloads"
-        return f'<iframe sandbox="{allowed}" style="{style}" srcdoc="{page}"></iframe>'
-
-
 def page(view: View) -> str:
     """The whole report."""
     return _rendered("report.html", view)
@@ -55,20 +40,19 @@ def validation_page(summary: dict[str, Any], source: str, records: bool) -> str:
     return _rendered("validation.html", Page(summary, source, records))
 
 
-def plot(view: View, what: str | int) -> Plot:
-    """One section of the report, or one cluster's card."""
+def plot(view: View, what: str | int, inputs: Sequence[Path]) -> Plot:
+    """One chart or one cluster's card. A notebook shows the report's section, if it has one."""
+    draw = partial(drawing_of, view, what)
+    if what == "counts":  # which says why, if there are no scores to draw
+        return Plot(_rendered("plot.html", view, section=what), _HEIGHTS[what], draw, inputs)
+    chart = draw()
+    shown: dict[str, Any] = {"section": what}
     if not isinstance(what, str):
-        if what not in view.names:
-            raise InputError(f"There is no cluster {what!r}. Choose from {list(view.names)}.")
-        card = view.card(list(view.names).index(what))
-        return Plot(_rendered("plot.html", view, section="card", card=card), _HEIGHTS["card"])
-    if what not in (sections := [name for name in _HEIGHTS if name != "card"]):
-        raise unknown("plot", what, sections)
-    if what == "tree" and "tree" not in view.summary["evidence"]["method"]:
-        raise InputError("There is no tree to plot. Only the method 'functional' makes one.")
-    if what == "outcomes" and not (view.summary["outcomes"] or view.summary["survival"]):
-        raise InputError("There are no outcomes to plot. Give `outcomes` or `survival`.")
-    return Plot(_rendered("plot.html", view, section=what), _HEIGHTS[what])
+        shown = {"section": "card", "card": view.card(list(view.names).index(what))}
+    elif what not in _HEIGHTS:
+        shown["chart"] = chart
+    height = _HEIGHTS.get(shown["section"], round(chart.height) + 60)
+    return Plot(_rendered("plot.html", view, **shown), height, lambda: chart, inputs)
 
 
 def compact(summary: Mapping[str, Any]) -> str:
@@ -99,7 +83,7 @@ def _templates() -> jinja2.Environment:
     )
     environment.filters.update(percent=percent, figure=figure, clipped=clipped, count_of=count_of)
     environment.filters.update(least_percent=least_percent)
-    environment.globals.update(charts=charts, words=sentences)
+    environment.globals.update(charts=charts, figures=figures, words=sentences)
     environment.globals.update(
         outcomes=outcomes, outcome_words=outcome_words, cohort_words=second_cohort
     )

@@ -5,20 +5,19 @@ from typing import Any
 import numpy as np
 
 from allsorts.core.disclosure import LEAST_GROUP
+from allsorts.core.nouns import Noun
 from allsorts.explain.explanation import Explanation
 from allsorts.methods.base import one_hot
-from allsorts.report.charts import data_address
 
 _SHOWN = 120
-_PALE, _DARK = np.array([247, 249, 251]), np.array([18, 48, 92])
 _PANELS = (
     ("Distance", "Dark squares on the diagonal are clusters whose members are alike."),
-    ("Not comparable (UFM)", "The share of the parts that one or both objects lack."),
-    ("Parts disagree (DFM)", "How far the parts differ about the distance of a pair."),
+    ("Lacking parts", "The share of the parts that one or both of a pair lack."),
+    ("Parts disagree", "How far the parts differ about the distance of a pair."),
 )
 
 
-def heat_maps(explanation: Explanation, records: bool) -> dict[str, Any]:
+def heat_maps(explanation: Explanation, noun: Noun, records: bool) -> dict[str, Any]:
     """Pairs of some objects of each cluster or, without records, their means by cluster."""
     places, space = explanation.sample.grouping.places, explanation.geometry.space
     order = np.concatenate(explanation.typical)
@@ -26,7 +25,7 @@ def heat_maps(explanation: Explanation, records: bool) -> dict[str, Any]:
         order = order[np.bincount(places)[places[order]] >= LEAST_GROUP]
     rows = order[np.linspace(0, len(order) - 1, min(_SHOWN, len(order))).astype(int)]
     if len(rows) < 2:
-        return {"panels": [], "size": 0, "strips": [], "is_one_part": False}
+        return {"panels": [], "basis": "", "strips": [], "is_one_part": False}
     shown, codes, sizes = np.unique(places[rows], return_inverse=True, return_counts=True)
     pairs, panels = ~np.eye(len(rows), dtype=bool), list[Any]()
     for (title, meaning), matrix in zip(_PANELS, space.block(rows, rows), strict=True):
@@ -45,14 +44,15 @@ def heat_maps(explanation: Explanation, records: bool) -> dict[str, Any]:
         )
         depth = ((matrix - low) / (high - low or 1)).clip(0, 1)
         depth = (1 - depth) ** 1.5 if is_distance else depth
-        pixels = (_PALE + depth[..., None] * (_DARK - _PALE)).astype(np.uint8)
         panels.append({
             "title": title,
             "meaning": meaning,
             "depths": None if is_empty else depth,
-            "address": None if is_empty else data_address(pixels),
             "ends": [f"{high:.2f} far", f"{low:.2f} near"] if is_distance else ["0", f"{high:.2f}"],
         })  # fmt: skip
     numbers = [explanation.clusters[place] for place in shown]
     strips = list(zip(numbers, (sizes / len(rows)).tolist(), strict=True))
-    return {"panels": panels, "size": len(rows), "strips": strips, "is_one_part": len(panels) == 1}
+    basis = "Every pair of " if records else "Averages by cluster over the pairs of "
+    basis += "a sample of " if len(rows) < explanation.fitted.census.n_objects else ""
+    basis += f"{noun.counted(len(rows))}, ordered by cluster."
+    return {"panels": panels, "basis": basis, "strips": strips, "is_one_part": len(panels) == 1}

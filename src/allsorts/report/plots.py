@@ -50,8 +50,8 @@ class Plot:
     def _repr_html_(self) -> str:
         """A frame keeps its styles and script apart from the notebook's."""
         style = f"width:100%;height:{self.height}px;border:0"
-        page = escape(self.html)
-        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+        page, allowed = escape(self.html), "allow-scripts allow-downloads"
+        return f'<iframe sandbox="{allowed}" style="{style}" srcdoc="{page}"></iframe>'
 
 
 def _converted(svg: str, suffix: str) -> bytes:

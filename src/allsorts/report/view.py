@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from allsorts.core.nouns import Noun
 from allsorts.core.wording import clipped, figure
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.privacy import without_ignored
@@ -15,9 +16,10 @@ from allsorts.explain.sentences import MARKS
 from allsorts.explain.side_by_side import SideBySide
 from allsorts.explain.summary import summarise
 from allsorts.methods.base import merits_of
-from allsorts.report.charts import PALETTE, data_address, limits, tint
+from allsorts.report.charts import PALETTE, data_address, tint
 from allsorts.report.command import for_editing, ignored_columns, repeating
 from allsorts.report.directory import MOST_LISTED, directory
+from allsorts.report.figures import limits
 from allsorts.report.groupings import Other, groupings
 from allsorts.report.heat import heat_maps
 from allsorts.report.points import map_data
@@ -25,7 +27,7 @@ from allsorts.report.points import map_data
 _MOST_CARDS, _MOST_ROWS, _MOST_BARS, _PICTURES = 40, 200, 15, 8
 # For each column of a method's evidence: its heading, and what it means.
 _CRITERIA = {
-    "score": ("Score", "combines the columns beside it; the highest wins"),
+    "score": ("Score", "combines agreement, clarity and cohesion; the highest wins"),
     "silhouette": ("Silhouette", "how much nearer objects are to their own cluster than the next"),
     "jump": ("Jump", "how much worse one more cluster would be; the highest wins"),
     "bic": ("Misfit (BIC)", "poor fit plus a charge for complexity; the lowest wins"),
@@ -106,7 +108,7 @@ class View(Page):
     @cached_property
     def heat(self) -> dict[str, Any]:
         """The heat maps."""
-        return heat_maps(self._explanation, self.records)
+        return heat_maps(self._explanation, Noun(*self.summary["noun"]), self.records)
 
     @property
     def command(self) -> str:
@@ -158,6 +160,7 @@ class View(Page):
                 (row["n_clusters"], merit, [_score(row[key]) for key in keys])
                 for row, merit in zip(rows, merits, strict=True)
             ],
+            "scores": {row["n_clusters"]: row[keys[0]] for row in rows if row[keys[0]] is not None},
             "chosen": chosen,
             "is_top": chosen == ranked[0],
             "runners_up": [count for count in ranked if count != chosen][:2],

@@ -1,6 +1,6 @@
 """Each chart as a function from plain data to a `Drawing`, which the page and a file both show."""
 
-from allsorts.report.figures.cards import card, curve, curve_key, states, states_by_cluster, tile
+from allsorts.report.figures.cards import card, curves, limits, states, states_by_cluster, tile
 from allsorts.report.figures.distances import heat_map
 from allsorts.report.figures.evidence import counts, influence, stability, tree
 from allsorts.report.figures.outcomes import estimates, survival
@@ -9,11 +9,11 @@ from allsorts.report.figures.scatter import map_of
 __all__ = [
     "card",
     "counts",
-    "curve",
-    "curve_key",
+    "curves",
     "estimates",
     "heat_map",
     "influence",
+    "limits",
     "map_of",
     "stability",
     "states",

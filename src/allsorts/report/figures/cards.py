@@ -9,7 +9,7 @@ import numpy as np
 from allsorts.core.nouns import Noun
 from allsorts.core.wording import clipped, figure, percent
 from allsorts.explain.sentences import MARKS
-from allsorts.report.charts import STATE_COLOURS, colour_of
+from allsorts.report.charts import STATE_COLOURS, about, colour_of
 from allsorts.report.figures.axes import Axis, Frame
 from allsorts.report.figures.legends import key, named, patch
 from allsorts.report.figures.rows import Row, row_chart
@@ -34,15 +34,15 @@ TILE = 240  # the width of a trait or a curve
 _GAP = 28
 _OTHERS = {"stroke": "#7d8794", "fill_opacity": 0.15}
 _LINES = ("low", "high", "mean", "median", "mode", "others")
-_STATISTICS = {"change": "change", "swing": "swing", "shape": "bump"}
+_ASPECTS = {"change": "change", "swing": "swing", "shape": "bump"}
 
 
 def card(cluster: Mapping[str, Any], summary: Mapping[str, Any]) -> Drawing:
     """All the charts of `View.card`, under the cluster's name."""
     number, noun = cluster["cluster"], Noun(*summary["noun"])
     tiles = [tile(trait, number) for trait in (*cluster["shared"], *cluster["own"])]
-    curves = [chart for each in cluster["curves"] if (chart := curve(each, number))]
-    n_columns = 4 if len(tiles) + len(curves) > 6 else 3
+    courses = curves(cluster)
+    n_columns = 4 if len(tiles) + len(courses) > 6 else 3
     width = n_columns * (TILE + _GAP) - _GAP
     facts = f"{noun.counted(cluster['size'])} ({percent(cluster['share'])})"
     if summary["n_clusters"] > 1:
@@ -53,8 +53,7 @@ def card(cluster: Mapping[str, Any], summary: Mapping[str, Any]) -> Drawing:
         *(states(each, width) or Drawing() for each in cluster["states"]),
         grid(tiles, n_columns, _GAP, 18),
         key(sides if tiles else [], width),
-        grid(curves, n_columns, _GAP, 18),
-        curve_key(cluster["curves"], number, width) if curves else Drawing(),
+        grid(courses, n_columns, _GAP, 18),
         gap=14,
     )
 
@@ -66,7 +65,9 @@ def tile(trait: Mapping[str, Any], cluster: int) -> Drawing:
         return replace(column(heading, paragraph("No figure for this cluster.", TILE)), width=TILE)
     effect = f"effect {abs(trait['effect']):.2f}" if trait["effect"] else ""
     ink = SOFT if abs(trait["effect"]) < 0.1 else INK
-    heading = paragraph(_heading(trait), TILE - text_width(effect) - 6, BODY, ink, is_bold=True)
+    heading = paragraph(
+        _heading(trait), TILE - text_width(effect) - 6, BODY, ink, most=6, is_bold=True
+    )
     heading = replace(heading, marks=heading.marks + text(TILE, BODY, effect, text_anchor="end"))
     chart = (_histogram if "histogram" in trait else _shares)(trait, colour_of(cluster))
     return column(heading, paragraph(_reading(trait), TILE, BODY, ink, most=4), chart, gap=3)
@@ -74,23 +75,28 @@ def tile(trait: Mapping[str, Any], cluster: int) -> Drawing:
 
 def _heading(trait: Mapping[str, Any]) -> str:
     if trait["aspect"] == "value" and "level" in trait:
-        return f"{trait['label']}: {clipped(trait['level'])}"
+        colon = "" if trait["label"].endswith("?") else ":"
+        return f"{trait['label']}{colon} {clipped(trait['level'], 80)}"
     return trait[{"words": "label", "path": "level"}.get(trait["aspect"], "phrase")]
 
 
 def _reading(trait: Mapping[str, Any]) -> str:
-    """As in "mean 4.5, others 2"."""
-    if trait["aspect"] in ("words", "path"):
-        lead = f"has {trait['level']}:" if trait["aspect"] == "words" else "take this path:"
+    """As in "mean 4.5, others 2". A share comes with its base."""
+    subject, figures = trait["label"] if "habit" in trait else "", trait["figures"]
+    is_exact = trait.get("middle", trait)["exact"]
+    if middle := trait.get("middle"):
+        lead = f"{subject} from {' to '.join(middle['ends'])}:"
+        figures = percent(middle["inside"]), percent(middle["outside"])
     elif "level" in trait:
-        lead = ""
+        lead = {"words": f"has {trait['level']}:", "path": "take this path:"}.get(
+            trait["aspect"], ""
+        )
     else:
-        mean = f"mean {trait['label']}" if "habit" in trait else "mean"
-        lead = _STATISTICS.get(trait["aspect"], mean)
-    inside, outside = (
-        each if trait["exact"] or each[0] in "<>≥≤" else f"≈{each}" for each in trait["figures"]
-    )
-    return f"{lead} {inside}, others {outside}"
+        lead = f"{trait['statistic']} {_ASPECTS.get(trait['aspect'], subject)}"
+    figures = [about(each, is_exact) for each in figures]
+    if middle or "level" in trait:
+        figures = [f"{each} of {n:,}" for each, n in zip(figures, trait["known"], strict=True)]
+    return f"{lead} {figures[0]}, others {figures[1]}"
 
 
 def _histogram(trait: Mapping[str, Any], colour: str) -> Drawing:
@@ -133,8 +139,12 @@ def _line_styles(cluster: int) -> dict[str, dict[str, Any]]:
     }
 
 
-def curve(profile: Mapping[str, Any], cluster: int, width: float = TILE) -> Drawing | None:
-    """The central curves of one variable, within the profile's limits. None if it is too sparse."""
+def curves(cluster: Mapping[str, Any]) -> list[Drawing]:
+    """A chart of the central curves of each variable that is not too sparse, with its key."""
+    return [chart for each in cluster["curves"] if (chart := _curve(each, cluster["cluster"]))]
+
+
+def _curve(profile: Mapping[str, Any], cluster: int) -> Drawing | None:
     lines = {name: np.array(profile[name], float) for name in _LINES}
     if np.count_nonzero(~np.isnan(lines["median"])) < 2:
         return None
@@ -142,7 +152,7 @@ def curve(profile: Mapping[str, Any], cluster: int, width: float = TILE) -> Draw
     across = Axis.of_numbers(times[0], times[-1], profile["axis"])
     if profile["ticks"][0] != figure(times[0], np.ptp(times) / 5):  # dates
         across = replace(across, ticks=list(zip(times[[0, -1]], profile["ticks"], strict=True)))
-    frame = Frame(across, Axis.of_numbers(*profile["limits"]), width, 40 + 0.3 * width)
+    frame = Frame(across, Axis.of_numbers(*profile["limits"]), TILE, 120)
     edge = np.r_[times, times[::-1]], np.r_[lines["low"], lines["high"][::-1]]
     paths = [
         frame.path(times, lines[name], stroke_linejoin="round", **style)
@@ -150,20 +160,19 @@ def curve(profile: Mapping[str, Any], cluster: int, width: float = TILE) -> Draw
         if len(lines[name])
     ]
     chart = frame.drawn(frame.path(*edge, colour_of(cluster), opacity=0.18), *paths)
-    return titled(profile["label"], chart, size=BODY)
+    return titled(profile["label"], chart, _curve_key(cluster, bool(profile["mode"])), size=BODY)
 
 
-def curve_key(profiles: Sequence[Mapping[str, Any]], cluster: int, width: float) -> Drawing:
-    """What the lines of some `curve` charts are."""
+def _curve_key(cluster: int, has_mode: bool) -> Drawing:
     lines = {name: line(0, 8, 20, 8, **style) for name, style in _line_styles(cluster).items()}
     entries = [
         ("median", lines["median"]),
         ("middle half", patch(colour_of(cluster), opacity=0.18)),
     ]
     entries.append(("mean", lines["mean"]))
-    if any(each["mode"] for each in profiles):
-        entries.append(("most typical member", lines["mode"]))
-    return key([*entries, ("median of the others", lines["others"])], width)
+    if has_mode:
+        entries.append(("typical member", lines["mode"]))
+    return key([*entries, ("others", lines["others"])], TILE)
 
 
 def states(profile: Mapping[str, Any], width: float = WIDTH) -> Drawing | None:
@@ -171,10 +180,10 @@ def states(profile: Mapping[str, Any], width: float = WIDTH) -> Drawing | None:
     if not np.any(profile["shares"]):
         return None
     title = f"{clipped(profile['label'])}: the members in each state"
-    return titled(title, state_layers(profile, width), state_key([profile], width), size=BODY)
+    return titled(title, _state_layers(profile, width), _state_key([profile], width), size=BODY)
 
 
-def state_layers(profile: Mapping[str, Any], width: float) -> Drawing:
+def _state_layers(profile: Mapping[str, Any], width: float) -> Drawing:
     """Each layer reaches down to the axis, so the highest is drawn first and no seam shows."""
     shares, up = np.array(profile["shares"], float), Axis.of_shares(0, 1, "Members", most=3)
     frame = Frame(Axis.between(profile["ticks"], profile["axis"]), up, width, 130)
@@ -182,7 +191,7 @@ def state_layers(profile: Mapping[str, Any], width: float) -> Drawing:
     return frame.drawn(*(frame.steps(tops[at], fill=STATE_COLOURS[at]) for at in shown[::-1]))
 
 
-def state_key(profiles: Sequence[Mapping[str, Any]], width: float) -> Drawing:
+def _state_key(profiles: Sequence[Mapping[str, Any]], width: float) -> Drawing:
     """The states that occur in some profiles of one field."""
     shares, names = np.array([each["shares"] for each in profiles], float), profiles[0]["states"]
     shown = np.flatnonzero(shares.any(axis=(0, 2)))
@@ -201,9 +210,9 @@ def states_by_cluster(clusters: Sequence[Mapping[str, Any]], at: int) -> Drawing
     names = [named(each, width) for each in shown]
     height = max(name.height for name in names)
     panels = [
-        column(replace(name, height=height), state_layers(profile, width), gap=2)
+        column(replace(name, height=height), _state_layers(profile, width), gap=2)
         for name, profile in zip(names, profiles, strict=True)
     ]
     charts = grid(panels, n_columns, _GAP, 16)
     title = f"{clipped(profiles[0]['label'])}: the members in each state, by cluster"
-    return titled(title, charts, state_key(profiles, charts.width))
+    return titled(title, charts, _state_key(profiles, charts.width))

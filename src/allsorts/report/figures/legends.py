@@ -29,8 +29,9 @@ def named(
     """A cluster's badge and name. In the page, the name follows the reader's edits."""
     mark = badge(number := cluster["cluster"])
     room = width - mark.width - 6
+    edits = {"data_name": number, "data_room": int(room / (0.55 * size))}
     return beside(
-        mark, paragraph(cluster["name"], room, size, INK, is_bold=is_bold, data_name=number)
+        mark, paragraph(cluster["name"], room, size, INK, is_bold=is_bold, most=3, **edits)
     )
 
 

@@ -44,6 +44,8 @@ class Drawing:
             font_family=_FONTS,
             font_size=SMALL,
             fill=SOFT,
+            role="img",
+            data_titled="",
             aria_label=self.title,
         )
 

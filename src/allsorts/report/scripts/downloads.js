@@ -49,9 +49,10 @@ function detached(chart) {
 }
 
 async function savePicture(chart, format, heading = "") {
-  const titles = [heading, chart.getAttribute("aria-label")].filter(Boolean), top = PADDING + 20 * titles.length;
+  const titles = [heading, chart.getAttribute("aria-label")].filter(Boolean);
+  const added = "titled" in chart.dataset ? titles.slice(0, -1) : titles, top = PADDING + 20 * added.length;
   const [width, height] = [Math.max(Number(chart.getAttribute("width")), 300) + 2 * PADDING, Number(chart.getAttribute("height")) + top + PADDING];
-  const lines = titles.map((title, at) => svg("text", { x: PADDING, y: PADDING + 10 + 20 * at, "font-weight": at ? 400 : 700 }, shortened(title, Math.floor(width / 7.5))));
+  const lines = added.map((title, at) => svg("text", { x: PADDING, y: PADDING + 10 + 20 * at, "font-weight": at ? 400 : 700 }, shortened(title, Math.floor(width / 7.5))));
   const picture = drawing(width, height, titles.join(": "), svg("rect", { width, height, fill: "#fff" }), lines, filled(chart, { x: PADDING, y: top }, []));
   const text = new XMLSerializer().serializeToString(picture).replace(/[^\P{Cc}\s]|\p{Cs}/gu, "\ufffd"); // XML has no room for these
   if (format === "svg") return save(new Blob([text], { type: "image/svg+xml" }), titles.join(" "), format);

@@ -61,8 +61,9 @@ function startRoster(map) {
     byId("clusters").classList.toggle("isolating", state.isolated !== null);
     for (const name of all("[data-name]")) {
       const number = Number(name.dataset.name), isEdited = isMerged(number) || number in state.names;
-      name.dataset.first ??= name.textContent;
-      name.textContent = isEdited ? nameAsFound(number) : name.dataset.first;
+      name.first ??= [...name.childNodes];
+      // A chart cannot wrap a new name, so it says how many letters it has room for.
+      name.replaceChildren(...(isEdited ? [shortened(nameAsFound(number), Number(name.dataset.room ?? Infinity))] : name.first));
     }
   });
 }
