@@ -17,7 +17,9 @@ _PANELS = (
 )
 
 
-def heat_maps(explanation: Explanation, noun: Noun, records: bool) -> dict[str, Any]:
+def heat_maps(
+    explanation: Explanation, n_objects: int, noun: Noun, records: bool
+) -> dict[str, Any]:
     """Pairs of some objects of each cluster or, without records, their means by cluster."""
     places, space = explanation.sample.grouping.places, explanation.geometry.space
     order = np.concatenate(explanation.typical)
@@ -53,6 +55,6 @@ def heat_maps(explanation: Explanation, noun: Noun, records: bool) -> dict[str, 
     numbers = [explanation.clusters[place] for place in shown]
     strips = list(zip(numbers, (sizes / len(rows)).tolist(), strict=True))
     basis = "Every pair of " if records else "Averages by cluster over the pairs of "
-    basis += "a sample of " if len(rows) < explanation.fitted.census.n_objects else ""
+    basis += "a sample of " if len(rows) < n_objects else ""
     basis += f"{noun.counted(len(rows))}, ordered by cluster."
     return {"panels": panels, "basis": basis, "strips": strips, "is_one_part": len(panels) == 1}

@@ -108,7 +108,8 @@ class View(Page):
     @cached_property
     def heat(self) -> dict[str, Any]:
         """The heat maps."""
-        return heat_maps(self._explanation, Noun(*self.summary["noun"]), self.records)
+        n_objects, noun = self.summary["n_objects"], Noun(*self.summary["noun"])
+        return heat_maps(self._explanation, n_objects, noun, self.records)
 
     @property
     def command(self) -> str:
