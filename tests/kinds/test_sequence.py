@@ -231,7 +231,7 @@ def test_a_report_draws_states_as_text_and_without_records_names_no_rare_one(tmp
     some[0][:9] = ["prison"] * 9
     allsorts.cluster(long(some), 2).report(tmp_path / "report.html", records=False)
     page = (tmp_path / "report.html").read_text()
-    assert page.count('aria-label="States over time') == 2
+    assert page.count('the members in each state"') == 2
     assert "&lt;b&gt;work" in page
     assert "<b>work" not in page
     assert "prison" not in page
