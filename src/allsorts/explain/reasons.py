@@ -13,9 +13,9 @@ from allsorts.core.arrays import Floats, Ints
 from allsorts.core.grouping import Grouping
 from allsorts.core.runner import run_each
 from allsorts.core.values import Labels
-from allsorts.core.wording import clipped_header, spread_of
+from allsorts.core.wording import spread_of
 from allsorts.explain.explanation import Explanation
-from allsorts.explain.measures import described
+from allsorts.explain.measures import described, headings_of
 from allsorts.explain.sample import Sample
 from allsorts.kinds import Kind
 from allsorts.kinds.description import Measure
@@ -56,8 +56,14 @@ def reasons_for(explanation: Explanation, rows: Ints, most: int) -> Reasons:
     cues, shape = list[Cue](), (*fields.shape, _PER_FIELD)
     chosen, pulls = np.zeros(shape, np.int32), np.zeros(shape, np.float32)
     fields = np.where(by_field != 0, fields, -1)
-    for at in np.flatnonzero(np.bincount(fields.ravel() + 1)[1:]).tolist():
-        field = explanation.fitted.objects.fields[explanation.geometry.space.groups[at].name]
+    used, groups = (
+        np.flatnonzero(np.bincount(fields.ravel() + 1)[1:]),
+        explanation.geometry.space.groups,
+    )
+    telling = {at: explanation.fitted.objects.fields[groups[at].name] for at in used.tolist()}
+    headings = headings_of(telling.values())
+    for at, field in telling.items():
+        field = replace(field, label=headings[field.name])
         asked, slots = np.nonzero(fields == at)
         pull = by_field[asked, slots]
         sides = np.array([places[asked], others[asked]])
@@ -120,10 +126,11 @@ def _within(
         leans, picks = (np.take_along_axis(each, order, 1) for each in (leans, picks))
         leans[leans < 1e-9 * leans[:, :1]] = 0
     used = np.flatnonzero(np.bincount(picks[leans > 0]))
+    column = field.kind_class.as_measure(field.title, field.values)
     cues = [
         _cue(field, measures[index], grouping, place_of[rows], sampled)
         if index < len(measures)
-        else _cue(field, field.measure, explanation.sample.held, rows, explanation.sample.rows)
+        else _cue(field, column, explanation.sample.held, rows, explanation.sample.rows)
         for index in used.tolist()
     ]
     picks = np.searchsorted(used, picks).clip(max=len(used) - 1)
@@ -145,7 +152,7 @@ def _measures_of(
     if not (is_plain or is_slow):
         sample = _with_weightless(sample, rows)
     if description is None or sample is not explanation.sample:
-        description = described(field, kind, sample)[0]
+        description = described(field, field.title, kind, sample)[0]
     place_of[sample.rows] = np.arange(len(sample.rows))
     markers = [marker.measure for marker in description.markers]
     return [*description.measures, *markers], sample.grouping, place_of
@@ -189,7 +196,7 @@ def _cue(
     field: Field, measure: Measure | None, groups: Grouping, asked: Ints, sampled: Ints
 ) -> Cue:
     if measure is None:
-        return Cue(field.name, clipped_header(field.title))
+        return Cue(field.name, field.title)
     values, spread, shares = measure.values, 0.0, None
     if isinstance(values, Labels):
         shares = groups.shares(values.codes, len(values.levels))[0]

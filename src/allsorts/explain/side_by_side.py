@@ -6,6 +6,7 @@ import numpy as np
 
 from allsorts.core.arrays import Floats
 from allsorts.core.values import Labels
+from allsorts.core.wording import spread_of
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.measures import FieldMeasure
 from allsorts.explain.sample import Sample
@@ -76,11 +77,16 @@ class SideBySide:
             levels, inside, _ = _main_levels(measure, sample)
             shares = [None if np.isnan(row).any() else row.round(4).tolist() for row in inside]
             return {"label": measure.label, "levels": levels, "shares": shares}
-        traits = self._of(measure)
+        traits, spread = self._of(measure), spread_of(measure.values.values)
+        values, groups = measure.counted(sample)
+        assert not isinstance(values, Labels)
+        means = groups.usual.means(values.values)[0]  # a trait may give a median, and its rival not
         return {
             "label": measure.label,
             "ticks": next((t["histogram"]["ticks"] for t in traits if t), None),
-            "figures": [t and t["figures"][0] for t in traits],
+            "figures": [
+                t and measure.figure(x, spread) for t, x in zip(traits, means, strict=True)
+            ],
             "shares": [t and t["histogram"]["inside"].round(3).tolist() for t in traits],
         }
 

@@ -7,7 +7,7 @@ from typing import Any
 from allsorts.core.errors import InputError, count_of
 from allsorts.core.printable import aligned, printable
 from allsorts.core.values import Labels
-from allsorts.core.wording import clipped, percent
+from allsorts.core.wording import clipped, clipped_header, percent
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.reasons import Cue, reasons_for
 
@@ -55,7 +55,9 @@ class Why:
         for reason in self.reasons[:_MOST_REASONS]:
             favours = f"{ours if reason.pull > 0 else theirs} ({percent(abs(reason.pull))})"
             shown = reason.value, reason.usual, reason.usual_in_next
-            rows.append([reason.measure, favours, *(clipped(text, 28) for text in shown)])
+            rows.append(
+                [clipped_header(reason.measure), favours, *(clipped(text, 28) for text in shown)]
+            )
         return "\n".join([*lines, *aligned(rows)])
 
 
