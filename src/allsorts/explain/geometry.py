@@ -53,19 +53,26 @@ class Geometry:
 
     def runners_up(self, space: Space, places: Ints) -> Ints:
         """The place of each object's next most likely cluster; of equals, the nearest."""
-        points = zero_filled(self._points_of(space))
-        nearness = 2 * points @ self.centres.T - np.square(self.centres).sum(axis=1)
         likelihood = self.stages.memberships(space)
         likelihood[np.arange(len(space)), places] = -1
-        return np.lexsort([nearness, likelihood])[:, -1]
+        best = likelihood.argmax(axis=1)
+        is_best = likelihood == likelihood[np.arange(len(space)), best, None]
+        if np.count_nonzero(is_best) == len(space):
+            return best
+        points = zero_filled(self._points_of(space))
+        nearness = 2 * points @ self.centres.T - np.square(self.centres).sum(axis=1)
+        return np.where(is_best, nearness, -np.inf).argmax(axis=1)
 
     def pulls(self, space: Space, places: Ints, others: Ints) -> Floats:
         """Objects by fields: each one's share in drawing an object to its centre from another's.
 
         It is negative for a field that draws the other way, and 0 for a gap.
         """
-        points = self._points_of(space)
-        gains = (points - self.centres[others]) ** 2 - (points - self.centres[places]) ** 2
+        pairs, pair_of = np.unique(places * len(self.centres) + others, return_inverse=True)
+        ours, theirs = self.centres.astype(np.float32)[[*np.divmod(pairs, len(self.centres))]]
+        gains = self._points_of(space).astype(np.float32, copy=False)
+        gains -= ((ours + theirs) / 2)[pair_of]
+        gains *= (ours - theirs)[pair_of]  # half the difference of the squared distances
         pulls = np.zeros((len(space), len(space.groups)), np.float32)
         used, starts = np.unique(self.owners, return_index=True)
         pulls[:, used] = np.add.reduceat(zero_filled(gains), starts, axis=1)

@@ -4,12 +4,13 @@ A field's pull is its share of the difference between the squared distances to t
 field such as a series passes its pull on to those of its measures that lean the same way.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints, Mask
 from allsorts.core.grouping import Grouping
 from allsorts.core.runner import run_each
 from allsorts.core.values import Labels
@@ -51,29 +52,37 @@ class Reasons(NamedTuple):
 
 def reasons_for(explanation: Explanation, rows: Ints, most: int) -> Reasons:
     """Up to so many reasons for each of some placed objects."""
-    places = explanation.sample.held.places[rows]
-    others, fields, by_field = _field_pulls(explanation, rows, most)
-    cues, shape = list[Cue](), (*fields.shape, _PER_FIELD)
-    chosen, pulls = np.zeros(shape, np.int32), np.zeros(shape, np.float32)
-    fields = np.where(by_field != 0, fields, -1)
-    used, groups = (
-        np.flatnonzero(np.bincount(fields.ravel() + 1)[1:]),
-        explanation.geometry.space.groups,
+    others, strongest, pulls = _field_pulls(explanation, rows, most)
+    (n_objects, n_slots), pulls = pulls.shape, pulls.ravel()
+    sides = np.array([explanation.sample.held.places[rows], others])
+    slots = dict(places_by_code(np.where(pulls != 0, strongest.ravel(), -1)))
+    groups, fields = explanation.geometry.space.groups, explanation.fitted.objects.fields
+    headings = headings_of(fields[groups[at].name] for at in slots)
+    cues, layers = list[Cue](), list[tuple[Ints, Floats]]()  # a layer for each measure of a field
+    for at, own in slots.items():
+        field = replace(fields[groups[at].name], label=headings[groups[at].name])
+        found, ranked = _within(explanation, field, rows, own // n_slots, sides, pulls[own] > 0)
+        for depth, (picks, shares) in enumerate(ranked):
+            if depth == len(layers):
+                layers.append((np.zeros(len(pulls), np.int32), np.zeros_like(pulls)))
+            layers[depth][0][own], layers[depth][1][own] = len(cues) + picks, pulls[own] * shares
+        cues += found
+    layers = layers or [(np.zeros(len(pulls), np.int32), pulls)]
+    chosen, pulls = (
+        np.hstack([layer.reshape(n_objects, -1) for layer in each])
+        for each in zip(*layers, strict=True)
     )
-    telling = {at: explanation.fitted.objects.fields[groups[at].name] for at in used.tolist()}
-    headings = headings_of(telling.values())
-    for at, field in telling.items():
-        field = replace(field, label=headings[field.name])
-        asked, slots = np.nonzero(fields == at)
-        pull = by_field[asked, slots]
-        sides = np.array([places[asked], others[asked]])
-        sides = np.where(pull > 0, sides, sides[::-1])
-        own, picks, shares = _within(explanation, field, rows, asked, sides)
-        chosen[asked, slots], pulls[asked, slots] = len(cues) + picks, pull[:, None] * shares
-        cues += own
-    chosen, pulls = chosen.reshape(len(rows), -1), pulls.reshape(len(rows), -1)
-    order = np.argsort(-np.abs(pulls), axis=1, kind="stable")[:, :most]
-    return Reasons(others, cues, *(np.take_along_axis(each, order, 1) for each in (chosen, pulls)))
+    if len(layers) > 1:
+        order = np.argsort(-np.abs(pulls), axis=1, kind="stable")[:, :most]
+        chosen, pulls = (np.take_along_axis(each, order, 1) for each in (chosen, pulls))
+    return Reasons(others, cues, chosen, pulls)
+
+
+def places_by_code(codes: Ints) -> Iterator[tuple[int, Ints]]:
+    """Each code from 0 that occurs, with the places at which it does."""
+    shifted = (codes + 1).astype(np.min_scalar_type(codes.max(initial=0) + 1))  # sorts by radix
+    pieces = np.split(np.argsort(shifted, kind="stable"), np.bincount(shifted).cumsum())
+    return ((code, places) for code, places in enumerate(pieces[1:]) if len(places))
 
 
 def _field_pulls(explanation: Explanation, rows: Ints, most: int) -> tuple[Ints, Ints, Floats]:
@@ -98,43 +107,45 @@ def _field_pulls(explanation: Explanation, rows: Ints, most: int) -> tuple[Ints,
     alike = np.flatnonzero(encoded[rows] >= 0), np.flatnonzero(encoded[rows] < 0)
     blocks = [each[at : at + _BLOCK] for each in alike for at in range(0, len(each), _BLOCK)]
     asked, *found = map(np.concatenate, zip(*run_each(strongest, blocks), strict=True))
-    order = np.argsort(asked)
+    order = np.empty_like(asked)
+    order[asked] = np.arange(len(asked))
     return found[0][order], found[1][order], found[2][order]
 
 
 def _within(
-    explanation: Explanation, field: Field, rows: Ints, asked: Ints, sides: Ints
-) -> tuple[list[Cue], Ints, Floats]:
-    """A field's cues, each asked object's best of them, and their shares of the field's pull.
-
-    ``sides`` has the cluster that the field pulls each object to, and then the other.
-    """
+    explanation: Explanation, field: Field, rows: Ints, asked: Ints, sides: Ints, is_for: Mask
+) -> tuple[list[Cue], list[tuple[Ints, Floats]]]:
+    """A field's cues; and the best, second and third for each object, with shares of the pull."""
+    sample = explanation.sample
     measures, grouping, place_of = _measures_of(explanation, field, rows[asked])
-    at, sampled = place_of[rows[asked]], place_of[explanation.sample.rows]
-    best: dict[tuple[str, str], tuple[Floats, Ints]] = {}
+
+    def itself() -> Cue:
+        column = field.kind_class.as_measure(field.title, field.values)
+        return _cue(field, column, sample.held, rows, sample.rows)
+
+    if not measures:
+        return [itself()], [(np.zeros(1, int), np.ones(1))]
+    at, sampled = place_of[rows[asked]], place_of[sample.rows]
+    sides = np.where(is_for, sides[:, asked], sides[::-1, asked])
+    best: dict[tuple[str, str], tuple[Floats, Ints]] = {}  # of measures that say the same
     for index, measure in enumerate(measures):
-        own = replace(measure, values=measure.values.take(sampled))
-        leans = _leans(own, explanation.sample.grouping, measure, at, sides) * (at >= 0)
+        leans = _leans(measure, sampled, sample.grouping, at, sides) * (at >= 0)
         most, pick = best.get(key := (measure.subject, measure.aspect), (0 * leans, 0 * asked))
         best[key] = np.maximum(most, leans), np.where(leans > most, index, pick)
-    # The field itself comes last, and has the whole pull where no measure leans its way.
-    itself = np.full(len(asked), 1e-30), np.full(len(asked), len(measures))
-    nothing = [(0 * itself[0], itself[1])] * (_PER_FIELD - 1)
-    leans, picks = map(np.column_stack, zip(*best.values(), itself, *nothing, strict=True))
-    if best:
-        order = np.argsort(-leans, axis=1)[:, :_PER_FIELD]
-        leans, picks = (np.take_along_axis(each, order, 1) for each in (leans, picks))
-        leans[leans < 1e-9 * leans[:, :1]] = 0
+    leans, picks = map(np.column_stack, zip(*best.values(), strict=True))
+    order = np.argsort(-leans, axis=1)[:, :_PER_FIELD]
+    leans, picks = (np.take_along_axis(each, order, 1) for each in (leans, picks))
+    has_none = leans[:, 0] == 0  # so the field itself keeps its pull
+    leans[has_none, 0], picks[has_none, 0] = 1, len(measures)
     used = np.flatnonzero(np.bincount(picks[leans > 0]))
-    column = field.kind_class.as_measure(field.title, field.values)
     cues = [
         _cue(field, measures[index], grouping, place_of[rows], sampled)
         if index < len(measures)
-        else _cue(field, column, explanation.sample.held, rows, explanation.sample.rows)
+        else itself()
         for index in used.tolist()
     ]
     picks = np.searchsorted(used, picks).clip(max=len(used) - 1)
-    return cues, picks, leans / leans.sum(axis=1, keepdims=True)
+    return cues, list(zip(picks.T, leans.T / leans.sum(axis=1), strict=True))
 
 
 def _measures_of(
@@ -142,17 +153,15 @@ def _measures_of(
 ) -> tuple[list[Measure], Grouping, Ints]:
     """What the kind says of the sample and these rows, and where each object is in that, or -1."""
     sample, kind = explanation.sample, explanation.fitted.stages.encoder.fields[field.name]
-    description, place_of = (
-        explanation.descriptions.get(field.name),
-        np.full(len(field.values.present), -1),
-    )
-    is_plain = description is not None and not (description.measures or description.markers)
+    description = explanation.descriptions.get(field.name)
+    if description and not (description.measures or description.markers):
+        return [], sample.grouping, rows[:0]
     # A kind that asks for a small sample is slow to describe, as pictures are.
-    is_slow = kind.most_described < min(len(rows), Kind.most_described)
-    if not (is_plain or is_slow):
+    if kind.most_described >= min(len(rows), Kind.most_described):
         sample = _with_weightless(sample, rows)
     if description is None or sample is not explanation.sample:
         description = described(field, field.title, kind, sample)[0]
+    place_of = np.full(len(sample.held.places), -1)
     place_of[sample.rows] = np.arange(len(sample.rows))
     markers = [marker.measure for marker in description.markers]
     return [*description.measures, *markers], sample.grouping, place_of
@@ -171,24 +180,23 @@ def _with_weightless(sample: Sample, rows: Ints) -> Sample:
     return replace(sample, rows=rows, grouping=grouping)
 
 
-def _leans(sampled: Measure, groups: Grouping, measure: Measure, at: Ints, sides: Ints) -> Floats:
+def _leans(measure: Measure, sampled: Ints, groups: Grouping, at: Ints, sides: Ints) -> Floats:
     """How much nearer each value is to one cluster's mean than to the other's, in variances."""
-    values, known = measure.values.take(at), sampled.values.present
-    if not known.any():
+    values = measure.values
+    if not (known := values.present[sampled]).any():
         return np.zeros(len(at))
     if isinstance(values, Labels):
-        assert isinstance(sampled.values, Labels)
-        shares = groups.shares(sampled.values.codes, len(values.levels))[0]
-        distances = np.square(shares).sum(axis=1)[sides] - 2 * shares[sides, values.codes]
-        variance = 1 - np.square(np.bincount(sampled.values.codes[known]) / known.sum()).sum()
+        codes = values.codes[sampled]
+        shares = groups.shares(codes, len(values.levels))[0]
+        distances = np.square(shares).sum(axis=1)[sides] - 2 * shares[sides, values.codes[at]]
+        variance = 1 - np.square(np.bincount(codes[known]) / known.sum()).sum()
     else:
-        assert not isinstance(sampled.values, Labels)
-        ordered = np.sort(sampled.values.values[known])
-        ends = ordered[[tail := int(_TAIL * len(ordered)), -1 - tail]]
-        means = groups.means(sampled.values.values.clip(*ends))[0]
-        distances = np.square(values.values.clip(*ends) - means[sides])
-        variance = ordered.clip(*ends).var()
-    leans = np.where(values.present, distances[1] - distances[0], 0) / (variance or np.inf)
+        ordered = np.sort(values.values[sampled][known])
+        tail = int(_TAIL * len(ordered))
+        column = values.values.clip(ordered[tail], ordered[-1 - tail])
+        distances = np.square(column[at] - groups.means(column[sampled])[0][sides])
+        variance = column[sampled][known].var()
+    leans = np.where(values.present[at], distances[1] - distances[0], 0) / (variance or np.inf)
     return np.fmax(leans, 0) * (_OBSCURE if measure.is_obscure else 1)
 
 

@@ -11,7 +11,7 @@ from allsorts.core.arrays import Array, Ints
 from allsorts.core.values import Labels
 from allsorts.core.wording import clipped
 from allsorts.explain.explanation import Explanation
-from allsorts.explain.reasons import Cue, reasons_for
+from allsorts.explain.reasons import Cue, places_by_code, reasons_for
 
 MOST_LISTED = 100_000
 _MARKS = "cluster", "confidence", "outlier"
@@ -52,16 +52,16 @@ def _reasons(explanation: Explanation, rows: Ints) -> dict[str, Any]:
     if any(part.kind.object_work > _SLOW for part in fitted.stages.encoder.parts):
         has_reasons &= np.isin(rows, fitted.rows)
     others, cues = np.full(len(rows), -1), list[Cue]()
-    signed, values = np.zeros((2, len(rows), _REASONS), np.float32)
+    signed = np.zeros((len(rows), _REASONS), np.int32)
     if len(explanation.clusters) > 1:
         nexts, cues, chosen, pulls = reasons_for(explanation, rows[has_reasons], _REASONS)
         others[has_reasons] = np.array(explanation.clusters)[nexts]
-        signed[has_reasons] = (chosen + 1) * np.sign(pulls)
-    shown, place_of = [], has_reasons.cumsum() - 1
-    for at, cue in enumerate(cues):
-        objects, slots = np.nonzero(np.abs(signed) == at + 1)
-        values[objects, slots], spelling = _values(cue, place_of[objects])
-        shown.append({"label": cue.label} | spelling)
+        signed[has_reasons, : pulls.shape[1]] = (chosen + 1) * np.sign(pulls).astype(np.int8)
+    shown, place_of = [{"label": cue.label} for cue in cues], has_reasons.cumsum() - 1
+    values = np.zeros(signed.size, np.float32)
+    for at, slots in places_by_code(np.abs(signed).ravel() - 1):
+        values[slots], spelling = _values(cues[at], place_of[slots // _REASONS])
+        shown[at] |= spelling
     return {
         "next": _packed(others, "int16"),
         "cues": shown,
