@@ -1,0 +1,62 @@
+"""The profile: every field and outcome by cluster, beside the total."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from allsorts.core.arrays import Floats, Ints, Mask
+from allsorts.core.grouping import Grouping
+from allsorts.core.names import name_key
+from allsorts.core.nouns import Noun
+from allsorts.core.values import Labels, Numbers
+from allsorts.explain.explanation import Explanation
+from allsorts.explain.measures import FieldMeasure, as_column, described, headings_of
+from allsorts.explain.phrases import yes_among
+from allsorts.explain.privacy import aggregate_measures
+from allsorts.explain.profile import counting
+from allsorts.explain.profile.blocks import Profiler
+from allsorts.explain.profile.counting import Counts
+from allsorts.explain.profile.lines import Share, Survival
+from allsorts.explain.profile.table import ADJUSTED, FIELD, OUTCOME, Block, Profile
+from allsorts.schema.objects import Field
+
+__all__ = ["Profile", "profile_of"]
+
+_BRIEF_FIELDS = 40
+
+
+def profile_of(
+    explanation: Explanation, names: Mapping[int, str], is_brief: bool = False
+) -> Profile:
+    """The profile, under names that suit the explanation's records.
+
+    A brief one has the most influential fields alone, and takes quartiles from a sample.
+    """
+    objects, most = explanation.fitted.objects, _BRIEF_FIELDS if is_brief else None
+    profiler, spec = Profiler(explanation, is_brief), objects.spec
+    outcomes = list(explanation.outcomes.outcomes)[:most]
+    fields = list(dict.fromkeys([*explanation.judgement.influence, *objects.fields]))
+    columns = {
+        OUTCOME: [objects.outcomes[name] for name in outcomes],
+        FIELD: [objects.fields[name] for name in fields[:most]],
+        ADJUSTED: [field for name, field in objects.confounders.items() if name not in outcomes],
+    }
+    blocks = [*profiler.survival()]
+    for role, own in columns.items():
+        headings = headings_of(own)
+        found = [block for f in own for block in profiler.blocks(f, headings[f.name], role)]
+        blocks += sorted(found, key=lambda block: -round(profiler.strength(block), 9))
+    is_weighted = objects.case_weights is not None
+    return Profile(
+        names=dict(names),
+        sizes=profiler.sizes,
+        weights=profiler.weights,
+        blocks=blocks,
+        noun=Noun.of(spec.noun),
+        case_weight=(spec.case_weight or "sample_weight") if is_weighted else None,
+        records=explanation.records,
+        n_unplaced=int(explanation.fitted.census.totals.sums["size",][-1]),
+        n_omitted=len(fields) - len(columns[FIELD]),
+    )
