@@ -1,26 +1,12 @@
 """The profile: every field and outcome by cluster, beside the total."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Mapping
 
-import numpy as np
-
-from allsorts.core.arrays import Floats, Ints, Mask
-from allsorts.core.grouping import Grouping
-from allsorts.core.names import name_key
 from allsorts.core.nouns import Noun
-from allsorts.core.values import Labels, Numbers
 from allsorts.explain.explanation import Explanation
-from allsorts.explain.measures import FieldMeasure, as_column, described, headings_of
-from allsorts.explain.phrases import yes_among
-from allsorts.explain.privacy import aggregate_measures
-from allsorts.explain.profile import counting
+from allsorts.explain.measures import headings_of
 from allsorts.explain.profile.blocks import Profiler
-from allsorts.explain.profile.counting import Counts
-from allsorts.explain.profile.lines import Share, Survival
-from allsorts.explain.profile.table import ADJUSTED, FIELD, OUTCOME, Block, Profile
-from allsorts.schema.objects import Field
+from allsorts.explain.profile.table import ADJUSTED, FIELD, OUTCOME, Profile
 
 __all__ = ["Profile", "profile_of"]
 
