@@ -1,12 +1,14 @@
 """What a clustering gives back."""
 
+import sys
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from allsorts.core.errors import count_of
+from allsorts.core.errors import InputError, count_of
 from allsorts.core.nouns import Noun
 from allsorts.core.printable import PlainText
 from allsorts.core.runner import running
@@ -15,7 +17,7 @@ from allsorts.core.spec import Spec
 from allsorts.core.wording import basis_of
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.hallmarks import baseline_of
-from allsorts.explain.sentences import description
+from allsorts.explain.sentences import description, headline, marks
 from allsorts.explain.summary import overview, summarise
 from allsorts.explain.why import Why, why
 from allsorts.fitted_model import Model
@@ -33,8 +35,10 @@ from allsorts.validation.judgement import Judgement
 from allsorts.validation.verdict import Verdict
 
 if TYPE_CHECKING:
+    from allsorts.explain.profile import Profile
     from allsorts.replication import Replication
     from allsorts.report import Plot
+    from allsorts.report.workbook import Workbook
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -183,6 +187,61 @@ class Result(Placed):
         """The contents of ``summary.json``. With ``records=False``, nothing on single objects."""
         with running(self.spec.jobs):
             return summarise(self.explanation, self.names, records)
+
+    def profile(self, *, records: bool = True, text: bool = False) -> Any:
+        """Every field and outcome by cluster, beside the total. What differs most comes first.
+
+        Parameters
+        ----------
+        records : bool
+            False withholds whatever could give away a single object.
+        text : bool
+            True gives a table to print, with cells such as ``52 (41-60)`` and ``34% (120)``.
+
+        Returns
+        -------
+        pandas.DataFrame or polars.DataFrame
+            In pandas if the table was. It has a row for each ``statistic`` of each ``field`` and
+            ``level``, and the columns ``total``, ``cluster 0`` and so on.
+        """
+        profile = self._profile(records)
+        frame = profile.texts() if text else profile.figures()
+        if self.index is None:
+            return frame
+        return sys.modules["pandas"].DataFrame({cells.name: cells.to_numpy() for cells in frame})
+
+    def _profile(self, records: bool) -> "Profile":
+        from allsorts.explain.profile import profile_of
+
+        with running(self.spec.jobs):
+            if records:
+                return profile_of(self.explanation, self.names)
+            names = self.explanation.names_in_aggregate(self.names)
+            return profile_of(self.explanation.in_aggregate, names)
+
+    def as_workbook(self, records: bool) -> "Workbook":
+        """The contents of the file that `to_excel` writes."""
+        from allsorts.report.workbook import Workbook
+
+        rows = self.named_rows if records else None
+        summary = overview(
+            self.explanation if records else self.explanation.in_aggregate, self.names
+        )
+        return Workbook(
+            self._profile(records), headline(summary), marks(summary), rows, self.n_objects
+        )
+
+    def to_excel(self, path: FilePath, *, records: bool = True) -> None:
+        """Write a workbook: the profile, each object's cluster and name, and the profile's figures.
+
+        With ``records=False`` it has nothing on single objects. If they are too many for a sheet,
+        they are left out with a warning. No input is overwritten.
+        """
+        if Path(path).suffix.lower() != ".xlsx":
+            raise InputError(f"Cannot write a workbook as {path}. End its name with .xlsx.")
+        write_whole({path: (workbook := self.as_workbook(records))}, self.inputs())
+        for note in workbook.notes:
+            warnings.warn(note, stacklevel=2)
 
     def describe(self) -> str:
         """The verdict, and the clusters with their names, sizes and outcomes, as text."""

@@ -24,6 +24,7 @@ from allsorts.cli.steering import steering
 from allsorts.cli.terminal import drafting, say, show_notes, working, write
 
 _METHODS = "auto (default), kmedoids, hk-medoids, kmeans, spectral, markov, mixture, functional"
+_WORKBOOK = "clusters.xlsx"
 OUTPUTS = "report.html", "clusters.csv", "summary.json", "model.allsorts"
 
 
@@ -41,9 +42,12 @@ def cluster(
     noun: Annotated[
         str | None, option("--noun", "WORD", "What to call the objects, as in customers.")
     ] = None,
+    excel: Annotated[
+        bool, typer.Option("--excel", help=f"Also write {_WORKBOOK}: the profile and the rows.")
+    ] = False,
     no_records: Annotated[
         bool,
-        typer.Option("--no-records", help="Keep single objects out of the report and summary."),
+        typer.Option("--no-records", help="Keep single objects out of what is to be shared."),
     ] = False,
     explore: Annotated[
         bool, typer.Option("--explore", help="Show other counts and groupings in the report.")
@@ -58,7 +62,9 @@ def cluster(
 
     inputs, stale = run.inputs(*files, previous), stale_labels(output, partitioned)
     report, labels, summary, model = (output / name for name in OUTPUTS)
-    check_targets([report, summary, model, *stale, *([] if partitioned else [labels])], inputs)
+    book = output / _WORKBOOK
+    optional = [*([] if partitioned else [labels]), *([book] if excel else [])]
+    check_targets([report, summary, model, *stale, *optional], inputs)
     spec, parts = run.spec(method=method, noun=noun), labels.with_suffix("")
     with (
         working(spec.jobs),
@@ -72,14 +78,21 @@ def cluster(
             model: result.model.to_bytes(),
             **({parts: result.census.folder} if partitioned else {labels: result.as_file(labels)}),
         }
+        if workbook := excel and result.as_workbook(records=not no_records):
+            contents[book] = workbook
         write(dict.fromkeys(stale) | contents, [*inputs, *result.inputs()])
     if stale and not partitioned:
         with suppress(OSError):  # it holds something of the user's
             parts.rmdir()
     names = ", ".join(OUTPUTS).replace(".csv", "/" if partitioned else ".csv")
+    names += f", {_WORKBOOK}" if excel else ""
     say(f"{result.describe()}\n\nWrote {names} in {output}.")
     show_notes(result.notes, kept_in=None if no_records else summary)
     show_notes(notes_on(result.census.changes, parts))
+    if workbook:
+        show_notes(workbook.notes)
+    elif book.exists():  # it is not removed, as people go on working in a workbook
+        show_notes([f"{book} is not of this run. Give --excel to replace it."])
 
 
 def stale_labels(output: Path, partitioned: bool) -> list[Path]:

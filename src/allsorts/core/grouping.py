@@ -65,10 +65,10 @@ class Grouping:
 
     def shares(self, codes: Ints, n_levels: int) -> tuple[Floats, Floats]:
         """Clusters by levels: the share of the known codes inside each cluster, and outside it."""
-        counts = self._table(codes, n_levels)
+        counts = self.table(codes, n_levels)
         if not self.hides_few:
             return _inside_and_outside(counts, counts.sum(axis=1, keepdims=True))
-        rows = self.unweighted._table(codes, n_levels)
+        rows = self.unweighted.table(codes, n_levels)
         safe = blurred(rows)
         shown = safe if self.n_rows is None else blurred_weights(rows, counts)
         inside, outside = _inside_and_outside(shown, shown.sum(axis=1, keepdims=True))
@@ -76,7 +76,8 @@ class Grouping:
             shares[(cells > 0) & (cells.round() < LEAST_GROUP)] = 0  # only a pool's even spread
         return inside, outside
 
-    def _table(self, codes: Ints, n_levels: int) -> Array:
+    def table(self, codes: Ints, n_levels: int) -> Array:
+        """Clusters by levels: how many have each code, however few."""
         cells = self.places * (n_levels + 1) + codes + 1
         counts = np.bincount(cells, self.weights, (self.count + 1) * (n_levels + 1))
         return counts.reshape(self.count + 1, -1)[:-1, 1:]

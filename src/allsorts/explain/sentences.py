@@ -69,6 +69,12 @@ def _without_groups(summary: Mapping[str, Any]) -> str:
     return f"show no real groups: these {count:,} clusters only divide them up"
 
 
+def marks(summary: Mapping[str, Any]) -> list[str]:
+    """Whether each cluster is a real group, a slice or unstable. A lone one is none of them."""
+    is_marked = summary["n_clusters"] > 1
+    return [MARKS[each["standing"]] if is_marked else "" for each in summary["clusters"]]
+
+
 def legend(summary: Mapping[str, Any]) -> list[str]:
     """What the marks on these clusters mean."""
     standings = {each["standing"] for each in summary["clusters"]}
@@ -117,13 +123,13 @@ def placing_remarks(summary: Mapping[str, Any]) -> list[str]:
 
 def cluster_rows(summary: Mapping[str, Any]) -> list[list[str]]:
     """A header, then a row of text for each cluster that fits on a screen."""
-    outcomes = outcome_texts(summary)
+    outcomes, standings = outcome_texts(summary), marks(summary)
     rows = [
         [
             str(cluster["cluster"]),
             clipped(cluster["name"], 160),
             f"{cluster['size']:,} ({percent(cluster['share'])})",
-            MARKS[cluster["standing"]] if summary["n_clusters"] > 1 else "",
+            standings[at],
             f"{cluster['confidence']:.2f}",
             *(texts[at] for texts in outcomes.values()),
         ]

@@ -1,7 +1,8 @@
-"""Writing a table as a workbook's sheet, in which no cell is ever a formula or a link."""
+"""Writing the sheets of a workbook, in which no cell is ever a formula or a link."""
 
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import IO, Any
 
 import polars as pl
@@ -21,29 +22,43 @@ def check_fits_sheet(n_rows: int, n_columns: int) -> None:
             raise InputError(f"A sheet holds {most:,} {what}, not {count:,}. {_WAY_OUT}")
 
 
-def write_workbook(
-    file: IO[bytes], frames: Iterable[pl.DataFrame], decimals: int | None, may_group: bool
-) -> None:
-    """Write the rows under their header. With ``may_group``, 1.234 may be over a thousand."""
+@contextmanager
+def workbook(file: IO[bytes]) -> Iterator[Any]:
+    """An XlsxWriter workbook whose rows wait on the disk, and so must come from the top down."""
     import xlsxwriter
 
     with tempfile.TemporaryDirectory() as folder:
         book = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder})
         book.use_zip64()
-        sheet, row = book.add_worksheet(), 0
-        sheet.freeze_panes(1, 0)
-        formats = {"date": "yyyy-mm-dd", "datetime": "yyyy-mm-dd hh:mm:ss"}
-        formats = {name: book.add_format({"num_format": code}) for name, code in formats.items()}
-        for frame in frames:
-            rows = zip(*(_values(cells, decimals, may_group) for cells in frame), strict=True)
-            for cells in rows if row else (frame.columns, *rows):
-                for column, cell in enumerate(cells):
-                    _write_cell(sheet, row, column, cell, formats)
-                row += 1
+        yield book
         try:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None  # the `OSError` that it wraps
+
+
+def add_table(
+    book: Any,
+    name: str | None,
+    frames: Iterable[pl.DataFrame],
+    decimals: int | None = None,
+    may_group: bool = False,
+) -> Any:
+    """A new sheet of rows under their header. With ``may_group``, 1.234 may be over a thousand."""
+    sheet, row = book.add_worksheet(name), 0
+    sheet.freeze_panes(1, 0)
+    formats = {"date": "yyyy-mm-dd", "datetime": "yyyy-mm-dd hh:mm:ss"}
+    formats = {name: book.add_format({"num_format": code}) for name, code in formats.items()}
+    for frame in frames:
+        rows = zip(*(_values(cells, decimals, may_group) for cells in frame), strict=True)
+        for cells in rows if row else (frame.columns, *rows):
+            for column, cell in enumerate(cells):
+                if isinstance(cell, str):
+                    write_text(sheet, row, column, cell)
+                elif cell is not None:
+                    sheet.write(row, column, cell, formats.get(type(cell).__name__))
+            row += 1
+    return sheet
 
 
 def _values(cells: pl.Series, decimals: int | None, may_group: bool) -> list[Any]:
@@ -75,10 +90,11 @@ def _has_zone(cells: pl.Series) -> bool:
     return isinstance(cells.dtype, pl.Datetime) and cells.dtype.time_zone is not None
 
 
-def _write_cell(sheet: Any, row: int, column: int, cell: Any, formats: dict[str, Any]) -> None:
-    if isinstance(cell, str) and cell.startswith("<r>"):  # which XlsxWriter would take for markup
-        sheet.write_rich_string(row, column, cell[0], cell[1], cell[2:])
-    elif isinstance(cell, str):
-        sheet.write_string(row, column, cell)
-    elif cell is not None:
-        sheet.write(row, column, cell, formats.get(type(cell).__name__))
+def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
+    """Write a cell that is text, whatever it looks like."""
+    if text.startswith("<r>"):  # which XlsxWriter would take for markup
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *filter(None, [style]))
+    elif style and not text:
+        sheet.write_blank(row, column, None, style)
+    else:
+        sheet.write_string(row, column, text, style)

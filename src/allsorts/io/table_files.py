@@ -9,7 +9,7 @@ from typing import IO, Self
 import polars as pl
 
 from allsorts.core.errors import InputError, count_of
-from allsorts.io.sheets import check_fits_sheet, write_workbook
+from allsorts.io.sheets import add_table, check_fits_sheet, workbook
 from allsorts.parsing.columns import as_strings
 from allsorts.parsing.numbers import NUMBER, SIGNS
 
@@ -65,7 +65,8 @@ class TableFile:
         if self.format == "parquet":
             pl.concat(self.frames(), how="vertical_relaxed").write_parquet(file)
         elif self.format == "xlsx":
-            write_workbook(file, self.frames(), self.decimals, self.has_semicolons)
+            with workbook(file) as book:
+                add_table(book, None, self.frames(), self.decimals, self.has_semicolons)
         else:
             self._write_text(file)
 

@@ -91,11 +91,11 @@ class Placed:
 
     def as_file(self, path: Path) -> TableFile:
         """The rows of ``clusters.csv``, in the format that a name asks for."""
+        return TableFile(self.named_rows, format_of(path, self.n_objects), DECIMALS)
 
-        def frames() -> Iterator[pl.DataFrame]:
-            return (with_names(frame, self.names) for frame in self.census.frames())
-
-        return TableFile(frames, format_of(path, self.n_objects), DECIMALS)
+    def named_rows(self) -> Iterator[pl.DataFrame]:
+        """Those rows, a partition at a time."""
+        return (with_names(frame, self.names) for frame in self.census.frames())
 
     def inputs(self) -> list[Path]:
         """The files that the objects were read from."""

@@ -62,7 +62,7 @@ def compact(summary: Mapping[str, Any]) -> str:
 
 def _rendered(template: str, view: Page, **more: Any) -> str:
     """A template filled in, with the styles and the script inline."""
-    style = (_FOLDER / "report.css").read_text("utf-8")
+    style = "".join((_FOLDER / name).read_text("utf-8") for name in ("report.css", "profile.css"))
     script = "\n".join((_FOLDER / f"scripts/{name}.js").read_text("utf-8") for name in _SCRIPTS)
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     assets = {"style": style, "script": script, "digest": digest}

@@ -12,6 +12,7 @@ from allsorts.core.nouns import Noun
 from allsorts.core.wording import clipped, figure
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.privacy import without_ignored
+from allsorts.explain.profile import Profile, profile_of
 from allsorts.explain.sentences import MARKS
 from allsorts.explain.side_by_side import SideBySide
 from allsorts.explain.summary import summarise
@@ -110,6 +111,11 @@ class View(Page):
         """The heat maps."""
         n_objects, noun = self.summary["n_objects"], Noun(*self.summary["noun"])
         return heat_maps(self._explanation, n_objects, noun, self.records)
+
+    @cached_property
+    def profile(self) -> Profile:
+        """The most influential fields and the outcomes, by cluster."""
+        return profile_of(self._explanation, self.names, is_brief=True)
 
     @property
     def command(self) -> str:

@@ -63,7 +63,7 @@ class Profiler:
             if is_tallied:
                 gaps = self._tallied_gaps(field)
             if isinstance(values, Numbers):
-                rows, groups = self._thinned if measure.whole else (slice(None), groups)
+                rows, groups = self._thinned if groups is self._held else (slice(None), groups)
                 lines: list[Line] = [
                     counting.quantity(values.values[rows], groups, measure.is_dated)
                 ]

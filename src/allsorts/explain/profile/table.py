@@ -1,5 +1,6 @@
 """A profile, laid out as rows to read and as frames."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -20,6 +21,7 @@ _SECTIONS = {
     FIELD: "What the clusters were made from",
     ADJUSTED: "Adjusted for",
 }
+_LEADING_LINES = {OUTCOME: 8, FIELD: 20, ADJUSTED: 4}
 _LEVEL_LETTERS = 120
 
 
@@ -86,6 +88,16 @@ class Profile:
         """The size of the total and of each cluster, with its share."""
         pairs = zip(*self._sizes(), strict=True)
         return [Cell(f"{size:,.0f}", f"({percent(share)})", size) for size, share in pairs]
+
+    def parted(self) -> tuple[list[Block], list[Block]]:
+        """The blocks that fill about a screen, with some of each role; and the rest."""
+        leading: list[Block] = []
+        rest: list[Block] = []
+        n_lines = Counter[str]()
+        for block in self.blocks:
+            (leading if n_lines[block.role] < _LEADING_LINES[block.role] else rest).append(block)
+            n_lines[block.role] += len(block.lines) + (len(block.lines) != 1)
+        return leading, rest
 
     def rows(self, blocks: Sequence[Block] | None = None) -> Iterator[Row]:
         """Those of all the blocks, or of some. Sections are named if there are several."""
