@@ -70,8 +70,9 @@ const chartButtons = html("div", { id: "save-chart", hidden: "" }, ["svg", "png"
   return html("button", { onclick, "aria-label": `Save this chart as ${format.toUpperCase()}` }, format.toUpperCase());
 }));
 
-function offerChart({ target }) {
-  if (chartButtons.contains(target)) return;
+function offerChart({ type, target }) {
+  const hasKeys = type === "pointerover" && chartButtons.querySelector(":focus-visible");
+  if (hasKeys || chartButtons.contains(target)) return;
   offered = target.closest?.(CHARTS);
   chartButtons.hidden = !offered;
   if (!offered) return;
@@ -83,7 +84,12 @@ function offerChart({ target }) {
 function offerDownloads(within) {
   for (const chart of all(CHARTS, within)) {
     chart.tabIndex = 0;
-    chart.onkeydown = (event) => event.key === "Enter" && (event.preventDefault(), chartButtons.firstChild.focus());
+    chart.onkeydown = (event) => {
+      if (event.key !== "Enter") return;
+      event.preventDefault();
+      offerChart(event);
+      chartButtons.firstChild.focus();
+    };
   }
   for (const table of all("table", within)) {
     const button = html("button", { class: "quiet csv", onclick: () => saveTable(table), "aria-label": "Save this table as CSV" }, "CSV");
@@ -93,7 +99,9 @@ function offerDownloads(within) {
 
 function startDownloads() {
   document.body.append(chartButtons);
-  chartButtons.onkeydown = (event) => event.key === "Escape" && offered.focus();
+  chartButtons.onkeydown = ({ key }) => {
+    if (key === "Escape") offered.focus();
+  };
   for (const type of ["pointerover", "focusin"]) document.addEventListener(type, offerChart);
   offerDownloads(document);
 }
