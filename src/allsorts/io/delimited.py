@@ -82,6 +82,8 @@ def _scan(
         sheet, start, start + max(2 * step if start == last else step, pieces.PIECE_BYTES)
     )
     cut = row_start(data, separator)
+    if data.isascii():
+        return cut and start + cut, []
     lines = data[data.find(b"\n") + 1 if start else 0 :]
     stop = len(lines) if start == last else lines.find(b"\n", step) + 1 or lines.rfind(b"\n")
     return cut and start + cut, telling_words(lines[:stop])

@@ -84,8 +84,8 @@ def taken(sheet: Sheet, rows: Ints) -> Sheet:
     return replace(sheet, frame=sheet.frame[rows], rows=numbers)
 
 
-def stacked(sheets: Sequence[Sheet]) -> Sheet:
-    """The rows of several sheets of one input, as one."""
+def stacked(sheets: Sequence[Sheet], *, rechunk: bool = True) -> Sheet:
+    """The rows of several sheets of one input, as one. Only rechunking copies the cells."""
     first = sheets[0]
     if len(sheets) == 1:
         return first
@@ -94,9 +94,10 @@ def stacked(sheets: Sequence[Sheet]) -> Sheet:
         columns = [alike([frame[name] for frame in frames]) for name in first.frame.columns]
         frames = [pl.DataFrame(list(own)) for own in zip(*columns, strict=True)]
     rows = [sheet.rows for sheet in sheets if sheet.rows is not None]
+    whole = pl.concat(frames, how="vertical_relaxed")
     return replace(
         first,
-        frame=pl.concat(frames, how="vertical_relaxed").rechunk(),
+        frame=whole.rechunk() if rechunk else whole,
         rows=pl.concat([own.cast(pl.Int64) for own in rows]) if len(rows) == len(sheets) else None,
         notes=tuple(summed(note for sheet in sheets for note in sheet.notes)),
     )

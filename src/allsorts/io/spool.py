@@ -60,4 +60,5 @@ class Chunk:
 
 
 def _size_of(frame: pl.DataFrame) -> int:
-    return max(int(frame.estimated_size()), _CELL_BYTES * frame.height * frame.width)
+    sizes = ((int(cells.estimated_size()), cells.dtype == pl.String) for cells in frame)
+    return sum(max(size, _CELL_BYTES * frame.height * is_text) for size, is_text in sizes)

@@ -15,6 +15,7 @@ from allsorts.core.names import name_key
 from allsorts.core.notes import CountedCells
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
+from allsorts.parsing.factors import factorize
 from allsorts.parsing.gaps import DASHES, Code, codes_among_words, labels_among, spelled
 
 # "None" is not here: it is an answer to "pain?" or "allergies?".
@@ -163,9 +164,8 @@ class Column:
             stripped = [cell.strip() for cell in places]
             return pl.Series(stripped, dtype=pl.String), np.array(found, int)
         strings = self.strings.fill_null("")
-        entries = strings.unique()
-        codes = strings.cast(pl.Enum(entries)).to_physical().to_numpy()
-        return entries.str.strip_chars(), codes
+        firsts, codes = factorize(strings)
+        return strings.gather(firsts).str.strip_chars(), codes
 
     def share(self, pattern: re.Pattern[str]) -> float:
         """The share of the sample in which a pattern is found."""

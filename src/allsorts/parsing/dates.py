@@ -64,6 +64,7 @@ _SPELLINGS = [
 # These are dates only where one is expected.
 _COMPACT, _SERIAL = r"(?P<y>\d{4})(?P<m>\d\d)?(?P<d>\d\d)?", r"^[1-9]\d{4}(\.\d+)?$"
 DATE = re.compile(re.sub(r"\?P<\w+>", "?:", f"{_WEEKDAY}(?:{'|'.join(_SPELLINGS)}){_CLOCK}"))
+_USUAL_YEARS = pl.datetime(1000, 1, 1), pl.datetime(3000, 1, 1)
 _SERIAL_OF_1970 = 25_569  # spreadsheets count days from the end of 1899
 _WAY_OUT = "Give --date-order day-first or --date-order month-first (in Python, date_order=)."
 
@@ -157,7 +158,9 @@ def _standard(cells: pl.Series) -> pl.Series | None:
     if found := re.fullmatch(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d)?", str(first)):
         form = f"%Y-%m-%d{found[1]}%H:%M:%S" if found[1] else "%Y-%m-%d"
         moments = cells.str.to_datetime(form, strict=False)
-        if moments.null_count() == cells.null_count() and cells.str.contains(r"^[12]\d{3}").all():
+        # Polars also takes a year with a sign, or with more or fewer digits.
+        is_usual = cells.is_between(pl.lit("1"), pl.lit("3")) & moments.is_between(*_USUAL_YEARS)
+        if moments.null_count() == cells.null_count() and is_usual.all():
             return moments
     return None
 

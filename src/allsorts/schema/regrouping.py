@@ -7,65 +7,56 @@ spooled in small chunks. A partition then reads just the chunks with its objects
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import pairwise
+from operator import call
 
 import numpy as np
 import polars as pl
 
-from allsorts.core.arrays import Ints, Mask
+from allsorts.core.arrays import Ints
 from allsorts.core.errors import InputError
 from allsorts.core.notes import summed
 from allsorts.core.runner import run_each, spread
 from allsorts.core.sheet import Sheet
 from allsorts.io.pieces import Piece, check_columns, stacked, taken
-from allsorts.io.spool import Chunk, Spool
+from allsorts.io.spool import Spool
 from allsorts.parsing.columns import as_strings
+from allsorts.parsing.factors import factorize
 from allsorts.parsing.ids import are_no_ids, match_ids
 from allsorts.schema.ids import typed
 from allsorts.schema.joining import Strangers
 from allsorts.schema.partitions import Nearby, Partition, filled_rows
+from allsorts.schema.runs import Run, packed
 from allsorts.schema.survey import IndivisibleError, compact
 
 _RUN_PIECES = 8  # that are sorted together, which bounds the memory
-_CHUNKS = 128  # of a run. A partition reads part of one in vain at each end
 _PARTITION_PIECES, _MOST_LINES = 2, 400_000
-_OWNER, _ROW = "\0owner", "\0row"  # no file has such headers
 _UNSEEN = -2
 
 
 @dataclass(frozen=True)
 class _Regrouped(Partition):
-    """A partition whose rows are in chunks. Its table and sides are their inputs' heads."""
+    """A partition whose rows are in runs. Its table and sides are their inputs' heads."""
 
     ids: pl.Series | None = None
-    chunks: tuple[tuple[Chunk, ...] | None, ...] = ()  # by input; None for one that is whole
+    runs: tuple[tuple[Run, ...], ...] = ()  # by input. One that is whole in its head has none
 
     def read(self, rows: Ints | None = None) -> tuple[pl.Series | None, list[Sheet]]:
         """The ids of some or all of its objects, and their sheets."""
         assert self.ids is not None and self.span is not None  # noqa: PT018
         is_wanted = np.zeros(len(self.span), bool)
         is_wanted[slice(None) if rows is None else rows] = True
-        heads = self.table.sheet, *(side.head for side in self.sides)
-        sheets = [
-            head if chunks is None else _rows_in(chunks, head, self.span.start, is_wanted)
-            for head, chunks in zip(heads, self.chunks, strict=True)
-        ]
+        sheets = []
+        inputs = Nearby(self.table.sheet, self.key), *self.sides
+        for (head, key, _), runs in zip(inputs, self.runs, strict=True):
+            found = []
+            for run in runs:
+                frame, owners, numbers = run.read(self.span, is_wanted)
+                frame = frame.with_columns(self.ids.gather(owners).alias(str(key)))
+                found.append(replace(head, frame=frame.select(head.frame.columns), rows=numbers))
+            sheets.append(filled_rows([head, *found], rechunk=False))
         return self.ids.filter(is_wanted), sheets
-
-
-def _rows_in(chunks: Sequence[Chunk], head: Sheet, start: int, is_wanted: Mask) -> Sheet:
-    frames, is_all = [], is_wanted.all()
-    for frame in (chunk.read() for chunk in chunks):
-        owners = frame[_OWNER].to_numpy()
-        first, last = np.searchsorted(owners, [start, start + len(is_wanted)]).tolist()
-        frame = frame.slice(first, last - first)
-        frames.append(
-            frame if is_all else frame[np.flatnonzero(is_wanted[owners[first:last] - start])]
-        )
-    if not frames:
-        return head
-    whole = filled_rows([replace(head, frame=frame, rows=None) for frame in frames]).frame
-    return replace(head, frame=whole.drop(_OWNER, _ROW), rows=whole[_ROW])
 
 
 class _Directory:
@@ -81,7 +72,7 @@ class _Directory:
         return pl.concat([own.to_frame() for own in self._found], how="vertical_relaxed")[:, 0]
 
     def owners_of(self, ids: pl.Series, may_add: bool) -> Ints:
-        """The object of each row, or -1."""
+        """The object for each of some ids, or -1."""
         # Polars forgets its codes once no series has them, so one is kept.
         spellings = as_strings(ids).cast(self._spellings.dtype)
         codes = (spellings.to_physical() + 1).fill_null(0).to_numpy()
@@ -93,9 +84,11 @@ class _Directory:
             self._owners[codes[firsts]] = (
                 self._added(new) if may_add else match_ids(self.ids, new, False)
             )
-        owners = self._owners[codes]
+        return self._owners[codes]
+
+    def count(self, owners: Ints) -> None:
+        """Add some lines to their objects' numbers."""
         self.n_lines += np.bincount(owners + 1, minlength=len(self.n_lines) + 1)[1:]
-        return owners
 
     def _added(self, ids: pl.Series) -> Ints:
         is_id = ~are_no_ids(ids).to_numpy()
@@ -110,28 +103,28 @@ class _Shelf:
     """One input in the spool."""
 
     head: Sheet
-    chunks: list[Chunk] = field(default_factory=list)
-    extents: list[tuple[int, int]] = field(default_factory=list)  # each one's first and last object
+    key: str
+    is_table: bool  # whose ids are the objects
+    runs: list[Run] = field(default_factory=list)
     strangers: Strangers = field(default_factory=Strangers)
 
-    def add(self, run: Sheet, key: str, owners: Ints, spool: Spool) -> None:
-        self.head = replace(self.head, notes=tuple(summed([*self.head.notes, *run.notes])))
-        self.strangers = self.strangers.counting(run.frame[key].filter(owners < 0))
-        # With the row in the low bits, a plain sort is stable, and quicker than an argsort.
-        keys = np.sort((owners.astype(np.int64) << 32 | np.arange(len(owners)))[owners >= 0])
-        frame = run.frame.with_columns(
-            pl.Series(_OWNER, owners), pl.Series(_ROW, run.rows, pl.Int64)
-        )
-        n_chunks = min(_CHUNKS, 1 + len(keys) // 64)
-        parts = [some for some in np.array_split(keys, n_chunks) if len(some)]
-        self.chunks += run_each(lambda some: spool.put(frame[some & 0xFFFFFFFF]), parts)
-        self.extents += [(some[0] >> 32, some[-1] >> 32) for some in parts]
+    def add(self, sheet: Sheet, directory: _Directory, spool: Spool) -> None:
+        ids = sheet.frame[self.key]
 
-    def chunks_of(self, spans: Sequence[range]) -> Iterator[tuple[Chunk, ...]]:
-        firsts, lasts = np.array(self.extents).T
-        for span in spans:
-            near = np.flatnonzero((firsts < span.stop) & (lasts >= span.start))
-            yield tuple(self.chunks[at] for at in near)
+        def find_owners() -> Ints:
+            firsts, places = factorize(as_strings(ids))
+            return directory.owners_of(typed(ids.gather(firsts)), self.is_table).take(places)
+
+        packings = (partial(packed, cells) for cells in sheet.frame.drop(self.key))
+        owners, *columns = run_each(call, [find_owners, *packings])
+        directory.count(owners)
+        self.head = replace(self.head, notes=tuple(summed([*self.head.notes, *sheet.notes])))
+        self.strangers = self.strangers.counting(ids.filter(owners < 0))
+        if owners.max() >= 0:
+            self.runs.append(Run.of(columns, owners, pl.Series(sheet.rows), spool))
+
+    def near(self, span: range) -> tuple[Run, ...]:
+        return tuple(some for run in self.runs if (some := run.near(span)).chunks)
 
 
 def regrouped(
@@ -146,12 +139,13 @@ def regrouped(
         if pl.Object in head.frame.dtypes:
             raise IndivisibleError(f"{head.origin} holds pictures, so it cannot be put in order.")
         empty = compact(taken(head, np.arange(0)))
-        shelf = _Shelf(replace(empty, origin=str(pieces[0].folder or head.origin), notes=()))
-        for run in _runs(pieces, empty):
-            shelf.add(run, key, directory.owners_of(typed(run.frame[key]), not shelves), spool)
+        origin = str(pieces[0].folder or head.origin)
+        shelf = _Shelf(replace(empty, origin=origin, notes=()), key, is_table=not shelves)
+        for sheet in _batches(pieces, empty):
+            shelf.add(sheet, directory, spool)
         if not (shelves or is_long) and (shelf.strangers.n_blank or directory.n_lines.max() > 1):
             raise IndivisibleError(f"Some rows of {head.origin} lack a {key!r}, or repeat one.")
-        if not shelf.chunks:
+        if not shelf.runs:
             raise InputError(
                 f"{head.origin} shares no id with {heads[0].origin}. Write the ids alike in both."
             )
@@ -167,15 +161,19 @@ def regrouped(
     spans, ids = [range(int(a), int(b)) for a, b in pairwise(cuts)], directory.ids
     table, *sides = (s.head if s else head for s, head in zip(shelves, heads, strict=True))
     near = tuple(Nearby(side, key) for side, key in zip(sides, keys[1:], strict=True))
-    chunks = (shelf.chunks_of(spans) if shelf else [None] * len(spans) for shelf in shelves)
     whole = _Regrouped(Piece(table), near, key=keys[0])
     return tuple(
-        replace(whole, span=span, ids=compact(ids[span.start : span.stop]), chunks=tuple(own))
-        for span, *own in zip(spans, *chunks, strict=True)
+        replace(
+            whole,
+            span=span,
+            ids=compact(ids[span.start : span.stop]),
+            runs=tuple(shelf.near(span) if shelf else () for shelf in shelves),
+        )
+        for span in spans
     )
 
 
-def _runs(pieces: Sequence[Piece], head: Sheet) -> Iterator[Sheet]:
+def _batches(pieces: Sequence[Piece], head: Sheet) -> Iterator[Sheet]:
     """The rows of a few pieces at a time, numbered as in their files."""
     before: Counter[str] = Counter()
     for start in range(0, len(pieces), _RUN_PIECES):
@@ -193,7 +191,7 @@ def _runs(pieces: Sequence[Piece], head: Sheet) -> Iterator[Sheet]:
                 check_columns(sheet, head)
                 sheets.append(replace(sheet, rows=rows + n_before if is_from_zero else rows))
         if sheets:
-            yield stacked(sheets)
+            yield stacked(sheets, rechunk=False)
 
 
 def _unless_flawed(piece: Piece) -> tuple[Sheet, int] | None:

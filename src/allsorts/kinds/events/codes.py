@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from allsorts.core.arrays import Ints, Mask
+from allsorts.core.arrays import Ints, Mask, rows_where
 from allsorts.core.stored import Stored
 from allsorts.kinds.events.lines import NEARLY_ALWAYS, LogSample, count_levels
 from allsorts.parsing.columns import Column, is_gap
@@ -52,10 +52,9 @@ class Codes(Stored):
         names = _keys(entries).replace_strict(self.names, default=entries, return_dtype=pl.String)
         order = names.arg_sort().to_numpy()
         ranks = np.where(is_gap(entries, self.gaps).to_numpy(), -1, np.argsort(order))[places]
-        kept = is_counted & (ranks >= 0)
-        uses = np.sort(owners[kept].astype(np.int64) * len(names) + ranks[kept])
-        users, used = np.divmod(uses, len(names))
-        return gathered_by(users, names.gather(order[used]), count)
+        kept = rows_where(is_counted & (ranks >= 0))
+        uses = np.sort(owners[kept].astype(np.int64) << 32 | ranks[kept])
+        return gathered_by(uses >> 32, names[order].gather(uses.astype(np.uint32)), count)
 
 
 def gathered_by(owners: Ints, cells: pl.Series, count: int) -> pl.Series:

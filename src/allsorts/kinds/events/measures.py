@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from allsorts.core.arrays import Array, Floats, Ints
+from allsorts.core.arrays import Array, Floats, Ints, rows_where
 from allsorts.kinds.events.amounts import Amount
 from allsorts.kinds.events.clock import Clock
 from allsorts.parsing.summaries import Habit, Made
@@ -22,7 +22,7 @@ class Counted(NamedTuple):
     owners: Ints
     n_objects: int
     days: Floats | None
-    orders: Ints | None  # a number for each, below 2**32
+    orders: Ints | None  # a number for each, which objects may share
     amounts: Floats | None
 
 
@@ -41,11 +41,12 @@ def by_order(lines: Counted, orders: str | None, amount: Amount | None) -> dict[
     values = np.full(len(owners), np.nan) if lines.amounts is None else lines.amounts
     is_return = (values < 0) & has_returns
     if lines.orders is not None:
-        keys = (owners.astype(np.int64) << 33) + 2 * lines.orders + is_return
-        keys, places = np.unique(keys, return_inverse=True)
+        # Orders are mostly numbered as they come, so these are nearly sorted, which saves time.
+        keys = (2 * lines.orders.astype(np.int64) + is_return) * lines.n_objects + owners
+        _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
         is_repeated = amount is not None and amount.is_per_order
-        values = _sums(places, values, len(keys), are_averaged=is_repeated)
-        owners, is_return = keys >> 33, (keys & 1).astype(bool)
+        values = _sums(places, values, len(firsts), are_averaged=is_repeated)
+        owners, is_return = owners[firsts], is_return[firsts]
 
     def total(weights: Array) -> Array:
         return np.bincount(owners, np.nan_to_num(weights), lines.n_objects).round(_DECIMALS)
@@ -76,7 +77,7 @@ def means(owners: Ints, values: Floats, n_objects: int) -> Floats:
 
 def _sums(groups: Ints, values: Floats, count: int, *, are_averaged: bool) -> Floats:
     """Of the values that are known in each group; NaN where none is."""
-    known = ~np.isnan(values)
+    known = rows_where(~np.isnan(values))
     sizes = np.bincount(groups[known], minlength=count)
     sums = np.bincount(groups[known], values[known], count)
     return sums / np.where(sizes > 0, sizes if are_averaged else 1, np.nan)

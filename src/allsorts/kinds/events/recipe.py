@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from msgspec.structs import replace
 
-from allsorts.core.arrays import Floats, Ints, Mask
+from allsorts.core.arrays import Floats, Ints, Mask, rows_where
 from allsorts.core.errors import InputError, unknown
 from allsorts.core.names import find_name
 from allsorts.core.settings import Positive, checked
@@ -19,6 +19,7 @@ from allsorts.kinds.events.lines import LogSample
 from allsorts.kinds.events.roles import Roles, find_roles
 from allsorts.parsing.base import Side
 from allsorts.parsing.columns import Column, fitted_columns, is_gap
+from allsorts.parsing.factors import factorize
 from allsorts.parsing.ids import positions
 from allsorts.parsing.numbers import NumberParser
 from allsorts.parsing.summaries import Made, Summary, SummaryParser
@@ -127,17 +128,18 @@ class LogParser(SummaryParser, tag="log"):
         kept = owners >= 0
         if self.clock:
             times, kept, ends = self.clock.timing(columns[self.clock.header], owners, count)
+        rows = rows_where(kept)
         lines = measures.Counted(
-            owners[kept],
+            owners[rows],
             count,
-            self.clock.whole(times[kept]) if self.clock else None,
-            self._order_numbers(columns, times)[kept] if self.order else None,
-            self.amount.read(columns)[kept] if self.amount else None,
+            self.clock.whole(times[rows]) if self.clock else None,
+            self._order_numbers(columns, times)[rows] if self.order else None,
+            self.amount.read(columns)[rows] if self.amount else None,
         )
         numbers = measures.by_order(lines, self._orders, self.amount)
         numbers |= measures.by_time(lines, ends) if self.clock else {}
         for name, (header, parser) in self.means.items():
-            values = parser.parse(columns[header]).values[kept]
+            values = parser.parse(columns[header]).values[rows]
             numbers[name] = measures.means(lines.owners, values, count)
         made = {name: pl.Series(values, nan_to_null=True) for name, values in numbers.items()}
         for name, codes in self.mixes.items():
@@ -151,10 +153,7 @@ class LogParser(SummaryParser, tag="log"):
     def _order_numbers(self, columns: dict[str, Column], times: Floats) -> Ints:
         if self.clock and self.order == self.clock.header:
             return np.unique(times, return_inverse=True)[1]
-        # An order's lines mostly stand together, so only the first of each run is looked up.
-        lengths, firsts = columns[str(self.order)].strings.fill_null("").rle().struct.unnest()
-        numbers = firsts.cast(pl.Categorical(pl.Categories.random())).to_physical()
-        return np.repeat(numbers.to_numpy().astype(np.int64), lengths.to_numpy())
+        return factorize(columns[str(self.order)].strings.fill_null(""))[1]
 
 
 def _told(

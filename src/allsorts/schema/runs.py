@@ -1,0 +1,79 @@
+"""Some rows of a long input, sorted by object and packed small, as they wait in a spool."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+import polars as pl
+
+from allsorts.core.arrays import Ints, Mask
+from allsorts.core.runner import run_each
+from allsorts.io.spool import Chunk, Spool
+from allsorts.parsing.factors import factorize, may_have_few
+from allsorts.schema.survey import compact
+
+_CHUNKS = 128  # of a run. A partition reads part of one in vain at each end
+_MOST_ENTRIES = 1 << 16  # that two bytes can number
+_OWNER, _ROW = "\0owner", "\0row"  # no file has such headers
+
+
+class Packed(NamedTuple):
+    """A column. With ``entries``, its cells are places among those."""
+
+    cells: pl.Series
+    entries: pl.Series | None = None
+
+
+def packed(cells: pl.Series) -> Packed:
+    """Text that repeats, as dates, codes and prices do, in 2 bytes a cell and not 16 or more."""
+    if cells.dtype == pl.String and may_have_few(cells, _MOST_ENTRIES):
+        firsts, places = factorize(cells)
+        if len(firsts) <= min(_MOST_ENTRIES, len(cells) // 2):
+            return Packed(pl.Series(cells.name, places.astype(np.uint16)), compact(cells[firsts]))
+    return Packed(cells.rechunk())
+
+
+@dataclass(frozen=True)
+class Run:
+    """Rows in the order of their objects, and for each object in that of the input."""
+
+    chunks: tuple[Chunk, ...]
+    extents: Ints  # each chunk's first and last object
+    entries: tuple[pl.Series, ...]  # of the columns that are packed
+
+    @classmethod
+    def of(cls, columns: list[Packed], owners: Ints, rows: pl.Series, spool: Spool) -> Self:
+        """Sort and spool the rows that have an owner. ``rows`` are their numbers in the file."""
+        # With the row in the low bits, a plain sort is stable, and quicker than an argsort.
+        keys = np.sort(owners.astype(np.int64) << 32 | np.arange(len(owners)))
+        keys = keys[np.searchsorted(keys, 0) :]
+        order, owners = pl.Series(keys.astype(np.uint32)), (keys >> 32).astype(np.int32)
+        unsorted = [*(column.cells for column in columns), rows.rechunk().alias(_ROW)]
+        frame = pl.DataFrame(run_each(lambda cells: cells.gather(order), unsorted))
+        frame = frame.with_columns(pl.Series(_OWNER, owners))
+        size = max(64, -(-len(owners) // _CHUNKS))
+        starts = np.arange(0, len(owners), size)
+        return cls(
+            tuple(run_each(spool.put, list(frame.iter_slices(size)))),
+            owners[np.column_stack([starts, np.minimum(starts + size, len(owners)) - 1])],
+            tuple(column.entries for column in columns if column.entries is not None),
+        )
+
+    def near(self, span: range) -> Self:
+        """With only the chunks that may have rows of some objects."""
+        first = np.searchsorted(self.extents[:, 1], span.start)
+        some = slice(first, np.searchsorted(self.extents[:, 0], span.stop))
+        return replace(self, chunks=self.chunks[some], extents=self.extents[some])
+
+    def read(self, span: range, is_wanted: Mask) -> tuple[pl.DataFrame, Ints, pl.Series]:
+        """The cells of some objects of a span, each row's object within it, and its number."""
+        frame = pl.concat([chunk.read() for chunk in self.chunks])
+        owners = frame[_OWNER].to_numpy() - span.start
+        first, last = np.searchsorted(owners, [0, len(span)]).tolist()
+        frame, owners = frame[first:last], owners[first:last]
+        if not is_wanted.all():
+            kept = is_wanted[owners]
+            frame, owners = frame.filter(kept), owners[kept]
+        frame = frame.rechunk()
+        frame = frame.with_columns([own.gather(frame[own.name]) for own in self.entries])
+        return frame.drop(_OWNER, _ROW), owners, frame[_ROW]
