@@ -186,7 +186,7 @@ def test_an_account_has_sums_in_and_out_and_numeric_codes_are_no_amounts():
 def test_an_order_total_on_each_of_its_lines_counts_once(lines):
     spend = (pl.col("Quantity") * pl.col("Price")).sum().over("InvoiceNo").round(2)
     log = lines.with_columns(Total=spend).drop("Quantity", "Price")
-    totals = by_id(allsorts.read(log, id="CustomerID").to_frame())["total Total"]
+    totals = by_id(allsorts.read(log, id="CustomerID").to_frame())["total amount"]
     np.testing.assert_allclose(totals, by_hand(lines, "2025")["total spend"])
 
 
@@ -241,7 +241,7 @@ def test_a_spec_file_reads_the_log_again(lines, tmp_path):
     [
         ({"as_of": "1/2/2025"}, "as_of is '1/2/2025'.*year-month-day"),
         ({"as_of": "2020-01-01"}, "only starts on 2024-01"),
-        ({"as_of": "2025-01-01", "ignore": "Date"}, "no input is a log of events with dates"),
+        ({"as_of": "2025-01-01", "ignore": "Date"}, "no input has dated rows"),
         ({"settings": {"events": {"window": -1}}}, "window of"),
         ({"settings": {"events": {"windw": 9}}}, "Did you mean 'window'"),
         ({"settings": {"events": {"amount": "Cost"}}}, "amount column in .* 'Cost'"),

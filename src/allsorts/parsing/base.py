@@ -103,6 +103,11 @@ class InputParser(Parser):
         """What it measures, by which its input is recognised under another name."""
         return self.headers
 
+    @property
+    def is_dated(self) -> bool:
+        """Whether the option ``as_of`` bears on it."""
+        return False
+
     @classmethod
     def own_ids(cls, sheet: Sheet) -> pl.Series:
         """The objects of a pairwise input that is given without a table."""

@@ -1,8 +1,9 @@
 """Long inputs, which have many rows for each object: how to know one, and its times."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, pairwise
 
 import polars as pl
 
@@ -20,8 +21,17 @@ _TIME_WORDS = [
 ]  # fmt: skip
 VARIABLE_WORDS = {
     "variable", "var", "parameter", "test", "measure", "metric", "channel", "sensor", "item", "lab",
-    "analyte", "signal",
+    "analyte", "signal", "component", "question",
 }  # fmt: skip
+START_WORDS = {"start", "started", "begin", "from", "entry", "since"}
+END_WORDS = {"end", "ended", "stop", "finish", "to", "until", "exit"}
+_ENDING = re.compile(
+    r"check ?out|drop ?off|disch|resolved|closed|finished|completed|departure|logout"
+    r"|en(dt|dtc)$|end(time|date)|stoptime|\b(ende|bis|fin)\b"
+)
+_CLASSIFICATION = re.compile(
+    r"(primary |principal |main )?(diag(nosis|nose)?|dx|icd|procedure|cpt|hcpcs|drg|ndc|mcc)[ \d]*"
+)
 _LEAST_PANEL = 4  # objects; fewer are more likely the levels of a category
 MOST_SEARCHED = 30  # columns, for a time or an id that nothing names
 _LONG = 1.4  # rows for each id
@@ -36,6 +46,21 @@ def find_time(columns: Mapping[str, Column]) -> str | None:
     dated = (name for name, column in columns.items() if holds_dates(column))
     partly = (n for word in _TIME_WORDS if word != "t" for n in columns if word in words[n])
     return next(chain(whole, dated, partly), None)
+
+
+def is_classification(column: Column) -> bool:
+    """Whether a header is that of codes which may look like any number, as 401.9 does."""
+    return bool(_CLASSIFICATION.fullmatch(" ".join(column.header_words)))
+
+
+def find_span(columns: Mapping[str, Column]) -> tuple[str, str] | None:
+    """The columns of dates at which something starts and ends, as a ride or a stay does."""
+    dated = [name for name, column in columns.items() if column.sample and holds_dates(column)]
+    for before, name in pairwise(dated):
+        words = columns[name].header_words
+        if END_WORDS.intersection(words) or _ENDING.search(" ".join(words)):
+            return before, name
+    return None
 
 
 def looks_long(sheet: Sheet, key: str) -> bool:

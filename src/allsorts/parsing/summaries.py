@@ -51,11 +51,6 @@ class SummaryParser(InputParser):
         """A row for each object, whatever the other objects are."""
         raise NotImplementedError
 
-    @property
-    def is_dated(self) -> bool:
-        """Whether the option ``as_of`` bears on it."""
-        return False
-
     def only(self, headers: Collection[str]) -> Self:
         """The parser that reads no more than these columns of the summary need."""
         raise NotImplementedError

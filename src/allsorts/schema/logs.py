@@ -133,10 +133,11 @@ def with_weights_shared(spec: Spec, log: str, fields: Collection[str]) -> Spec:
 
 def check_as_of(schema: Schema, spec: Spec) -> None:
     """Refuse a day from which nothing could be counted."""
-    if spec.as_of and not any(each.summary and each.summary.is_dated for each in schema.inputs):
+    parsers = (each.part.parser if each.part else each.summary for each in schema.inputs)
+    if spec.as_of and not any(parser and parser.is_dated for parser in parsers):
         raise InputError(
-            f"The option as_of is {spec.as_of}, but no input is a log of events with dates. Leave "
-            "it out, or give a log the kind 'events' and name its 'time' setting."
+            f"The option as_of is {spec.as_of}, but no input has dated rows for each id. Leave "
+            "it out, or name the column of dates in a log's 'time' setting."
         )
 
 

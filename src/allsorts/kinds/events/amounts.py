@@ -11,6 +11,7 @@ import numpy as np
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.stored import Stored
 from allsorts.kinds.events.lines import NEARLY_ALWAYS, LogSample, agreement, count_levels, within
+from allsorts.kinds.events.sorts import LineSorts, find_sorts
 from allsorts.parsing.columns import Column
 from allsorts.parsing.detection import holds_numbers, mean_words, whole_numbers
 from allsorts.parsing.numbers import NumberParser
@@ -29,10 +30,13 @@ _AMOUNT = re.compile(
     r"\b(amount|amt|total|subtotal|value|cost|charges?|paid|fare|fee|betrag|montant|importe|monto"
     r"|valor|importo|bedrag)\b"
 )
+_TOTAL = re.compile(r"(?i)^total(?![a-z])[\W_]*|[\W_]+total$")
 _SHOP = re.compile(r"purchase|order|invoice|basket|receipt|product|customer|sale")
 _NOT_THE_AMOUNT = re.compile(r"\b(discount|tax|vat|shipping|balance|stock|tip)\b")
 _FEW_NEGATIVE = 0.25  # of the lines. With more, the sign is a direction, as in a bank account
 _LISTED = 0.5  # how far an article settles a number that is its price
+_SPREAD = 0.25  # the deviation of an amount's logarithm. A body's weight varies less
+_TOP_MARK = 10
 
 
 class Amount(Stored):
@@ -43,6 +47,7 @@ class Amount(Stored):
     is_spend: bool
     is_per_order: bool  # an order's total stands on each of its lines
     negatives: Literal["none", "returns", "outgoing"]
+    sorts: LineSorts | None
 
     @classmethod
     def fit(
@@ -54,28 +59,41 @@ class Amount(Stored):
     ) -> Self:
         """Learn how the numbers are written, and what their signs mean."""
         values = np.prod([lines.numbers(header) for header in headers], axis=0)
-        share = np.count_nonzero(values < 0) / len(values)
-        is_signed = share > _FEW_NEGATIVE and len(headers) == 1
         words = _words(lines, headers[0])
         is_priced = len(headers) > 1 or bool(_PRICE.search(words))
+        if sorts := find_sorts(lines, has_signs=bool((values < 0).any()), is_priced=is_priced):
+            values = values * sorts.read(lines.columns[sorts.header])
+        share = np.count_nonzero(values < 0) / len(values)
+        is_signed = share > _FEW_NEGATIVE and len(headers) == 1
         context = " ".join([columns[headers[0]].sheet.name, *columns]).lower()
         is_spend = bool(_SPEND.search(words) or (_AMOUNT.search(words) and _SHOP.search(context)))
         codes = lines.codes(headers[0])
         is_per_order = not is_priced and orders is not None and agreement(orders, codes, 10) > 0.99
         return cls(
             {header: _parser(columns[header]) for header in headers},
-            "spend" if is_priced else headers[0],
+            "spend" if is_priced else _TOTAL.sub("", headers[0]) or "amount",
             is_priced or (is_spend and not is_signed),
             is_per_order and not lines.is_constant(headers[0]),
             "outgoing" if is_signed else "returns" if share else "none",
+            sorts,
         )
+
+    @property
+    def headers(self) -> list[str]:
+        """The columns that it reads."""
+        return [*self.factors, *([self.sorts.header] if self.sorts else [])]
+
+    @property
+    def makes_orders(self) -> bool:
+        """Whether lines that go together are an order, and not a visit that may have none."""
+        return self.is_spend and not (self.sorts and self.sorts.has_browsing)
 
     def read(self, columns: Mapping[str, Column]) -> Floats:
         """Each line's amount. A return may have a minus on its quantity, its price or both."""
         first, *others = (p.parse(columns[h]).values for h, p in self.factors.items())
         for other in others:
             first = np.where((first < 0) & (other < 0), -1, 1) * first * other
-        return first
+        return first * self.sorts.read(columns[self.sorts.header]) if self.sorts else first
 
 
 def _parser(column: Column) -> NumberParser:
@@ -141,21 +159,34 @@ def find_amount(lines: LogSample, headers: list[str], articles: list[str]) -> li
     totals = [h for h in (*called(_SPEND), *called(_AMOUNT)) if h not in quantities]
     totals = [header for header in totals if not _words(lines, header).startswith("unit ")]
     prices = [h for h in called(_PRICE) if h not in (*totals, *quantities)]
-    varying = [header for header in headers if not lines.is_constant(header)]
-    money = [header for header in varying if _is_money(lines, header)]
     if quantities and prices:
         return [quantities[0], prices[0]]
     if totals:
         return totals[:1]
-    prices = prices or [
+    varying = [header for header in headers if not lines.is_constant(header)]
+    sizes = [header for header in varying if not _are_marks(lines, header)]
+    money = [header for header in sizes if _is_money(lines, header)]
+    listed = [
         header
-        for header in money
+        for header in prices or money
         if any(lines.settles(lines.codes(a), lines.codes(header)) > _LISTED for a in articles)
     ]
-    counts = [h for h in varying if h not in prices and _are_counts(lines, h)]
-    if prices and (quantities or len(counts) == 1):
-        return [(quantities or counts)[0], prices[0]]
-    return (prices or money or quantities or (varying if len(varying) == 1 else []))[:1]
+    counts = [h for h in varying if h not in listed and _are_counts(lines, h)]
+    if listed and (quantities or len(counts) == 1):
+        return [(quantities or counts)[0], listed[0]]
+    lone = [h for h in sizes if len(varying) == 1 and np.log(_sizes(lines, h)).std() > _SPREAD]
+    return (prices or listed or money or quantities or lone)[:1]
+
+
+def _sizes(lines: LogSample, header: str) -> Floats:
+    values = np.abs(lines.numbers(header))
+    return values[np.isfinite(values) & (values > 0)]
+
+
+def _are_marks(lines: LogSample, header: str) -> bool:
+    """Whether numbers are those of a scale, as stars are. Their sum would mean nothing."""
+    values = _sizes(lines, header)
+    return bool(((values <= _TOP_MARK) & (2 * values % 1 == 0)).all())
 
 
 def _are_counts(lines: LogSample, header: str) -> bool:

@@ -1,7 +1,7 @@
 """When a log's events happened, and the day from which their recency is counted."""
 
-from datetime import date
-from typing import NamedTuple, Self
+from collections.abc import Mapping
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from msgspec.structs import replace
@@ -10,12 +10,13 @@ from allsorts.core.arrays import Floats, Ints, Mask
 from allsorts.core.errors import InputError
 from allsorts.core.stored import Stored
 from allsorts.core.wording import figure
-from allsorts.kinds.events.lines import LogSample
+from allsorts.kinds.events.lines import LogSample, count_levels, within
 from allsorts.parsing.columns import Column
 from allsorts.parsing.dates import DateParser
 from allsorts.parsing.detection import holds_dates, holds_day_numbers, holds_numbers, whole_numbers
 from allsorts.parsing.long import find_time
 from allsorts.parsing.numbers import NumberParser
+from allsorts.parsing.times import ANOTHER_DAY, day_of, last_day, too_late
 
 _UNIX_YEARS = 8e8, 2.2e9  # seconds, from 1995 to 2039
 _FILLED = 0.8  # of the lines have a time
@@ -27,6 +28,7 @@ class Timing(NamedTuple):
     times: Floats
     is_counted: Mask
     ends: Floats  # for each object, from when its recency is counted
+    horizon: float  # from this time on, nothing is known
 
 
 class Clock(Stored):
@@ -44,14 +46,14 @@ class Clock(Stored):
         """Learn how the times are written, and where the log ends."""
         clock = replace(cls.of_notation(column), window=window)
         times = clock.whole(clock.read(column.quietly()))[owners >= 0]
-        if not (clock.is_dated and (as_of := column.spec.as_of)):
+        if not clock.is_dated or (day := day_of(as_of := column.spec.as_of)) is None:
             return replace(clock, end=float(np.fmax.reduce(times, initial=-np.inf)))
-        if (first := np.fmin.reduce(times, initial=np.inf)) > _day_of(as_of):
+        if (first := np.fmin.reduce(times, initial=np.inf)) > day:
             raise InputError(
                 f"The option as_of is {as_of}, but {column.sheet.origin} only starts on "
                 f"{clock.spelled(first)}. Give a later day."
             )
-        return replace(clock, end=_day_of(as_of), is_cut=True)
+        return replace(clock, end=day, is_cut=True)
 
     @classmethod
     def of_notation(cls, column: Column) -> Self:
@@ -90,32 +92,77 @@ class Clock(Stored):
         New lines never move the day for other objects. Without ``as_of`` it stays the fit's, and
         an object that has been active since is seen from its own last event.
         """
-        times, as_of = self.read(column), column.spec.as_of if self.is_dated else None
-        days, end = self.whole(times), _day_of(as_of) if as_of else self.end
-        is_late, ends = (days > end) & (owners >= 0), np.full(count, end)
-        flaw, is_counted = f"later than {self.spelled(end)}", owners >= 0
-        way_out = " Give --as-of (in Python, as_of=) for another day." if self.is_dated else ""
-        if as_of or self.is_cut:
-            is_counted &= ~is_late
-            column.note(is_late, flaw, f". Their lines are skipped.{'' if as_of else way_out}")
+        times, fitted = self.read(column), self.end if self.is_cut else None
+        day = last_day(column, fitted) if self.is_dated else np.inf
+        days, is_counted = self.whole(times), owners >= 0
+        ends = np.full(count, day if day < np.inf else self.end)
+        if day < np.inf:
+            is_counted &= ~too_late(column, np.where(is_counted, times, np.nan), fitted)
         else:
+            is_late = (days > self.end) & is_counted
             np.maximum.at(ends, owners[is_late], days[is_late])
-            ending = f", from which the model counts recency. They count as new.{way_out}"
-            column.note(is_late, flaw, ending)
+            ending = ", from which the model counts recency. They count as new."
+            ending += ANOTHER_DAY if self.is_dated else ""
+            column.note(is_late, f"later than {self.spelled(self.end)}", ending)
         if self.window:
             is_counted &= ~(days <= ends[owners] - self.window)
-        return Timing(times, is_counted, ends)
+        return Timing(times, is_counted, ends, day + 1)
+
+
+class Duration(Stored):
+    """How long each event lasts."""
+
+    start: Clock
+    stop: Clock
+    unit: Literal["days", "hours", "minutes"] = "days"
+
+    @classmethod
+    def fit(cls, columns: Mapping[str, Column], start: str, stop: str) -> Self:
+        """Learn the largest unit of which the usual event lasts one."""
+        draft = cls(*(Clock.of_notation(columns[header]) for header in (start, stop)))
+        days = draft.read({header: columns[header].quietly() for header in (start, stop)})
+        usual = np.median(days[days > 0]) if (days > 0).any() else 1
+        return replace(
+            draft, unit="days" if usual >= 1 else "hours" if usual >= 1 / 24 else "minutes"
+        )
+
+    def read(self, columns: Mapping[str, Column], horizon: float = np.inf) -> Floats:
+        """Each line's duration. A gap if it ends before it starts, or has not ended yet."""
+        starts, stops = (each.read(columns[each.header]) for each in (self.start, self.stop))
+        days = np.where((starts <= stops) & (stops < horizon), stops - starts, np.nan)
+        return days * {"days": 1, "hours": 24, "minutes": 24 * 60}[self.unit]
 
 
 def find_clock(lines: LogSample, headers: list[str]) -> str | None:
-    """The first column of dates that changes between an object's lines, or else one of times."""
+    """The first column of dates that changes between an object's lines, or else one of times.
+
+    One that changes far less often than another dates a contract, and not its payments.
+    """
     filled = [h for h in headers if (lines.codes(h) >= 0).mean() >= _FILLED]
     varying = {h: lines.columns[h] for h in filled if not lines.is_constant(h, least=1)}
-    dated = (h for h, column in varying.items() if are_dates(column) or _unix_ticks(column))
+    dated = [h for h, column in varying.items() if are_dates(column) or _unix_ticks(column)]
+    if len(dated) > 1:
+        days = (as_codes(np.floor(times_in(lines, header))) for header in dated)
+        counts = [count_levels(within(lines.owners, own)) for own in days]
+        dated = [h for h, count in zip(dated, counts, strict=True) if 2 * count >= max(counts)]
     numeric = {h: column for h, column in varying.items() if holds_numbers(column)}
     # "Time on page" and "days supply" are lengths of time.
     plain = {h: c for h, c in numeric.items() if len(c.header_words) == 1}
-    return next(dated, None) or find_time(plain)
+    return dated[0] if dated else find_time(plain)
+
+
+def times_in(lines: LogSample, header: str) -> Floats:
+    """A column's times. One that cannot be read is no clock to check others by."""
+    column = lines.columns[header]
+    try:
+        return Clock.of_notation(column).read(column)
+    except InputError:
+        return np.full(len(lines.owners), np.nan)
+
+
+def as_codes(values: Floats) -> Ints:
+    """A number for each distinct value, and -1 for a gap."""
+    return np.where(np.isnan(values), -1, np.unique(values, return_inverse=True)[1])
 
 
 def are_dates(column: Column) -> bool:
@@ -139,7 +186,3 @@ def _unix_ticks(column: Column) -> float | None:
         if _UNIX_YEARS[0] < low and high < _UNIX_YEARS[1] and high - low > len(values):
             return 86_400 * per_second
     return None
-
-
-def _day_of(as_of: str) -> float:
-    return float((date.fromisoformat(as_of) - date(1970, 1, 1)).days)

@@ -11,6 +11,7 @@ from allsorts.core.arrays import Floats, Ints
 from allsorts.parsing.base import Side
 from allsorts.parsing.columns import Column, is_gap
 from allsorts.parsing.detection import holds_numbers, is_code, whole_numbers, why_codes
+from allsorts.parsing.long import is_classification
 from allsorts.parsing.numbers import number_values
 
 NEARLY_ALWAYS = 0.95
@@ -66,7 +67,7 @@ class LogSample:
     def is_quantity(self, header: str) -> bool:
         """Whether a column holds numbers that measure something, and do not name it."""
         column = self.columns[header]
-        if not (column.sample and holds_numbers(column)):
+        if is_classification(column) or not (column.sample and holds_numbers(column)):
             return False
         if (values := whole_numbers(column)) is None:
             return True

@@ -13,12 +13,12 @@ from allsorts.core.names import find_name
 from allsorts.core.settings import Positive, checked
 from allsorts.kinds.events import measures
 from allsorts.kinds.events.amounts import Amount
-from allsorts.kinds.events.clock import Clock
+from allsorts.kinds.events.clock import Clock, Duration
 from allsorts.kinds.events.codes import Codes, gathered_by
 from allsorts.kinds.events.lines import LogSample
 from allsorts.kinds.events.roles import Roles, find_roles
 from allsorts.parsing.base import Side
-from allsorts.parsing.columns import Column, fitted_columns, is_gap
+from allsorts.parsing.columns import GAPS, Column, fitted_columns, is_gap
 from allsorts.parsing.factors import factorize
 from allsorts.parsing.ids import positions
 from allsorts.parsing.numbers import NumberParser
@@ -36,7 +36,10 @@ class LogParser(SummaryParser, tag="log"):
     means: dict[str, tuple[str, NumberParser]]
     mixes: dict[str, Codes]
     notes: dict[str, str]
+    duration: Duration | None
+    witness: str | None  # the header of a column that every event fills
     attributes: dict[str, str]
+    fixed: tuple[str, ...]  # outcomes and the like, which any line may give, however late
 
     @classmethod
     def learn(cls, side: Side, kinds: Mapping[str, str], apart: Collection[str]) -> Summary:
@@ -57,7 +60,10 @@ class LogParser(SummaryParser, tag="log"):
             {f"mean {h}": (h, NumberParser.fit(columns[h])) for h in roles.means},
             {name: Codes.fit(columns[h], columns[name]) for name, h in roles.mixes.items()},
             {header: header for header in roles.notes},
+            Duration.fit(columns, *roles.span) if roles.span else None,
+            roles.witness,
             {},
+            tuple(apart),
         )
         made = parser._made(roles)
         own = {f"{h} (column)" if find_name(h, made) else h: h for h in roles.attributes}
@@ -69,6 +75,9 @@ class LogParser(SummaryParser, tag="log"):
         made = measures.described(self.clock, self.order, self._orders, self.amount, are_alike)
         for name, (header, _) in self.means.items():
             made[name] = Made("number", f"the mean of {header!r}")
+        if lasting := self.duration:
+            reason = f"from {lasting.start.header!r} to {lasting.stop.header!r}"
+            made[self._lasting] = Made("number", reason)
         for name, codes in self.mixes.items():
             named = "" if name == codes.header else f", which name the codes in {codes.header!r}"
             made[name] = Made("events", f"the mix of its entries{named}")
@@ -83,13 +92,19 @@ class LogParser(SummaryParser, tag="log"):
             found.append(f"grouped by {self.order!r}")
         if self.amount:
             found.append(f"adding up {' times '.join(map(repr, self.amount.factors))}")
+            found += [self.amount.sorts.reason] if self.amount.sorts else []
         return ", ".join(found)
 
     @property
     def _orders(self) -> str | None:
         """What the count of its orders is called."""
-        is_shopping = self.amount is not None and self.amount.is_spend
+        is_shopping = self.amount is not None and self.amount.makes_orders
         return self.order and f"number of {'orders' if is_shopping else 'occasions'}"
+
+    @property
+    def _lasting(self) -> str:
+        """What the length of its events is called."""
+        return f"mean duration in {self.duration.unit}" if self.duration else ""
 
     @property
     def is_dated(self) -> bool:
@@ -102,7 +117,9 @@ class LogParser(SummaryParser, tag="log"):
         headers = [
             self.clock.header if self.clock else None,
             self.order,
-            *(self.amount.factors if self.amount else ()),
+            *(self.amount.headers if self.amount else ()),
+            *((self.duration.start.header, self.duration.stop.header) if self.duration else ()),
+            self.witness,
             *(header for header, _ in self.means.values()),
             *(codes.header for codes in self.mixes.values()),
             *self.notes.values(),
@@ -113,9 +130,10 @@ class LogParser(SummaryParser, tag="log"):
     def only(self, headers: Collection[str]) -> Self:
         """The recipe without the columns that are not used."""
         parts = {name: getattr(self, name) for name in ("means", "mixes", "notes", "attributes")}
-        return replace(
-            self, **{n: {h: own[h] for h in own if h in headers} for n, own in parts.items()}
-        )
+        kept = {n: {h: own[h] for h in own if h in headers} for n, own in parts.items()}
+        fixed = tuple(header for header in self.fixed if header in kept["attributes"].values())
+        duration = self.duration if self._lasting in headers else None
+        return replace(self, **kept, duration=duration, fixed=fixed)
 
     def summarise(self, side: Side) -> pl.DataFrame:
         """The measures. An object with no events has counts and totals of 0, and no recency."""
@@ -125,30 +143,45 @@ class LogParser(SummaryParser, tag="log"):
         )
         columns = {h: side.columns.get(own) or side.column(frame[own]) for h, own in found}
         times: Floats = np.zeros(len(owners))
-        kept = owners >= 0
+        kept, horizon = owners >= 0, np.inf
         if self.clock:
-            times, kept, ends = self.clock.timing(columns[self.clock.header], owners, count)
+            clock = columns[self.clock.header]
+            times, kept, ends, horizon = self.clock.timing(clock, owners, count)
+        amounts = self.amount.read(columns) if self.amount else None
+        kept &= ~self._are_empty(columns, times, amounts)
         rows = rows_where(kept)
         lines = measures.Counted(
             owners[rows],
             count,
             self.clock.whole(times[rows]) if self.clock else None,
             self._order_numbers(columns, times)[rows] if self.order else None,
-            self.amount.read(columns)[rows] if self.amount else None,
+            None if amounts is None else amounts[rows],
         )
         numbers = measures.by_order(lines, self._orders, self.amount)
         numbers |= measures.by_time(lines, ends) if self.clock else {}
         for name, (header, parser) in self.means.items():
             values = parser.parse(columns[header]).values[rows]
             numbers[name] = measures.means(lines.owners, values, count)
+        if self.duration:
+            values = self.duration.read(columns, horizon)[rows]
+            numbers[self._lasting] = measures.means(lines.owners, values, count)
         made = {name: pl.Series(values, nan_to_null=True) for name, values in numbers.items()}
         for name, codes in self.mixes.items():
             made[name] = codes.by_object(columns[codes.header], owners, kept, count)
         for name, header in self.notes.items():
             made[name] = _joined(columns[header], owners, times, kept, count)
         for name, header in self.attributes.items():
-            made[name] = _latest(columns[header], owners, times, count)
+            known = owners if header in self.fixed else np.where(times >= horizon, -1, owners)
+            made[name] = _latest(columns[header], known, times, count)
         return pl.DataFrame(made)
+
+    def _are_empty(self, columns: dict[str, Column], times: Floats, amounts: Floats | None) -> Mask:
+        """Which rows only say that their object exists."""
+        is_empty = np.isnan(times) if self.clock else np.ones(len(times), bool)
+        is_empty &= True if amounts is None else np.isnan(amounts)
+        if not (self.witness and is_empty.any()):
+            return np.zeros(len(times), bool)
+        return is_empty & columns[self.witness].spells(GAPS)
 
     def _order_numbers(self, columns: dict[str, Column], times: Floats) -> Ints:
         if self.clock and self.order == self.clock.header:

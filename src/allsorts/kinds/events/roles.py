@@ -8,15 +8,15 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.arrays import Floats, Ints
-from allsorts.core.errors import InputError
 from allsorts.kinds.events.amounts import find_amount, find_order, is_called_amount
-from allsorts.kinds.events.clock import Clock, are_dates, find_clock
+from allsorts.kinds.events.clock import are_dates, as_codes, find_clock, times_in
 from allsorts.kinds.events.codes import choose_codes, why_no_mix
 from allsorts.kinds.events.lines import NEARLY_ALWAYS, LogSample, agreement, count_levels, within
 from allsorts.kinds.text import Text
 from allsorts.parsing.columns import Column
 from allsorts.parsing.dates import DATE
 from allsorts.parsing.detection import holds_numbers, is_counter, mean_words, whole_numbers
+from allsorts.parsing.long import find_span
 
 _TIME_OF_DAY = re.compile(r"^\d\d?:\d\d")
 _NOTE_WORDS = {"note", "notes", "text", "comment", "comments", "review", "message"}
@@ -28,6 +28,7 @@ class Roles:
     """The headers of a log, by what is made of them."""
 
     time: str | None = None
+    span: tuple[str, str] | None = None  # when each event starts and ends
     order: str | None = None
     orders: Ints | None = None  # of the sample's lines
     amount: list[str] = field(default_factory=list)  # its factors
@@ -35,6 +36,7 @@ class Roles:
     mixes: dict[str, str] = field(default_factory=dict)  # the codes, by their names
     notes: list[str] = field(default_factory=list)
     attributes: list[str] = field(default_factory=list)  # of the object, and not of its events
+    witness: str | None = None  # a row that is empty there is no event
     left_out: dict[str, str] = field(default_factory=dict)
 
 
@@ -49,8 +51,12 @@ def find_roles(
     roles.time = told.get("time") or find_clock(lines, unclaimed)
     dates = [h for h in unclaimed if h != roles.time and _is_timelike(lines.columns[h])]
     unclaimed = [header for header in unclaimed if header not in (roles.time, *dates)]
-    clocks = [_times(lines, header) for header in (roles.time, *dates) if header]
-    days = _as_codes(np.floor(clocks[0])) if roles.time else None
+    roles.span = _find_span(lines, [h for h in lines.columns if h in (roles.time, *dates)])
+    dates = [header for header in dates if header not in (roles.span or ())]
+    clocks = [
+        times_in(lines, header) for header in (roles.time, *(roles.span or ()), *dates) if header
+    ]
+    days = as_codes(np.floor(clocks[0])) if roles.time else None
     roles.order = told.get("order_id") or find_order(lines, unclaimed, days)
     _group_lines(roles, lines, clocks)
 
@@ -65,7 +71,8 @@ def find_roles(
     roles.amount = roles.amount or find_amount(lines, numbers, articles)
 
     reasons, labels = counters | dict.fromkeys(dates, "it is another time of each event"), []
-    for header in (h for h in free if h not in (roles.time, roles.order, *roles.amount)):
+    taken = roles.time, roles.order, *roles.amount, *(roles.span or ())
+    for header in (header for header in free if header not in taken):
         kind = kinds.get(header)
         if kind != "events" and lines.is_constant(header):
             roles.attributes.append(header)
@@ -82,6 +89,7 @@ def find_roles(
         else:
             labels.append(header)
     _sort_codes(roles, lines, labels, kinds)
+    roles.witness = _find_witness(roles, lines)
     return roles
 
 
@@ -101,12 +109,28 @@ def _set_apart(
     return [header for header in headers if header not in (*roles.left_out, *apart)]
 
 
+def _find_span(lines: LogSample, dates: list[str]) -> tuple[str, str] | None:
+    """The start and the end of events, if most have both, and in that order."""
+    if not (span := find_span({h: lines.columns[h] for h in dates if not lines.is_constant(h)})):
+        return None
+    lengths = times_in(lines, span[1]) - times_in(lines, span[0])
+    return span if np.mean(lengths >= 0) > 0.5 else None
+
+
+def _find_witness(roles: Roles, lines: LogSample) -> str | None:
+    """A column that every event fills. A joined export gives objects with none an empty row."""
+    headers = [roles.time, *roles.mixes.values(), *roles.notes, *roles.means, *roles.amount]
+    filled = {header: lines.codes(header) >= 0 for header in headers if header}
+    is_event = np.any(list(filled.values()), axis=0)
+    return next((header for header, own in filled.items() if (own == is_event).all()), None)
+
+
 def _group_lines(roles: Roles, lines: LogSample, clocks: list[Floats]) -> None:
     """By their orders or, if there are none and many lines share a time, by that."""
     if roles.order:
         roles.orders = within(lines.owners, lines.codes(roles.order))
     elif roles.time:
-        moments = within(lines.owners, _as_codes(clocks[0]))
+        moments = within(lines.owners, as_codes(clocks[0]))
         if count_levels(moments) < 0.8 * len(moments):
             roles.order, roles.orders = roles.time, moments
 
@@ -131,19 +155,6 @@ def _sort_codes(
 def _is_timelike(column: Column) -> bool:
     """Whether a column holds times, if only in part, as where some dates are just a year."""
     return are_dates(column) or max(column.share(DATE), column.share(_TIME_OF_DAY)) > 0.2
-
-
-def _times(lines: LogSample, header: str) -> Floats:
-    """A column's times. One that cannot be read is no clock to check others by."""
-    column = lines.columns[header]
-    try:
-        return Clock.of_notation(column).read(column)
-    except InputError:
-        return np.full(len(lines.owners), np.nan)
-
-
-def _as_codes(values: Floats) -> Ints:
-    return np.where(np.isnan(values), -1, np.unique(values, return_inverse=True)[1])
 
 
 def _why_counter(lines: LogSample, header: str, clocks: list[Floats]) -> str | None:

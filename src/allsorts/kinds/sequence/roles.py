@@ -14,7 +14,7 @@ from allsorts.parsing.base import Side
 from allsorts.parsing.columns import Column, as_strings
 from allsorts.parsing.detection import holds_dates, holds_numbers, is_code
 from allsorts.parsing.ids import has_repeats
-from allsorts.parsing.long import find_time
+from allsorts.parsing.long import END_WORDS, START_WORDS, find_time
 from allsorts.parsing.times import fit_times, times_of
 
 FEW_STATES = 30
@@ -31,8 +31,6 @@ _THING_WORDS = {
     "purchase", "order", "invoice", "payment",
 }  # fmt: skip
 _ORDER_WORDS = {"seq", "sequence", "order", "position", "pos", "rank", "spell", "episode", "age"}
-_START_WORDS = {"start", "started", "begin", "from", "entry", "since"}
-_END_WORDS = {"end", "ended", "stop", "finish", "to", "until", "exit"}
 
 
 class StateRoles(NamedTuple):
@@ -126,7 +124,7 @@ def _times_and_others(side: Side) -> tuple[str | None, str | None, list[str]]:
             name for name in named if holds_numbers(columns[name]) or holds_dates(columns[name])
         ]
 
-    starts, ends, orders = called(_START_WORDS), called(_END_WORDS), called(_ORDER_WORDS)
+    starts, ends, orders = called(START_WORDS), called(END_WORDS), called(_ORDER_WORDS)
     orders = [name for name in orders if columns[name].header_words[-1] in {*_ORDER_WORDS, "no"}]
     end = _given(side, "end") or (ends[0] if starts and ends else None)
     rest = {name: column for name, column in columns.items() if name != end}

@@ -18,7 +18,7 @@ from allsorts.parsing.columns import fitted_columns
 from allsorts.parsing.dates import DateParser
 from allsorts.parsing.labels import LabelParser
 from allsorts.parsing.numbers import NumberParser
-from allsorts.parsing.times import fit_times, times_of
+from allsorts.parsing.times import day_of, fit_times, last_day, times_of, too_late
 
 _SPELL_STEPS = 120  # into which the time that spells cover is cut
 _LONGEST = 10_000  # steps of one row; more are a slip in a date, or in the step
@@ -38,12 +38,15 @@ class StateRowParser(InputParser, tag="states"):
     holds: bool = False  # whether a state lasts until the next row, or is known only at its own
     end_slack: float = 0  # from an end to the next start, where a spell includes its last day
     latest: float = 0  # when a spell with no end is taken to stop
+    until: float | None = None  # the fit's ``as_of``
 
     @classmethod
     def fit(cls, side: Side) -> Self:
         """Learn the columns, and whether the times are even, of spells, or only an order."""
         roles = {role: header for role, header in find_roles(side)._asdict().items() if header}
-        draft = cls(roles, LabelParser.fit(side.columns[roles["state"]]))
+        draft = cls(
+            roles, LabelParser.fit(side.columns[roles["state"]]), until=day_of(side.spec.as_of)
+        )
         given = side.settings.get("step")
         if "time" not in roles:
             if given or "end" in roles:
@@ -81,6 +84,11 @@ class StateRowParser(InputParser, tag="states"):
         """The columns that it reads."""
         return tuple(self.roles.values())
 
+    @property
+    def is_dated(self) -> bool:
+        """Whether it has dates."""
+        return isinstance(self.times, DateParser)
+
     def parse(self, side: Side) -> States:
         """Each object's states, from its first row on."""
         rows, starts, ends = self._in_order(side)
@@ -98,7 +106,7 @@ class StateRowParser(InputParser, tag="states"):
         codes = np.c_[labels.codes, np.full_like(labels.codes, -1)].ravel()
         owners, codes = (np.repeat(each, repeats.astype(int)) for each in (owners.repeat(2), codes))
         states = States.of(owners, replace(labels, codes=codes), len(side.ids))
-        unit = " days" if isinstance(self.times, DateParser) else ""
+        unit = " days" if self.is_dated else ""
         is_plain = self.step == 1 and not unit
         return states if is_plain else replace(states, axis=f"steps of {figure(self.step)}{unit}")
 
@@ -122,6 +130,10 @@ class StateRowParser(InputParser, tag="states"):
         if untimed := int((np.isnan(starts) & (side.owners >= 0)).sum()):
             skipped = count_of(untimed, "row")
             side.notes.append(f"{side.sheet.origin}: skipped {skipped} without a time.")
+        if self.is_dated and roles.time:
+            clock = side.columns[roles.time]
+            starts = np.where(too_late(clock, starts, self.until), np.nan, starts)
+            ends = np.minimum(ends, last_day(clock, self.until))
         rows = np.flatnonzero((side.owners >= 0) & ~np.isnan(starts))
         rows = rows[np.lexsort((starts[rows], side.owners[rows]))]
         return rows, starts[rows], ends[rows]

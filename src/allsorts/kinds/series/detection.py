@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from allsorts.core.arrays import Floats
 from allsorts.core.names import name_key
 from allsorts.core.wording import listed
 from allsorts.kinds.series.excerpt import ENOUGH_ROWS, are_whole, correlation, grouped, n_distinct
@@ -13,7 +14,7 @@ from allsorts.kinds.series.roles import find_layout
 from allsorts.parsing.base import Side
 from allsorts.parsing.detection import holds_dates, holds_numbers
 from allsorts.parsing.ids import has_repeats
-from allsorts.parsing.long import VARIABLE_WORDS
+from allsorts.parsing.long import VARIABLE_WORDS, find_span
 
 _OWN_SETTINGS = {"variable", "value", "unit", "compare", "align", "band", "steps"}
 _LONG_HEADERS = ("time", "timestamp", "variable")
@@ -21,14 +22,19 @@ _LONG_HEADERS = ("time", "timestamp", "variable")
 _AMOUNT = re.compile(
     r"(price|quantity|qty|amount|dose|dosage|preis|menge|betrag)\b|^(line |sub ?|grand )?total$"
     r"|\b(amt|costs?|spend|spent|revenue|sales|paid|payment|fees?|charges?|discount|freight|tax|fare"
-    r"|profit|items|units|supply|refills|usd|eur|gbp|umsatz|prix|montant|precio|importe|cantidad)\b"
+    r"|profit|items|units|supply|refills|usd|eur|gbp|umsatz|prix|montant|precio|importe|cantidad"
+    r"|debit|credit|tip|donation)\b"
 )
 _TRADE = re.compile(r"\b(invoice|order|transaction|receipt|basket|purchase|product|sku|merchant)")
+_BUYER = re.compile(r"cust|client|user|account|member|donor|guest|rider|visitor|kunde|konto")
+_PATIENT = re.compile(r"patient|subj|participant|mrn")
 _FILLED = 0.6  # of all the objects at all the times, or of all the tests at each visit
 _FEW_VALUES = 5  # for each label: a drug's doses, or a product's prices
 _MANY_LABELS = 15
 _LEAP = 0.25  # the usual step from one value to the next, in logarithms
-_LEAST_CENTS = 500  # a smaller result, such as 1.25, needs its two decimals
+_LEAST_COINS = 500  # a result is seldom given to more digits, and 1.25 needs its two decimals
+_HAPHAZARD = 0.5  # the waits' deviation over their mean. It is 1 for arrivals at random
+_CALENDAR = 1e7  # a larger time is one such as 20240131, or a Unix time
 
 
 def why_readings(side: Side) -> str | None:
@@ -38,7 +44,8 @@ def why_readings(side: Side) -> str | None:
     layout = find_layout(side, side.settings)
     if layout and layout.labels and layout.values:
         tests, results = listed(layout.labels), listed(layout.values)
-        return f"readings of each {tests} in {results}, over {layout.time!r}"
+        when = f"over {layout.time!r}" if layout.time else "with no time"
+        return f"readings of each {tests} in {results}, {when}"
     return f"numbers measured over {layout.time!r}" if layout else "timed rows for each id"
 
 
@@ -52,7 +59,13 @@ def why_not_readings(side: Side) -> str | None:
         return "it has no column of times"
     if not layout.values or all(np.isnan(layout.excerpt.numbers(v)).all() for v in layout.values):
         return "no column holds measurements"
-    return _why_amounts(layout) or _why_money(layout) or _why_things(layout)
+    if not (layout.time or _is_panel(layout) or layout.units or _names_tests(layout)):
+        return "it has no column of times"
+    return (
+        _why_amounts(layout)
+        or _why_things(layout)
+        or (None if layout.labels else _why_occasions(layout, side.key or ""))
+    )
 
 
 def _is_one_visit(side: Side) -> bool:
@@ -89,30 +102,60 @@ def _why_amounts(layout: SeriesLayout) -> str | None:
     return f"{listed(amounts or goods, 3)} can be bought, paid or given, and the times are uneven"
 
 
-def _why_money(layout: SeriesLayout) -> str | None:
-    """Whatever its header, a lone number with cents that leaps about on odd dates is a payment."""
-    (header, *others), excerpt = layout.values, layout.excerpt
-    if (
-        others
-        or layout.labels
-        or len(excerpt) < ENOUGH_ROWS
-        or layout.is_called(header, VALUE_WORDS)
-    ):
+def _has_result(layout: SeriesLayout) -> bool:
+    return any(layout.is_called(header, VALUE_WORDS) for header in layout.values)
+
+
+def _names_tests(layout: SeriesLayout) -> bool:
+    words = VARIABLE_WORDS - (set() if _has_result(layout) else {"item"})
+    return layout.is_called(layout.labels[0], words)
+
+
+def _why_occasions(layout: SeriesLayout, key: str) -> str | None:
+    """Why rows that name no test are payments, rides or sessions, whatever their headers."""
+    excerpt = layout.excerpt
+    if len(excerpt) < ENOUGH_ROWS or layout.units or _has_result(layout):
         return None
-    if not holds_dates(excerpt.columns[layout.time]) or _is_panel(layout):
+    if not any(map(excerpt.varies, layout.values)):
+        return "no number changes within an id"
+    if _is_panel(layout):
         return None
-    cents = np.abs(excerpt.numbers(header)) * 100
-    cents[cents == 0] = np.nan
-    known, (before, after) = cents[cents > 0], layout.steps(cents)
-    if not (len(before) and np.allclose(known, known.round(), 0) and (known.round() % 10).any()):
+    if span := find_span(excerpt.columns):
+        return f"each row lasts until its {span[1]!r}"
+    if _PATIENT.search(key.lower()) or not _is_haphazard(layout):
         return None
-    leaps = np.median(np.abs(np.log(cents[after] / cents[before]))) > _LEAP
-    is_money = leaps and np.median(known) > _LEAST_CENTS
-    return (
-        f"{header!r} has cents and follows no course, and the times are uneven"
-        if is_money
-        else None
-    )
+    sums = [
+        header
+        for header in layout.values
+        if _leaps(layout, values := np.abs(excerpt.numbers(header)))
+        and (_BUYER.search(key.lower()) or _is_money(values[values > 0]))
+    ]
+    return f"{listed(sums)} follow no course" if 3 * len(sums) >= len(layout.values) else None
+
+
+def _is_haphazard(layout: SeriesLayout) -> bool:
+    """Whether the times are dates that keep to no schedule."""
+    is_dated = holds_dates(layout.excerpt.columns[layout.time]) or (layout.times > _CALENDAR).any()
+    before, after = layout.steps(layout.times)
+    waits = layout.times[after] - layout.times[before]
+    if not (is_dated and waits.any()):
+        return False
+    is_usual = np.isclose(waits, np.median(waits), rtol=0.1)
+    return bool(waits.std() > _HAPHAZARD * waits.mean() and is_usual.mean() < 0.5)
+
+
+def _leaps(layout: SeriesLayout, sizes: Floats) -> bool:
+    sizes = np.where(sizes > 0, sizes, np.nan)
+    before, after = layout.steps(sizes)
+    return bool(len(before) and np.median(np.abs(np.log(sizes[after] / sizes[before]))) > _LEAP)
+
+
+def _is_money(sizes: Floats) -> bool:
+    """Whether numbers are exact to the coin, or else round sums."""
+    cents = (sizes * 100).round()
+    coin = 1 if (cents % 10).any() else 100
+    is_exact = np.allclose(sizes * 100, cents, 0) and not (cents % coin).any()
+    return bool(is_exact and (np.median(cents / coin) > _LEAST_COINS or not (sizes % 5).any()))
 
 
 def _is_listed(layout: SeriesLayout) -> bool:
@@ -127,15 +170,9 @@ def _why_things(layout: SeriesLayout) -> str | None:
     if len(layout.excerpt) < ENOUGH_ROWS or _is_panel(layout):
         return None
     if layout.labels:
-        label, has_result = (
-            layout.labels[0],
-            any(layout.is_called(v, VALUE_WORDS) for v in layout.values),
-        )
-        is_named = layout.is_called(label, VARIABLE_WORDS - (set() if has_result else {"item"}))
-        is_sized = dependence(layout, label) >= (0.3 if has_result else 0.5) and not _is_listed(
-            layout
-        )
-        is_test = is_named or is_sized or _is_battery(layout) or _persists(layout)
+        label, least = layout.labels[0], 0.3 if _has_result(layout) else 0.5
+        is_sized = dependence(layout, label) >= least and not _is_listed(layout)
+        is_test = _names_tests(layout) or is_sized or _is_battery(layout) or _persists(layout)
         return None if is_test else f"{label!r} names things, and not tests that have results"
     if len(layout.values) == 1 and _are_codes(layout):
         return f"{layout.values[0]!r} holds codes, which follow no course"

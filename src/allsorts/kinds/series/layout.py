@@ -16,6 +16,7 @@ from allsorts.kinds.series.excerpt import (
 
 VALUE_WORDS = {"value", "val", "aval", "valuenum", "result", "reading", "measurement"}
 TIMELY = re.compile(r"visit|time|date|day|week|month|year|wave|cycle|\bage\b|dy$")
+RANGE = re.compile(r"\b(ref|reference|range|normal|limit|[lu]ln|lower|upper|low?|hi|high)\b")
 NEARLY_ALL = 0.9
 
 
@@ -24,7 +25,7 @@ class SeriesLayout:
     """The roles of the columns, as settled from an excerpt."""
 
     excerpt: Excerpt
-    time: str
+    time: str  # "" where each test was done once, and no column says when
     times: Floats
     finer: tuple[str, float] | None = None  # a second column of the time, and the size of its unit
     labels: list[str] = field(default_factory=list)  # they name what a row measures

@@ -1,5 +1,7 @@
 """Which columns name what a row measures, and so tell apart rows that share an id and a time."""
 
+import re
+
 import numpy as np
 
 from allsorts.kinds.series.excerpt import (
@@ -12,12 +14,13 @@ from allsorts.kinds.series.excerpt import (
     n_distinct,
     successive,
 )
-from allsorts.kinds.series.layout import NEARLY_ALL, TIMELY, VALUE_WORDS, SeriesLayout
+from allsorts.kinds.series.layout import NEARLY_ALL, RANGE, TIMELY, VALUE_WORDS, SeriesLayout
 from allsorts.parsing.detection import holds_numbers
 from allsorts.parsing.long import VARIABLE_WORDS
 
 _REPLICATE_WORDS = {"rep", "replicate", "replication", "repeat", "repetition", "duplicate"}
 _FLAGS = {"h", "l", "n", "hh", "ll", "high", "low", "normal", "abnormal"}
+_BOUNDS = re.compile(r"^\W*\d")
 _MANY = 0.1  # of the rows; fewer that share a time are slips or repeats, not a design
 _MOST_LABELS = 3  # columns that together name a variable
 
@@ -60,6 +63,12 @@ def _may_name(layout: SeriesLayout, header: str) -> bool:
         if np.isnan(values).mean() > 0.5 or not are_whole(values):
             return False
     elif set(map(str.lower, column.sample)) <= _FLAGS:
+        owners = layout.excerpt.owners
+        if n_distinct(owners, layout.excerpt.codes(header)) > n_distinct(owners):
+            layout.set_aside[header] = "it flags results"
+        return False
+    elif layout.says(header, RANGE) and column.share(_BOUNDS) > 0.5:
+        layout.set_aside[header] = "it is a reference range"
         return False
     return any(value != header for value in layout.values)
 
@@ -149,5 +158,5 @@ def _rank_as_label(layout: SeriesLayout, header: str) -> tuple[float, ...] | Non
     if not is_label:
         return None
     # Of a code and a name that go together, the name reads better.
-    length = sum(map(len, column.sample)) / max(len(column.sample), 1)
+    length = sum(map(str.isalpha, "".join(column.sample))) / max(len(column.sample), 1)
     return round(apart, 2), round(sway, 2), not is_amount, not is_number, length < 40, length

@@ -25,7 +25,7 @@ from allsorts.parsing.dates import DateParser
 from allsorts.parsing.labels import LabelParser
 from allsorts.parsing.long import VARIABLE_WORDS, find_time
 from allsorts.parsing.numbers import NumberParser, NumberParsers
-from allsorts.parsing.times import fit_times, times_of
+from allsorts.parsing.times import day_of, fit_times, times_of, too_late
 
 _MOST_VARIABLES = 5000
 
@@ -44,7 +44,7 @@ class LongParser(InputParser, tag="long"):
     accepts: ClassVar = {"time": str, "variable": str | list[str], "value": str, "unit": str}
     has_many_rows = True
 
-    time: str | None  # the header. None, as is ``times``, in a model of format 1 that did not say
+    time: str | None  # the header, or "". None in a model of format 1 that did not say
     times: DateParser | NumberParser | None
     finer: tuple[str, float] | None  # a second column of the time, and the size of its unit
     naming: tuple[str, ...]  # the columns that name a row's variable, if any do
@@ -55,6 +55,7 @@ class LongParser(InputParser, tag="long"):
     unit_columns: dict[str, str]  # for those of them that have one
     names: tuple[str, ...]  # of the variables
     units: dict[str, str]  # for those of them that have one
+    until: float | None = None  # the fit's ``as_of``
 
     @classmethod
     def fit(cls, side: Side) -> Self:
@@ -63,7 +64,7 @@ class LongParser(InputParser, tag="long"):
         side.set_aside.update(layout.set_aside)
         draft = cls(
             time=layout.time,
-            times=fit_times(side.columns[layout.time]),
+            times=fit_times(side.columns[layout.time]) if layout.time else None,
             finer=layout.finer,
             naming=tuple(layout.labels),
             labels=LabelParser.of_codes(),  # Na is sodium
@@ -73,6 +74,7 @@ class LongParser(InputParser, tag="long"):
             unit_columns=layout.units,
             names=tuple(layout.values),
             units={},
+            until=day_of(side.spec.as_of),
         )
         if not (draft.naming or draft.unit_columns):
             return draft
@@ -100,6 +102,11 @@ class LongParser(InputParser, tag="long"):
         return (*times, *self.naming, *self.results, *dict.fromkeys(self.unit_columns.values()))
 
     @property
+    def is_dated(self) -> bool:
+        """Whether it has dates."""
+        return isinstance(self.times, DateParser)
+
+    @property
     def variables(self) -> tuple[str, ...]:
         """The names of the variables or, where those are made up of several, the headers."""
         is_made_up = self.naming and (self.prefix or len(self.naming) + len(self.results) > 2)
@@ -121,14 +128,16 @@ class LongParser(InputParser, tag="long"):
         def real(*headers: str) -> tuple[str, ...]:
             return tuple(filter(None, (find_name(header, side.columns) for header in headers)))
 
-        time = find_name(self.time, side.columns) if self.time else find_time(side.columns)
+        time = find_time(side.columns) if self.time is None else self.time
+        time = time and find_name(time, side.columns)
         naming, results = real(*self.naming), real(*self.results)
         pairs = (real(*pair) for pair in self.unit_columns.items())
         units = {pair[0]: pair[1] for pair in pairs if len(pair) == 2}
         finer = self.finer and next(((h, self.finer[1]) for h in real(self.finer[0])), None)
-        if not (time and results and len(naming) == len(self.naming)):
+        if not (time is not None and results and len(naming) == len(self.naming)):
             told = {"time": time, "variable": naming}
-            layout = _usable(find_layout(side, told, self.names), side)
+            found = find_layout(side, told, self.names)
+            layout = _usable(found if found and (found.time or self.time == "") else None, side)
             time, finer, units = layout.time, layout.finer, layout.units
             wide = () if naming else real(*self.names)
             naming, results = ((), wide) if wide else (tuple(layout.labels), tuple(layout.values))
@@ -142,14 +151,16 @@ class LongParser(InputParser, tag="long"):
         )
 
     def _parse(self, side: Side) -> Long:
-        clock, origin = side.columns[str(self.time)], side.sheet.origin
-        parser = self.times or fit_times(clock)
-        times = times_of(parser, clock)
+        clock, origin = side.columns[self.time or self.naming[0]], side.sheet.origin
+        parser = (self.times or fit_times(clock)) if self.time else None
+        times = times_of(parser, clock) if parser else np.zeros(len(side.owners))
         if self.finer:
             fine = side.columns[self.finer[0]]
             times = times + self.finer[1] * np.nan_to_num(times_of(fit_times(fine), fine))
         if untimed := int((np.isnan(times) & (side.owners >= 0)).sum()):
             side.notes.append(f"{origin}: skipped {count_of(untimed, 'row')} without a time.")
+        if self.is_dated:
+            times = np.where(too_late(clock, times, self.until), np.nan, times)
         columns = list(map(partial(self._converted, side), self.results, self._readings(side)))
         names = tuple(name for column in columns for name in column.names)
         side.notes += [
@@ -226,8 +237,9 @@ def _usable(layout: SeriesLayout | None, side: Side) -> SeriesLayout:
         raise InputError(f"{origin} has no column of readings. Add one, or leave the file out.")
     if layout.doubts:
         raise InputError(
-            f"Rows of {origin} share an id and a {layout.time!r}, but their readings differ, as "
-            f"may follow from {listed(layout.doubts)}. Name what tells them apart, as in --set "
+            f"Rows of {origin} share an id and a {layout.time or layout.labels[0]!r}, but their "
+            f"readings differ, as may follow from {listed(layout.doubts)}. Name what tells them "
+            "apart, as in --set "
             f"'{part}.variable={','.join([*layout.labels, *layout.doubts])}', or ignore those "
             "columns to have the rows averaged."
         )

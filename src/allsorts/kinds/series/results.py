@@ -15,12 +15,11 @@ from allsorts.kinds.series.excerpt import (
     grouped,
     n_distinct,
 )
-from allsorts.kinds.series.layout import NEARLY_ALL, TIMELY, VALUE_WORDS, SeriesLayout
+from allsorts.kinds.series.layout import NEARLY_ALL, RANGE, TIMELY, VALUE_WORDS, SeriesLayout
 from allsorts.parsing.detection import is_counter
 from allsorts.parsing.numbers import plain_numbers
 
 _SERIAL = re.compile(r"(seq|sequence| no| nr| number|#)$")
-_RANGE = re.compile(r"\b(ref|reference|range|normal|limit|[lu]ln|lower|upper|low?|hi|high)\b")
 _MOST_COMPARED, _GLANCE = 50, 2000  # columns and rows, in a search for copies
 
 
@@ -97,7 +96,7 @@ def _why_unmeasured(layout: SeriesLayout, header: str) -> str | None:
         return "it is a serial number"
     before, after = layout.steps(values)
     is_range, changes = (
-        layout.says(header, _RANGE),
+        layout.says(header, RANGE),
         np.count_nonzero(values[before] != values[after]),
     )
     if is_range and changes <= len(before) / 20 and (len(before) or layout.labels):

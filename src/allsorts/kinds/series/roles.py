@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from allsorts.core.arrays import Floats
 from allsorts.core.errors import unknown
 from allsorts.core.names import find_name, name_key
 from allsorts.kinds.series.excerpt import (
@@ -15,7 +16,9 @@ from allsorts.kinds.series.naming import find_labels
 from allsorts.kinds.series.results import choose_values, why_bookkeeping
 from allsorts.kinds.series.times import excerpt_times, split_time, time_column
 from allsorts.parsing.base import Side
+from allsorts.parsing.columns import Column
 from allsorts.parsing.detection import holds_dates, holds_numbers, is_code
+from allsorts.parsing.long import is_classification
 from allsorts.parsing.units import is_unit
 
 _UNIT_WORDS = {"unit", "units", "uom", "valueuom"}
@@ -24,7 +27,7 @@ _UNIT_WORDS = {"unit", "units", "uom", "valueuom"}
 def find_layout(
     side: Side, told: Mapping[str, Any], known: Collection[str] = ()
 ) -> SeriesLayout | None:
-    """The layout, or None without a column of times. ``known`` are the variables of a fit."""
+    """The layout, or None with neither times nor tests. ``known`` are the variables of a fit."""
     if not side.columns:
         return None
     first = next(iter(side.columns.values()))
@@ -47,14 +50,15 @@ def _layout(
     side: Side, given: Mapping[str, list[str]], known: Collection[str]
 ) -> SeriesLayout | None:
     excerpt = Excerpt(side)
-    if (time := given["time"][0] if "time" in given else time_column(excerpt)) is None:
-        return None
-    time, fine, ratio = split_time(excerpt, time) or (time, None, 0)
-    times = excerpt_times(excerpt, time) + (ratio * excerpt_times(excerpt, fine) if fine else 0)
+    time, fine, ratio = given["time"][0] if "time" in given else time_column(excerpt) or "", "", 0.0
+    times: Floats = np.zeros(len(excerpt))
+    if time:
+        time, fine, ratio = split_time(excerpt, time) or (time, fine, ratio)
+        times = excerpt_times(excerpt, time) + (ratio * excerpt_times(excerpt, fine) if fine else 0)
     layout = SeriesLayout(excerpt, time, times, (fine, ratio) if fine else None)
     taken = {time, fine, *(header for headers in given.values() for header in headers)}
     rest = [header for header in side.columns if header not in taken]
-    numeric = [header for header in rest if holds_numbers(side.columns[header])]
+    numeric = [header for header in rest if _holds_amounts(side.columns[header])]
     units = given.get("unit") or [h for h in rest if h not in numeric and _holds_units(layout, h)]
 
     reasons = {header: why_bookkeeping(layout, header) for header in numeric}
@@ -66,6 +70,8 @@ def _layout(
     layout.values = given.get("value") or amounts
     layout.labels = given.get("variable") or [h for h in labels if _names_any(layout, h, known)][:1]
     find_labels(layout, [header for header in labels if header not in layout.labels])
+    if not (time or layout.labels):
+        return None
     layout.values = [header for header in layout.values if header not in layout.labels]
     layout.units = _paired(layout, units, "unit" in given)
     if "value" not in given:
@@ -76,6 +82,10 @@ def _layout(
     for header in layout.values:
         layout.set_aside.pop(header, None)
     return layout
+
+
+def _holds_amounts(column: Column) -> bool:
+    return holds_numbers(column) and not is_classification(column)
 
 
 def _names_any(layout: SeriesLayout, header: str, known: Collection[str]) -> bool:
