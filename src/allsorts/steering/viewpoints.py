@@ -26,6 +26,9 @@ class Recipe(NamedTuple):
     is_joined: bool = False  # cut finer and joined again, which allows for unequal sizes
 
 
+CONSENSUS = Recipe(None)
+
+
 @dataclass(frozen=True, eq=False)
 class Viewpoint:
     """The default's ensemble, on coordinates that are weighted or seen in some way."""
@@ -58,7 +61,7 @@ class Viewpoint:
     def recipes(self) -> list[Recipe]:
         """The consensus, each member's vote, and the joined vote of one member on each tree."""
         plain = map(Recipe, range(len(self.ensemble.members)))
-        return [Recipe(None), *plain, *(Recipe(at, is_joined=True) for at in ON_OWN_TREE)]
+        return [CONSENSUS, *plain, *(Recipe(at, is_joined=True) for at in ON_OWN_TREE)]
 
     def cut(self, recipe: Recipe, count: int) -> Estimate:
         """The mixture that draws a recipe's partition. More steps of EM would leave its idea."""

@@ -16,10 +16,10 @@ from allsorts.space import Space
 from allsorts.space.feature_weights import FeatureWeights
 from allsorts.steering.facets import distinct_in, numbers_of
 from allsorts.steering.relevance import sample_under
-from allsorts.steering.viewpoints import Recipe, Viewpoint
+from allsorts.steering.viewpoints import CONSENSUS, Recipe, Viewpoint
 
 _LEAST_MODULARITY = 0.5  # of the best from a viewpoint
-_CLEAN = 0.05  # the share of a cluster's links that may lead out of it
+_CLEAN = 0.1  # the share of a cluster's links that may lead out of it
 _LEAST_MERIT = 0.01  # for a vote that is independent of the first grouping
 _JOINED = 3  # a joined vote counts for so many, since there is one to three plain ones
 _LEAST_SIZE = 3  # of a cluster, on average
@@ -31,7 +31,7 @@ class Vote(NamedTuple):
     viewpoint: Viewpoint
     recipe: Recipe
     labels: Ints
-    is_clean: bool  # whether it is of a facet, and cuts almost none of its links
+    is_clean: bool  # whether it is a facet's consensus, and cuts few of its links
 
 
 def all_votes(
@@ -66,8 +66,10 @@ def _votes_from(viewpoint: Viewpoint, count: int, *, is_facet: bool = False) -> 
     labelings = {recipe: each.labels for recipe, each in estimates.items() if each.is_full}
     modularities = {recipe: graph.modularity(links, each) for recipe, each in labelings.items()}
     least = _LEAST_MODULARITY * max([0, *modularities.values()])
+    agreed = labelings.get(CONSENSUS)
+    is_clean = is_facet and agreed is not None and graph.leak(links, agreed) < _CLEAN
     return [
-        Vote(viewpoint, recipe, labels, is_facet and graph.leak(links, labels) < _CLEAN)
+        Vote(viewpoint, recipe, labels, is_clean and recipe == CONSENSUS)
         for recipe, labels in labelings.items()
         if modularities[recipe] > least
     ]
