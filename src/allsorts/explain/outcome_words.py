@@ -4,18 +4,33 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from allsorts.core.errors import count_of
-from allsorts.core.wording import YES, clipped, figure, least_percent, listed, percent
+from allsorts.core.wording import (
+    YES,
+    clipped,
+    clipped_header,
+    figure,
+    least_percent,
+    listed,
+    percent,
+)
 
 _MOST_OUTCOMES = 2
 _SIGNIFICANT = 0.05
 _LEAST_AT_RISK = 10  # in every cluster, at a time by which they are compared
 
 
+def title_of(summary: Mapping[str, Any], name: str) -> str:
+    """A column's label if its file gave it one, and otherwise its name."""
+    return summary["labels"].get(name, name)
+
+
 def outcome_texts(summary: Mapping[str, Any]) -> dict[str, list[str]]:
     """Survival and the outcomes that differ most, each with a short text for every cluster."""
     clusters, texts = summary["clusters"], _survival_texts(summary)
     for name, overall in list(summary["outcomes"].items())[:_MOST_OUTCOMES]:
-        texts[name] = [_outcome_text(c["outcomes"][name], event_of(overall)) for c in clusters]
+        texts[title_of(summary, name)] = [
+            _outcome_text(c["outcomes"][name], event_of(overall)) for c in clusters
+        ]
     return texts
 
 
@@ -28,8 +43,10 @@ def outcome_remarks(summary: Mapping[str, Any]) -> list[str]:
         if text := _outcome_text(overall, event_of(overall)):
             about = "" if overall.get("exact", True) else "about "
             base = f"{about}{text} overall, of {overall['known']:,}."
-            lines.append(f"{clipped(name)}: {base}{_finding(overall['p'])}")
-    if rest := [clipped(name, 24) for name, _ in outcomes[_MOST_OUTCOMES:]]:
+            lines.append(
+                f"{clipped_header(title_of(summary, name))}: {base}{_finding(overall['p'])}"
+            )
+    if rest := [clipped(title_of(summary, name), 24) for name, _ in outcomes[_MOST_OUTCOMES:]]:
         verb = "differs" if len(rest) == 1 else "differ"
         lines.append(f"{count_of(len(rest), 'more outcome')} {verb} less: {listed(rest)}.")
     return lines

@@ -9,7 +9,7 @@ from allsorts.core.nouns import Noun
 from allsorts.core.printable import aligned, printable
 from allsorts.core.wording import clipped, clipped_header, percent
 from allsorts.explain.levels import level_lines
-from allsorts.explain.outcome_words import outcome_remarks, outcome_texts
+from allsorts.explain.outcome_words import outcome_remarks, outcome_texts, title_of
 
 MARKS = {"real": "real group", "slice": "slice", "unstable": "unstable"}
 _MEANINGS = {
@@ -84,6 +84,12 @@ def legend(summary: Mapping[str, Any]) -> list[str]:
     ]
 
 
+def on_confidence(summary: Mapping[str, Any]) -> str:
+    """What a cluster's confidence means."""
+    one = Noun(*summary["noun"]).one
+    return f"Confidence, up to 1, is how clearly the average {one} is in this cluster and no other."
+
+
 def _on_adjusting(name: str, found: Mapping[str, Any]) -> str:
     association = round(found["association"], 2)
     how = next(words for least, words in _FOLLOWING if association >= least)
@@ -95,13 +101,14 @@ def _on_adjusting(name: str, found: Mapping[str, Any]) -> str:
 
 def remarks(summary: Mapping[str, Any]) -> list[str]:
     """What tells the clusters apart, how their outcomes differ, and who does not fit."""
-    labels = summary["labels"]
     leading = list(summary["influence"].items())[:_MOST_INFLUENCES]
     shown = ", ".join(
-        f"{clipped_header(labels.get(n, n))} {percent(share)}" for n, share in leading if share
+        f"{clipped_header(title_of(summary, n))} {percent(share)}" for n, share in leading if share
     )
     lines = [f"Told apart by: {shown}."] if len(leading) > 1 < summary["n_clusters"] else []
-    lines += [_on_adjusting(labels.get(n, n), found) for n, found in summary["adjusted"].items()]
+    lines += [
+        _on_adjusting(title_of(summary, n), found) for n, found in summary["adjusted"].items()
+    ]
     return [*lines, *placing_remarks(summary)]
 
 
@@ -153,5 +160,6 @@ def _wrapped(rows: list[list[str]]) -> list[list[str]]:
 def description(summary: Mapping[str, Any]) -> str:
     """One screen of text, without the notes."""
     lines = [headline(summary), "", *aligned(_wrapped(cluster_rows(summary))), ""]
-    lines += [*legend(summary), *map(printable, remarks(summary)), *level_lines(summary)]
+    said = [*legend(summary), on_confidence(summary), *remarks(summary)]
+    lines += [*map(printable, said), *level_lines(summary)]
     return "\n".join(lines).rstrip()

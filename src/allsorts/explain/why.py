@@ -12,6 +12,7 @@ from allsorts.explain.explanation import Explanation
 from allsorts.explain.reasons import Cue, reasons_for
 
 _MOST_REASONS, _MOST_KEPT = 6, 10_000
+_ON_CONFIDENCE = "Confidence, up to 1, is how clearly it is in this cluster and no other."
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Why:
             rows.append(
                 [clipped_header(reason.measure), favours, *(clipped(text, 28) for text in shown)]
             )
-        return "\n".join([*lines, *aligned(rows)])
+        return "\n".join([*lines, *aligned(rows), "", _ON_CONFIDENCE])
 
 
 def why(explanation: Explanation, id: Any, names: Mapping[int, str]) -> Why:

@@ -59,6 +59,7 @@ class Marker:
     phrase: str  # for the cluster's name
     level: str  # what those that pass have
     shares: list[tuple[str, float, float]]  # some details, with their shares inside and outside
+    terms: Sequence[Labels] = ()  # if the test is for any of several: a test for each alone
 
 
 @dataclass(frozen=True)

@@ -50,12 +50,15 @@ def markers_of(name: str, found: pl.DataFrame, present: Mask, grouping: Grouping
         phrase = either = " or ".join(filter(None, [", ".join(firsts), last]))
         if usual:  # a plain list says that most members have each
             phrase = f"“{', '.join(clipped(terms[term], 24) for term in usual[:_IN_A_NAME])}”"
-        measure = Measure(
-            name, name, Labels(uses, (f"does not have {either}", f"has {either}")), "words"
-        )
+        measure = Measure(name, name, _test(uses, either), "words")
+        alone = [_test(using[term], f"“{clipped(terms[term], 24)}”") for term in marks]
         shares = [(terms[term], shown[term][0], shown[term][1]) for term in best]
-        markers.append(Marker(at, measure, phrase, either, shares))
+        markers.append(Marker(at, measure, phrase, either, shares, alone))
     return markers
+
+
+def _test(uses: Ints, words: str) -> Labels:
+    return Labels(uses, (f"does not have {words}", f"has {words}"))
 
 
 def _may_identify(users: Ints, codes: Ints, terms: list[str]) -> Mask:

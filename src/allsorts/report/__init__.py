@@ -3,7 +3,7 @@
 import base64
 import hashlib
 from collections.abc import Mapping, Sequence
-from functools import cache, partial
+from functools import cache, partial, partial
 from pathlib import Path
 from typing import Any
 
@@ -68,7 +68,10 @@ def _rendered(template: str, view: Page, **more: Any) -> str:
     assets = {"style": style, "script": script, "digest": digest}
     filled = _templates().get_template(template)
     noun = Noun(*view.summary["noun"])
-    return filled.render(view=view, summary=view.summary, noun=noun, **assets, **more)
+    title = partial(outcome_words.title_of, view.summary)
+    return filled.render(
+        view=view, summary=view.summary, noun=noun, title_of=title, **assets, **more
+    )
 
 
 @cache

@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 
 from allsorts.core.nouns import Noun
+from allsorts.core.nouns import Noun
 from allsorts.core.wording import clipped, figure
 from allsorts.explain.explanation import Explanation
+from allsorts.explain.outcome_words import title_of
 from allsorts.explain.privacy import without_ignored
 from allsorts.explain.profile import Profile, profile_of
 from allsorts.explain.sentences import MARKS
@@ -24,6 +26,7 @@ from allsorts.report.figures import limits
 from allsorts.report.groupings import Other, groupings
 from allsorts.report.heat import heat_maps
 from allsorts.report.points import map_data
+from allsorts.schema.objects import Field
 
 _MOST_CARDS, _MOST_ROWS, _MOST_BARS, _PICTURES = 40, 200, 15, 8
 # For each column of a method's evidence: its heading, and what it means.
@@ -162,7 +165,7 @@ class View(Page):
         ranked = [rows[at]["n_clusters"] for at in np.argsort(-merits, kind="stable")]
         chosen = self.summary["n_clusters"] if self.summary["n_clusters"] in ranked else ranked[0]
         return {
-            "criteria": [_CRITERIA[key] for key in keys],
+            "criteria": [[*map(Noun(*self.summary["noun"]).into, _CRITERIA[key])] for key in keys],
             "rows": [
                 (row["n_clusters"], merit, [_score(row[key]) for key in keys])
                 for row, merit in zip(rows, merits, strict=True)
@@ -179,7 +182,7 @@ class View(Page):
         shares, parts = self.summary["influence"], Counter[str]()
         for group in self._explanation.fitted.stages.encoder.groups:
             parts[group.part] += shares[group.name]
-        fields = list(shares.items())
+        fields = [(title_of(self.summary, name), share) for name, share in shares.items()]
         if rest := fields[_MOST_BARS:]:
             fields[_MOST_BARS:] = [(f"{len(rest):,} more", sum(share for _, share in rest))]
         by_part = {"By part": parts.most_common(_MOST_BARS)} if 1 < len(parts) < len(shares) else {}
@@ -190,17 +193,25 @@ class View(Page):
         """Each column's name, its use and the reason."""
         objects = self._objects
         return [
-            *((f.name, f.kind, f.reason) for f in objects.fields.values()),
+            *((_with_label(f), f.kind, f.reason) for f in objects.fields.values()),
             *(
-                (f.name, f"outcome ({f.kind})", "kept out of the clustering")
+                (_with_label(f), f"outcome ({f.kind})", "kept out of the clustering")
                 for f in objects.outcomes.values()
             ),
             *(
-                (f.name, f"adjusted for ({f.kind})", "its effect is taken out of every field")
+                (
+                    _with_label(f),
+                    f"adjusted for ({f.kind})",
+                    "its effect is taken out of every field",
+                )
                 for f in objects.confounders.values()
             ),
             *((name, "left out", why) for name, why in self.summary["left_out"].items()),
         ]
+
+
+def _with_label(field: Field) -> str:
+    return f"{field.name}: {field.label}" if field.label else field.name
 
 
 def _score(value: float | None) -> str:

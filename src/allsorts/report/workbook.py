@@ -18,9 +18,10 @@ from allsorts.model.census import DECIMALS
 
 # From far below the total to far above it. Blue and orange differ to the colour-blind too.
 _FILLS = "#9EC5E8", "#C6DDF1", "#E7F1F9", None, "#FEF0E0", "#FDD9B0", "#FBB97A"
-_INK, _SOFT, _LINE, _WASH = "#1B2430", "#5A6572", "#DFE3E8", "#F0F3F6"
-_LABEL_WIDTH, _LINE_HEIGHT = 50, 13.5  # in letters, and in points
-_HEADER_ROW, _FIRST_CELL = 3, 2
+_INK, _SOFT, _LINE, _WASH = "#1B2430", "#454F5B", "#DFE3E8", "#F0F3F6"
+_LABEL_WIDTH, _ASIDE_WIDTH, _LINE_HEIGHT = 50, 14, 13.5  # in digits, and in points
+_LETTERS_A_DIGIT = 1.2
+_HEADER_ROW, _FIRST_ROW, _FIRST_CELL = 3, 6, 2
 _ON_ONE_PAGE = 8  # columns of clusters, past which print would be too small
 
 
@@ -84,18 +85,19 @@ class _ProfileSheet:
         self._text(0, 0, title, bold=True, font_size=14)
         self._text(1, 0, headline, font_color=_SOFT)
         self._write_header(marks, width)
-        for at, row in enumerate(rows, start := _HEADER_ROW + 3):
+        for at, row in enumerate(rows, _FIRST_ROW):
             self._write_row(at, row)
+        end = _FIRST_ROW + len(rows)
         for column in range(self._n_columns):
-            self._text(start + len(rows), column, "", top=2)
-        for at, note in enumerate([*profile.notes(), *more_notes], start + len(rows) + 1):
+            self._text(end, column, "", top=2)
+        for at, note in enumerate([*profile.notes(), *more_notes], end + 1):
             self._text(at, 0, note, font_color=_SOFT, font_size=9)
         sheet.hide_gridlines(2)
-        sheet.freeze_panes(start, 1)
+        sheet.freeze_panes(_FIRST_ROW, 1)
         sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
         sheet.set_landscape()
         sheet.set_margins(*[0.5] * 4)
-        sheet.repeat_rows(_HEADER_ROW, start - 1)
+        sheet.repeat_rows(_HEADER_ROW, _FIRST_ROW - 1)
         sheet.repeat_columns(0, 1)
         sheet.fit_to_pages(math.ceil(len(profile.names) / _ON_ONE_PAGE), 0)
 
@@ -103,8 +105,9 @@ class _ProfileSheet:
         """Make the columns as wide as their cells, and give the width of a cluster's two."""
         cells = [cell for row in rows for cell in row.cells]
         first = max(7, *(len(cell.text) + 2 for cell in cells))
-        second = max(9, *(round(0.85 * len(cell.aside)) + 1 for cell in cells))
-        label = min(max(20, *(len(row.label) + 2 for row in rows)), _LABEL_WIDTH)
+        second = min(max(9, *(round(0.85 * len(cell.aside)) + 1 for cell in cells)), _ASIDE_WIDTH)
+        labels = (len(row.label) + 2 for row in rows if row.style != "section")
+        label = min(max(20, *labels), _LABEL_WIDTH)
         widths = [label, 0.85 * max(len(row.legend) for row in rows) + 1]
         for at, width in enumerate(widths + [first, second] * (1 + len(self._profile.names))):
             self._sheet.set_column(at, at, width)
@@ -118,7 +121,7 @@ class _ProfileSheet:
             (["", *names], {"text_wrap": True, "valign": "top"}),
             (["", *marks], {"font_color": _SOFT, "font_size": 9, "italic": True, "bottom": 1}),
         ]
-        self._sheet.set_row(_HEADER_ROW + 1, _height(max(names, key=len), width))
+        self._sheet.set_row(_HEADER_ROW + 1, max(_height(name, width) for name in names))
         for row, (texts, style) in enumerate(lines, _HEADER_ROW):
             for column in range(_FIRST_CELL):
                 self._text(row, column, "", **style)
@@ -128,14 +131,16 @@ class _ProfileSheet:
                 sheets.write_text(self._sheet, row, column, text, centred)
 
     def _write_row(self, at: int, row: Row) -> None:
-        style: dict[str, Any] = {"top": 1, "top_color": _LINE} if row.style == "heading" else {}
+        is_ruled = row.style == "heading" and at > _FIRST_ROW
+        style: dict[str, Any] = {"top": 1, "top_color": _LINE} if is_ruled else {}
         if row.style == "section":
             for column in range(self._n_columns):
                 self._text(at, column, "" if column else row.label, bold=True, bg_color=_WASH)
             return
         if row.style == "gaps":
             style |= {"font_color": _SOFT, "italic": True}
-        self._sheet.set_row(at, _height(row.label, _LABEL_WIDTH))
+        asides = (_height(cell.aside, _ASIDE_WIDTH) for cell in row.cells)
+        self._sheet.set_row(at, max([_height(row.label, _LABEL_WIDTH), *asides]))
         self._text(at, 0, row.label, **style, text_wrap=True, indent=int(row.style != "heading"))
         lesser = {"font_color": _SOFT, "font_size": 9}
         self._text(at, 1, row.legend, **style | lesser)
@@ -147,7 +152,7 @@ class _ProfileSheet:
             else:
                 shown = self._style(**own, num_format=_number_format(cell.text))
                 self._sheet.write_number(at, column, cell.value, shown)
-            self._text(at, column + 1, cell.aside, **own | lesser, align="left")
+            self._text(at, column + 1, cell.aside, **own | lesser, text_wrap=True)
 
     def _text(self, row: int, column: int, text: str, **style: Any) -> None:
         sheets.write_text(self._sheet, row, column, text, self._style(**style))
@@ -155,7 +160,8 @@ class _ProfileSheet:
 
 def _height(text: str, width: int) -> float:
     """Of a row in which a text wraps. Spreadsheets do not fit rows to merged cells."""
-    return 2 + _LINE_HEIGHT * max(len(textwrap.wrap(text, width)), 1)
+    most = round(_LETTERS_A_DIGIT * width)
+    return 2 + _LINE_HEIGHT * (1 if len(text) <= most else len(textwrap.wrap(text, most)))
 
 
 def _number_format(text: str) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 from allsorts.algorithms.scores import adjusted_rand
 from allsorts.core.arrays import Floats, Ints
 from allsorts.methods.base import one_hot
+from allsorts.core.nouns import Noun
 from allsorts.space import Space
 from allsorts.space.feature_weights import by_column, split_columns
 
@@ -27,7 +28,9 @@ def influences(space: Space, labels: Ints) -> dict[str, float]:
     return {groups[at].name: float(shares[at]) for at in np.argsort(-shares, kind="stable")}
 
 
-def warnings_on(space: Space, labels: Ints, influence: Mapping[str, float]) -> list[str]:
+def warnings_on(
+    space: Space, labels: Ints, influence: Mapping[str, float], noun: Noun
+) -> list[str]:
     """Notes on a split that is one field, or follows the gaps or the length of follow-up."""
     notes, groups = _on_one_field(space, labels, influence), space.groups
     gaps = np.hstack([np.isnan(each[:, :1]) for each in split_columns(space.coordinates, groups)])
@@ -36,14 +39,14 @@ def warnings_on(space: Space, labels: Ints, influence: Mapping[str, float]) -> l
     ]
     if followed:
         names = ", ".join(map(repr, followed[:3])) + (" and more" if len(followed) > 3 else "")
-        notes.append(f"The clusters follow which objects are missing {names}.")
+        notes.append(f"The clusters follow which {noun.many} are missing {names}.")
 
     for part, batch in zip(space.parts, space.batches, strict=True):
         lengths = part.kind.observed_lengths(batch)
         if lengths is not None and _explained(lengths[:, None], labels)[0] > _FOLLOWS_LENGTH:
             notes.append(
-                f"The clusters follow how long the objects were observed in {part.name!r}. If an "
-                "outcome ends the observation, set a time window."
+                f"The clusters follow how long the {noun.many} were observed in {part.name!r}. "
+                "If an outcome ends the observation, set a time window."
             )
     return notes
 

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from allsorts.core.arrays import Ints
+from allsorts.core.nouns import Noun
 from allsorts.core.runner import running
 from allsorts.model.fitting import Clustering
 from allsorts.space import Space
@@ -99,8 +100,9 @@ class Judgement:
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """Warnings on what the clusters rest on."""
-        with running(self.clustering.objects.spec.jobs):
-            return tuple(warnings_on(*self._population, self.influence))
+        spec = self.clustering.objects.spec
+        with running(spec.jobs):
+            return tuple(warnings_on(*self._population, self.influence, Noun.of(spec.noun)))
 
     def _standing(self, is_whole: bool, stability: float) -> Standing:
         if stability < _UNSTABLE:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, zip_longest
 
 import numpy as np
 
@@ -76,7 +77,7 @@ class Profiler:
             title = measure.title or measure.label
             yield Block(role, field.name, title, measure.label, lines, gaps, is_exact)
         if markers or not measures:
-            lines = [self._passing(marker) for marker in markers]
+            lines = [self._passing(marker) for marker in markers[: self._most_levels]]
             present = field.values.present[sample.rows] if markers else field.values.present
             gaps = self._gaps(present, self._sampled if markers else self._held)
             is_exact = sample.is_whole if markers else sample.holds_all
@@ -89,6 +90,10 @@ class Profiler:
         differences = (line.figures()["difference"][1:] for line in block.lines)
         return max((float(np.nansum(known * each**2)) for each in differences), default=0.0)
 
+    @property
+    def _most_levels(self) -> int:
+        return _BRIEF_LEVELS if self.is_brief else _MOST_LEVELS
+
     def _measures(
         self, field: Field, heading: str, role: str
     ) -> tuple[list[FieldMeasure], list[Labels]]:
@@ -100,17 +105,18 @@ class Profiler:
             kind = explanation.fitted.stages.encoder.fields[field.name]
             description = described(field, heading, kind, explanation.sample)[0]
         measures = [FieldMeasure(**vars(each), field=field.name) for each in description.measures]
-        tests = (marker.measure.values for marker in description.markers)
+        # Every cluster's first term comes before any second, in case there is no room for all.
+        tests = chain(*zip_longest(*(m.terms or [m.measure.values] for m in description.markers)))
         distinct = {test.levels: test for test in tests if isinstance(test, Labels)}
         return [each for each in measures if not each.is_obscure], list(distinct.values())
 
     def _shares(self, counts: Counts, levels: tuple[str, ...], is_ordered: bool) -> list[Share]:
         """The commonest levels, and one for the rest. Of yes and no, only yes."""
-        hides_few, most = not self.explanation.records, _MOST_LEVELS
+        hides_few = not self.explanation.records
         if (yes := yes_among(levels)) is not None and counts.rows.shape[1] == len(levels):
             return [counting.shares(counts, list(levels), hides_few)[yes]]
         totals = counts.weights.sum(axis=0)[: len(levels)]
-        common = np.argsort(-totals, kind="stable")[: _BRIEF_LEVELS if self.is_brief else most]
+        common = np.argsort(-totals, kind="stable")[: self._most_levels]
         common = common[totals[common] > 0]
         names = [*dict.fromkeys(levels[at] for at in (np.sort(common) if is_ordered else common))]
         place_of = {name: at for at, name in enumerate(names)}

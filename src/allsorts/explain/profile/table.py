@@ -128,7 +128,7 @@ class Profile:
                 "are hidden, medians and quartiles are rounded, and those of a few are left out."
             )
         if self.n_omitted:
-            notes.append(f"The workbook has {count_of(self.n_omitted, 'more field')}.")
+            notes.append(f"The workbook (--excel) has {count_of(self.n_omitted, 'more field')}.")
         return notes
 
     def figures(self) -> pl.DataFrame:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from allsorts.core.wording import clipped, figure
-from allsorts.explain.outcome_words import p_value, survival_reading
+from allsorts.explain.outcome_words import p_value, survival_reading, title_of
 from allsorts.report.charts import MOST_DRAWN, PALETTE, colour_of
 from allsorts.report.figures.axes import Axis, Frame
 from allsorts.report.figures.legends import badge, beside, cluster_legend
@@ -124,7 +124,10 @@ def estimates(summary: Mapping[str, Any], name: str) -> list[Drawing]:
             value, *interval = cell["marks"] or [None]
             shown = figure(value, high - low) if interval and level is None else cell["text"]
             rows.append(Row(label, value, shown, colour, interval=interval))
-        title, axis = clipped(name, 80), Axis.of_numbers(low, high, "Mean, with 95% interval")
+        title, axis = (
+            clipped(title_of(summary, name), 80),
+            Axis.of_numbers(low, high, "Mean, with 95% interval"),
+        )
         if level is not None:
             title += f": {clipped(level)}"
             axis = Axis.of_shares(max(low, 0), min(high, 1), "Share, with 95% interval")

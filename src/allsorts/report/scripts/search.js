@@ -21,7 +21,7 @@ function startSearch(directory, map) {
       html("p", { class: "where" }, title, " is in ", named(leadOf(cluster), nameOf(cluster)), ...marks.flatMap((mark) => [" ", html("span", { class: "standing" }, mark)])),
       next >= 0 && html("p", { class: "aside" },
         isMerged(cluster) ? `Before the merge it was in cluster ${cluster}, with confidence ` : "Confidence ",
-        `${object.confidence.toFixed(2)} of 1. Next most likely: cluster ${next}, ${nameAsFound(next)}.`),
+        `${object.confidence.toFixed(2)} of 1: how clearly it is there and in no other. Next most likely: cluster ${next}, ${nameAsFound(next)}.`),
       next >= 0 ? reasonsTable(at, object) : lacking,
     ];
   }
