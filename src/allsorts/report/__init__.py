@@ -3,7 +3,7 @@
 import base64
 import hashlib
 from collections.abc import Mapping, Sequence
-from functools import cache, partial, partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from allsorts.core.nouns import Noun
-from allsorts.core.nouns import Noun
 from allsorts.core.wording import clipped, figure
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.outcome_words import title_of

@@ -6,8 +6,8 @@ import numpy as np
 
 from allsorts.algorithms.scores import adjusted_rand
 from allsorts.core.arrays import Floats, Ints
-from allsorts.methods.base import one_hot
 from allsorts.core.nouns import Noun
+from allsorts.methods.base import one_hot
 from allsorts.space import Space
 from allsorts.space.feature_weights import by_column, split_columns
 
