@@ -3,16 +3,18 @@
 import hashlib
 import os
 import sqlite3
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
-from typing import Self
+from typing import TypeVar
 
 import numpy as np
 
 from allsorts.core.arrays import Floats
 
-_VERSION = 1  # raise it with any change in how content becomes a vector
+Item = TypeVar("Item")
+
+_VERSION = 2  # raise it with any change in how content becomes a vector
 
 
 def cache_folder() -> Path:
@@ -21,35 +23,35 @@ def cache_folder() -> Path:
     return Path(os.environ.get("ALLSORTS_CACHE") or usual).expanduser()
 
 
-class VectorCache:
-    """One thread's view of one encoder's vectors. A cache that cannot be used costs only time."""
+def cached_vectors(
+    encoder: str,
+    items: Sequence[Item],
+    content: Callable[[Item], bytes],
+    encode: Callable[[list[Item]], Iterable[Floats]],
+) -> list[Floats]:
+    """Each item's float32 vector. New contents are encoded once each, in one call.
 
-    def __init__(self, fingerprint: str, encode: Callable[[bytes], Floats]) -> None:
-        self._encode = encode
-        self._name = f"{fingerprint}-{_VERSION}.sqlite"
+    A cache that cannot be used costs only time.
+    """
+    keys = [hashlib.sha256(content(item)).digest() for item in items]
+    vectors: dict[bytes, Floats] = {}
+    with suppress(OSError, sqlite3.Error), closing(_store(encoder)) as store:
+        for key in keys:
+            for (stored,) in store.execute("SELECT vector FROM vectors WHERE key = ?", [key]):
+                vectors[key] = np.frombuffer(stored, "<f4")
+    if new := {key: item for key, item in zip(keys, items, strict=True) if key not in vectors}:
+        for key, vector in zip(new, encode(list(new.values())), strict=True):
+            vectors[key] = vector.astype("<f4")
+        with suppress(OSError, sqlite3.Error), closing(_store(encoder)) as store, store:
+            rows = ((key, vectors[key].tobytes()) for key in new)
+            store.executemany("REPLACE INTO vectors VALUES (?, ?)", rows)
+    return [vectors[key] for key in keys]
 
-    def __enter__(self) -> Self:
-        try:
-            cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._store = sqlite3.connect(cache_folder() / self._name)
-        except (OSError, sqlite3.Error):
-            self._store = sqlite3.connect(":memory:")
-        with suppress(sqlite3.Error):
-            self._store.execute("PRAGMA synchronous = OFF")
-            self._store.execute("CREATE TABLE IF NOT EXISTS vectors (key PRIMARY KEY, vector)")
-        return self
 
-    def __exit__(self, *_: object) -> None:
-        self._store.close()
-
-    def vector(self, content: bytes) -> Floats:
-        """The float32 vector of some content, from the cache or else from the encoder."""
-        key = hashlib.sha256(content).digest()
-        with suppress(sqlite3.Error):
-            query = "SELECT vector FROM vectors WHERE key = ?"
-            if found := self._store.execute(query, [key]).fetchall():
-                return np.frombuffer(found[0][0], "<f4")
-        vector = self._encode(content).astype("<f4")
-        with suppress(sqlite3.Error), self._store:
-            self._store.execute("REPLACE INTO vectors VALUES (?, ?)", [key, vector.tobytes()])
-        return vector
+def _store(encoder: str) -> sqlite3.Connection:
+    cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    store = sqlite3.connect(cache_folder() / f"{encoder}-{_VERSION}.sqlite")
+    with suppress(sqlite3.Error):  # the caller's own statement then fails, and it closes the store
+        store.execute("PRAGMA synchronous = OFF")
+        store.execute("CREATE TABLE IF NOT EXISTS vectors (key PRIMARY KEY, vector)")
+    return store

@@ -1,21 +1,19 @@
 """An encoder's files: fetched when a user names it, and only looked for when a model does."""
 
 import hashlib
+import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from allsorts.core.errors import InputError
 from allsorts.core.stored import Stored
 from allsorts.kinds.encoders.cache import cache_folder
-
-_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
-_DATA = ("*.json", "*.safetensors", "*.txt", "*.model")  # neither code nor pickles
-_OTHER_FORMATS = ("onnx/*", "openvino/*", "coreml/*")
+from allsorts.kinds.encoders.hub import DATA_FILES, HUB_NAME, download
 
 
 class Pretrained(Stored, dict=True, eq=True):
@@ -27,7 +25,7 @@ class Pretrained(Stored, dict=True, eq=True):
 
     def __post_init__(self) -> None:
         """A model file may say anything, and these words become paths."""
-        is_hub = _HUB_NAME.fullmatch(self.name) and re.fullmatch(r"\w+", self.revision or "")
+        is_hub = HUB_NAME.fullmatch(self.name) and re.fullmatch(r"\w+", self.revision or "")
         is_folder = self.revision is None and not re.search(r"[/\\]", self.name)
         if not ((is_hub or is_folder) and re.fullmatch("[0-9a-f]{64}", self.fingerprint)):
             raise ValueError("an encoder's name is not valid")
@@ -38,8 +36,9 @@ class Pretrained(Stored, dict=True, eq=True):
         _require_extra()
         is_local = bool(name) and (folder := Path(name).expanduser().resolve()).is_dir()
         if not is_local:
-            folder = _download(name)
-        if not any(folder.glob("*.safetensors")) or not (folder / "config.json").is_file():
+            name, folder = download(name)
+        is_safe = all(any(place.glob("*.safetensors")) for place in _weighted_folders(folder))
+        if not (is_safe and (folder / "config.json").is_file()):
             raise InputError(
                 f"The encoder {name!r} needs a config.json and weights as safetensors. Other "
                 "formats can run code, so they are not read. Convert it, or choose another."
@@ -83,39 +82,33 @@ class Pretrained(Stored, dict=True, eq=True):
 
 
 def _require_extra() -> None:
-    if not all(map(find_spec, ("torch", "transformers"))):
+    if not all(map(find_spec, ("torch", "transformers", "sentence_transformers"))):
         raise InputError(
             "Pretrained encoders need the extra 'encoders'. In your clone of allsorts, run: "
             'pip install ".[encoders]"'
         )
 
 
-def _download(name: str) -> Path:
-    if not _HUB_NAME.fullmatch(name):
-        raise InputError(
-            f"The encoder {name!r} is not a folder. Give a folder, a name on the Hugging Face "
-            "hub such as 'facebook/dinov2-small', or true for the default."
-        )
-    from huggingface_hub import snapshot_download
-
-    patterns = {"allow_patterns": list(_DATA), "ignore_patterns": list(_OTHER_FORMATS)}
-    with suppress(OSError):  # a copy that is here already needs no connection
-        folder = Path(snapshot_download(name, local_files_only=True, **patterns))
-        if any(folder.glob("*.safetensors")):
-            return folder
+def settings_in(path: Path) -> Any:
+    """What one of an encoder's JSON files says. Most of them are optional."""
     try:
-        return Path(snapshot_download(name, **patterns))
-    except Exception as error:  # the client's errors share no base
-        raise InputError(
-            f"The encoder {name!r} is not a folder, and could not be fetched from the Hugging "
-            f"Face hub ({type(error).__name__}). Check the name and the connection."
-        ) from error
+        return json.loads(path.read_bytes()) if path.is_file() else {}
+    except ValueError as error:
+        raise InputError(f"The encoder's file {path} is damaged. Get it again.") from error
+
+
+def _weighted_folders(folder: Path) -> list[Path]:
+    """The folder, and those of any sentence-transformers modules with weights, such as Dense."""
+    modules = settings_in(folder / "modules.json")
+    paths = (m.get("path") for m in modules if not m["type"].endswith(("Pooling", "Normalize")))
+    return [folder, *(folder / path for path in paths if path)]
 
 
 def _fingerprint(folder: Path) -> str:
     digest = hashlib.sha256()
-    for pattern in (*_DATA, "*Pooling/config.json"):
-        for path in sorted(folder.glob(pattern)):
-            with path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
+    for place in _weighted_folders(folder):
+        for pattern in (*DATA_FILES, "*Pooling/config.json"):
+            for path in sorted(place.glob(pattern)):
+                with path.open("rb") as file:
+                    digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()
