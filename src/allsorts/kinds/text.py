@@ -1,20 +1,27 @@
 """Free text in any language."""
 
-from dataclasses import dataclass
+import math
+import shlex
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, Self
 
+import numpy as np
 import polars as pl
 
-from allsorts.core.arrays import Floats
+from allsorts.core.arrays import Floats, Ints, evenly_spread
 from allsorts.core.grouping import Grouping
-from allsorts.core.settings import Dimensions
+from allsorts.core.settings import Dimensions, Share
 from allsorts.core.values import Texts
 from allsorts.core.wording import clipped
 from allsorts.kinds import boilerplate
-from allsorts.kinds.base import Kind
+from allsorts.kinds.base import Batch, Composite, Kind
 from allsorts.kinds.description import Description
+from allsorts.kinds.encoders.blend import Blend
 from allsorts.kinds.encoders.encoded import Encoded
-from allsorts.kinds.encoders.networks import TextNetwork
+from allsorts.kinds.encoders.files import Pretrained
+from allsorts.kinds.encoders.format1 import Format1TextNetwork
+from allsorts.kinds.encoders.hub import TEXT_DEFAULT
+from allsorts.kinds.encoders.texts import Prompted, TextNetwork, own_prompt
 from allsorts.kinds.keywords import markers_of
 from allsorts.kinds.terms import DIMENSIONS, BagOfTerms
 from allsorts.kinds.tokeniser import TOKENISER, Tokeniser
@@ -24,6 +31,10 @@ from allsorts.parsing.columns import GAPS, Column, is_gap
 
 _PROSE_WORDS = {"text", "description", "comment", "comments", "note", "notes", "review", "title"}
 _LONGEST_DESCRIBED = 5000  # characters of a text
+_MOST_ENCODED = 2000  # characters; about as many as 512 tokens
+_SHORT = 200  # characters, on average
+_PAIRED = 200  # texts, of whose pairs it is asked whether they share a word
+_MOSTLY_APART = 0.8
 
 
 class TextParser(ColumnParser, tag="texts"):
@@ -60,14 +71,57 @@ class _DescribedByWords(Kind):
 
 @dataclass(frozen=True)
 class EncodedText(_DescribedByWords, Encoded):
-    """Text, by a sentence encoder."""
+    """Text by its meaning, from a sentence encoder, and by its words too if they have topics."""
 
     why_unusable = "their texts are empty"
-    default = "sentence-transformers/all-MiniLM-L6-v2"
-    network = TextNetwork
 
-    def _content(self, values: Texts, row: int, network: TextNetwork) -> bytes:
-        return values.values[row].encode()
+    prompt: str = ""
+    letters: int = 100  # in a typical text, as far as an encoder reads
+    words: Composite | None = None
+    share: float = 0  # that the words have
+    blend: Blend | None = None  # learned by `completed`
+
+    @classmethod
+    def of(cls, name: str | bool, prompt: str | None, values: Texts) -> Self:
+        """With the encoder in a folder or on the hub. True stands for the default."""
+        encoder = Pretrained.fetch(name if isinstance(name, str) else TEXT_DEFAULT)
+        prompt = own_prompt(encoder) if prompt is None else prompt
+        (tried,) = TextNetwork.of(encoder).vectors([Prompted(prompt, "a")])
+        letters = round(_mean_letters(values.values.str.head(_MOST_ENCODED)))
+        return cls(encoder, len(tried), prompt=prompt, letters=letters)
+
+    def _vectors(self, values: Texts, rows: Ints) -> dict[int, Floats]:
+        network = (Format1TextNetwork if self.is_format1 else TextNetwork).of(self.encoder)
+        texts = [Prompted(self.prompt, text) for text in values.values[rows]]
+        return dict(zip(rows.tolist(), network.vectors(texts), strict=True))
+
+    def prepare(self, values: Texts) -> Batch:  # type: ignore[override]
+        """The vectors and the words' LSA coordinates: blended or, until then, side by side."""
+        meanings = super().prepare(values)
+        if self.words is None:
+            return meanings
+        topics: Any = self.words.prepare(values).features
+        rows = np.hstack([meanings.values, topics], dtype=np.float32)
+        return self._blended(Batch(rows, meanings.present, rows))
+
+    def completed(self, batch: Batch) -> tuple[Self, Batch]:
+        """Learn how to blend meaning and words."""
+        if self.words is None:
+            return self, batch
+        vectors, topics = np.hsplit(batch.values[batch.present], [self.width])
+        kind = replace(self, blend=Blend.fit(vectors, topics, self.share))
+        return kind, kind._blended(batch)
+
+    def _blended(self, batch: Batch) -> Batch:
+        if self.blend is None:
+            return batch
+        rows = self.blend.apply(*np.hsplit(batch.values, [self.width]))
+        return Batch(rows, batch.present, rows)
+
+    @property
+    def object_work(self) -> float:
+        """Far more in truth, but a block needs enough texts to make batches of equal length."""
+        return 200 * (self.letters + 1)
 
 
 @dataclass(frozen=True)
@@ -109,11 +163,35 @@ class Text(_DescribedByWords, BagOfTerms):
         measure: Literal["lsa", "tfidf"] = "lsa",
         dimensions: Dimensions = DIMENSIONS,
         encoder: str | bool = False,
+        words: Share = 0.5,
+        prompt: str | None = None,
     ) -> Any:
-        """Learn the terms, or else use a pretrained ``encoder``: a hub name, a folder or True."""
+        """Learn the terms. A pretrained ``encoder`` adds meaning: a hub name, a folder or True.
+
+        ``words`` is the share that the terms then keep, and ``prompt`` replaces the encoder's own.
+        """
+        bag = super().fit(values, measure=measure, dimensions=dimensions)
         if encoder is False:
-            return super().fit(values, measure=measure, dimensions=dimensions)
-        return EncodedText.of(encoder)
+            return bag
+        encoded = EncodedText.of(encoder, prompt, values)
+        return replace(encoded, words=bag, share=words) if words and bag.has_topics else encoded
+
+    def notes(self, name: str, values: Texts) -> list[str]:
+        """Point to encoders, if the words give little to go by."""
+        texts = values.values.drop_nulls()
+        texts = texts[evenly_spread(len(texts), _PAIRED)]
+        if _mean_letters(texts) > _SHORT or (apart := self._share_apart(texts)) < _MOSTLY_APART:
+            return []
+        return [
+            f"The texts in {name!r} are short and share few words: about {apart:.0%} of pairs have "
+            "no keyword in common. To compare their meaning too, give the part the setting "
+            f"encoder, as in --set {shlex.quote(f'{name}.encoder=true')}."
+        ]
+
+    def _share_apart(self, texts: pl.Series) -> float:
+        terms = self.split(texts).unique()
+        pairs = terms.join(terms, on="term").filter(pl.col("row") < pl.col("row_right"))
+        return 1 - pairs.n_unique(["row", "row_right"]) / max(math.comb(len(texts), 2), 1)
 
     def split(self, values: pl.Series) -> pl.DataFrame:
         """The terms of each text."""
@@ -128,3 +206,7 @@ class Text(_DescribedByWords, BagOfTerms):
     def texts(cls, values: Texts, most: int) -> list[str]:
         """How each text begins."""
         return [clipped(text or "", most) for text in values.values]
+
+
+def _mean_letters(texts: pl.Series) -> float:
+    return texts.str.len_chars().sum() / max(texts.count(), 1)

@@ -2,17 +2,15 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any
 
 import numpy as np
 
-from allsorts.core.arrays import Floats
+from allsorts.core.arrays import Floats, Ints
 from allsorts.core.values import Pictures, Texts
 from allsorts.kernels.euclidean import cosine, unit_rows
 from allsorts.kinds.base import Batch, Composite
-from allsorts.kinds.encoders.cache import VectorCache
 from allsorts.kinds.encoders.files import Pretrained
-from allsorts.kinds.encoders.networks import PictureNetwork, TextNetwork, network_in
 
 
 @dataclass(frozen=True)
@@ -20,34 +18,22 @@ class Encoded(Composite):
     """An encoder's vectors at unit length, compared by cosine."""
 
     needs_landmarks = False
-    default: ClassVar[str]
-    network: ClassVar[type[TextNetwork | PictureNetwork]]
     encoder: Pretrained
     width: int
-
-    @classmethod
-    def of(cls, name: str | bool) -> Self:
-        """With the encoder in a folder or on the hub; True stands for the default."""
-        encoder = Pretrained.fetch(name if isinstance(name, str) else cls.default)
-        network = network_in(encoder.folder, encoder.fingerprint, cls.network)
-        with VectorCache(encoder.fingerprint, network.encode) as cache:
-            return cls(encoder, len(cache.vector(network.blank)))
+    is_format1: bool = False  # see `allsorts.kinds.encoders.format1`
 
     @abstractmethod
-    def _content(self, values: Any, row: int, network: Any) -> bytes | None:
-        """All that the network sees of one object, or None if it cannot be read."""
+    def _vectors(self, values: Any, rows: Ints) -> dict[int, Floats]:
+        """The encoder's vector for each of some rows that can be read."""
 
     def prepare(self, values: Texts | Pictures) -> Batch:
-        """The vectors. Each object runs alone, so that no padding or batch can change its own."""
-        rows, present = np.zeros((len(values.present), self.width), np.float32), values.present
-        if present.any():
-            network = network_in(self.encoder.folder, self.encoder.fingerprint, self.network)
-            with VectorCache(self.encoder.fingerprint, network.encode) as cache:
-                for row in np.flatnonzero(present).tolist():
-                    if content := self._content(values, row, network):
-                        rows[row] = cache.vector(content)
-        rows = unit_rows(rows)
-        return Batch(rows, rows.any(axis=1), rows)
+        """The vectors. Without any object to encode, the encoder is not looked for."""
+        vectors = np.zeros((len(values.present), self.width), np.float32)
+        if values.present.any():
+            for row, vector in self._vectors(values, np.flatnonzero(values.present)).items():
+                vectors[row] = vector
+        vectors = unit_rows(vectors)
+        return Batch(vectors, vectors.any(axis=1), vectors)
 
     def distances(self, batch: Batch, other: Batch) -> Floats:
         """One minus the cosine."""
@@ -57,8 +43,3 @@ class Encoded(Composite):
     def pair_work(self) -> float:
         """A matrix product."""
         return 10 + self.width / 20
-
-    @property
-    def object_work(self) -> float:
-        """Far more in truth, but each block also opens the cache."""
-        return 500_000

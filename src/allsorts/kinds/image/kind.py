@@ -1,14 +1,17 @@
 """Pictures, by a descriptor of their edges and colours that needs no download."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import ClassVar, Self
 
 import numpy as np
 import polars as pl
+from PIL import Image
 
-from allsorts.core.arrays import Array, Floats, evenly_spread
+from allsorts.core.arrays import Array, Floats, Ints, evenly_spread
+from allsorts.core.runner import BLOCK_WORK, blocks, run_each
 from allsorts.core.settings import Share
 from allsorts.core.sheet import PICTURE_SUFFIXES
 from allsorts.core.values import Pictures
@@ -16,10 +19,13 @@ from allsorts.kernels.euclidean import euclidean, unit_rows
 from allsorts.kernels.pixels import colour_counts, edge_histograms
 from allsorts.kinds.base import Batch, Composite
 from allsorts.kinds.encoders.encoded import Encoded
-from allsorts.kinds.encoders.networks import PictureNetwork
+from allsorts.kinds.encoders.files import Pretrained
+from allsorts.kinds.encoders.format1 import Format1PictureNetwork
+from allsorts.kinds.encoders.hub import PICTURE_DEFAULT
+from allsorts.kinds.encoders.pictures import BATCH, PictureNetwork
 from allsorts.kinds.image.colours import DescribedByColour
 from allsorts.kinds.image.ranges import PixelRanges
-from allsorts.kinds.image.thumbnails import deep_pixels, thumbnail_or_none
+from allsorts.kinds.image.thumbnails import deep_pixels, picture_or_none, thumbnail_or_none
 from allsorts.parsing.base import ColumnParser
 from allsorts.parsing.columns import GAPS, Column
 from allsorts.parsing.detection import URL
@@ -59,14 +65,35 @@ class PictureParser(ColumnParser, tag="pictures"):
 class EncodedPicture(DescribedByColour, Encoded):
     """Pictures, by a vision model."""
 
-    default = "facebook/dinov2-small"
-    network = PictureNetwork
-
     ranges: PixelRanges = field(default_factory=PixelRanges)
+    side: int = 256  # a JPEG is decoded at no less than twice this many pixels
 
-    def _content(self, values: Pictures, row: int, network: PictureNetwork) -> bytes | None:
-        picture = thumbnail_or_none(values.sources[row], network.side, self.ranges)
-        return None if picture is None else picture.tobytes()
+    @classmethod
+    def of(cls, name: str | bool, ranges: PixelRanges) -> Self:
+        """With the encoder in a folder or on the hub. True stands for the default."""
+        encoder = Pretrained.fetch(name if isinstance(name, str) else PICTURE_DEFAULT)
+        (tried,) = PictureNetwork.of(encoder).vectors([Image.new("RGB", (cls.side, cls.side))])
+        return cls(encoder, len(tried), ranges=ranges)
+
+    def _vectors(self, values: Pictures, rows: Ints) -> dict[int, Floats]:
+        network = PictureNetwork.of(self.encoder)
+        read = partial(picture_or_none, side=self.side)
+        if self.is_format1:
+            network = Format1PictureNetwork.of(self.encoder)
+            read = partial(thumbnail_or_none, side=network.side)
+
+        def encode(block: slice) -> dict[int, Floats]:
+            tried = {row: read(values.sources[row], ranges=self.ranges) for row in rows[block]}
+            found = {row: picture for row, picture in tried.items() if picture is not None}
+            return dict(zip(found, network.vectors(list(found.values())), strict=True))
+
+        answers = run_each(encode, blocks(len(rows), self.object_work))
+        return {row: vector for answer in answers for row, vector in answer.items()}
+
+    @property
+    def object_work(self) -> float:
+        """Far more in truth, but a block is one batch."""
+        return BLOCK_WORK / BATCH
 
 
 @dataclass(frozen=True)
@@ -112,7 +139,7 @@ class Picture(DescribedByColour, Composite):
         ranges = PixelRanges.fit(pixels for pixels in deep if pixels is not None)
         if encoder is False:
             return cls(colour, ranges)
-        return replace(EncodedPicture.of(encoder), ranges=ranges)
+        return EncodedPicture.of(encoder, ranges)
 
     def prepare(self, values: Pictures) -> Batch:
         """The descriptors. A picture that cannot be read is absent."""
