@@ -1,11 +1,14 @@
 """What can be tested with neither PyTorch nor a download."""
 
+import json
+
 import numpy as np
 import pytest
 
 import allsorts
 from allsorts.kinds.encoders import files
-from allsorts.kinds.encoders.cache import VectorCache
+from allsorts.kinds.encoders.cache import cached_vectors
+from allsorts.kinds.encoders.texts import own_prompt, unpadded_batches
 
 
 def test_the_error_gives_the_install_command(monkeypatch):
@@ -28,8 +31,13 @@ def test_a_model_file_cannot_name_a_path(name, revision, fingerprint):
 def encodings(encoder, *contents):
     """Which contents had to be encoded."""
     seen = []
-    with VectorCache(encoder, lambda c: seen.append(c) or np.array([len(c), 0.5])) as cache:
-        assert [cache.vector(c).tolist() for c in contents] == [[len(c), 0.5] for c in contents]
+
+    def encode(new):
+        seen.extend(new)
+        return np.array([[len(content), 0.5] for content in new])
+
+    vectors = cached_vectors(encoder, contents, bytes, encode)
+    assert [vector.tolist() for vector in vectors] == [[len(c), 0.5] for c in contents]
     return seen
 
 
@@ -48,3 +56,44 @@ def test_a_damaged_or_unwritable_cache_costs_only_time(tmp_path, monkeypatch):
     assert encodings("one", b"a") == [b"a"]
     monkeypatch.setenv("ALLSORTS_CACHE", str(path / "under a file"))
     assert encodings("one", b"a") == [b"a"]
+
+
+def test_batches_hold_every_text_and_need_no_padding():
+    lengths = [3, 700, 700, *np.random.default_rng(0).integers(8, 12, 900).tolist()]
+    batches = unpadded_batches(lengths)
+    assert {at for batch in batches for at in batch} == set(range(len(lengths)))
+    assert all(len({lengths[at] for at in batch}) == 1 for batch in batches)
+    assert all(16 <= sum(lengths[at] for at in batch) <= 1024 for batch in batches)
+    assert len(batches) < 20
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "prompt"),
+    [
+        ("plain", {}, ""),
+        ("multilingual-e5-large", {}, "query: "),
+        ("finder", {"prompts": {"query": "Find: "}, "default_prompt_name": None}, ""),
+        ("finder", {"prompts": {"query": "Q: ", "document": "D: "}}, "D: "),
+        ("usual", {"prompts": {"q": "Q: ", "document": "D: "}, "default_prompt_name": "q"}, "Q: "),
+        ("tasks", {"prompts": {"Clustering": "C: ", "q": "Q"}, "default_prompt_name": "q"}, "C: "),
+    ],
+)
+def test_an_encoders_own_prompt(tmp_path, name, settings, prompt):
+    (tmp_path / "config_sentence_transformers.json").write_text(json.dumps(settings))
+    encoder = files.Pretrained(name, None, "0" * 64)
+    vars(encoder)["folder"] = tmp_path
+    assert own_prompt(encoder) == prompt
+
+
+def encoder_notes(texts):
+    notes = allsorts.cluster({"my text": texts}, 2, kinds={"my text": "text"}).notes
+    return [note for note in notes if "encoder" in note]
+
+
+def test_a_note_names_the_option_only_where_short_texts_share_few_words():
+    chain = [f"the w{n}x w{n + 1}x" for n in range(20)]  # 19 of 190 pairs meet
+    (note,) = encoder_notes(chain)
+    assert "about 90% of pairs" in note
+    assert "--set 'my text.encoder=true'" in note
+    assert not encoder_notes([f"{text} {'ab'[n % 2]}team" for n, text in enumerate(chain)])
+    assert not encoder_notes([f"{text} " * 30 for text in chain])

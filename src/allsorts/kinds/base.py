@@ -164,6 +164,14 @@ class Composite(Kind):
     def distances(self, batch: Batch, other: Batch) -> Floats:
         """A float32 for each pair. Pairs with an absent object are discarded, whatever they get."""
 
+    def completed(self, batch: Batch) -> tuple["Composite", Batch]:
+        """The kind and its batch, once it has learned what it only can from prepared objects."""
+        return self, batch
+
+    def notes(self, name: str, values: Any) -> list[str]:
+        """What the user should know of how the values that it was fitted on are compared."""
+        return []
+
     def rough_distances(self, batch: Batch, other: Batch) -> Floats:
         """The distances to landmarks, which may leave out what `Batch.features` hold."""
         return self.distances(batch, other)

@@ -36,8 +36,9 @@ def fit_space(objects: Objects, rows: Ints, spec: Spec) -> tuple[Space, list[str
     fitted = run_each(lambda n: _fit_kind(fields[n], values[n], copies), names, "Learning scales")
 
     parts, batches, notes = [], [], []
-    for name, kind in _composites(dict(zip(names, fitted, strict=True)), spec.weights).items():
-        batch = _prepared(name, kind, values, len(rows))
+    composites = _composites(dict(zip(names, fitted, strict=True)), spec.weights)
+    for name, unfinished in composites.items():
+        kind, batch = unfinished.completed(_prepared(name, unfinished, values, len(rows)))
         present = batch.take(rows_where(batch.present))
         if not len(present.present) and name in values and values[name].present.any():
             raise InputError(
@@ -50,6 +51,7 @@ def fit_space(objects: Objects, rows: Ints, spec: Spec) -> tuple[Space, list[str
             part = Part.fit(name, kind, present, spec.weights.get(name, 1.0), scaling, spec.seed)
             parts.append(part)
             batches.append(batch)
+            notes += kind.notes(name, part.values_in(values))
         else:
             notes.append(f"Left out {name!r}: it is the same for every object that has it.")
     if not parts:

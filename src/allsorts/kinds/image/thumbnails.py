@@ -1,4 +1,4 @@
-"""Any picture as a small upright square of RGB pixels."""
+"""Any picture as upright RGB pixels, or as a small square of them."""
 
 import struct
 from collections.abc import Iterator
@@ -30,15 +30,24 @@ _UPRIGHTING = {  # by EXIF orientation
 
 
 def thumbnail_or_none(source: Any, side: int, ranges: PixelRanges) -> Image.Image | None:
-    """A path, array or Pillow image, on white where it is clear. None if absent or damaged."""
+    """The same as `picture_or_none`, squeezed into a square."""
+    picture = picture_or_none(source, side, ranges)
+    return picture and picture.resize((side, side), Image.Resampling.BILINEAR, reducing_gap=3)
+
+
+def picture_or_none(source: Any, side: int, ranges: PixelRanges) -> Image.Image | None:
+    """A path, array or Pillow image, on white where it is clear. None if absent or damaged.
+
+    A JPEG may be decoded at as little as twice the ``side``.
+    """
     with _unless_damaged():
         if isinstance(source, Image.Image):
-            return _reduced(source, side, ranges)
+            return _upright(source, ranges)
         if isinstance(source, str | Path):
             with _opened(source, side) as picture:
-                return _reduced(picture, side, ranges)
+                return _upright(picture, ranges)
         if source is not None:
-            return _reduced(_from_pixels(np.asarray(source), ranges), side, ranges)
+            return _upright(_from_pixels(np.asarray(source), ranges), ranges)
     return None
 
 
@@ -92,7 +101,7 @@ def _is_deep(picture: Image.Image) -> bool:
     return picture.mode.startswith(("I", "F"))
 
 
-def _reduced(picture: Image.Image, side: int, ranges: PixelRanges) -> Image.Image:
+def _upright(picture: Image.Image, ranges: PixelRanges) -> Image.Image:
     picture.load()  # which sets a TIFF upright by itself
     with suppress(*_DAMAGED, KeyError):  # `exif_transpose` would fail on any odd tag
         picture = picture.transpose(_UPRIGHTING[picture.getexif()[ExifTags.Base.Orientation]])
@@ -101,8 +110,9 @@ def _reduced(picture: Image.Image, side: int, ranges: PixelRanges) -> Image.Imag
     if picture.has_transparency_data:
         white = Image.new("RGBA", picture.size, "white")
         picture = Image.alpha_composite(white, picture.convert("RGBA"))
-    picture = picture if picture.mode == "RGB" else picture.convert("RGB")
-    return picture.resize((side, side), Image.Resampling.BILINEAR, reducing_gap=3)
+    if not (picture.width and picture.height):
+        raise ValueError("no pixels")
+    return picture if picture.mode == "RGB" else picture.convert("RGB")
 
 
 def _from_pixels(pixels: Array, ranges: PixelRanges) -> Image.Image:
