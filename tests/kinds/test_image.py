@@ -106,7 +106,7 @@ def test_unreadable_pictures_are_absent_with_a_note(saved, tmp_path):
 @pytest.mark.parametrize("side", [9_000, 10_000, 14_000])
 def test_a_picture_past_the_limit_is_refused_before_it_is_decoded(saved, monkeypatch, side):
     path = saved(Image.new("1", (side, side)), compress_level=1)
-    monkeypatch.setattr(thumbnails, "_reduced", None)
+    monkeypatch.setattr(thumbnails, "_upright", None)
     with pytest.raises(allsorts.InputError, match=r"picture\.png has over 80,000,000 pixels"):
         prepared(path)
 
