@@ -18,6 +18,7 @@ from allsorts.model.cohort import Cohort
 from allsorts.model.fitting import NamedStages
 from allsorts.model.names import ClusterNames
 from allsorts.model.placement import Assignment
+from allsorts.schema.application import apply
 from allsorts.schema.arguments import (
     Data,
     RandomState,
@@ -116,6 +117,22 @@ class Model(NamedStages):
             census.write_parts(self.cluster_names)
         census.move_to(parts)
         return Assignment(census, index, self.stages, self.cluster_names)
+
+    def read(
+        self, data: Data, *sides: Any, as_of: str | date | None = None, **options: Any
+    ) -> Objects:
+        """New objects as `assign` reads them. Their `to_frame` has the measures of any logs.
+
+        Parameters
+        ----------
+        data, *sides, as_of, **options
+            The inputs and how to open them, as for `assign`. They are held in memory.
+        """
+        opening = {name: options.pop(name, None) for name in _OPENING}
+        given = Spec(as_of=as_day(as_of), **opening)
+        sources, index, spec = self._opened(data, sides, options, given)
+        sheets = [source.read() for source in open_inputs(sources, options, spec, skip_empty=True)]
+        return replace(apply(self.stages.schema, sheets, spec), index=index)
 
     def validate(
         self,

@@ -215,7 +215,7 @@ def test_a_model_follows_the_same_keys_and_keeps_no_ignored_column(database):
     result = allsorts.cluster(list(database.values()), 2, method="kmeans", ignore="name")
     assert_frame_equal(result.assign(*list(database.values())[::-1]).to_frame(), result.to_frame())
     assert "spade" not in repr(result.model.stages.schema)
-    with pytest.raises(InputError, match=r"lacks 1 column .* 'Price'"):
+    with pytest.raises(InputError, match=r"lacks 'Price', which the fit took from"):
         result.assign(*list(database.values())[:3])
 
 

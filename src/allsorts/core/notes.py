@@ -4,9 +4,22 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Self
 
+from allsorts.core.wording import listed
+
+_MOST_LEFT_OUT = 8
+
 
 class LeftOut(str):
     """Says that a column takes no part in the fit."""
+
+    name: str
+
+    @classmethod
+    def of(cls, name: str, reason: str) -> Self:
+        """The note on one column."""
+        note = cls(f"Column {name!r} is left out: {reason}.")
+        note.name = name
+        return note
 
 
 class Unmatched(str):
@@ -41,6 +54,20 @@ def gathered(notes: Iterable[str], most: int) -> list[str]:
         whole = f"{first} So have {len(others):,} more columns, with {n_cells:,} in all."
         notes = [whole if note is first else note for note in notes if note not in dropped]
     return notes
+
+
+def with_left_out_as_one(notes: Iterable[str]) -> list[str]:
+    """The notes, with one for the columns that are left out, if many are. Advice stays apart."""
+    notes = list(notes)
+    plain = [note for note in notes if isinstance(note, LeftOut) and "--" not in note]
+    if len(plain) <= _MOST_LEFT_OUT:
+        return notes
+    whole = (
+        f"{len(plain):,} columns are left out: {listed([note.name for note in plain])}. The "
+        "report's table of columns, and 'left_out' in the summary, give each reason."
+    )
+    dropped = set(plain)
+    return [whole, *(note for note in notes if note not in dropped)]
 
 
 def summed(notes: Iterable[str]) -> list[str]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from allsorts.core.arrays import Ints, sample_rows
 from allsorts.core.errors import InputError, count_of
-from allsorts.core.notes import CountedCells
+from allsorts.core.notes import CountedCells, with_left_out_as_one
 from allsorts.core.settings import Count, Natural, checked, checked_value
 from allsorts.core.spec import Spec
 from allsorts.methods import Counts, Fit, Method, method_named
@@ -174,7 +174,7 @@ def finished(
         stages,
         census,
         placement._replace(cluster=renumbered[placement.cluster]),
-        tuple(notes),
+        tuple(with_left_out_as_one(notes)),
         with_learned(names, learned.names, stages.numbers),
         n_moved,
         earlier,

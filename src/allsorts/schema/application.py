@@ -48,8 +48,8 @@ def apply(
         for side in sides
         if not any(side is sheet for sheet in found.values())
     ]
-    table = followed(table, further[0])
-    found = {at: followed(sheet, further[at + 1]) for at, sheet in found.items()}
+    table = followed(table, first.links, further[0])
+    found = {at: followed(sheet, others[at].links, further[at + 1]) for at, sheet in found.items()}
     notes[:0] = dict.fromkeys(n for sheet in (*sheets, table, *found.values()) for n in sheet.notes)
     key = spec.id
     if ids is None:
@@ -113,7 +113,7 @@ def _joined(fitted: InputSchema, whole: Side, sheet: Sheet) -> Side:
     if fitted.part and fitted.part.parser.is_pairwise:
         return replace(whole, sheet=sheet)
     key = find_name(fitted.key, headers) if fitted.key and shared else None
-    if key is None or find_name(str(shared), headers):
+    if key is None or (find_name(str(shared), headers) and not joining.is_bare_id(shared)):
         key = joining.find_key(sheet, table, shared, whole.ids)
     owners = joining.find_owners(sheet, key, table, whole.ids)
     side = replace(whole, sheet=sheet, owners=owners, key=key, columns={})

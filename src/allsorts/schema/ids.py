@@ -14,15 +14,15 @@ from allsorts.parsing.columns import as_strings, row_number, words_of
 from allsorts.parsing.detection import is_code
 from allsorts.parsing.ids import are_no_ids, as_ids, keep_one_row, refuse_repeats
 from allsorts.parsing.long import MOST_SEARCHED, find_panel, is_log, looks_long, plain_time
-from allsorts.schema.joining import id_columns, mostly_matches
+from allsorts.schema.joining import id_columns, key_in, mostly_matches
 from allsorts.schema.transposed import has_ids_as_headers
 
 _OPTIONAL = 0.1  # of the rows; a column that so many lack is a reference, and not an id with a slip
 _HINTED_ROWS = 20_000
 _NUMBERED = r"^\p{L}+[-_]?\d+$|^\d{5,}$"
 _PEOPLE = re.compile(
-    r"(cust(omer)?|client|user|pat(ient)?|u?subj(ect)?|member|account|visitor|person)"
-    r"(?P<id>id|no|nr|number|key)?"
+    r"(cust(omer)?|client|user|pat(ient)?|u?subj(ect)?|member|account|visitor|person|donor"
+    r"|guest|rider|participant|respondent)((?P<id>id|no|nr|number|key)|email|name)?"
 )
 
 
@@ -32,7 +32,7 @@ def find_id(sheets: Sequence[Sheet], spec: Spec) -> str | None:
     if table.folder_of:
         return table.key
     if spec.id is not None:
-        if (name := find_name(spec.id, table.frame.columns)) is None:
+        if (name := key_in(table, spec.id)) is None:
             raise unknown(f"id column in {table.origin}:", spec.id, table.frame.columns)
         return name
     taken = {name_key(str(name)) for name in (*spec.kinds, *spec.set_aside)}
@@ -122,7 +122,7 @@ def repeats_notes(table: Sheet, key: str | None) -> list[str]:
         if cells.dtype.is_nested() or cells.dtype == pl.Object:
             continue
         is_person = bool(_person(cells.name))
-        if is_person or (time and key is None and _are_numbered(cells)):
+        if is_person or (time and key is None and _are_ids(cells, top.columns[0])):
             # Among some rows of a large log, few of its people come twice.
             ids, most = as_ids(cells).drop_nulls(), 0.98 if is_person else 0.5
             if max(10, len(ids) ** 0.5) <= (n_ids := ids.n_unique()) <= most * len(ids):
@@ -134,7 +134,8 @@ def repeats_notes(table: Sheet, key: str | None) -> list[str]:
     ]
 
 
-def _are_numbered(cells: pl.Series) -> bool:
-    """Whether a column's header or its entries, such as C017, are those of ids."""
-    is_named = is_code(words_of(cells.name))
-    return is_named or as_strings(cells.head(50)).str.contains(_NUMBERED).all()
+def _are_ids(cells: pl.Series, first: str) -> bool:
+    """Whether a column has the header or the entries (C017) of ids, or is first and in runs."""
+    if is_code(words_of(cells.name)) or as_strings(cells.head(50)).str.contains(_NUMBERED).all():
+        return True
+    return cells.name == first and len(cells.rle()) == cells.n_unique()

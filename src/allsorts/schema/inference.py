@@ -213,7 +213,7 @@ class _Inference:
 
     def _leave_out(self, name: str, reason: str) -> None:
         self.left_out[name] = reason
-        self.notes.append(LeftOut(f"Column {name!r} is left out: {reason}."))
+        self.notes.append(LeftOut.of(name, reason))
 
     def _field(self, name: str, guess: Guess, parser: Parser, values: Values) -> Field:
         kind, given = str(guess.kind), self.spec.settings.get(name, {})

@@ -17,7 +17,7 @@ from allsorts.parsing.base import InputParser, Side
 from allsorts.parsing.summaries import Summary
 from allsorts.schema.declaration import Link
 from allsorts.schema.ids import find_id, read_ids
-from allsorts.schema.joining import find_key, find_owners
+from allsorts.schema.joining import find_key, find_owners, key_beside
 from allsorts.schema.links import find_links, joined
 from allsorts.schema.transposed import has_ids_as_headers, transposed
 
@@ -77,7 +77,7 @@ def find_inputs(sheets: Sequence[Sheet], spec: Spec) -> tuple[list[Input], pl.Se
         ids, is_long = read_ids(table, id_name, _is_called_long(table, sides, spec) or None)
         shared = spec.id if table.folder_of else id_name  # a folder's own ids need no header
         inputs = [Input(table, id_name, is_long)]
-    links = find_links(sheets, shared)
+    links = find_links(sheets, [inputs[0].key, *(key_beside(s, table, shared, ids) for s in sides)])
     linked = {at for own in links.values() for at, _ in own}
     for place, side in enumerate(sides, 1):
         if place in linked:
@@ -97,6 +97,7 @@ def find_inputs(sheets: Sequence[Sheet], spec: Spec) -> tuple[list[Input], pl.Se
             sheet = joined(given.sheet, sheets[at], link)
             given.sheet = replace(sheet, notes=(*sheet.notes, note))
             given.links += (link,)
+            given.is_side = True
     return inputs, ids, shared
 
 

@@ -25,12 +25,40 @@ def id_columns(sheet: Sheet) -> list[str]:
     return [sheet.key, *named] if sheet.key else named
 
 
+def refers_to(header: str, sheet: Sheet) -> bool:
+    """Whether a header such as ``product_id`` is a database's name for a sheet's ``id``."""
+    words, name = words_of(header), "".join(words_of(sheet.name))
+    stem = "".join(words[:-1]).removesuffix("y")
+    return bool(stem) and words[-1] == "id" and name.startswith(stem)
+
+
+def is_bare_id(header: str | None) -> bool:
+    """Whether a header is just ``id``, as each table of a database may have one of its own."""
+    return words_of(header or "") == ["id"]
+
+
+def key_in(sheet: Sheet, name: str) -> str | None:
+    """A sheet's header for some ids. In ``customers.csv``, ``customer_id`` may be ``id``."""
+    headers = sheet.frame.columns
+    return find_name(name, headers) or (
+        find_name("id", headers) if refers_to(name, sheet) else None
+    )
+
+
+def key_beside(side: Sheet, table: Sheet, id_name: str | None, ids: pl.Series) -> str | None:
+    """A side input's header for the table's ids, going by its name."""
+    for header in side.frame.columns if is_bare_id(id_name) else ():
+        if refers_to(header, table) and mostly_matches(ids, side.frame[header], False):
+            return header
+    return find_name(id_name, side.frame.columns) if id_name else None
+
+
 def find_key(side: Sheet, table: Sheet, id_name: str | None, ids: pl.Series) -> str | None:
     """The column that joins a side input to the table, or None if they align by position."""
     names, named = side.frame.columns, id_columns(side)
     if side.folder_of:
         return side.key
-    found = find_name(id_name, names) if id_name else None
+    found = key_beside(side, table, id_name, ids)
     if found and not side.frame[found].dtype.is_nested():
         return found
     has_ids = bool(id_name or table.folder_of)

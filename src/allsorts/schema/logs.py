@@ -11,7 +11,6 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.errors import InputError
-from allsorts.core.names import find_name
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.kinds.detecting import Guess, guess_input
@@ -33,7 +32,7 @@ def table_first(sheets: Sequence[Sheet], spec: Spec) -> list[int]:
     places = list(range(len(sheets)))
     if not spec.id or len(sheets) < 2 or sheets[0].folder_of:
         return places
-    keys = [find_name(spec.id, sheet.frame.columns) for sheet in sheets]
+    keys = [joining.key_in(sheet, spec.id) for sheet in sheets]
 
     def repeats(at: int) -> bool:
         key = keys[at]

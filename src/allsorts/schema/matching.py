@@ -5,9 +5,10 @@ from itertools import product
 
 import polars as pl
 
-from allsorts.core.names import find_name, name_key
+from allsorts.core.names import name_key
 from allsorts.core.sheet import Sheet
 from allsorts.schema.declaration import InputSchema, Schema
+from allsorts.schema.joining import key_in
 
 _ROWS_SEARCHED = 2000  # for the names of a long file's variables
 _ANY_LIKENESS = 1e-9
@@ -27,7 +28,7 @@ def matched(fitted: Sequence[InputSchema], sheets: Sequence[Sheet]) -> dict[int,
 def table_among(schema: Schema, sheets: Sequence[Sheet], key: str | None) -> int:
     """The place of the table: the first, unless the fit had logs, whose files come in any order."""
     first = schema.inputs[0]
-    keyed = [at for at, sheet in enumerate(sheets) if find_name(str(key), sheet.frame.columns)]
+    keyed = [at for at, sheet in enumerate(sheets) if key_in(sheet, str(key))]
     if not (keyed and any(each.summary or each.links for each in schema.inputs)):
         return 0
     if first.is_long:

@@ -7,6 +7,7 @@ like a crowd. So a fit sets both aside before it learns anything.
 from dataclasses import replace
 
 from allsorts.core.arrays import Ints
+from allsorts.core.notes import LeftOut
 from allsorts.core.wording import listed
 from allsorts.model.redundancy.columns import comparable_columns
 from allsorts.model.redundancy.copies import distinct_rows, unrepeated_rows
@@ -29,6 +30,6 @@ def without_redundant_columns(objects: Objects, rows: Ints) -> Objects:
         objects,
         fields={name: field for name, field in objects.fields.items() if name not in sources},
         left_out={**objects.left_out, **reasons},
-        notes=(*objects.notes, *(f"Column {n!r} is left out: {r}." for n, r in reasons.items())),
+        notes=(*objects.notes, *map(LeftOut.of, reasons, reasons.values())),
     )
     return with_one_hot_sets_joined(kept, [c for c in columns if c.name in kept.fields])

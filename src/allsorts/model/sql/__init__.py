@@ -59,7 +59,7 @@ def statement(
 def _left_out(stages: Stages, is_measured: bool) -> Iterator[str]:
     """What it costs to place objects by a log's measures alone, without its mixes and notes."""
     if any(each.summary for each in stages.schema.inputs):
-        yield "The table holds the measures of a log, as `objects.to_frame()` gives them."
+        yield "The table holds the measures of a log, as `allsorts inspect --write-table` gives."
     kept = stages.outlier_detector.references
     if names := [part.name for part in kept.parts[1:]]:
         yield f"SQL cannot compute {listed(names)}, so every row is placed without that."
