@@ -71,7 +71,7 @@ class InputSchema(Stored):
         columns = tuple(column for column in self.columns if column.name in names)
         kept = replace(self, part=self.part if self.name in names else None, columns=columns)
         summary = self.summary and self.summary.only(kept.headers)
-        read = {*kept.headers, *(link.on for link in self.links)}
+        read = {*(() if summary else kept.headers), *(link.on for link in self.links)}
         read.update(*(reader.headers for reader in (summary, kept.part) if reader))
         links = (
             replace(link, columns={name: h for name, h in link.columns.items() if name in read})
