@@ -161,7 +161,8 @@ def test_a_search_gives_the_cluster_and_the_reasons_that_why_gives(opened, garde
     page.fill("#search", "=p7")
     assert page.text(".where") == f"=P7 is in {why.cluster} {result.names[why.cluster]} real group"
     for row, reason in zip(rows_of(page, "#found")[1:], why.reasons, strict=True):
-        assert (row[0], *row[2:4]) == (reason.measure, reason.usual, reason.usual_in_next)
+        assert row[0] == reason.measure
+        assert row[2:4] == [f"mean {reason.usual}", f"mean {reason.usual_in_next}"]
         assert float(row[1]) == pytest.approx(table[reason.field][7], abs=0.051)
     page.fill("#search", "17")
     assert page.text("#found").startswith(f"{table['id'].str.contains('17').sum()} ids match")

@@ -154,7 +154,7 @@ def _measures_of(
     """What the kind says of the sample and these rows, and where each object is in that, or -1."""
     sample, kind = explanation.sample, explanation.fitted.stages.encoder.fields[field.name]
     description = explanation.descriptions.get(field.name)
-    if description and not (description.measures or description.markers):
+    if field.measure:  # which says more of one object than any test made for a cluster
         return [], sample.grouping, rows[:0]
     # A kind that asks for a small sample is slow to describe, as pictures are.
     if kind.most_described >= min(len(rows), Kind.most_described):

@@ -25,7 +25,9 @@ class SideBySide:
         self._explanation = explanation
         self._traits = {(id(measure), place): t for place, t, measure in explanation.found}
         self._leading = explanation.leading_measures[:_MOST_COMPARED]
-        self._shared = [each for each in self._leading if not each.is_marker][:_ON_EVERY_CARD]
+        # Words and gaps are traits only of the clusters that have them.
+        of_all = [each for each in self._leading if not each.is_marker and each.aspect != "gaps"]
+        self._shared = of_all[:_ON_EVERY_CARD]
         self._tiles = [self._tiles_of(measure) for measure in self._shared]
 
     def card(self, place: int) -> dict[str, Any]:

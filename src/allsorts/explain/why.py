@@ -89,7 +89,9 @@ def why(explanation: Explanation, id: Any, names: Mapping[int, str]) -> Why:
     sides = clusters.index(cluster), int(found.others[0])
     for at, pull in zip(found.chosen[0].tolist(), found.pulls[0].tolist(), strict=True):
         cue, field = found.cues[at], objects.fields[found.cues[at].field]
-        value = cue.measure.texts() if cue.measure else field.texts(rows) or [""]
+        value = (
+            cue.measure.texts() if cue.measure and not field.measure else field.texts(rows) or [""]
+        )
         reasons += (
             [Reason(cue.field, cue.label, pull, value[0], *_usual(cue, sides))] if pull else []
         )
@@ -102,5 +104,5 @@ def _usual(cue: Cue, sides: tuple[int, int]) -> list[str]:
     if cue.measure and cue.shares is not None and usual[0] == usual[1]:
         assert isinstance(cue.measure.values, Labels)
         shares = cue.shares[:, cue.measure.values.codes[0]]
-        return [f"{percent(shares[place])} alike" for place in sides]
+        return [f"true of {percent(shares[place])}" for place in sides]
     return usual

@@ -26,7 +26,7 @@ function openDirectory() {
     const slots = [...reasons.subarray(at * each, (at + 1) * each).entries()].filter(([, signed]) => signed);
     return slots.map(([slot, signed]) => {
       const cue = data.cues[Math.abs(signed) - 1], value = values[at * each + slot];
-      const usual = (place) => (cue.shares ? `${percent(cue.shares[value][place])} alike` : (cue.usual?.[place] ?? ""));
+      const usual = (place) => (cue.shares ? `true of ${percent(cue.shares[value][place])}` : cue.usual && `mean ${cue.usual[place]}`);
       const sides = [cluster[at], next[at]].map((number) => usual(places.get(number)));
       return { label: cue.label, value: spelled(cue, value), usual: sides, isFor: signed > 0 };
     });

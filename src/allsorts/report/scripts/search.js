@@ -9,7 +9,7 @@ function startSearch(directory, map) {
     const rows = directory.reasonsOf(at).map(({ label, value, usual, isFor }) => [
       label, html("b", {}, value), ...usual, badge(isFor ? cluster : next),
     ]);
-    return rows.length > 0 && tableOf("reasons", ["Measure", "Its value", `Usual in ${cluster}`, `Usual in ${next}`, "Points to"], rows);
+    return rows.length > 0 && tableOf("reasons", ["Measure", "Its value", `In cluster ${cluster}`, `In cluster ${next}`, "Points to"], rows);
   }
 
   function record(at) {
