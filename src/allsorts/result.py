@@ -285,8 +285,9 @@ class Result(Placed):
         Parameters
         ----------
         what : str or int
-            ``map``, ``counts``, ``stability``, ``influence``, ``distances``, ``tree``,
-            ``outcomes``, ``survival``, ``states``, or the number of a cluster for its card.
+            ``map``, ``profile``, ``counts``, ``flows``, ``stability``, ``influence``,
+            ``distances``, ``tree``, ``outcomes``, ``survival``, ``states``, or the number of a
+            cluster for its card.
         records : bool
             False leaves out every trace of a single object, as it does in the `report`.
         """

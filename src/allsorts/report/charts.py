@@ -20,6 +20,15 @@ STATE_COLOURS = (
     "#88ccee", "#cc6677", "#ddcc77", "#117733", "#332288",
     "#44aa99", "#aa4499", "#999933", "#882255", "#bbbbbb",
 )  # fmt: skip
+# Of the profile's cells, by how far they lie below or above the total.
+SHADE_COLOURS = {
+    -3: "#9ec5e8",
+    -2: "#c6ddf1",
+    -1: "#e7f1f9",
+    1: "#fef0e0",
+    2: "#fdd9b0",
+    3: "#fbb97a",
+}
 MOST_DRAWN = 40  # clusters in one chart
 
 

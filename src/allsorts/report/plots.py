@@ -11,7 +11,7 @@ from allsorts.io.outputs import FilePath, write_whole
 from allsorts.report import figures
 from allsorts.report.charts import MOST_DRAWN
 from allsorts.report.figures.legends import cluster_legend
-from allsorts.report.figures.svg import Drawing, column, grid, titled
+from allsorts.report.figures.svg import WIDTH, Drawing, column, grid, paragraph, titled
 from allsorts.report.view import View
 
 _MARGIN = 16
@@ -86,6 +86,21 @@ def _counts(view: View) -> Drawing:
     return figures.counts(counts["scores"], counts["criteria"][0], counts["chosen"])
 
 
+def _flows(view: View) -> Drawing:
+    clusters, groupings = view.summary["clusters"], view.groupings["each"].values()
+    charts = grid(
+        (figures.flow(clusters, each) for each in groupings if "shares" in each), 2, 40, 0
+    )
+    if not charts.height:
+        raise _lacking("flows", "They join the counts in `levels`, and this run kept no other.")
+    note = paragraph("Letters are the clusters at the other count. Flows are approximate.", WIDTH)
+    return column(charts, cluster_legend(clusters[:MOST_DRAWN], charts.width), note)
+
+
+def _profile(view: View) -> Drawing:
+    return figures.profile_table(view.profile, view.summary["clusters"][:MOST_DRAWN])
+
+
 def _influence(view: View) -> Drawing:
     return grid((figures.influence(*each) for each in view.influence.items()), 2, 40, 0)
 
@@ -139,7 +154,9 @@ def _states(view: View) -> Drawing:
 
 _CHARTS: dict[str, Callable[[View], Drawing]] = {
     "map": lambda view: figures.map_of(view.summary, view.map),
+    "profile": _profile,
     "counts": _counts,
+    "flows": _flows,
     "stability": lambda view: figures.stability(view.summary),
     "influence": _influence,
     "distances": _distances,

@@ -15,9 +15,9 @@ from allsorts.explain.profile.lines import Cell
 from allsorts.explain.profile.table import Row
 from allsorts.io import sheets
 from allsorts.model.census import DECIMALS
+from allsorts.report.charts import SHADE_COLOURS
 
 # From far below the total to far above it. Blue and orange differ to the colour-blind too.
-_FILLS = "#9EC5E8", "#C6DDF1", "#E7F1F9", None, "#FEF0E0", "#FDD9B0", "#FBB97A"
 _INK, _SOFT, _LINE, _WASH = "#1B2430", "#454F5B", "#DFE3E8", "#F0F3F6"
 _LABEL_WIDTH, _ASIDE_WIDTH, _LINE_HEIGHT = 50, 14, 13.5  # in digits, and in points
 _LETTERS_A_DIGIT = 1.2
@@ -145,7 +145,7 @@ class _ProfileSheet:
         lesser = {"font_color": _SOFT, "font_size": 9}
         self._text(at, 1, row.legend, **style | lesser)
         for place, cell in enumerate(row.cells or [Cell()] * (1 + len(self._profile.names))):
-            column, fill = _FIRST_CELL + 2 * place, _FILLS[cell.shade + 3]
+            column, fill = _FIRST_CELL + 2 * place, SHADE_COLOURS.get(cell.shade)
             own = style | ({"bg_color": fill} if fill else {})
             if cell.value is None or not math.isfinite(cell.value):
                 self._text(at, column, cell.text, **own, align="right")

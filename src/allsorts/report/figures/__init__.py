@@ -3,7 +3,9 @@
 from allsorts.report.figures.cards import card, curves, limits, states, states_by_cluster, tile
 from allsorts.report.figures.distances import heat_map
 from allsorts.report.figures.evidence import counts, influence, stability, tree
+from allsorts.report.figures.flows import flow
 from allsorts.report.figures.outcomes import estimates, survival
+from allsorts.report.figures.profile import profile_table
 from allsorts.report.figures.scatter import map_of
 
 __all__ = [
@@ -11,10 +13,12 @@ __all__ = [
     "counts",
     "curves",
     "estimates",
+    "flow",
     "heat_map",
     "influence",
     "limits",
     "map_of",
+    "profile_table",
     "stability",
     "states",
     "states_by_cluster",

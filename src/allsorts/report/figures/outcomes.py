@@ -42,8 +42,9 @@ def survival(summary: Mapping[str, Any], *, is_wide: bool = False) -> Drawing | 
     curves = {each["cluster"]: each["survival"]["curve"] for each in drawn}
     last = max(overall["ticks"][-1], *(curve["time"][-1] for curve in curves.values()))
     widest = text_width(f"{max(each['survival']['at_risk'][0] for each in drawn):,}")
+    ticks = [(tick, figure(tick)) for tick in overall["ticks"]]
     frame = Frame(
-        Axis(0, last, [(tick, figure(tick)) for tick in overall["ticks"]], overall["time"]),
+        Axis(0, last, ticks, title_of(summary, overall["time"])),
         Axis.of_shares(0, 1, "Share without the event"),
         WIDTH,
         230,
@@ -124,10 +125,8 @@ def estimates(summary: Mapping[str, Any], name: str) -> list[Drawing]:
             value, *interval = cell["marks"] or [None]
             shown = figure(value, high - low) if interval and level is None else cell["text"]
             rows.append(Row(label, value, shown, colour, interval=interval))
-        title, axis = (
-            clipped(title_of(summary, name), 80),
-            Axis.of_numbers(low, high, "Mean, with 95% interval"),
-        )
+        title = clipped(title_of(summary, name), 80)
+        axis = Axis.of_numbers(low, high, "Mean, with 95% interval")
         if level is not None:
             title += f": {clipped(level)}"
             axis = Axis.of_shares(max(low, 0), min(high, 1), "Share, with 95% interval")

@@ -133,7 +133,7 @@ def paragraph(
     """Wrapped text, as wide as its longest line."""
     lines = wrapped(words, width, size, most, is_bold=is_bold)
     spans = [
-        tag("tspan", _written(each), x=0, dy=_LEADING * size if at else None)
+        tag("tspan", _written(each), x=0, y=size * (1 + _LEADING * at))
         for at, each in enumerate(lines)
     ]
     weight = "bold" if is_bold else None
@@ -168,9 +168,9 @@ def flowed(drawings: Sequence[Drawing], width: float) -> Drawing:
     marks, x, y, bottom = [], 0.0, 0.0, 0.0
     for each in drawings:
         if x and x + each.width > width:
-            x, y = 0, bottom + 4
+            x, y = 0, bottom + 2
         marks.append(each.at(x, y))
-        x, bottom = x + each.width + 16, max(bottom, y + each.height)
+        x, bottom = x + each.width + 14, max(bottom, y + each.height)
     return Drawing(width, bottom, "".join(marks))
 
 
