@@ -13,6 +13,7 @@ import allsorts
 from allsorts.core.errors import InputError
 from allsorts.core.ticks import round_numbers
 from allsorts.report.charts import PALETTE
+from allsorts.report.figures import flow
 from allsorts.report.figures.svg import paragraph, text_width, wrapped
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -47,11 +48,11 @@ def texts(plot):
 
 
 @pytest.mark.parametrize(
-    "what", ["map", "counts", "stability", "influence", "distances", "outcomes", 1]
+    "what", ["map", "profile", "counts", "stability", "influence", "distances", "outcomes", 1]
 )
 def test_a_chart_stands_alone_and_keeps_markup_as_text(shop, what):
     root = ElementTree.fromstring((plot := shop[1].plot(what)).svg)
-    shapes = {"svg", "g", "text", "tspan", "rect", "line", "path", "circle", "polygon", "image"}
+    shapes = {"svg", "g", "text", "tspan", "rect", "line", "path", "circle", "image"}
     assert {each.tag.removeprefix(SVG) for each in root.iter()} <= shapes
     assert not re.search(r'var\(--|currentColor|href="(?!data:)|"(nan|inf)', plot.svg)
     if what not in ("counts", "influence"):
@@ -97,6 +98,25 @@ def test_survival_curves_and_numbers_at_risk_are_those_of_the_input(cohort):
     assert {"若い患者", "Пожилые", "months"} < set(texts(plot))
 
 
+def test_the_profile_has_the_medians_of_the_input(cohort):
+    table, result = cohort
+    shown = texts(result.plot("profile"))
+    cells = shown[shown.index("age") + 2 :][:3]
+    groups = table["age"], *(table["age"][result.labels == cluster] for cluster in (0, 1))
+    medians = [float(cell.split()[0]) for cell in cells]
+    assert medians == pytest.approx([np.median(each) for each in groups], abs=0.06)
+
+
+def test_flows_are_as_thick_as_their_shares():
+    clusters = [{"cluster": 0, "share": 0.75}, {"cluster": 3, "share": 0.25}]
+    shares = [[0.5, 0.25, 0], [0, 0.05, 0.2]]
+    other = {"title": "3 clusters", "shares": shares, "sizes": [0.5, 0.3, 0.2], "letters": "ABC"}
+    ribbons = ElementTree.fromstring(flow(clusters, other).svg()).iter(SVG + "path")
+    ends = [re.search(r"([\d.]+)V([\d.]+)", each.get("d")).groups() for each in ribbons]
+    thickness = np.diff(np.array(ends, float)).ravel()
+    np.testing.assert_allclose(thickness / thickness.sum(), [0.5, 0.25, 0.05, 0.2], atol=0.002)
+
+
 def test_states_are_drawn_for_every_cluster(cohort):
     plot = cohort[1].plot("states")
     assert {"若い患者", "Пожилые", "work", "rest"} < set(texts(plot))
@@ -105,7 +125,7 @@ def test_states_are_drawn_for_every_cluster(cohort):
 
 def test_without_records_no_chart_shows_a_single_object(shop):
     def n_marks(plot):
-        return len(found(plot, "circle") + found(plot, "polygon"))
+        return len(found(plot, "path"))
 
     result = shop[1]
     assert n_marks(result.plot("map")) == len(result.labels) + result.n_clusters  # and the legend

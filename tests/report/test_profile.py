@@ -8,6 +8,7 @@ import pytest
 import allsorts
 from allsorts.core.errors import InputError
 from allsorts.io import sheets
+from allsorts.report.charts import SHADE_COLOURS
 
 FORMULA = '=HYPERLINK("http://example.org")'
 
@@ -64,8 +65,9 @@ def test_every_kind_is_profiled_through_its_measures(shop):
 def test_the_report_shades_the_profile_above_the_cards(result):
     page = result.to_html()
     section = page[page.index('id="profile"') : page.index('id="outcomes"')]
-    assert re.search(r">age <.*?<td><b>.*?\"below2\".*?\"above3\"", section)
-    assert not re.search(r">noise <.*?(above|below)[23]", section)
+    assert re.search(rf">age <.*?<td><b>.*?{SHADE_COLOURS[-2]}.*?{SHADE_COLOURS[3]}", section)
+    strong = "|".join(SHADE_COLOURS[shade] for shade in (-3, -2, 2, 3))
+    assert not re.search(rf">noise <.*?({strong})", section)
 
 
 def test_a_wide_table_is_whole_in_the_frame_and_brief_in_the_report(monkeypatch):

@@ -15,6 +15,17 @@ PALETTE = (
     "#8c4fe0", "#7bc940", "#8a5a2b", "#e0245e", "#0b5345",
     "#19c9c0", "#f7a08b", "#a9a3f0", "#111111", "#d8c400",
 )  # fmt: skip
+# Shapes tell the colours apart for those who cannot, and when the twenty run out. Each is a path
+# about the origin, of about the area of the first, which is a disc of radius 1.
+SHAPES = (
+    "M1 0A1 1 0 0 0-1 0A1 1 0 0 0 1 0Z",
+    "M0-1.3 1.13.65H-1.13Z",
+    "M-.92-.92H.92V.92H-.92Z",
+    "M0-1.3 1.3 0 0 1.3-1.3 0Z",
+    "M0 1.3 1.13-.65H-1.13Z",
+    "M-.4-1.3h.8v.9h.9v.8h-.9v.9h-.8v-.9h-.9v-.8h.9Z",
+    "M0-1.5.41-.57 1.43-.46.67.22.88 1.21 0 .7-.88 1.21-.67.22-1.43-.46-.41-.57Z",
+)
 # Tol's muted colours, so that a state is not taken for a cluster.
 STATE_COLOURS = (
     "#88ccee", "#cc6677", "#ddcc77", "#117733", "#332288",

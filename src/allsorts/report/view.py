@@ -18,7 +18,7 @@ from allsorts.explain.sentences import MARKS
 from allsorts.explain.side_by_side import SideBySide
 from allsorts.explain.summary import summarise
 from allsorts.methods.base import merits_of
-from allsorts.report.charts import PALETTE, data_address, tint
+from allsorts.report.charts import PALETTE, SHAPES, data_address, tint
 from allsorts.report.command import for_editing, ignored_columns, repeating
 from allsorts.report.directory import MOST_LISTED, directory
 from allsorts.report.figures import limits
@@ -87,7 +87,8 @@ class View(Page):
             | {"mark": MARKS[each["standing"]] if is_marked else "", "tint": tint(each["cluster"])}
             for each in clusters
         ]
-        return {"clusters": listed, "palette": PALETTE, "noun": self.summary["noun"][1]}
+        noun = self.summary["noun"][1]
+        return {"clusters": listed, "palette": PALETTE, "shapes": SHAPES, "noun": noun}
 
     @property
     def lists_all(self) -> bool:

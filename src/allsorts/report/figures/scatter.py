@@ -7,13 +7,12 @@ import numpy as np
 
 from allsorts.core.nouns import Noun
 from allsorts.core.wording import percent
-from allsorts.report.charts import MOST_DRAWN, PALETTE, colour_of
+from allsorts.report.charts import MOST_DRAWN, SHAPES, colour_of
 from allsorts.report.figures.axes import Axis, Frame
 from allsorts.report.figures.legends import badge, beside, named
 from allsorts.report.figures.svg import Drawing, column, rect, tag, text, titled
 
 _WIDTH, _HEIGHT, _LEGEND = 520, 400, 300
-_SHAPES = (0, 0), (3, 0), (4, 0.5), (4, 0), (3, 0.5)  # corners, and how far they are turned
 
 
 def map_of(summary: Mapping[str, Any], points: Mapping[str, Any]) -> Drawing:
@@ -43,14 +42,8 @@ def map_of(summary: Mapping[str, Any], points: Mapping[str, Any]) -> Drawing:
 
 
 def _mark(x: float, y: float, size: float, cluster: int) -> str:
-    """Shapes tell the colours apart for those who cannot, and when the colours run out."""
-    corners, turn = _SHAPES[(cluster + cluster // len(PALETTE)) % len(_SHAPES)]
-    if not corners:
-        return tag("circle", cx=x, cy=y, r=size, fill=colour_of(cluster))
-    angles = 2 * np.pi * (np.arange(corners) + turn) / corners
-    outline = zip(x + 1.3 * size * np.sin(angles), y - 1.3 * size * np.cos(angles), strict=True)
-    points = " ".join(f"{a:.1f},{b:.1f}" for a, b in outline)
-    return tag("polygon", points=points, fill=colour_of(cluster))
+    place = f"translate({x:g} {y:g}) scale({size:.1f})"
+    return tag("path", d=SHAPES[cluster % len(SHAPES)], transform=place, fill=colour_of(cluster))
 
 
 def _cells(frame: Frame, points: Mapping[str, Any], numbers: list[int]) -> str:

@@ -1,16 +1,7 @@
 // What the map shows, as a list of marks. The canvas and the saved picture both paint that list.
 
-function polygon(corners, turn = 0, radius = () => 1.3) {
-  const points = Array.from({ length: corners }, (_, corner) => {
-    const angle = (2 * Math.PI * (corner + turn)) / corners;
-    return [Math.sin(angle), -Math.cos(angle)].map((along) => (along * radius(corner)).toFixed(2));
-  });
-  return `M${points.join(" ")}Z`;
-}
-const DISC = "M1 0A1 1 0 0 0-1 0A1 1 0 0 0 1 0Z", RING = `${DISC}M.75 0A.75.75 0 0 1-.75 0A.75.75 0 0 1 .75 0Z`;
-const CELL = "M-.5-.5h1v1h-1Z", CROSS = "M-.4-1.3h.8v.9h.9v.8h-.9v.9h-.8v-.9h-.9v-.8h.9Z";
-// Seven shapes tell the colours apart for those who cannot, and when the twenty run out.
-const SHAPES = [DISC, polygon(3), polygon(4, 0.5), polygon(4), polygon(3, 0.5), CROSS, polygon(10, 0, (corner) => (corner % 2 ? 0.7 : 1.5))];
+const SHAPES = report.shapes ?? [], [DISC] = SHAPES;
+const RING = `${DISC}M.75 0A.75.75 0 0 1-.75 0A.75.75 0 0 1 .75 0Z`, CELL = "M-.5-.5h1v1h-1Z";
 const RAMP = [[235, 205, 30], [94, 201, 98], [33, 145, 140], [59, 82, 139], [68, 1, 84]]; // viridis, its yellow darkened
 const UNKNOWN = "#cfd4da";
 
