@@ -24,7 +24,7 @@ from allsorts.kinds.description import MOST, Marker
 
 LEAST_EFFECT = 0.1  # of a trait that is listed
 _BINS, _MOST_LEVELS = 18, 4
-_LEAST_KNOWN = 0.25  # of the members: what fewer have does not describe them
+LEAST_KNOWN = 0.25  # of the members: what fewer have does not describe them
 _LEAST_SHARE = 0.05  # of a level that is listed beside the telling one
 _CLEARLY = 0.2  # how much better "middling" or several labels must describe a cluster, to be said
 _STEADY = 0.15  # of the change in the other objects, or of its spread
@@ -87,7 +87,7 @@ def _with_bases(
     having, sizes = known if groups.n_rows is None else groups.totals(present), groups.totals()
     names = Trait(field=measure.field, subject=measure.subject, aspect=measure.aspect)
     for at, trait in found:
-        if having[at] >= _LEAST_KNOWN * sizes[at] > 0:
+        if having[at] >= LEAST_KNOWN * sizes[at] > 0:
             counts = [round(known[at]), round(known.sum() - known[at])]
             trait["true_of"] *= having[at] / sizes[at]
             yield at, names | Trait(label=measure.label, exact=exact, known=counts) | trait
