@@ -14,6 +14,7 @@ from allsorts.core.errors import count_of
 from allsorts.core.nouns import Noun
 from allsorts.core.wording import clipped, clipped_header, percent
 from allsorts.explain.profile.lines import SHADES, Cell, Line, Share
+from allsorts.explain.traits import LEAST_KNOWN
 
 OUTCOME, FIELD, ADJUSTED = "outcome", "field", "adjusted for"
 _SECTIONS = {
@@ -52,13 +53,20 @@ class Block:
         if len(lines) == 1:
             label, level = self.heading, clipped(lines[0].level, _LEVEL_LETTERS)
             label = f"{label}{' ' if label.endswith('?') else ': '}{level}" if level else label
-            yield Row("heading", label, lines[0].legend + mark, lines[0].cells())
+            yield Row("heading", label, lines[0].legend + mark, self._cells(lines[0]))
         else:
             yield Row("heading", self.heading, Share.legend + mark)
             for line in lines:
-                yield Row("level", clipped(line.level, _LEVEL_LETTERS), "", line.cells())
+                yield Row("level", clipped(line.level, _LEVEL_LETTERS), "", self._cells(line))
         if self.gaps and (self.gaps.counts[0] > 0 or not lines):
             yield Row("gaps", "missing", "", [c._replace(shade=0) for c in self.gaps.cells()])
+
+    def _cells(self, line: Line) -> list[Cell]:
+        """What few of a cluster have a value for is not shaded, as it is no trait."""
+        if self.gaps is None:
+            return line.cells()
+        pairs = zip(line.cells(), 1 - self.gaps.shares < LEAST_KNOWN, strict=True)
+        return [cell._replace(shade=0) if is_rare else cell for cell, is_rare in pairs]
 
     def figures(self) -> Iterator[tuple[str | None, str, Floats]]:
         """The level, the name and the values of each statistic."""
