@@ -6,7 +6,9 @@ from sklearn import datasets
 from synthetic import Recipe, latent_classes, planted
 
 import allsorts
+from allsorts.core.nouns import Noun
 from allsorts.explain.sentences import headline
+from allsorts.validation.groups import RealGroups
 from allsorts.validation.valley import _held_out_places
 
 WINDING = groupless.arch, groupless.spiral  # which sometimes pass, as the manual says
@@ -95,7 +97,7 @@ def test_two_groups_cut_into_eight():
 def test_headlines(n_real_groups, standings, claim):
     clusters = [{"standing": each, "is_real": each == "real"} for each in standings.split()]
     summary = {"n_objects": 9, "n_clusters": len(clusters), "clusters": clusters}
-    summary |= {"n_real_groups": n_real_groups, "verdict": "gradient"}
+    summary |= {"n_real_groups": n_real_groups, "verdict": "gradient", "noun": Noun.of(None)}
     assert headline(summary | {"is_near_thing": False}).endswith(claim)
     assert "near thing" in headline(summary | {"is_near_thing": True})
 
@@ -107,3 +109,15 @@ def test_no_object_has_a_say_in_its_own_place():
     places, direction = _held_out_places(noise, is_second, np.zeros((1, 30)))
     assert np.corrcoef(noise @ direction, is_second)[0, 1] > 0.5
     assert abs(np.corrcoef(places, is_second)[0, 1]) < 0.3
+
+
+@pytest.mark.parametrize(("moved", "are_whole"), [(0, True), (4, True), (33, False)])
+def test_a_cut_through_a_group_is_not_borne_out_by_the_valley_beside_it(moved, are_whole):
+    rows = blobs(2, 100)
+    judgement = allsorts.cluster(rows, 2).judgement
+    points, labels = judgement._points, judgement._judged.labels.copy()
+    towards = points.scores @ (points.scores.T @ (labels - 0.5))
+    labels[np.argsort(towards)[100 : 100 + moved]] = 0
+    groups = RealGroups.find(points, labels, np.random.default_rng(0))
+    assert groups.finest.n_groups == 2
+    assert groups.are_whole(labels, 2).tolist() == [are_whole] * 2

@@ -45,12 +45,14 @@ class RealGroups:
 
     in_hand: Joining
     others: list[Joining]
+    at_edges: Joining  # in hand too, but a valley counts only if the clusters part there
 
     @classmethod
     def find(cls, points: Points, labels: Ints, rng: np.random.Generator) -> "RealGroups":
         """Join the pieces of each partition."""
         if not points.scores.size:
-            return cls(Joining(len(np.unique(labels)), np.zeros_like(labels), 0.0), [])
+            one = Joining(len(np.unique(labels)), np.zeros_like(labels), 0.0)
+            return cls(one, [], one)
         test, scores, others = ValleyTest(points), points.scores, list[Joining]()
 
         def sets(labels: Ints, halving: np.random.Generator | None = None) -> list[_Set]:
@@ -67,12 +69,13 @@ class RealGroups:
         bar = _BAR
         if 2 * sum(each.n_groups > 1 for each in others) < len(others):
             bar, others = _BAR_OF_FEW, [_join(test, sets(each), _BAR_OF_FEW) for each in pieces]
-        return cls(_join(test, sets(labels, rng), bar), others)
+        own = sets(labels, rng)
+        return cls(_join(test, own, bar), others, _join(test, own, bar._replace(overlap=_SAME)))
 
     @property
     def finest(self) -> Joining:
         """The partition that proves most groups, and most strongly."""
-        return max([self.in_hand, *self.others], key=lambda each: (each.n_groups, each.strength))
+        return _finest([self.in_hand, *self.others])
 
     @property
     def strength(self) -> float:
@@ -81,8 +84,13 @@ class RealGroups:
 
     def are_whole(self, labels: Ints, count: int) -> Mask:
         """Which clusters consist of whole groups, and so have a valley all round them."""
-        found = (_are_whole(labels, each.labels, count) for each in (self.in_hand, self.finest))
+        joinings = self.at_edges, _finest([self.at_edges, *self.others])
+        found = (_are_whole(labels, each.labels, count) for each in joinings)
         return max(found, key=np.count_nonzero)
+
+
+def _finest(joinings: list[Joining]) -> Joining:
+    return max(joinings, key=lambda each: (each.n_groups, each.strength))
 
 
 def _are_whole(labels: Ints, groups: Ints, count: int) -> Mask:
@@ -133,7 +141,7 @@ class _Set:
 def _join(test: ValleyTest, sets: list[_Set], bar: Valley) -> Joining:
     """Join the nearest two sets that are not apart, until all are."""
     n_pieces, centres, strength = len(sets), np.vstack([each.centres for each in sets]), 0.0
-    distances = squared_distances(centres, centres)
+    sets, distances = list(sets), squared_distances(centres, centres)
     while len(sets) > 1:
         pairs, strength = np.triu_indices(len(sets), 1), np.inf
         nearest = np.argsort(distances[pairs], kind="stable")[: _NEAR_PAIRS * len(sets)]

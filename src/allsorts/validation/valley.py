@@ -31,9 +31,12 @@ class Valley(NamedTuple):
 
     depth: float = 0.0  # as a share of the lower peak: 1 for an empty gap
     certainty: float = 0.0  # the fall, in standard errors
+    overlap: float = 0.0  # Jaccard's, of the worse set with the objects on its side of the valley
 
     def strength(self, bar: "Valley") -> float:
-        """At least 1 if it is as deep and as certain as the bar."""
+        """At least 1 if it is as deep and as certain as the bar, and as near the sets' edge."""
+        if self.overlap < bar.overlap:
+            return 0.0
         return min(self.depth / bar.depth, self.certainty / bar.certainty)
 
 
@@ -100,7 +103,8 @@ class ValleyTest:
         coarseness = np.square(blurs @ direction / (high - low))
         window = max(_WINDOW, np.sqrt(np.sort(coarseness)[-2:].sum()))
         weights = None if (every := self._points.case_weights) is None else every[rows]
-        valley = _valley_in((places - low) / (high - low), window, centred, distance, weights)
+        along = (places - low) / (high - low)
+        valley = _valley_in(along, is_second, window, centred, distance, weights)
         coarseness[~self._is_level[self._starts]] = 0
         if not valley.depth or not coarseness.any():
             return valley
@@ -113,7 +117,8 @@ class ValleyTest:
         low, high = np.median(places[~is_second]), np.median(places[is_second])
         if high - low < 1e-9:
             return Valley()
-        rest = _valley_in((places - low) / (high - low), _WINDOW, centred, distance, weights)
+        along = (places - low) / (high - low)
+        rest = _valley_in(along, is_second, _WINDOW, centred, distance, weights)
         return valley._replace(depth=min(valley.depth, rest.depth / _UNAIDED))
 
     def _side(self, rows: Ints) -> _Side:
@@ -149,7 +154,12 @@ def _held_out_places(centred: Floats, is_second: Mask, blurs: Floats) -> tuple[F
 
 
 def _valley_in(
-    places: Floats, window: float, centred: Floats, distance: float, weights: Floats | None
+    places: Floats,
+    is_second: Mask,
+    window: float,
+    centred: Floats,
+    distance: float,
+    weights: Floats | None,
 ) -> Valley:
     """From each object's place, with the two medians at 0 and 1."""
     windows = np.exp(-np.square(places[:, None] - _ALONG) / (2 * window**2))
@@ -171,7 +181,9 @@ def _valley_in(
     for across in _windows_across(places, centred, distance):
         ridge = (across @ windows).max(axis=0) + 1e-9
         left = max(left, ridge[lowest] / _lower_peaks(ridge)[lowest])
-    return Valley(float(1 - left), float(certainty))
+    both = np.bincount(2 * is_second + (places > _ALONG[lowest]), weights, 4)
+    shared = min(both[0], both[3])
+    return Valley(float(1 - left), float(certainty), float(shared / (shared + both[1] + both[2])))
 
 
 def _lower_peaks(heights: Floats) -> Floats:
