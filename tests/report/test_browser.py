@@ -43,6 +43,7 @@ def pages(shop, garden, tmp_path_factory):
     shop[1].report(folder / "shop.html")
     shop[1].report(folder / "pooled.html", records=False)
     result.at(4).renamed({2: "north", 3: "far"}).report(folder / "four.html")
+    allsorts.cluster(garden[0], 2).report(folder / "explored.html", explore=True)
     result.at(12).report(folder / "twelve.html")
     result.report(folder / "garden.html")
     return folder
@@ -151,6 +152,14 @@ def test_the_map_is_moved_and_isolated_by_mouse_keys_and_fingers(opened):
     assert drawn(page) != moved
     page.click("#zoom-reset")
     assert zoom(page) == 1
+    for event, after in [
+        ("WheelEvent('wheel', {deltaY: -200})", 1),
+        ("WheelEvent('wheel', {deltaY: -200, ctrlKey: true})", np.e),
+        ("MouseEvent('dblclick')", 2 * np.e),
+    ]:
+        page.each(CANVAS, f"e.dispatchEvent(new {event})")
+        assert zoom(page) == pytest.approx(after)
+    page.click("#zoom-reset")
     page.touch(*([(x - apart, y), (x + apart, y)] for apart in (30, 60, 90)))
     assert until(lambda: zoom(page) == pytest.approx(3))
 
@@ -197,6 +206,20 @@ def test_a_row_of_the_counts_shows_where_the_members_go(opened, garden):
     page.click(f"[data-grouping='{result.n_clusters}'] button")
     assert not page.each("#flow svg")
     assert len(result.levels) > 1
+
+
+def test_an_explored_page_in_python_shows_another_grouping_and_repeats_edits(opened, garden):
+    page, scope = opened("explored"), {"allsorts": allsorts, "frame": garden[0]}
+    page.click("[data-grouping='other 0'] button")
+    assert page.text("#flow code") == "result.alternatives()[0]"
+    name = rows_of(page, "#flow")[1][0]
+    page.choose("#colouring", page.text("#flow h3"))
+    assert page.text("#legend").startswith(name)
+    page.click("#edit")
+    page.fill("[data-cluster='1'] .rename", name := """a"b'c\\n""")
+    page.click("[data-copies=command]")
+    exec(page.run("() => getSelection().toString()"), scope)
+    assert scope["result"].names[1] == name
 
 
 def test_edits_show_everywhere_and_their_command_repeats_them(opened, tmp_path):
@@ -256,6 +279,8 @@ def test_print_is_readable_and_a_plot_draws_in_a_notebooks_frame(opened, browser
     page.emulate_media(media="print")
     size = "e.checkVisibility() ? parseFloat(getComputedStyle(e).fontSize) * e.currentCSSZoom : 99"
     assert min(browser.each("main :is(p, td, th, span, small, h4)", size)) * 72 / 96 >= 8
+    drawn_size = "parseFloat(getComputedStyle(e).fontSize) * e.getScreenCTM().a"
+    assert min(browser.each(".card text", drawn_size)) * 72 / 96 >= 7.5
     assert browser.each("html", "e.scrollWidth == e.clientWidth") == [True]
     page.emulate_media(media="screen")
     page.goto("data:text/html,")

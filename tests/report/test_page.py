@@ -1,3 +1,4 @@
+import gzip
 import html
 import json
 import re
@@ -63,6 +64,12 @@ def test_the_command_repeats_the_run_once_the_ignored_are_named(shop, tmp_path):
     np.testing.assert_allclose(again["confidence"], shop[1].confidence, atol=1e-4)
     assert "item-" not in (tmp_path / "report.html").read_text("utf-8")
     assert "item-" not in (tmp_path / "summary.json").read_text()
+
+
+def test_a_run_on_a_compressed_file_is_repeated_by_a_command(tmp_path):
+    (path := tmp_path / "few.csv.gz").write_bytes(gzip.compress(b"x\n1.5\n2\n3\n9\n10\n12\n"))
+    page = allsorts.cluster(path, 2, method="kmeans").to_html()
+    assert command_in(page).startswith("allsorts cluster")
 
 
 def test_a_run_on_frames_is_repeated_in_python():

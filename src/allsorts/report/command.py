@@ -8,6 +8,7 @@ from typing import Any
 
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
+from allsorts.io.suffixes import unpacked_name
 from allsorts.schema.arguments import READING_OPTIONS
 from allsorts.schema.objects import Objects
 
@@ -49,7 +50,8 @@ def repeating(objects: Objects, summary: Mapping[str, Any], records: bool) -> st
 
 def is_python(objects: Objects) -> bool:
     """Whether some input was not a file under its own name, so that no command could give it."""
-    return not all(sheet.path and sheet.name == sheet.path.stem for sheet in _used_sheets(objects))
+    sheets = _used_sheets(objects)
+    return not all(sheet.path and sheet.name == unpacked_name(sheet.path).stem for sheet in sheets)
 
 
 def as_options(given: Mapping[str, Any]) -> str:

@@ -5,7 +5,7 @@ const FORMULA = /^(\s*[=+\-@＝＋－＠]|[\t\r])/, HARMLESS = /^([-+]+|[-+]?[\d
 const CHARTS = "svg[role=img]";
 const PAINTED = [
   "fill", "fill-opacity", "stroke", "stroke-width", "stroke-opacity", "stroke-dasharray", "stroke-linejoin",
-  "opacity", "vector-effect", "font-family", "font-size", "font-weight", "text-anchor",
+  "opacity", "font-family", "font-size", "font-weight", "text-anchor", "overflow", "image-rendering",
 ];
 const PNG_DENSITY = 3, PADDING = 14;
 
