@@ -8,10 +8,14 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import xlogy
 
 from allsorts.core.arrays import Ints
+from allsorts.kinds.sequence.mistyped import MistypedChain
 from allsorts.kinds.sequence.spells import begins, run_starts
 
-_SHUFFLES = 30
+_SHUFFLES, _SIMULATED = 30, 12
+_MOST_HIDDEN, _LONGEST_HIDDEN = 16, 200  # states and steps, beyond which that fit would be slow
+_MOST_MISTYPED = 0.2
 _SURE = 6  # deviations of the shuffled statistic, whose tail is longer than a normal one
+_DOUBTFUL = 2  # and of a simulated one, where the plain chain has failed already
 _MANY_CHANGES = 15  # to be expected in a set of states, if it is to tell that none leads out
 _MOST_STEPS = 30_000  # what so many cannot show is too faint to make groups
 
@@ -25,7 +29,7 @@ def is_one_chain(owners: Ints, codes: Ints) -> bool:
     other belong to separate chains.
     """
     owners, codes = owners[:_MOST_STEPS], codes[:_MOST_STEPS]
-    steps = np.flatnonzero(~begins(owners)[1:] & (codes[:-1] >= 0) & (codes[1:] >= 0))
+    steps = _steps(owners, codes)
     steps = steps[np.argsort(codes[steps], kind="stable")]
     now, following = codes[steps], codes[steps + 1]
     if not len(steps) or _n_chains(now, following) > 1:
@@ -34,8 +38,38 @@ def is_one_chain(owners: Ints, codes: Ints) -> bool:
     for past in _pasts(owners, codes):
         causes = np.unique(past[steps] * (codes.max() + 1) + now, return_inverse=True)[1]
         if _stands_out([_likelihood(causes, each) for each in orders]):
-            return False
+            return _is_mistyped_chain(owners, codes)
     return True
+
+
+def _is_mistyped_chain(owners: Ints, codes: Ints) -> bool:
+    """Whether the past tells no more than where one chain's states are at times written wrongly.
+
+    A chain that hardly forgets its first state is several, as it is for groups that keep to states
+    of their own.
+    """
+    lengths = np.unique(owners, return_counts=True)[1]
+    if not 0 < codes.max() < _MOST_HIDDEN or lengths.max() > _LONGEST_HIDDEN:
+        return False
+    chain = MistypedChain.fit(owners, codes)
+    if chain.error > _MOST_MISTYPED or chain.memory(lengths.mean()) > 0.5:
+        return False
+    gains = [_gains(owners, each) for each in (codes, *chain.simulated(owners, codes, _SIMULATED))]
+    return not any(_stands_out(list(each), _DOUBTFUL) for each in zip(*gains, strict=True))
+
+
+def _gains(owners: Ints, codes: Ints) -> Iterator[float]:
+    """How much more each summary of the past tells of the next state than the present does."""
+    steps = _steps(owners, codes)
+    now, following = codes[steps], codes[steps + 1]
+    for past in _pasts(owners, codes):
+        causes = past[steps] * (codes.max() + 1) + now
+        yield _likelihood(causes, following) - _likelihood(now, following)
+
+
+def _steps(owners: Ints, codes: Ints) -> Ints:
+    """The steps whose state is known, as is the next."""
+    return np.flatnonzero(~begins(owners)[1:] & (codes[:-1] >= 0) & (codes[1:] >= 0))
 
 
 def has_order(owners: Ints, codes: Ints) -> bool:
@@ -87,7 +121,7 @@ def _likelihood(causes: Ints, effects: Ints) -> float:
     return float(xlogy(cells, cells).sum() - xlogy(totals, totals).sum())
 
 
-def _stands_out(statistics: list[float]) -> bool:
+def _stands_out(statistics: list[float], deviations: float = _SURE) -> bool:
     """Whether the first is far above the rest. In a tiny table the rest may hardly vary."""
     observed, *shuffled = statistics
-    return bool(observed > np.mean(shuffled) + _SURE * max(float(np.std(shuffled)), 1))
+    return bool(observed > np.mean(shuffled) + deviations * max(float(np.std(shuffled)), 1))
