@@ -20,7 +20,7 @@ DIMENSIONS = 24
 _SPARE_TOPICS = 72
 _LEAST_SHARED = 0.01  # of a direction's strength, so that terms that never meet still differ
 _MOST_TERMS = 20_000
-_SMALL_CORPUS = 50  # with fewer objects, how many of them use a term says little about it
+SMALL_CORPUS = 50  # with fewer objects, how many of them use a term says little about it
 _TESTED, _TESTED_TOPICS = 2000, 5  # objects and directions in the test against shuffled terms
 _STRONGER = 1.2  # times as strong as shuffled topics; unrelated terms stay below it
 _ROUNDING = 1e-6
@@ -60,7 +60,7 @@ class BagOfTerms(Composite):
         n_objects = int(values.present.sum())
         usage = occurrences.unique().group_by("term").len("objects")
         kept = usage.filter(pl.col("objects") > 1)
-        if n_objects < _SMALL_CORPUS or kept.is_empty():
+        if n_objects < SMALL_CORPUS or kept.is_empty():
             kept = usage
         kept = kept.sort("objects", "term", descending=[True, False]).head(_MOST_TERMS)
         weights = cls.rarities(kept["objects"].to_numpy(), n_objects)

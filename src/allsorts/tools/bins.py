@@ -17,7 +17,7 @@ from allsorts.schema.objects import Objects
 from allsorts.tools.association import evaluation
 from allsorts.tools.components import WayBack, component_cuts, without_small_bins
 from allsorts.tools.refining import MOST_BINS, refined
-from allsorts.tools.tables import headers_of, learning_rows
+from allsorts.tools.tables import headers_of, learning_rows, refuse_long
 
 Method: TypeAlias = Literal["correlation", "frequency", "width"]
 BinCount: TypeAlias = Annotated[int, msgspec.Meta(ge=2, le=50)]
@@ -97,6 +97,7 @@ def _numbers(objects: Objects) -> dict[str, Floats]:
         if field.kind_class.is_quantity and isinstance(field.values, Numbers)
     }
     if not columns:
+        refuse_long(objects)
         raise InputError(
             f"{objects.sheets[0].origin} has no column of numbers to cut into bins. "
             "If one was taken for something else, give it the kind 'number'."

@@ -16,7 +16,7 @@ from allsorts.schema.objects import Field, Objects
 from allsorts.space import Space, fit_space
 from allsorts.space.table import Table
 from allsorts.tools.guessers import Cells, Guessers, holding, part_columns
-from allsorts.tools.tables import Patch, generator, headers_of, learning_rows
+from allsorts.tools.tables import Patch, generator, headers_of, learning_rows, refuse_long
 from allsorts.tools.targets import Target
 
 Method: TypeAlias = Literal["auto", "gaussian", "neighbours"]
@@ -56,6 +56,7 @@ class Filler:
         space = fit_space(replace(objects, fields=usable, confounders={}), rows, objects.spec)[0]
         table, frame = space.parts[0].kind, objects.sheets[0].frame
         if not isinstance(table, Table) or not headers.keys() & table.fields.keys():
+            refuse_long(objects)
             raise InputError(
                 f"{objects.sheets[0].origin} has no numbers, categories or dates to fill in. "
                 "If a column was taken for something else, give it one of those kinds."

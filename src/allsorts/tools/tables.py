@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.arrays import Ints, sample_rows
+from allsorts.core.errors import InputError
 from allsorts.core.names import find_name
 from allsorts.core.settings import Natural, checked_value
 from allsorts.parsing.columns import as_strings
@@ -55,6 +56,15 @@ def headers_of(objects: Objects) -> dict[str, str]:
     table = objects.sheets[0].frame
     columns = table.columns if table.height == len(objects) else []  # a series has more rows
     return {name: header for name in objects.fields if (header := find_name(name, columns))}
+
+
+def refuse_long(objects: Objects) -> None:
+    """Say so, if a table has no columns to change because its rows are not the objects."""
+    if objects.schema.inputs[0].is_long:
+        raise InputError(
+            f"{objects.sheets[0].origin} has many rows for each {objects.ids.name!r}. Make a table "
+            "with one, by `allsorts inspect --write-table FILE` (in Python, `to_frame`)."
+        )
 
 
 def changed(objects: Objects, changes: Changes, data: Data = None) -> Any:

@@ -10,6 +10,7 @@ import polars as pl
 from allsorts.core.arrays import Ints, Mask, rows_where
 from allsorts.core.stored import Stored
 from allsorts.kinds.events.lines import NEARLY_ALWAYS, LogSample, count_levels
+from allsorts.kinds.terms import SMALL_CORPUS
 from allsorts.parsing.columns import Column, is_gap
 from allsorts.parsing.ids import positions
 
@@ -28,10 +29,18 @@ class Codes(Stored):
     gaps: tuple[str, ...]
 
     @classmethod
-    def fit(cls, codes: Column, names: Column) -> Self:
-        """Learn each code's commonest name, which may be a spelling of itself."""
+    def fit(cls, codes: Column, names: Column, owners: Ints) -> Self:
+        """Learn each code's commonest name, which may be a spelling of itself.
+
+        Among many objects, a name that only one has would be a record of it, and is of no use.
+        """
         (entries, places), (labels, label_places) = codes.distinct, names.distinct
-        pairs = pl.DataFrame({"code": places, "label": label_places}).group_by(pl.all()).len()
+        lines = pl.DataFrame({"code": places, "label": label_places, "owner": owners})
+        pairs = (
+            lines.filter(pl.col("owner") >= 0)
+            .group_by("code", "label")
+            .agg(pl.len(), first=pl.min("owner"), last=pl.max("owner"))
+        )
         own, label = entries.gather(pairs["code"]), labels.gather(pairs["label"])
         is_nameless = is_gap(label, names.gaps)
         found = pl.DataFrame(
@@ -40,8 +49,13 @@ class Codes(Stored):
                 "name": own.str.strip_suffix(".0").zip_with(is_nameless | (own == label), label),
                 "is_named": ~is_nameless,
                 "count": pairs["len"],
+                "first": pairs["first"],
+                "last": pairs["last"],
             }
         ).filter(~is_gap(own, codes.gaps))
+        if owners.max() + 1 >= SMALL_CORPUS:
+            shared = (pl.min("first").over(h) < pl.max("last").over(h) for h in ("key", "name"))
+            found = found.filter(pl.any_horizontal(shared))
         found = found.sort("is_named", "count", "name", descending=[True, True, False])
         found = found.unique("key", keep="first", maintain_order=True).head(_MOST_NAMES)
         return cls(codes.cells.name, dict(found.sort("key")["key", "name"].iter_rows()), codes.gaps)

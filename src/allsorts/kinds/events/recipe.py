@@ -58,7 +58,10 @@ class LogParser(SummaryParser, tag="log"):
             roles.order,
             Amount.fit(roles.amount, columns, lines, roles.orders) if roles.amount else None,
             {f"mean {h}": (h, NumberParser.fit(columns[h])) for h in roles.means},
-            {name: Codes.fit(columns[h], columns[name]) for name, h in roles.mixes.items()},
+            {
+                name: Codes.fit(columns[h], columns[name], side.owners)
+                for name, h in roles.mixes.items()
+            },
             {header: header for header in roles.notes},
             Duration.fit(columns, *roles.span) if roles.span else None,
             roles.witness,

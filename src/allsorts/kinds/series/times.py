@@ -10,6 +10,7 @@ from allsorts.core.arrays import Floats
 from allsorts.kinds.series.excerpt import ENOUGH_ROWS, Excerpt, n_distinct, successive
 from allsorts.parsing.columns import Column
 from allsorts.parsing.detection import (
+    holds_dates,
     holds_numbers,
     is_code,
     is_counter,
@@ -24,6 +25,18 @@ _CLOCK = re.compile(r"^\d\d?:\d\d")
 
 def time_column(excerpt: Excerpt) -> str | None:
     """The header of the times: by its name or its dates, or else the first that only rises."""
+    time = _first_time(excerpt)
+    if not (time and is_dated(excerpt.columns[time])):
+        return time
+    days = excerpt_times(excerpt, time)
+    for header in (h for h, column in excerpt.columns.items() if h != time and holds_dates(column)):
+        moments = excerpt_times(excerpt, header)
+        if np.array_equal(np.floor(moments), days, equal_nan=True) and (moments > days).any():
+            return header  # the same days, with their hours
+    return time
+
+
+def _first_time(excerpt: Excerpt) -> str | None:
     columns = excerpt.columns
     time = find_time(columns)
     if time and excerpt.varies(time) and not _OCCASIONS.intersection(columns[time].header_words):
