@@ -15,7 +15,7 @@ from allsorts.core.wording import clipped, figure, least_percent, percent
 from allsorts.explain import outcome_words, second_cohort, sentences
 from allsorts.report import charts, figures, outcomes
 from allsorts.report.groupings import Other
-from allsorts.report.plots import Plot, drawing_of
+from allsorts.report.plots import Plot, drawer_of
 from allsorts.report.view import Page, View
 
 __all__ = ["Other", "Plot", "View", "compact", "page", "plot", "validation_page"]
@@ -28,6 +28,7 @@ _SCRIPTS = (
 )  # fmt: skip
 _HEIGHTS = {"map": 660, "counts": 620, "stability": 420, "influence": 480, "distances": 480}
 _HEIGHTS |= {"tree": 480, "outcomes": 640, "card": 720}
+_AROUND_CHART = 60
 
 
 def page(view: View) -> str:
@@ -42,17 +43,13 @@ def validation_page(summary: dict[str, Any], source: str, records: bool) -> str:
 
 def plot(view: View, what: str | int, inputs: Sequence[Path]) -> Plot:
     """One chart or one cluster's card. A notebook shows the report's section, if it has one."""
-    draw = partial(drawing_of, view, what)
-    if what == "counts":  # which says why, if there are no scores to draw
-        return Plot(_rendered("plot.html", view, section=what), _HEIGHTS[what], draw, inputs)
-    chart = draw()
+    draw = cache(drawer_of(view, what))
     shown: dict[str, Any] = {"section": what}
     if not isinstance(what, str):
         shown = {"section": "card", "card": view.card(list(view.names).index(what))}
-    elif what not in _HEIGHTS:
-        shown["chart"] = chart
-    height = _HEIGHTS.get(shown["section"], round(chart.height) + 60)
-    return Plot(_rendered("plot.html", view, **shown), height, lambda: chart, inputs)
+    if not (height := _HEIGHTS.get(shown["section"])):
+        shown["chart"], height = draw(), round(draw().height) + _AROUND_CHART
+    return Plot(_rendered("plot.html", view, **shown), height, draw, inputs)
 
 
 def compact(summary: Mapping[str, Any]) -> str:

@@ -65,15 +65,20 @@ def _converted(svg: str, suffix: str) -> bytes:
     return vl_convert.svg_to_pdf(svg) if suffix == ".pdf" else vl_convert.svg_to_png(svg, ppi=_PPI)
 
 
-def drawing_of(view: View, what: str | int) -> Drawing:
-    """A chart by its name, or a cluster's card by its number."""
+def drawer_of(view: View, what: str | int) -> Callable[[], Drawing]:
+    """What draws a chart, given its name, or a cluster's card, given its number."""
+    summary = view.summary
     if not isinstance(what, str):
         if what not in view.names:
             raise InputError(f"There is no cluster {what!r}. Choose from {list(view.names)}.")
-        return figures.card(view.card(list(view.names).index(what)), view.summary)
+        return lambda: figures.card(view.card(list(view.names).index(what)), summary)
     if what not in _CHARTS:
         raise unknown("plot", what, _CHARTS)
-    return _CHARTS[what](view)
+    if what == "tree" and "tree" not in summary["evidence"]["method"]:
+        raise _lacking("the tree", "Only the method 'functional' makes one.")
+    if what == "outcomes" and not (summary["outcomes"] or summary["survival"]):
+        raise _lacking("outcomes", "Give `outcomes` or `survival`.")
+    return lambda: _CHARTS[what](view)
 
 
 def _lacking(what: str, why: str) -> InputError:
@@ -116,12 +121,6 @@ def _distances(view: View) -> Drawing:
     return titled(f"How alike the {noun.many} are", charts, legend, note=heat["basis"])
 
 
-def _tree(view: View) -> Drawing:
-    if "tree" not in view.summary["evidence"]["method"]:
-        raise _lacking("the tree", "Only the method 'functional' makes one.")
-    return figures.tree(view.summary)
-
-
 def _survival(view: View) -> Drawing:
     if not view.summary["survival"]:
         raise _lacking("survival", "Give `survival`, a column of times and one of events.")
@@ -132,15 +131,15 @@ def _survival(view: View) -> Drawing:
 
 def _outcomes(view: View) -> Drawing:
     summary = view.summary
-    if not (summary["outcomes"] or summary["survival"]):
-        raise _lacking("outcomes", "Give `outcomes` or `survival`.")
     each = [chart for name in summary["outcomes"] for chart in figures.estimates(summary, name)]
     if not each:
         if summary["survival"]:
             return _survival(view)
         raise _lacking("outcomes", "None has a mean or a share with an interval.")
     charts = grid(each[:_MOST_ESTIMATES], 2, 40, 20)
-    return column(charts, cluster_legend(summary["clusters"][:MOST_DRAWN], charts.width))
+    note = f"The first {_MOST_ESTIMATES} of {len(each)} charts." if each[_MOST_ESTIMATES:] else ""
+    legend = cluster_legend(summary["clusters"][:MOST_DRAWN], charts.width)
+    return column(charts, legend, paragraph(note, WIDTH))
 
 
 def _states(view: View) -> Drawing:
@@ -160,7 +159,7 @@ _CHARTS: dict[str, Callable[[View], Drawing]] = {
     "stability": lambda view: figures.stability(view.summary),
     "influence": _influence,
     "distances": _distances,
-    "tree": _tree,
+    "tree": lambda view: figures.tree(view.summary),
     "outcomes": _outcomes,
     "survival": _survival,
     "states": _states,

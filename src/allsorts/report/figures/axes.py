@@ -71,7 +71,7 @@ class Axis:
                 taken = middle + half + 4
         height = 2 + _LINE * bool(self.ticks)
         for words in wrapped(self.label, width, SMALL, 2):
-            middle = min((start + end) / 2, width - text_width(words) / 2)
+            middle = min((start + end) / 2, width - 0.55 * text_width(words))
             marks.append(text(middle, height + SMALL + 1, words, text_anchor="middle"))
             height += _LINE
         return Drawing(width, height, "".join(marks))

@@ -165,14 +165,9 @@ def _curve(profile: Mapping[str, Any], cluster: int) -> Drawing | None:
 
 def _curve_key(cluster: int, has_mode: bool) -> Drawing:
     lines = {name: line(0, 8, 20, 8, **style) for name, style in _line_styles(cluster).items()}
-    entries = [
-        ("median", lines["median"]),
-        ("middle half", patch(colour_of(cluster), opacity=0.18)),
-    ]
-    entries.append(("mean", lines["mean"]))
-    if has_mode:
-        entries.append(("typical member", lines["mode"]))
-    return key([*entries, ("others", lines["others"])], TILE)
+    entries = [(name, lines[name]) for name in ("median", "mean", "others")]
+    entries.append(("middle half", patch(colour_of(cluster), opacity=0.18)))
+    return key([*entries, ("typical member", lines["mode"])] if has_mode else entries, TILE)
 
 
 def states(profile: Mapping[str, Any], width: float = WIDTH) -> Drawing | None:

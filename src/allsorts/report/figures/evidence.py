@@ -43,7 +43,7 @@ def stability(summary: Mapping[str, Any]) -> Drawing:
     ]
     label = replace(paragraph("Similar data without groups", _LABELS, BODY), width=_LABELS)
     rows.append(Row(label, null, f"{null:.2f}", GREY))
-    axis = Axis.of_numbers(0, 1, "How much is found again in other draws", most=3)
+    axis = Axis.of_numbers(0, 1, "Share found again", most=3)
     note = f"The first {MOST_DRAWN} clusters." if len(clusters) < summary["n_clusters"] else ""
     return titled("Stability of each cluster", row_chart(rows, axis, WIDTH, null), note=note)
 

@@ -11,7 +11,7 @@ from allsorts.core.printable import printable
 
 INK, SOFT, GREY, LINE, WASH = "#1b2430", "#5a6572", "#aab2bc", "#dfe3e8", "#f5f7f9"
 NAVY = "#2b4a75"  # for what belongs to no cluster
-TITLE, BODY, SMALL = 15, 13, 12  # sizes of type
+TITLE, BODY, SMALL = 14, 13, 12  # sizes of type
 WIDTH = 460  # of one chart: half of the page, and still legible on a phone
 _FONTS = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 _LEADING = 1.3
