@@ -98,12 +98,12 @@ class Run:
         return self.mean(np.nan_to_num(np.asarray(holds, float)), inside)
 
 
-@pytest.fixture(scope="module", params=range(12))
+@pytest.fixture(scope="module", params=range(8))
 def run(request):
     frame, is_weighted = synthetic(request.param), request.param % 2
     result = allsorts.cluster(
         frame if is_weighted else frame.drop(columns="wt"),
-        2 + request.param // 4,
+        2 + request.param // 2,
         method="kmeans",
         kinds={"tags": "tags", "runs": "ordinal"} | dict.fromkeys(NUMBERS, "number"),
         settings={"runs": {"order": SCALE}},

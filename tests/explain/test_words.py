@@ -80,8 +80,10 @@ def test_the_outcome_that_differs_most_comes_first():
     even = np.array(["a", "b"] * 50)
     left = np.where(IS_SECOND, "yes", "no")
     options = {"outcomes": ["sex", "region", "left"]}
+    left = [None] * 54 + left[54:].tolist()
     result = two_groups(sex=even, region=even[::-1], left=left, options=options)
     assert result.describe().splitlines()[2].split()[5] == "left"
+    assert "0% yes (of 6)" in result.describe()
     assert result.profile()["field"][2] == "left"
 
 

@@ -28,9 +28,7 @@ def outcome_texts(summary: Mapping[str, Any]) -> dict[str, list[str]]:
     """Survival and the outcomes that differ most, each with a short text for every cluster."""
     clusters, texts = summary["clusters"], _survival_texts(summary)
     for name, overall in list(summary["outcomes"].items())[:_MOST_OUTCOMES]:
-        texts[title_of(summary, name)] = [
-            _outcome_text(c["outcomes"][name], event_of(overall)) for c in clusters
-        ]
+        texts[title_of(summary, name)] = [_with_base(c, name, event_of(overall)) for c in clusters]
     return texts
 
 
@@ -124,6 +122,13 @@ def _finding(p: float | None, test: str = "") -> str:
         return ""
     claim = "The clusters differ" if p < _SIGNIFICANT else "The differences could be chance"
     return f" {claim} ({test}{p_value(p)})."
+
+
+def _with_base(cluster: Mapping[str, Any], name: str, event: str | None) -> str:
+    """A cluster's figure, saying how many it is of if that is not all."""
+    text = _outcome_text(outcome := cluster["outcomes"][name], event)
+    is_partial = text and outcome["known"] < cluster["size"]
+    return f"{text} (of {outcome['known']:,})" if is_partial else text
 
 
 def _outcome_text(outcome: Mapping[str, Any], event: str | None) -> str:

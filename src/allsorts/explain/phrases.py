@@ -71,13 +71,14 @@ def other_than(level: str) -> str:
     return f"other than “{level}”" if _DENIAL.match(level) else f"not {level}"
 
 
-def of_level(measure: FieldMeasure, level: str, levels: Sequence[str]) -> str:
+def of_level(measure: FieldMeasure, level: str, levels: Sequence[str], share: float) -> str:
     """Having one of a measure's ``levels``, or what `any_of` or `other_than` makes of them."""
     subject, short = measure.subject, clipped(level, _LEVEL_LETTERS + 16)
     if measure.aspect == "gaps":
         return f"no answer to “{subject}”" if is_question(measure.title) else f"{subject} missing"
     if measure.aspect != "value":
-        return f"mostly {clipped(level, 30)} {subject}"
+        level = clipped(level, 30)
+        return f"mostly {level} {subject}" if share > 0.5 else _answered(measure.label, level)
     # 0 and 1 may as well be two sexes or two arms, so they stay as they are.
     if (yes := yes_among(levels)) is not None and not level.isdigit():
         if item := ticked_item(levels):

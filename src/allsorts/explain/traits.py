@@ -229,7 +229,8 @@ def _of_labels(
         listed = listed[larger[listed] >= _LEAST_SHARE]
         listed = np.sort(listed) if measure.is_ordered else listed
         shares = [(levels[code], ours[code], theirs[code]) for code in listed]
-        trait = _of_level(phrases.of_level(measure, level, levels), level, pair[0], pair[1], shares)
+        phrase = phrases.of_level(measure, level, levels, pair[0])
+        trait = _of_level(phrase, level, pair[0], pair[1], shares)
         yield at, trait | Trait(levels=chosen, is_negated=is_negated)
 
 
