@@ -21,6 +21,7 @@ from allsorts.report.charts import SHADE_COLOURS
 _INK, _SOFT, _LINE, _WASH = "#1B2430", "#454F5B", "#DFE3E8", "#F0F3F6"
 _LABEL_WIDTH, _ASIDE_WIDTH, _LINE_HEIGHT = 50, 14, 13.5  # in digits, and in points
 _LETTERS_A_DIGIT = 1.2
+_ASIDE_LETTERS = round(_LETTERS_A_DIGIT * _ASIDE_WIDTH)
 _HEADER_ROW, _FIRST_ROW, _FIRST_CELL = 3, 6, 2
 _ON_ONE_PAGE = 8  # columns of clusters, past which print would be too small
 
@@ -152,7 +153,9 @@ class _ProfileSheet:
             else:
                 shown = self._style(**own, num_format=_number_format(cell.text))
                 self._sheet.write_number(at, column, cell.value, shown)
-            self._text(at, column + 1, cell.aside, **own | lesser, text_wrap=True)
+            aside = cell.aside  # which, if it is long, would wrap within a date
+            aside = aside.replace(" to ", " to\n") if len(aside) > _ASIDE_LETTERS else aside
+            self._text(at, column + 1, aside, **own | lesser, text_wrap=True)
 
     def _text(self, row: int, column: int, text: str, **style: Any) -> None:
         sheets.write_text(self._sheet, row, column, text, self._style(**style))

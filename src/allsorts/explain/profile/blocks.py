@@ -106,7 +106,8 @@ class Profiler:
             description = described(field, heading, kind, explanation.sample)[0]
         measures = [FieldMeasure(**vars(each), field=field.name) for each in description.measures]
         # Every cluster's first term comes before any second, in case there is no room for all.
-        tests = chain(*zip_longest(*(m.terms or [m.measure.values] for m in description.markers)))
+        each_own = ([*m.terms] if m.terms else (m.measure.values,) for m in description.markers)
+        tests = chain(*zip_longest(*each_own))
         distinct = {test.levels: test for test in tests if isinstance(test, Labels)}
         return [each for each in measures if not each.is_obscure], list(distinct.values())
 
@@ -120,7 +121,7 @@ class Profiler:
         common = common[totals[common] > 0]
         names = [*dict.fromkeys(levels[at] for at in (np.sort(common) if is_ordered else common))]
         place_of = {name: at for at, name in enumerate(names)}
-        places = np.array([place_of.get(name, len(names)) for name in (*levels, None)])
+        places = np.array([*(place_of.get(name, len(names)) for name in levels), len(names)])
         counts = counts.pooled(places[: counts.rows.shape[1]])
         if counts.rows[:, len(names) :].any():
             return counting.shares(counts, [*names, "all others"], hides_few)

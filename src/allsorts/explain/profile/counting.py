@@ -35,16 +35,17 @@ class Counts(NamedTuple):
 
     def pooled(self, places: Ints) -> Self:
         """With each level added to the column at its place."""
-        sums = np.zeros((2, len(self.rows), places.max() + 1))
-        np.add.at(sums, (slice(None), slice(None), places), self)
-        return type(self)(*sums)
+        added = places[:, None] == np.arange(places.max() + 1)
+        return type(self)(self.rows @ added, self.weights @ added)
 
 
 def shares(counts: Counts, levels: list[str], hides_few: bool) -> list[Share]:
     """A line for each level. Without records, all is worked out from the blurred counts."""
     rows, weights = (blurred(counts.rows), blurred_weights(*counts)) if hides_few else counts
     is_few = (rows > 0) & (rows.round() <= LEAST_GROUP) & hides_few
-    is_bound = is_few.any(axis=1, keepdims=True) & (rows == rows.max(axis=1, keepdims=True))
+    # The few were made up from the largest cell, which may since have fallen just behind others.
+    is_largest = rows > rows.max(axis=1, keepdims=True) - LEAST_GROUP
+    is_bound = is_few.any(axis=1, keepdims=True) & is_largest & (rows > 0)
     rows, weights = (np.vstack([each.sum(axis=0), each]) for each in (rows.round(), weights))
     bases = weights.sum(axis=1, keepdims=True)
     found = weights / np.where(bases > 0, bases, np.nan)
@@ -69,7 +70,7 @@ def quantity(values: Floats, groups: Grouping, is_dated: bool) -> Quantity:
     members = np.split(order, np.bincount(places, minlength=groups.count).cumsum()[:-1])
     quartiles = np.column_stack([
         quantiles(values[own], None if weights is None else weights[own], _QUARTILES)
-        for own in (slice(None), *members)
+        for own in (np.arange(len(values)), *members)
     ])  # fmt: skip
     ordered, spread = Grouping(places, groups.count, weights), spread_of(values)
     means, deviations = _moments(_ranks(values, weights), ordered)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -142,7 +142,9 @@ class Profile:
     def figures(self) -> pl.DataFrame:
         """A row for each statistic, with numbers for the total and each cluster."""
         sizes = zip(("count", "share"), self._sizes(), strict=True)
-        rows = [("size", None, self.noun.many, None, *each) for each in sizes]
+        rows: list[tuple[Any, ...]] = [
+            ("size", None, self.noun.many, None, *each) for each in sizes
+        ]
         rows += [(b.role, b.field, b.title, *each) for b in self.blocks for each in b.figures()]
         keys = dict.fromkeys(("role", "field", "measure", "level", "statistic"), pl.String)
         values = pl.DataFrame(np.array([row[-1] for row in rows]), self._headers(), orient="row")
