@@ -12,7 +12,7 @@ import polars as pl
 from allsorts.core.wording import clipped
 from allsorts.explain.profile import Profile
 from allsorts.explain.profile.lines import Cell
-from allsorts.explain.profile.table import Row
+from allsorts.explain.profile.table import TableRow
 from allsorts.io import sheets
 from allsorts.model.census import DECIMALS
 from allsorts.report.charts import SHADE_COLOURS
@@ -79,7 +79,7 @@ class _ProfileSheet:
     def write(self, headline: str, marks: Sequence[str], more_notes: list[str]) -> None:
         """From the top down, as rows leave memory once they are written."""
         profile, sheet = self._profile, self._sheet
-        rows = [Row("heading", profile.noun.into("Objects"), "n (%)", profile.size_cells())]
+        rows = [TableRow("heading", profile.noun.into("Objects"), "n (%)", profile.size_cells())]
         rows += profile.rows()
         width = self._set_columns(rows)
         title = f"Profile of the {profile.noun.many}, by cluster"
@@ -102,7 +102,7 @@ class _ProfileSheet:
         sheet.repeat_columns(0, 1)
         sheet.fit_to_pages(math.ceil(len(profile.names) / _ON_ONE_PAGE), 0)
 
-    def _set_columns(self, rows: list[Row]) -> int:
+    def _set_columns(self, rows: list[TableRow]) -> int:
         """Make the columns as wide as their cells, and give the width of a cluster's two."""
         cells = [cell for row in rows for cell in row.cells]
         first = max(7, *(len(cell.text) + 2 for cell in cells))
@@ -131,7 +131,7 @@ class _ProfileSheet:
                 self._sheet.merge_range(row, column, row, column + 1, "", centred)
                 sheets.write_text(self._sheet, row, column, text, centred)
 
-    def _write_row(self, at: int, row: Row) -> None:
+    def _write_row(self, at: int, row: TableRow) -> None:
         is_ruled = row.style == "heading" and at > _FIRST_ROW
         style: dict[str, Any] = {"top": 1, "top_color": _LINE} if is_ruled else {}
         if row.style == "section":

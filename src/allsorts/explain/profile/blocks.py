@@ -16,9 +16,9 @@ from allsorts.explain.measures import FieldMeasure, as_column, described
 from allsorts.explain.phrases import yes_among
 from allsorts.explain.privacy import aggregate_measures
 from allsorts.explain.profile import counting
-from allsorts.explain.profile.counting import Counts
+from allsorts.explain.profile.counting import Crosstab
 from allsorts.explain.profile.lines import Line, Share, Survival
-from allsorts.explain.profile.table import FIELD, OUTCOME, Block
+from allsorts.explain.profile.table import FIELD, OUTCOME, LineBlock
 from allsorts.schema.objects import Field
 
 _MOST_LEVELS, _BRIEF_LEVELS, _BRIEF_OBJECTS = 20, 10, 20_000
@@ -41,16 +41,16 @@ class Profiler:
         """Likewise, by case weight."""
         return self._sum("weight")
 
-    def survival(self) -> Iterator[Block]:
+    def survival(self) -> Iterator[LineBlock]:
         """Its block, if it was asked for."""
         if found := self.explanation.outcomes.survival:
             objects = self.explanation.fitted.objects
             time, event = (objects.outcomes[name] for name in objects.spec.survival[:2])
             title = f"{time.title}, until {event.title}"
             lines = [Survival([found.overall, *found.by_cluster])]
-            yield Block(OUTCOME, time.name, title, title, lines, None, True)
+            yield LineBlock(OUTCOME, time.name, title, title, lines, None, True)
 
-    def blocks(self, field: Field, heading: str, role: str) -> Iterator[Block]:
+    def blocks(self, field: Field, heading: str, role: str) -> Iterator[LineBlock]:
         """One for each of a field's measures, and one for the tests that mark its clusters."""
         sample = self.explanation.sample
         measures, markers = self._measures(field, heading, role)
@@ -70,20 +70,20 @@ class Profiler:
                 ]
                 is_exact = is_exact and isinstance(rows, slice)
             else:
-                counts = Counts.of(values.codes, len(values.levels), groups)
+                counts = Crosstab.of(values.codes, len(values.levels), groups)
                 counts = self._tallied(field, values) if is_tallied else counts
                 lines = [*self._shares(counts, values.levels, measure.is_ordered)]
                 is_exact = is_exact or is_tallied
             title = measure.title or measure.label
-            yield Block(role, field.name, title, measure.label, lines, gaps, is_exact)
+            yield LineBlock(role, field.name, title, measure.label, lines, gaps, is_exact)
         if markers or not measures:
             lines = [self._passing(marker) for marker in markers[: self._most_levels]]
             present = field.values.present[sample.rows] if markers else field.values.present
             gaps = self._gaps(present, self._sampled if markers else self._held)
             is_exact = sample.is_whole if markers else sample.holds_all
-            yield Block(role, field.name, field.title, heading, lines, gaps, is_exact)
+            yield LineBlock(role, field.name, field.title, heading, lines, gaps, is_exact)
 
-    def strength(self, block: Block) -> float:
+    def strength(self, block: LineBlock) -> float:
         """The share of the variance that lies between the clusters, for its most telling line."""
         assert block.gaps is not None
         known = self.weights * (1 - block.gaps.shares[1:]) / self.weights.sum()
@@ -111,7 +111,7 @@ class Profiler:
         distinct = {test.levels: test for test in tests if isinstance(test, Labels)}
         return [each for each in measures if not each.is_obscure], list(distinct.values())
 
-    def _shares(self, counts: Counts, levels: tuple[str, ...], is_ordered: bool) -> list[Share]:
+    def _shares(self, counts: Crosstab, levels: tuple[str, ...], is_ordered: bool) -> list[Share]:
         """The commonest levels, and one for the rest. Of yes and no, only yes."""
         hides_few = not self.explanation.records
         if (yes := yes_among(levels)) is not None and counts.rows.shape[1] == len(levels):
@@ -125,35 +125,35 @@ class Profiler:
         counts = counts.pooled(places[: counts.rows.shape[1]])
         if counts.rows[:, len(names) :].any():
             return counting.shares(counts, [*names, "all others"], hides_few)
-        counts = Counts(*(each[:, : len(names)] for each in counts))
+        counts = Crosstab(*(each[:, : len(names)] for each in counts))
         return counting.shares(counts, names, hides_few) if names else []
 
     def _passing(self, test: Labels) -> Share:
-        counts = Counts.of(test.codes, 2, self._sampled)
+        counts = Crosstab.of(test.codes, 2, self._sampled)
         return counting.shares(counts, list(test.levels), not self.explanation.records)[1]
 
     def _gaps(self, present: Mask, groups: Grouping) -> Share:
-        return self._missing(Counts.of(present.astype(np.int8), 2, groups))
+        return self._missing(Crosstab.of(present.astype(np.int8), 2, groups))
 
-    def _missing(self, counts: Counts) -> Share:
+    def _missing(self, counts: Crosstab) -> Share:
         return counting.shares(counts, ["missing", "known"], not self.explanation.records)[0]
 
     def _sum(self, *what: str) -> Floats:
         sums, clusters = self.explanation.fitted.census.totals.sums, self.explanation.clusters
         return sums[what][clusters] if what in sums else np.zeros(len(clusters))
 
-    def _tallied(self, outcome: Field, values: Labels) -> Counts:
+    def _tallied(self, outcome: Field, values: Labels) -> Crosstab:
         """A streamed outcome's counts, with a last column for any levels that the sample lacks."""
         tables = []
         for level, known in ("level", "known"), ("level weight", "known weight"):
             table = [self._sum(level, outcome.name, name_key(name)) for name in values.levels]
             tables.append(np.column_stack([*table, self._sum(known, outcome.name) - sum(table)]))
-        return Counts(*(each if tables[0][:, -1].any() else each[:, :-1] for each in tables))
+        return Crosstab(*(each if tables[0][:, -1].any() else each[:, :-1] for each in tables))
 
     def _tallied_gaps(self, outcome: Field) -> Share:
         rows, weights = self._sum("known", outcome.name), self._sum("known weight", outcome.name)
         lacking = self.sizes - rows, (self.weights - weights) * (self.sizes > rows)
-        return self._missing(Counts(np.c_[lacking[0], rows], np.c_[lacking[1], weights]))
+        return self._missing(Crosstab(np.c_[lacking[0], rows], np.c_[lacking[1], weights]))
 
     @cached_property
     def _held(self) -> Grouping:

@@ -20,7 +20,7 @@ _QUARTILES = 0.25, 0.5, 0.75
 _LEAST_KNOWN = np.array([4, 2, 4]) * LEAST_GROUP  # for each to have a few objects on either side
 
 
-class Counts(NamedTuple):
+class Crosstab(NamedTuple):
     """Clusters by levels: how many rows have each, and their weight."""
 
     rows: Floats
@@ -39,7 +39,7 @@ class Counts(NamedTuple):
         return type(self)(self.rows @ added, self.weights @ added)
 
 
-def shares(counts: Counts, levels: list[str], hides_few: bool) -> list[Share]:
+def shares(counts: Crosstab, levels: list[str], hides_few: bool) -> list[Share]:
     """A line for each level. Without records, all is worked out from the blurred counts."""
     rows, weights = (blurred(counts.rows), blurred_weights(*counts)) if hides_few else counts
     is_few = (rows > 0) & (rows.round() <= LEAST_GROUP) & hides_few

@@ -26,7 +26,7 @@ _LEADING_LINES = {OUTCOME: 8, FIELD: 20, ADJUSTED: 4}
 _LEVEL_LETTERS = 120
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     """A row to read. A section or a heading alone has no cells."""
 
     style: Literal["section", "heading", "level", "gaps"]
@@ -36,7 +36,7 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Block:
+class LineBlock:
     """The lines of one measure."""
 
     role: str
@@ -47,19 +47,19 @@ class Block:
     gaps: Share | None
     is_exact: bool  # whether every object was counted
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[TableRow]:
         """One row, or a heading with a row for each level; then who lacks it, if any do."""
         mark, lines = "" if self.is_exact else " ≈", self.lines
         if len(lines) == 1:
             label, level = self.heading, clipped(lines[0].level, _LEVEL_LETTERS)
             label = f"{label}{' ' if label.endswith('?') else ': '}{level}" if level else label
-            yield Row("heading", label, lines[0].legend + mark, self._cells(lines[0]))
+            yield TableRow("heading", label, lines[0].legend + mark, self._cells(lines[0]))
         else:
-            yield Row("heading", self.heading, Share.legend + mark)
+            yield TableRow("heading", self.heading, Share.legend + mark)
             for line in lines:
-                yield Row("level", clipped(line.level, _LEVEL_LETTERS), "", self._cells(line))
+                yield TableRow("level", clipped(line.level, _LEVEL_LETTERS), "", self._cells(line))
         if self.gaps and (self.gaps.counts[0] > 0 or not lines):
-            yield Row("gaps", "missing", "", [c._replace(shade=0) for c in self.gaps.cells()])
+            yield TableRow("gaps", "missing", "", [c._replace(shade=0) for c in self.gaps.cells()])
 
     def _cells(self, line: Line) -> list[Cell]:
         """What few of a cluster have a value for is not shaded, as it is no trait."""
@@ -85,7 +85,7 @@ class Profile:
     names: dict[int, str]
     sizes: Floats
     weights: Floats
-    blocks: list[Block]
+    blocks: list[LineBlock]
     noun: Noun
     case_weight: str | None
     records: bool
@@ -97,22 +97,22 @@ class Profile:
         pairs = zip(*self._sizes(), strict=True)
         return [Cell(f"{size:,.0f}", f"({percent(share)})", size) for size, share in pairs]
 
-    def parted(self) -> tuple[list[Block], list[Block]]:
+    def parted(self) -> tuple[list[LineBlock], list[LineBlock]]:
         """The blocks that fill about a screen, with some of each role; and the rest."""
-        leading: list[Block] = []
-        rest: list[Block] = []
+        leading: list[LineBlock] = []
+        rest: list[LineBlock] = []
         n_lines = Counter[str]()
         for block in self.blocks:
             (leading if n_lines[block.role] < _LEADING_LINES[block.role] else rest).append(block)
             n_lines[block.role] += len(block.lines) + (len(block.lines) != 1)
         return leading, rest
 
-    def rows(self, blocks: Sequence[Block] | None = None) -> Iterator[Row]:
+    def rows(self, blocks: Sequence[LineBlock] | None = None) -> Iterator[TableRow]:
         """Those of all the blocks, or of some. Sections are named if there are several."""
         role = None if len({block.role for block in self.blocks}) > 1 else FIELD
         for block in self.blocks if blocks is None else blocks:
             if block.role != role:
-                yield Row("section", _SECTIONS[role := block.role])
+                yield TableRow("section", _SECTIONS[role := block.role])
             yield from block.rows()
 
     def notes(self) -> list[str]:
@@ -153,7 +153,7 @@ class Profile:
 
     def texts(self) -> pl.DataFrame:
         """The rows to read, with each cell as one text."""
-        sizes = Row("heading", self.noun.into("Objects"), "n (%)", self.size_cells())
+        sizes = TableRow("heading", self.noun.into("Objects"), "n (%)", self.size_cells())
         blank = [Cell()] * len(sizes.cells)
         rows = [
             (row.label, row.legend, *(f"{c.text} {c.aside}".strip() for c in row.cells or blank))
