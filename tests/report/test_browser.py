@@ -252,7 +252,7 @@ def test_edits_show_everywhere_and_their_command_repeats_them(opened, tmp_path):
 def test_tables_and_charts_are_saved(opened, markup):
     page = opened("shop")
     assert saved_rows(page, ".columns + .csv") == rows_of(page, ".columns")
-    page.hover(page.spot(".card svg[role=img]"))
+    page.hover(page.spot(".card svg"))
     chart = ElementTree.fromstring(page.saved(lambda: page.click("#save-chart button")))
     assert "rgb(0, 114, 178)" in {each.get("fill") for each in chart.iter()}
     scene = ElementTree.fromstring(page.saved(lambda: page.click("#map-svg")))

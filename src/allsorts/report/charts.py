@@ -40,7 +40,7 @@ SHADE_COLOURS = {
     2: "#fdd9b0",
     3: "#fbb97a",
 }
-MOST_DRAWN = 40  # clusters in one chart
+MOST_DRAWN = 40  # clusters in one chart, or with a card
 
 
 def colour_of(cluster: int) -> str:

@@ -15,7 +15,7 @@ def outcome_table(summary: Mapping[str, Any], name: str) -> dict[str, Any]:
     overall = summary["outcomes"][name]
     each = [*(cluster["outcomes"][name] for cluster in summary["clusters"]), overall]
     if "mean" in overall:
-        levels, titles, rows = [], ["Mean"], [[_mean_cell(own)] for own in each]
+        levels, titles, rows = list[str](), ["Mean"], [[_mean_cell(own)] for own in each]
     else:
         event = event_of(overall)
         levels = [event] if event else list(overall.get("shares", {}))[:_MOST_LEVELS]

@@ -18,7 +18,7 @@ from allsorts.explain.sentences import MARKS
 from allsorts.explain.side_by_side import SideBySide
 from allsorts.explain.summary import summarise
 from allsorts.methods.base import merits_of
-from allsorts.report.charts import PALETTE, SHAPES, data_address, tint
+from allsorts.report.charts import MOST_DRAWN, PALETTE, SHAPES, data_address, tint
 from allsorts.report.command import for_editing, ignored_columns, repeating
 from allsorts.report.directory import MOST_LISTED, directory
 from allsorts.report.figures import limits
@@ -27,7 +27,7 @@ from allsorts.report.heat import heat_maps
 from allsorts.report.points import map_data
 from allsorts.schema.objects import Field
 
-_MOST_CARDS, _MOST_ROWS, _MOST_BARS, _PICTURES = 40, 200, 15, 8
+_MOST_ROWS, _MOST_BARS, _PICTURES = 200, 15, 8
 # For each column of a method's evidence: its heading, and what it means.
 _CRITERIA = {
     "score": ("Score", "combines agreement, clarity and cohesion; the highest wins"),
@@ -48,7 +48,7 @@ class Page:
     source: str  # the name of the table's file, if it had one
     records: bool
 
-    most_cards, most_rows, most_listed = _MOST_CARDS, _MOST_ROWS, MOST_LISTED
+    most_cards, most_rows, most_listed = MOST_DRAWN, _MOST_ROWS, MOST_LISTED
 
 
 class View(Page):
@@ -128,7 +128,7 @@ class View(Page):
     @property
     def cards(self) -> list[dict[str, Any]]:
         """The cards of the first clusters."""
-        return [self.card(place) for place in range(min(len(self.names), _MOST_CARDS))]
+        return [self.card(place) for place in range(min(len(self.names), MOST_DRAWN))]
 
     def card(self, place: int) -> dict[str, Any]:
         """A cluster's summary, with its typical pictures."""

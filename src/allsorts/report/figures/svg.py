@@ -44,8 +44,7 @@ class Drawing:
             font_family=_FONTS,
             font_size=SMALL,
             fill=SOFT,
-            role="img",
-            data_titled="",
+            role="figure",  # under "img", a screen reader would skip its text
             aria_label=self.title,
         )
 

@@ -2,7 +2,7 @@
 
 // What a spreadsheet would run gets a leading apostrophe, as in clusters.csv.
 const FORMULA = /^(\s*[=+\-@＝＋－＠]|[\t\r])/, HARMLESS = /^([-+]+|[-+]?[\d.,]+(e[-+]?\d+)?%?)$/i;
-const CHARTS = "svg[role=img]";
+const CHARTS = "svg:is([role=img], [role=figure])";
 const PAINTED = [
   "fill", "fill-opacity", "stroke", "stroke-width", "stroke-opacity", "stroke-dasharray", "stroke-linejoin",
   "opacity", "font-family", "font-size", "font-weight", "text-anchor", "overflow", "image-rendering",
@@ -50,7 +50,7 @@ function detached(chart) {
 
 async function savePicture(chart, format, heading = "") {
   const titles = [heading, chart.getAttribute("aria-label")].filter(Boolean);
-  const added = "titled" in chart.dataset ? titles.slice(0, -1) : titles, top = PADDING + 20 * added.length;
+  const added = chart.getAttribute("role") === "figure" ? titles.slice(0, -1) : titles, top = PADDING + 20 * added.length;
   const [width, height] = [Math.max(Number(chart.getAttribute("width")), 300) + 2 * PADDING, Number(chart.getAttribute("height")) + top + PADDING];
   const lines = added.map((title, at) => svg("text", { x: PADDING, y: PADDING + 10 + 20 * at, "font-weight": at ? 400 : 700 }, shortened(title, Math.floor(width / 7.5))));
   const picture = drawing(width, height, titles.join(": "), svg("rect", { width, height, fill: "#fff" }), lines, filled(chart, { x: PADDING, y: top }, []));
