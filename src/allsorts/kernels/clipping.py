@@ -5,7 +5,7 @@ import numpy as np
 from allsorts.core.arrays import Floats
 from allsorts.core.sql import case, number
 from allsorts.core.stored import Stored
-from allsorts.kernels.jit import kernel
+from allsorts.kernels.jit import lean_kernel
 
 
 class SoftClip(Stored):
@@ -31,7 +31,7 @@ class SoftClip(Stored):
 CLIP = SoftClip()
 
 
-@kernel
+@lean_kernel
 def _clip(scores: Floats, bound: np.float32, tail: np.float32) -> None:
     for at in range(len(scores)):
         bulk = bound if scores[at] > bound else -bound if scores[at] < -bound else scores[at]

@@ -3,10 +3,10 @@
 import numpy as np
 
 from allsorts.core.arrays import Floats
-from allsorts.kernels.jit import kernel
+from allsorts.kernels.jit import lean_kernel
 
 
-@kernel
+@lean_kernel
 def look_up(distances: Floats, midpoint: np.float32, table: Floats, out: Floats) -> None:
     """Interpolate ``table``, whose entries are evenly spaced in ``d / (d + midpoint)``.
 
@@ -20,23 +20,28 @@ def look_up(distances: Floats, midpoint: np.float32, table: Floats, out: Floats)
         out[at] = low + (position - np.float32(cell)) * (table[cell + np.uint32(1)] - low)
 
 
-@kernel
 def weighted_mean(parts: Floats, weights: Floats, unknown: np.float32, out: Floats) -> None:
     """The fused distance of each column of ``parts``; ``unknown`` where it is all NaN."""
-    zero = np.float32(0)
-    shared = np.zeros(len(out), np.float32)
     out[:] = 0
+    _weighted_mean(parts, weights, unknown, np.zeros_like(out), out)
+
+
+@lean_kernel
+def _weighted_mean(
+    parts: Floats, weights: Floats, unknown: np.float32, shared: Floats, out: Floats
+) -> None:
+    zero = np.float32(0)
     for part in range(len(parts)):
-        weight, distances = weights[part], parts[part]
+        weight = weights[part]
         for at in range(len(out)):
-            seen = distances[at] == distances[at]
-            out[at] += weight * distances[at] if seen else zero
-            shared[at] += weight if seen else zero
+            distance = parts[part, at]
+            out[at] += weight * distance if distance == distance else zero
+            shared[at] += weight if distance == distance else zero
     for at in range(len(out)):
         out[at] = out[at] / shared[at] if shared[at] > 0 else unknown
 
 
-@kernel
+@lean_kernel
 def uncertainties(parts: Floats, missing: Floats, disagreement: Floats) -> None:
     """For each column of ``parts``: the share that is NaN, and the deviation of the rest."""
     for at in range(parts.shape[1]):
@@ -46,4 +51,5 @@ def uncertainties(parts: Floats, missing: Floats, disagreement: Floats) -> None:
             if distance == distance:
                 count, total, squares = count + 1, total + distance, squares + distance * distance
         missing[at] = 1 - count / len(parts)
-        disagreement[at] = np.sqrt(max(count * squares - total * total, 0.0)) / max(count, 1)
+        spread = count * squares - total * total
+        disagreement[at] = np.sqrt(spread) / count if spread > 0 else 0

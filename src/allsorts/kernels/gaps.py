@@ -3,7 +3,7 @@
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints, Mask
-from allsorts.kernels.jit import summing_kernel
+from allsorts.kernels.jit import lean_kernel, subroutine, summing_kernel
 
 _CACHED_ROWS = 64
 
@@ -14,7 +14,6 @@ def rows_by_pattern(gaps: Mask) -> Ints:
     return rows[np.lexsort(np.packbits(gaps[rows], axis=1).T)] if len(rows) else rows
 
 
-@summing_kernel
 def gap_corrections(gaps: Mask, precision: Floats, pulls: Floats, centre_pulls: Floats) -> Floats:
     """What turns log densities of zero-filled rows into those of the rows' known coordinates.
 
@@ -22,10 +21,19 @@ def gap_corrections(gaps: Mask, precision: Floats, pulls: Floats, centre_pulls: 
     ``g = ((x - μ) P)[m]``, the correction is ``(gᵀ P[m, m]⁻¹ g - log det P[m, m]) / 2``. One
     Cholesky factor serves consecutive rows with the same gaps.
     """
-    width, n_centres = len(precision), len(centre_pulls)
-    missing, n_missing = np.full(width, -1), 0
-    factor, solved = np.empty((width, width)), np.empty((n_centres + 1, width))
-    out, log_root = np.empty((len(gaps), n_centres)), 0.0
+    width, out = len(precision), np.empty((len(gaps), len(centre_pulls)))
+    room = np.full(width, -1), np.empty((width + len(centre_pulls) + 1, width))
+    _correct(gaps, np.concatenate([precision, centre_pulls]), pulls, *room, out)
+    return out
+
+
+@lean_kernel
+def _correct(
+    gaps: Mask, fixed: Floats, pulls: Floats, missing: Ints, matrix: Floats, out: Floats
+) -> None:
+    """``fixed`` is P above ``μ P``. The matrix has their rows at the gaps, and last the object's."""
+    width, n_centres = gaps.shape[1], out.shape[1]
+    n_missing, log_root = 0, 0.0
     for row in range(len(gaps)):
         count, is_new = 0, False
         for column in range(width):
@@ -33,27 +41,20 @@ def gap_corrections(gaps: Mask, precision: Floats, pulls: Floats, centre_pulls: 
                 is_new |= missing[count] != column
                 missing[count] = column
                 count += 1
-        if is_new or count != n_missing:
-            is_new, n_missing = True, count
-            for i in range(count):
-                for j in range(i + 1):
-                    factor[i, j] = precision[missing[i], missing[j]]
-            log_root = _factorise(factor, count)
-
-        for vector in range(0 if is_new else n_centres, n_centres + 1):
-            for i in range(count):
-                column = missing[i]
-                left = pulls[row, column] if vector == n_centres else centre_pulls[vector, column]
-                for at in range(i):
-                    left -= factor[i, at] * solved[vector, at]
-                solved[vector, i] = left / factor[i, i]
+        own, is_new, n_missing = count + n_centres, is_new or count != n_missing, count
+        first = 0 if is_new else own
+        for i in range(first, own + 1):
+            source = missing[i] if i < count else width + i - count
+            for j in range(count):
+                matrix[i, j] = pulls[row, missing[j]] if i == own else fixed[source, missing[j]]
+        log_diagonal = _eliminate(matrix, count, first, own + 1)
+        log_root = log_diagonal if is_new else log_root
         for centre in range(n_centres):
             squares = 0.0
-            for i in range(count):
-                difference = solved[n_centres, i] - solved[centre, i]
+            for j in range(count):
+                difference = matrix[own, j] - matrix[count + centre, j]
                 squares += difference * difference
             out[row, centre] = squares / 2 - log_root
-    return out
 
 
 def scores_despite_gaps(rows: Floats, directions: Floats, ridges: Floats) -> Floats:
@@ -74,7 +75,8 @@ def scores_despite_gaps(rows: Floats, directions: Floats, ridges: Floats) -> Flo
 def _scores(rows: Floats, directions: Floats, ridges: Floats, scores: Floats) -> None:
     """With D = 1 + ridges and the directions W[m] at the gaps, s becomes D (D - W[m]ᵀ W[m])⁻¹ s."""
     width, size = directions.shape
-    filled, lost, solved = np.empty(rows.shape), np.empty((width, size)), np.empty(size)
+    filled, lost, factor = np.empty(rows.shape), np.empty((width, size)), np.empty((size + 1, size))
+    solved = factor[size]
     for row in range(len(rows)):
         for column in range(width):
             value = rows[row, column]
@@ -91,15 +93,13 @@ def _scores(rows: Floats, directions: Floats, ridges: Floats, scores: Floats) ->
             for i in range(size):
                 scores[row, i] = np.nan if n_gaps else plain[row, i]
             continue
-        factor = -np.dot(lost[:n_gaps].T, lost[:n_gaps])
+        overlaps = np.dot(lost[:n_gaps].T, lost[:n_gaps])
         for i in range(size):
+            for j in range(i + 1):
+                factor[i, j] = -overlaps[i, j]
             factor[i, i] += 1 + ridges[i]
-        _factorise(factor, size)
-        for i in range(size):
-            left = plain[row, i]
-            for at in range(i):
-                left -= factor[i, at] * solved[at]
-            solved[i] = left / factor[i, i]
+            solved[i] = plain[row, i]
+        _eliminate(factor, size, 0, size + 1)
         for i in range(size - 1, -1, -1):
             solved[i] /= factor[i, i]
             for at in range(i):
@@ -107,15 +107,18 @@ def _scores(rows: Floats, directions: Floats, ridges: Floats, scores: Floats) ->
             scores[row, i] = (1 + ridges[i]) * solved[i]
 
 
-@summing_kernel
-def _factorise(matrix: Floats, size: int) -> float:
-    """Replace the top left lower triangle by its Cholesky factor; give its log determinant."""
+@subroutine
+def _eliminate(matrix: Floats, size: int, first: int, stop: int) -> float:
+    """Cholesky's steps on some rows, which give the log determinant of their part of the factor.
+
+    The top left lower triangle becomes the factor L, and each row v below it becomes L⁻¹ v.
+    """
     log_root = 0.0
-    for i in range(size):
-        for j in range(i + 1):
+    for i in range(first, stop):
+        for j in range(i + 1 if i < size else size):
             left = matrix[i, j]
             for at in range(j):
                 left -= matrix[i, at] * matrix[j, at]
             matrix[i, j] = np.sqrt(left) if i == j else left / matrix[j, j]
-        log_root += np.log(matrix[i, i])
+        log_root += np.log(matrix[i, i]) if i < size else 0.0
     return log_root

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints, Mask
-from allsorts.kernels.jit import kernel
+from allsorts.kernels.jit import lean_kernel, subroutine
 
 _TILE = 8192  # columns laid out at a time; long loops gain more than the first-level cache would
 _FEW_COLUMNS = 64  # fewer do not fill a vector of bytes
@@ -34,21 +34,23 @@ class GowerFields:
         if by_field.shape[1] < min(_FEW_COLUMNS, len(rows)):
             out[:] = self.distances(by_field.T, rows.T).T
             return out
-        weights, is_coded = _exactly_summable(self.weights), self.caps == 1
-        codes = rows[:, is_coded], by_field[is_coded]
-        is_narrow = not any((side >= _FULLEST).any() for side in codes)
-        shape = len(weights), min(_TILE, by_field.shape[1])
-        _gower(
-            np.ascontiguousarray(rows, np.float32),
-            np.ascontiguousarray(by_field, np.float32),
-            weights,
-            self.caps.astype(np.float32),
-            self.asymmetric,
-            np.argsort(weights, kind="stable"),
-            np.flatnonzero(~is_coded),
-            np.empty(shape, np.uint8 if is_narrow else np.uint32),
-            out,
-        )
+        weights, caps = _exactly_summable(self.weights), self.caps.astype(np.float32)
+        is_coded, by_weight = caps == 1, np.argsort(weights, kind="stable")
+        codes, numeric = (rows[:, is_coded], by_field[is_coded]), np.flatnonzero(~is_coded)
+        mark = np.uint32 if any((side >= _FULLEST).any() for side in codes) else np.uint8
+        rows, by_field = (np.ascontiguousarray(side, np.float32) for side in (rows, by_field))
+        padded = max(1, -(-len(numeric) // _AT_ONCE)) * _AT_ONCE
+        values, limits = np.zeros((2, padded), np.float32)
+        limits[: len(numeric)] = (weights * caps)[numeric]
+        fields = weights, caps, self.asymmetric, by_weight, numeric, values, limits
+        is_capped = bool((limits < np.inf)[: len(numeric)].any())
+        for start in range(0, by_field.shape[1], _TILE):
+            width = min(_TILE, by_field.shape[1] - start)
+            marks, is_whole = np.empty((len(weights), width), mark), np.empty(len(weights), bool)
+            tile = marks, np.zeros((padded, width), np.float32), is_whole
+            _lay_out(by_field, start, weights, caps, *tile)
+            sums = *np.zeros((2, width), np.float32), *np.zeros((2, width), np.uint8)
+            _gower(rows, *fields, is_capped, *tile, *sums, start, out)
         return out
 
 
@@ -61,14 +63,14 @@ def _exactly_summable(weights: Floats) -> Floats:
     return np.ceil(weights / step).astype(np.float32)
 
 
-@kernel
+@subroutine
 def _in_registers(values: Floats, at: int) -> Any:
     """`_AT_ONCE` values as a tuple, which unlike an array is not read again for each column."""
-    some = values[at:]
-    return some[0], some[1], some[2], some[3], some[4], some[5]
+    first, second, third = values[at], values[at + 1], values[at + 2]
+    return first, second, third, values[at + 3], values[at + 4], values[at + 5]
 
 
-@kernel
+@subroutine
 def _differences(own: Any, caps: Any, numbers: Floats, first: int, at: int, is_plain: bool) -> Any:
     """The sum of `_AT_ONCE` capped differences. Without gaps or caps it takes half the steps."""
     total = zero = np.float32(0)
@@ -81,7 +83,7 @@ def _differences(own: Any, caps: Any, numbers: Floats, first: int, at: int, is_p
     return total
 
 
-@kernel
+@subroutine
 def _pay_in(counts: Ints, weight: np.float32, sums: Floats) -> None:
     """Add the counts to the sums at their weight, and start them afresh."""
     for at in range(len(counts)):
@@ -89,11 +91,10 @@ def _pay_in(counts: Ints, weight: np.float32, sums: Floats) -> None:
         counts[at] = 0
 
 
-@kernel
+@lean_kernel
 def _lay_out(
     by_field: Floats,
     start: int,
-    width: int,
     weights: Floats,
     caps: Floats,
     marks: Ints,
@@ -101,9 +102,9 @@ def _lay_out(
     is_whole: Mask,
 ) -> None:
     """Fill in a tile's marks, its weighted numbers, and which of its fields have no gap."""
-    slot = 0
+    slot, width = 0, marks.shape[1]
     for field in range(len(by_field)):
-        others, gaps, is_coded = by_field[field, start : start + width], 0, caps[field] == 1
+        others, gaps, is_coded = by_field[field, start:], 0, caps[field] == 1
         for at in range(width):
             code = others[at] if is_coded else np.float32(0)
             marks[field, at] = np.int32(code) + 1 if others[at] == others[at] else _GAP
@@ -115,86 +116,83 @@ def _lay_out(
             slot += 1
 
 
-@kernel
+@lean_kernel
 def _gower(
     rows: Floats,
-    by_field: Floats,
     weights: Floats,
     caps: Floats,
     asymmetric: Mask,
     by_weight: Ints,
     numeric: Ints,
+    values: Floats,
+    limits: Floats,
+    is_capped: bool,
     marks: Ints,
+    numbers: Floats,
+    is_whole: Mask,
+    total: Floats,
+    shared: Floats,
+    n_unlike: Ints,
+    n_shared: Ints,
+    start: int,
     out: Floats,
 ) -> None:
-    n_fields, room = marks.shape
-    mark_of, zero = marks.dtype.type, np.float32(0)
-    padded = max(1, -(-len(numeric) // _AT_ONCE)) * _AT_ONCE
-    numbers = np.zeros((padded, room), np.float32)
-    values, limits = np.zeros(padded, np.float32), np.zeros(padded, np.float32)
-    is_whole = np.empty(n_fields, np.bool_)
-    is_capped = False
-    for slot, field in enumerate(numeric):
-        limits[slot] = weights[field] * caps[field]
-        is_capped |= caps[field] < np.inf
-    for start in range(0, by_field.shape[1], _TILE):
-        width = min(_TILE, by_field.shape[1] - start)
-        _lay_out(by_field, start, width, weights, caps, marks, numbers, is_whole)
-        total, shared = np.zeros(width, np.float32), np.zeros(width, np.float32)
-        n_unlike, n_shared = np.zeros(width, np.uint8), np.zeros(width, np.uint8)
-        for row in range(len(rows)):
-            # Fields of one weight are counted together. The last counts are paid in further down.
-            shared_by_all = weight = zero
-            has_unlike, has_shared, is_plain = False, False, not is_capped
-            for place, field in enumerate(by_weight):
-                if weights[field] != weight or place % _FULLEST == 0:
-                    if has_unlike:
-                        _pay_in(n_unlike, weight, total)
-                    if has_shared:
-                        _pay_in(n_shared, weight, shared)
-                    has_unlike = has_shared = False
-                value, weight = rows[row, field], weights[field]
-                counts_for_all = is_whole[field] and not asymmetric[field]
-                is_plain &= value == value and counts_for_all
-                if value == value:
-                    mark = mark_of(value + 1 if caps[field] == 1 else _NO)
-                    if caps[field] == 1:
-                        has_unlike = True
-                        for at in range(width):
-                            n_unlike[at] += (marks[field, at] != mark) & (marks[field, at] != _GAP)
-                    if counts_for_all:
-                        shared_by_all += weight
-                    else:
-                        has_shared = True
-                        floor = mark_of(_NO if asymmetric[field] and mark == _NO else _GAP)
-                        for at in range(width):
-                            n_shared[at] += marks[field, at] > floor
-
-            for slot, field in enumerate(numeric):
-                values[slot] = weights[field] * rows[row, field]
-            for first in range(_AT_ONCE, padded, _AT_ONCE):
-                own, most = _in_registers(values, first), _in_registers(limits, first)
-                if is_plain:  # the compiler will not lift this test out of the loop
+    """The distances to one tile. The four running sums are 0 before and after each row."""
+    width, mark_of, zero = marks.shape[1], marks.dtype.type, np.float32(0)
+    for row in range(len(rows)):
+        # Fields of one weight are counted together. The last counts are paid in further down.
+        shared_by_all = weight = zero
+        has_unlike, has_shared, is_plain = False, False, not is_capped
+        for place in range(len(by_weight)):
+            field = by_weight[place]
+            if weights[field] != weight or place % _FULLEST == 0:
+                if has_unlike:
+                    _pay_in(n_unlike, weight, total)
+                if has_shared:
+                    _pay_in(n_shared, weight, shared)
+                has_unlike = has_shared = False
+            value, weight = rows[row, field], weights[field]
+            counts_for_all = is_whole[field] and not asymmetric[field]
+            is_plain &= value == value and counts_for_all
+            if value == value:
+                mark = mark_of(value + 1 if caps[field] == 1 else _NO)
+                if caps[field] == 1:
+                    has_unlike = True
                     for at in range(width):
-                        total[at] += _differences(own, most, numbers, first, at, True)
+                        n_unlike[at] += (marks[field, at] != mark) & (marks[field, at] != _GAP)
+                if counts_for_all:
+                    shared_by_all += weight
                 else:
+                    has_shared = True
+                    floor = mark_of(_NO if asymmetric[field] and mark == _NO else _GAP)
                     for at in range(width):
-                        total[at] += _differences(own, most, numbers, first, at, False)
+                        n_shared[at] += marks[field, at] > floor
 
-            # The last sums share a pass with the writing, and so hide its wait for memory.
-            own, most = _in_registers(values, 0), _in_registers(limits, 0)
-            answers = out[row, start : start + width]
-            if is_plain:
+        for slot in range(len(numeric)):
+            values[slot] = weights[numeric[slot]] * rows[row, numeric[slot]]
+        for first in range(_AT_ONCE, len(values), _AT_ONCE):
+            own, most = _in_registers(values, first), _in_registers(limits, first)
+            if is_plain:  # the compiler will not lift this test out of the loop
                 for at in range(width):
-                    unlike = total[at] + weight * np.float32(n_unlike[at])
-                    unlike += _differences(own, most, numbers, 0, at, True)
-                    answers[at] = unlike / shared_by_all
-                    total[at] = n_unlike[at] = 0
+                    total[at] += _differences(own, most, numbers, first, at, True)
             else:
                 for at in range(width):
-                    unlike = total[at] + weight * np.float32(n_unlike[at])
-                    unlike += _differences(own, most, numbers, 0, at, False)
-                    both = shared[at] + weight * np.float32(n_shared[at]) + shared_by_all
-                    answers[at] = unlike / both
-                for at in range(width):
-                    total[at] = shared[at] = n_unlike[at] = n_shared[at] = 0
+                    total[at] += _differences(own, most, numbers, first, at, False)
+
+        # The last sums share a pass with the writing, and so hide its wait for memory.
+        own, most = _in_registers(values, 0), _in_registers(limits, 0)
+        answers = out[row, start:]
+        if is_plain:
+            for at in range(width):
+                unlike = total[at] + weight * np.float32(n_unlike[at])
+                unlike += _differences(own, most, numbers, 0, at, True)
+                answers[at] = unlike / shared_by_all
+                total[at] = n_unlike[at] = 0
+        else:
+            for at in range(width):
+                unlike = total[at] + weight * np.float32(n_unlike[at])
+                unlike += _differences(own, most, numbers, 0, at, False)
+                both = shared[at] + weight * np.float32(n_shared[at]) + shared_by_all
+                answers[at] = unlike / both
+            for at in range(width):
+                total[at] = shared[at] = n_unlike[at] = n_shared[at] = 0

@@ -1,4 +1,4 @@
-"""The decorator that every kernel uses."""
+"""The decorators that every kernel uses."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -30,7 +31,9 @@ class _DispensableCache(FunctionCache):  # type: ignore[misc]
 
 
 def _compiled(function: Function, **options: Any) -> Function:
-    compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
+    compiled = numba.njit(
+        function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options
+    )
     with suppress(RuntimeError):  # no folder that the cache could be written to
         compiled._cache = _DispensableCache(function)  # as ``cache=True`` sets Numba's own
     return compiled
@@ -39,6 +42,16 @@ def _compiled(function: Function, **options: Any) -> Function:
 def kernel(function: Function) -> Function:
     """Compile on first use with exact arithmetic, so that no answer depends on its block."""
     return _compiled(function)
+
+
+def lean_kernel(function: Function) -> Function:
+    """A `kernel` that makes no arrays. It need not count references, and compiles far sooner."""
+    return _compiled(function, _nrt=False)
+
+
+def subroutine(function: Function) -> Function:
+    """Compile as a part of each kernel that calls it, with that kernel's options."""
+    return register_jitable(no_cfunc_wrapper=True)(function)
 
 
 def summing_kernel(function: Function) -> Function:

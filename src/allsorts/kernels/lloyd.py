@@ -1,15 +1,25 @@
-"""k-means by Lloyd's steps, over the columns that each row has."""
+"""k-means by Lloyd's steps, over the columns that each row has.
 
+A squared distance is a sum of products, ``Σ x² - 2 Σ x c + Σ c²`` over the row's columns, so those
+of many rows and centres are one matrix product. It is taken in float64, in which nothing that
+float32 can tell apart is lost by the subtraction.
+"""
+
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
-from allsorts.kernels.jit import summing_kernel
+from allsorts.core.runner import blocks, run_each
+from allsorts.kernels.jit import lean_kernel
 
 _MOST_STEPS = 100
 _SETTLED = 0.001  # the share of rows that may still be moving at the end
 _TRIALS = 3  # candidates for each starting centre, as in greedy k-means++
+_CANCELLATION = 1e-14  # of a row's squared norm; a squared distance below it is rounding error
+_CACHED, _LEAST_ROWS = 32_768, 256  # distances taken at a time, and rows that pay for a product
+_ONE, _NORM = -2, -1  # the last two terms of a row
 
 
 class Centroids(NamedTuple):
@@ -25,21 +35,22 @@ def lloyd(rows: Floats, count: int, rng: np.random.Generator, n_init: int = 10) 
 
     Rows may have NaN. No cluster is empty, as long as ``count`` rows are distinct.
     """
-    by_column = np.ascontiguousarray(rows.T, np.float32)
-    runs = []
-    for _ in range(n_init):
-        centres = np.empty((count, len(by_column)), np.float32)
-        labels = np.full(len(rows), -1, np.int32)
-        _seed(by_column, rng.random((count, _TRIALS)), centres)
-        runs.append(Centroids(labels, centres, _settle(by_column, centres, labels)))
-    return min(runs, key=lambda run: run.inertia)
+    points, draws = _Points(rows), rng.random((n_init, count, _TRIALS))
+
+    def best_of(block: slice) -> Centroids:
+        runs = (points.settle(points.seeds(each)) for each in draws[block])
+        return min(runs, key=lambda run: run.inertia)
+
+    bests = run_each(best_of, blocks(n_init, len(rows) * points.row_work(count)))
+    return min(bests, key=lambda run: run.inertia)
 
 
 def settled(rows: Floats, centres: Floats) -> Centroids:
     """One run from the given centres."""
-    centres, labels = np.array(centres, np.float32), np.full(len(rows), -1, np.int32)
-    inertia = _settle(np.ascontiguousarray(rows.T, np.float32), centres, labels)
-    return Centroids(labels, centres, inertia)
+    points = _Points(rows)
+    totals = np.ones((len(centres), points.terms.shape[1]))
+    totals[:, : rows.shape[1]] = centres
+    return points.settle(totals)
 
 
 def means_of(rows: Floats, labels: Ints, count: int) -> Floats:
@@ -48,104 +59,129 @@ def means_of(rows: Floats, labels: Ints, count: int) -> Floats:
     return (sums / counts.clip(1)).astype(np.float32)
 
 
-@summing_kernel
 def sums_of(rows: Floats, labels: Ints, count: int) -> tuple[Floats, Floats]:
     """Clusters by columns: the sum of the values that are there, and how many they are."""
-    sums, counts = np.zeros((count, rows.shape[1])), np.zeros((count, rows.shape[1]))
-    for row in range(len(rows)):
-        for column in range(rows.shape[1]):
-            if rows[row, column] == rows[row, column]:
-                sums[labels[row], column] += rows[row, column]
-                counts[labels[row], column] += 1
+    sums, counts = np.zeros((2, count, rows.shape[1]))
+    _add_up(np.ascontiguousarray(rows, np.float32), labels.astype(np.int32), sums, counts)
     return sums, counts
 
 
-@summing_kernel
-def _squares(by_column: Floats, centre: Floats, out: Floats) -> None:
-    zero = np.float32(0)
-    out[:] = 0
-    for column in range(len(by_column)):
-        values, middle = by_column[column], centre[column]
-        for at in range(len(out)):
-            square = (values[at] - middle) * (values[at] - middle)
-            out[at] += square if square > 0 else zero
+class _Points:
+    """Rows as the terms of their squared distances.
+
+    The terms are the values with 0 for a gap, an indicator for each column that has gaps, a 1, and
+    the squared norm. So their totals over a cluster also hold the sums and counts of its mean.
+    """
+
+    def __init__(self, rows: Floats) -> None:
+        rows, width = rows.astype(np.float32, copy=False), rows.shape[1]
+        gaps = np.isnan(rows)
+        gappy = np.flatnonzero(gaps.any(axis=0)) if gaps.any() else np.empty(0, int)
+        self.terms = np.ones((len(rows), width + len(gappy) + 2))
+        values = self.terms[:, :width]
+        values[:] = rows
+        self.counted_in = np.full(width, width + len(gappy))  # for each column, a term
+        if len(gappy):
+            values[gaps] = 0
+            self.terms[:, width:_ONE] = ~gaps[:, gappy]
+            self.counted_in[gappy] = width + np.arange(len(gappy))
+        self.terms[:, _NORM] = np.einsum("ij,ij->i", values, values)
+
+    def row_work(self, count: int) -> float:
+        """Roughly how many nanoseconds it takes to find a row's nearest centre."""
+        return count * (self.terms.shape[1] + 8) / 16
+
+    def means(self, totals: Floats) -> tuple[Floats, Floats]:
+        """The centres with these totals, and their factors for each term."""
+        centres = np.empty((len(totals), len(self.counted_in)), np.float32)
+        factors = np.zeros(totals.shape)
+        _divide(totals, self.counted_in, centres, factors)
+        return centres, factors
+
+    def seeds(self, draws: Floats) -> Floats:
+        """The terms of a row for each row of draws, each likelier the farther from those before."""
+        nearest, chosen = np.full(len(self.terms), np.inf), []
+        trials = (draws[0, :1] * len(self.terms)).astype(int)
+        for slot in range(len(draws)):
+            if slot:
+                running = nearest.cumsum()
+                trials = running[:-1].searchsorted(draws[slot] * running[-1], "right")
+            squares = self.means(self.terms[trials])[1] @ self.terms.T
+            np.minimum(squares, nearest, out=squares)
+            best = squares.sum(axis=1).astype(np.float32).argmin()
+            nearest = np.maximum(squares[best], 0)
+            chosen.append(trials[best])
+        return self.terms[chosen]
+
+    def settle(self, start: Floats) -> Centroids:
+        """Lloyd's steps from the centres whose totals are ``start``."""
+        size, totals = len(self.terms), np.zeros(start.shape)
+        labels, found = np.full(size, -1, np.int32), np.zeros(size, np.int32)
+        nearest, row_blocks = np.empty(size, np.float32), blocks(size, self.row_work(len(start)))
+        for _ in range(_MOST_STEPS):
+            centres, factors = self.means(start)
+            nearest.fill(np.inf)
+            run_each(partial(self._search, factors, found, nearest), row_blocks)
+            n_moved = _transfer(self.terms, found, labels, totals)
+            start, is_full = totals, totals[:, _ONE].all()
+            if is_full and n_moved <= _SETTLED * size:
+                break
+            if not is_full:
+                start, empty = totals.copy(), np.flatnonzero(totals[:, _ONE] == 0)
+                start[empty] = self.terms[np.resize(np.argsort(-nearest, kind="stable"), len(empty))]
+        return Centroids(labels, centres, float(nearest.sum(dtype=np.float64)))
+
+    def _search(self, factors: Floats, found: Ints, nearest: Floats, block: slice) -> None:
+        step = max(_CACHED // len(factors), _LEAST_ROWS)
+        for start in range(block.start, block.stop, step):
+            rows = slice(start, min(start + step, block.stop))
+            _take_least(factors @ self.terms[rows].T, found[rows], nearest[rows])
 
 
-@summing_kernel
-def _move_to(by_column: Floats, row: int, centre: Floats) -> None:
-    for column in range(len(by_column)):
-        value = by_column[column, row]
-        centre[column] = value if value == value else 0
+@lean_kernel
+def _add_up(rows: Floats, labels: Ints, sums: Floats, counts: Floats) -> None:
+    for row in range(len(rows)):
+        label = labels[row]
+        for column in range(rows.shape[1]):
+            value = rows[row, column]
+            if value == value:
+                sums[label, column] += value
+                counts[label, column] += 1
 
 
-@summing_kernel
-def _seed(by_column: Floats, draws: Floats, centres: Floats) -> None:
-    n_rows = by_column.shape[1]
-    nearest, squares = np.empty(n_rows, np.float32), np.empty(n_rows, np.float32)
-    _move_to(by_column, int(draws[0, 0] * n_rows), centres[0])
-    _squares(by_column, centres[0], nearest)
-    total = nearest.sum()
-    for slot in range(1, len(centres)):
-        best, least = 0, np.float32(np.inf)
-        for draw in draws[slot]:
-            row, left = 0, draw * total - nearest[0]
-            while left >= 0 and row < n_rows - 1:
-                row += 1
-                left -= nearest[row]
-            _move_to(by_column, row, centres[slot])
-            _squares(by_column, centres[slot], squares)
-            loss = np.float32(0)
-            for at in range(n_rows):
-                loss += squares[at] if squares[at] < nearest[at] else nearest[at]
-            if loss < least:
-                best, least = row, loss
-        _move_to(by_column, best, centres[slot])
-        _squares(by_column, centres[slot], squares)
-        for at in range(n_rows):
-            nearest[at] = squares[at] if squares[at] < nearest[at] else nearest[at]
-        total = least
+@lean_kernel
+def _divide(totals: Floats, counted_in: Ints, centres: Floats, factors: Floats) -> None:
+    for slot in range(len(totals)):
+        factors[slot, _NORM] = 1 - _CANCELLATION
+        for column in range(len(counted_in)):
+            count = totals[slot, counted_in[column]]
+            centres[slot, column] = totals[slot, column] / count if count else 0
+            centre = np.float64(centres[slot, column])
+            factors[slot, column] = -2 * centre
+            factors[slot, counted_in[column]] += centre * centre
 
 
-@summing_kernel
-def _settle(by_column: Floats, centres: Floats, labels: Ints) -> float:
-    """Only rows that change cluster touch the sums, so a late step is little more than a scan."""
-    n_columns, n_rows = by_column.shape
-    sums, counts = np.zeros(centres.shape), np.zeros(centres.shape)
-    sizes = np.zeros(len(centres), np.int64)
-    nearest, squares = np.empty(n_rows, np.float32), np.empty(n_rows, np.float32)
-    found = np.zeros(n_rows, np.int32)
-    for step in range(_MOST_STEPS):
-        nearest[:] = np.inf
-        for slot in range(len(centres)):
-            _squares(by_column, centres[slot], squares)
-            for at in range(n_rows):
-                is_nearer = squares[at] < nearest[at]
-                found[at] = np.int32(slot) if is_nearer else found[at]
-                nearest[at] = squares[at] if is_nearer else nearest[at]
-        moved = 0
-        for at in range(n_rows):
-            old, new = labels[at], found[at]
-            if old != new:
-                moved += 1
-                labels[at] = new
-                sizes[new] += 1
+@lean_kernel
+def _take_least(squares: Floats, found: Ints, nearest: Floats) -> None:
+    """Squares are rounded first, so that ties are ties, and go to the first centre."""
+    for slot in range(len(squares)):
+        for at in range(len(nearest)):
+            square = np.float32(squares[slot, at] if squares[slot, at] > 0 else 0)
+            is_nearer = square < nearest[at]
+            found[at] = np.int32(slot) if is_nearer else found[at]
+            nearest[at] = square if is_nearer else nearest[at]
+
+
+@lean_kernel
+def _transfer(terms: Floats, found: Ints, labels: Ints, totals: Floats) -> int:
+    """Only rows that change cluster touch the totals. Returns how many they are."""
+    n_moved = 0
+    for row in range(len(terms)):
+        old, new = labels[row], found[row]
+        if old != new:
+            n_moved, labels[row] = n_moved + 1, new
+            for term in range(terms.shape[1]):
+                totals[new, term] += terms[row, term]
                 if old >= 0:
-                    sizes[old] -= 1
-                for column in range(n_columns):
-                    value = by_column[column, at]
-                    if value == value:
-                        sums[new, column] += value
-                        counts[new, column] += 1
-                        if old >= 0:
-                            sums[old, column] -= value
-                            counts[old, column] -= 1
-        if (moved <= _SETTLED * n_rows and sizes.min() > 0) or step == _MOST_STEPS - 1:
-            break
-        for slot in range(len(centres)):
-            for column in range(n_columns):
-                centres[slot, column] = sums[slot, column] / max(counts[slot, column], 1)
-            if not sizes[slot]:
-                farthest = int(nearest.argmax())
-                _move_to(by_column, farthest, centres[slot])
-                nearest[farthest] = 0
-    return float(nearest.sum())
+                    totals[old, term] -= terms[row, term]
+    return n_moved

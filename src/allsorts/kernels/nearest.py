@@ -3,7 +3,7 @@
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
-from allsorts.kernels.jit import kernel
+from allsorts.kernels.jit import lean_kernel
 
 _MOST_INSERTED = 32  # entries; for more, a partial sort is quicker than insertion
 
@@ -32,7 +32,7 @@ def _by_partial_sort(distances: Floats, count: int) -> tuple[Ints, Floats]:
     return keys.astype(np.int32), (keys >> 32).astype(np.int32).view(np.float32)
 
 
-@kernel
+@lean_kernel
 def _insert(distances: Floats, columns: Ints, values: Floats) -> None:
     last = values.shape[1] - 1
     for row in range(len(distances)):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
-from allsorts.kernels.jit import kernel
+from allsorts.kernels.jit import lean_kernel, subroutine
 
 _WINDOWS = (0.2, 0.4, 0.7)  # in standard deviations: narrow for many modes, wide for few objects
 _POSITIONS = 64
@@ -20,7 +20,9 @@ def valley_depths(columns: Floats, *, widest_only: bool = False) -> Floats:
     ordered.sort()
     depths, first = np.zeros(len(ordered)), len(_WINDOWS) - 1 if widest_only else 0
     chances = np.sqrt(np.square(_CHANCE) + 2 * np.log(max(len(ordered) / _FEW_COLUMNS, 1)))
-    _measure(ordered.astype(np.float64, copy=False), first, chances, depths)
+    size, windows = ordered.shape[1], np.array(_WINDOWS)
+    room = *np.empty((2, size)), np.empty(size, np.int64), *np.empty((2, _POSITIONS))
+    _measure(ordered.astype(np.float64, copy=False), windows[first:], chances[first:], *room, depths)
     return np.where(depths >= _LEAST_DEPTH, depths, 0)
 
 
@@ -29,21 +31,30 @@ def valley_depth(values: Floats, *, widest_only: bool = False) -> float:
     return float(valley_depths(values[:, None], widest_only=widest_only)[0])
 
 
-@kernel
-def _measure(ordered: Floats, first_window: int, chances: Floats, depths: Floats) -> None:
+@lean_kernel
+def _measure(
+    ordered: Floats,
+    windows: Floats,
+    chances: Floats,
+    values: Floats,
+    steps: Floats,
+    tallies: Ints,
+    inside: Floats,
+    peaks: Floats,
+    depths: Floats,
+) -> None:
     size = ordered.shape[1]
-    room, tallies = np.empty(size), np.empty(size, np.int64)
-    inside, peaks = np.empty(_POSITIONS), np.empty(_POSITIONS)
     for column in range(len(ordered)):
-        first, stop = _tally(ordered[column], room, tallies)
+        first, stop = _tally(ordered[column], values, tallies)
         if first == stop:
             continue
-        distinct, counts = room[first:stop], tallies[first:stop]
+        distinct, counts = values[first:stop], tallies[first:stop]
         spread = _deviation(distinct, counts)
-        spacing = _spacing(distinct, counts, _WINDOWS[0] * spread / 2)
-        for window in range(first_window, len(_WINDOWS)):
-            reach = max(_WINDOWS[window] * spread / 2, spacing)
-            inside[:] = 0
+        spacing = _spacing(distinct, counts, _WINDOWS[0] * spread / 2, steps)
+        for window in range(len(windows)):
+            reach = max(windows[window] * spread / 2, spacing)
+            for at in range(_POSITIONS):
+                inside[at] = 0
             _add_below(distinct, counts, reach, 1.0, inside)
             _add_below(distinct, counts, -reach, -1.0, inside)
             peak = 0.0
@@ -59,11 +70,12 @@ def _measure(ordered: Floats, first_window: int, chances: Floats, depths: Floats
                     depths[column] = max(depths[column], 1 - inside[at] / lower)
 
 
-@kernel
+@subroutine
 def _tally(ordered: Floats, distinct: Floats, counts: Ints) -> tuple[int, int]:
     """Count each value, and give the span from the first rare one to the last, if four are rare."""
     last, total = -1, 0
-    for value in ordered:
+    for at in range(len(ordered)):
+        value = ordered[at]
         if value != value:
             break
         if last < 0 or value != distinct[last]:
@@ -73,35 +85,36 @@ def _tally(ordered: Floats, distinct: Floats, counts: Ints) -> tuple[int, int]:
         total += 1
     first = stop = n_rare = 0
     for at in range(last + 1):
-        if counts[at] < max(_COMMON * total, 2):
+        if counts[at] < max(_COMMON * total, 2.0):
             first, stop, n_rare = first if n_rare else at, at + 1, n_rare + 1
     return (first, stop) if n_rare >= 4 else (0, 0)
 
 
-@kernel
+@subroutine
 def _deviation(distinct: Floats, counts: Ints) -> float:
     total = mean = squares = 0.0
     for at in range(len(counts)):
         total, mean = total + counts[at], mean + counts[at] * distinct[at]
     for at in range(len(counts)):
-        squares += counts[at] * (distinct[at] - mean / total) ** 2
+        deviation = distinct[at] - mean / total
+        squares += counts[at] * (deviation * deviation)
     return np.sqrt(squares / (total - 1))
 
 
-@kernel
-def _spacing(distinct: Floats, counts: Ints, least: float) -> float:
+@subroutine
+def _spacing(distinct: Floats, counts: Ints, least: float, steps: Floats) -> float:
     """The median step between favourite values, or ``least`` if that is more.
 
     People's liking for round numbers must not make valleys, so a window spans two favourites. These
     are the values that are at least as common as the median object's.
     """
-    total, usual, so_far = counts.sum(), 0, 0
-    while 2 * so_far <= total:
-        usual, so_far, n_favourites = usual + 1, 0, 0
-        for count in counts:
-            so_far += count if count <= usual else 0
-            n_favourites += count >= usual
-    steps, n_steps, n_wide, before = np.empty(len(counts)), 0, 0, np.nan
+    usual = lead = n_favourites = 0  # the lead of the objects at most that common over the others
+    while lead <= 0:
+        usual, lead, n_favourites = usual + 1, 0, 0
+        for at in range(len(counts)):
+            lead += counts[at] if counts[at] <= usual else -counts[at]
+            n_favourites += counts[at] >= usual
+    n_steps, n_wide, before = 0, 0, np.nan
     for at in range(len(counts)):
         if counts[at] >= usual or n_favourites <= 3:
             step, before = distinct[at] - before, distinct[at]
@@ -111,11 +124,11 @@ def _spacing(distinct: Floats, counts: Ints, least: float) -> float:
                 while slot and steps[slot - 1] < step:
                     steps[slot], slot = steps[slot - 1], slot - 1
                 steps[slot] = step
-    steps[n_wide:] = least
-    return (steps[(n_steps - 1) // 2] + steps[n_steps // 2]) / 2
+    upper, lower = (n_steps - 1) >> 1, n_steps >> 1
+    return ((steps[upper] if upper < n_wide else least) + (steps[lower] if lower < n_wide else least)) / 2
 
 
-@kernel
+@subroutine
 def _add_below(distinct: Floats, counts: Ints, shift: float, sign: float, out: Floats) -> None:
     """Add the number of values below each of some even positions, once they are shifted.
 
@@ -126,11 +139,12 @@ def _add_below(distinct: Floats, counts: Ints, shift: float, sign: float, out: F
         position = distinct[0] + (distinct[last] - distinct[0]) * place / (len(out) - 1) + shift
         share = 0.0
         while at <= last:
-            behind = distinct[max(at, 1)] - distinct[max(at, 1) - 1]
-            ahead = distinct[min(at + 1, last)] - distinct[min(at + 1, last) - 1]
+            previous, following = at - (at > 0), at - (at == last)  # where the steps begin
+            behind = distinct[previous + 1] - distinct[previous]
+            ahead = distinct[following + 1] - distinct[following]
             before, after = min(behind / 2, ahead), min(ahead / 2, behind)
             if position < distinct[at] + after:
-                share = counts[at] * max(position - distinct[at] + before, 0) / (before + after)
+                share = counts[at] * max(position - distinct[at] + before, 0.0) / (before + after)
                 break
             at, passed = at + 1, passed + counts[at]
         out[place] += sign * (passed + share)
