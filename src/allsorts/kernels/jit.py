@@ -46,12 +46,12 @@ def kernel(function: Function) -> Function:
 
 def lean_kernel(function: Function) -> Function:
     """A `kernel` that makes no arrays. It need not count references, and compiles far sooner."""
-    return _compiled(function, _nrt=False)
+    return _compiled(function, _nrt=False, no_rewrites=True)
 
 
 def subroutine(function: Function) -> Function:
     """Compile as a part of each kernel that calls it, with that kernel's options."""
-    return register_jitable(no_cfunc_wrapper=True)(function)
+    return register_jitable(no_cfunc_wrapper=True, no_rewrites=True)(function)
 
 
 def summing_kernel(function: Function) -> Function:

@@ -4,16 +4,15 @@ from typing import Literal
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, sample_rows
+from allsorts.algorithms.centres import find_centres
+from allsorts.core.arrays import Floats
 from allsorts.core.settings import Restarts
 from allsorts.core.stored import Stored
 from allsorts.kernels.euclidean import squared_distances
-from allsorts.kernels.lloyd import lloyd, settled
 from allsorts.methods.base import Counts, Fit, by_closeness
 from allsorts.methods.silhouette import best_by_silhouette
 from allsorts.space import Space
 
-_TRIED, _TRIED_PER_CLUSTER = 3000, 200  # objects on which starts are compared
 _MOST_COLUMNS = 256  # of the fused matrix: its rows are so correlated that more add nothing
 
 
@@ -35,9 +34,9 @@ def kmeans(
     rng: np.random.Generator,
     *,
     on: Literal["coordinates", "distances"] = "coordinates",
-    n_init: Restarts = 10,
+    n_init: Restarts | None = None,
 ) -> Fit:
-    """The best of ``n_init`` runs, with the count chosen by silhouette.
+    """The best of ``n_init`` runs, split and merged, with the count chosen by silhouette.
 
     With ``on="distances"`` an object is its row of the fused matrix, as in Mojahed et al. (2015).
     """
@@ -45,11 +44,7 @@ def kmeans(
     rows = _rows(space, references)
 
     def fit(count: int, own_rng: np.random.Generator) -> Fit:
-        tried = sample_rows(len(rows), max(_TRIED, _TRIED_PER_CLUSTER * count), own_rng)
-        partition = lloyd(rows[tried], count, own_rng, n_init)
-        if len(tried) < len(rows):
-            partition = settled(rows, partition.centres)
-        return Fit(NearestCentre(partition.centres, references))
+        return Fit(NearestCentre(find_centres(rows, count, own_rng, n_init), references))
 
     return best_by_silhouette(space, counts, fit, rng)
 
