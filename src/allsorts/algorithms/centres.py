@@ -4,25 +4,29 @@ Among many groups, every start leaves some with two centres and others sharing o
 more starts, the cheapest pairs are merged and the widest clusters split (Ball and Hall, 1967).
 """
 
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, sample_rows, zero_filled
+from allsorts.core.arrays import Floats, Ints, sample_rows
 from allsorts.core.runner import blocks, run_each
 from allsorts.kernels.euclidean import squared_distances
-from allsorts.kernels.lloyd import Centroids, lloyd, settled
+from allsorts.kernels.lloyd import Centroids, lloyd, means_of, settled
 
 _TRIED, _TRIED_PER_CLUSTER = 3000, 40  # rows on which starts are compared
 _MOST_STARTS = 10
 _WORK_OF_STARTS = 20_000_000  # products in one step of them all
-_MOST_ROUNDS = 8
-_LEAST_GAIN = 0.002  # of the inertia, for a round to be worth its steps
+_MOST_ROUNDS = 3
+_POWER_STEPS = 2  # from the farthest member towards the principal axis
+_LEAST_GAIN = 0.02  # of the mean inertia of a cluster, for a move to be worth making
 
 
-class _Halves(NamedTuple):
-    gain: float  # in inertia
-    centres: Floats
+class _Cluster(NamedTuple):
+    members: Ints
+    centre: Floats
+    cut: int  # where the members are best split
+    gain: float  # and by how much that lowers the inertia
 
 
 def find_centres(
@@ -39,57 +43,57 @@ def find_centres(
 
 def _improved(rows: Floats, found: Centroids) -> Centroids:
     for _ in range(_MOST_ROUNDS if len(found.centres) > 2 else 0):
-        centres, gain = _moved(rows, found)
-        if gain <= _LEAST_GAIN * found.inertia:
-            break
-        trial = settled(rows, centres)
-        if trial.inertia >= found.inertia:  # with gaps, the gain is only an estimate
+        centres = _moved(rows, found)
+        trial = found if centres is None else settled(rows, centres)
+        if trial.inertia >= found.inertia:  # with gaps, a move's gain is only an estimate
             break
         found = trial
     return found
 
 
-def _moved(rows: Floats, found: Centroids) -> tuple[Floats, float]:
-    """The centres after each merge that costs less than some split gains, and the net gain."""
-    centres, halves = found.centres.copy(), _halves_of_each(rows, found)
-    sizes = np.bincount(found.labels, minlength=len(centres)).clip(1)
-    costs = squared_distances(centres, centres) / np.add.outer(1 / sizes, 1 / sizes)
-    np.fill_diagonal(costs, np.inf)
-    is_moved, gain = np.zeros(len(centres), bool), 0.0
-    for split in np.argsort([-each.gain for each in halves], kind="stable"):
-        if is_moved[split]:
-            continue
-        costs[split] = costs[:, split] = np.inf
-        pair = list(np.unravel_index(costs.argmin(), costs.shape))
-        if costs[*pair] >= halves[split].gain:
-            break
-        gain += halves[split].gain - costs[*pair]
-        centres[pair[0]] = np.average(centres[pair], axis=0, weights=sizes[pair])
-        centres[[split, pair[1]]] = halves[split].centres
-        is_moved[pair], costs[pair], costs[:, pair] = True, np.inf, np.inf
-    return centres, gain
-
-
-def _halves_of_each(rows: Floats, found: Centroids) -> list[_Halves]:
+def _moved(rows: Floats, found: Centroids) -> Floats | None:
+    """The centres once no split gains more than the cheapest merge costs; None if none did."""
     count = len(found.centres)
 
-    def halve(block: slice) -> list[_Halves]:
-        return [_halves(rows[found.labels == at], found.centres[at]) for at in range(count)[block]]
+    def describe(block: slice) -> list[_Cluster]:
+        return [_cluster(rows, np.flatnonzero(found.labels == at)) for at in range(count)[block]]
 
-    return [each for some in run_each(halve, blocks(count, 4 * rows.size / count)) for each in some]
+    clusters = list(chain(*run_each(describe, blocks(count, 4 * rows.size / count))))
+    centres = np.array([cluster.centre for cluster in clusters])
+    sizes = np.array([len(cluster.members) for cluster in clusters]).clip(1)
+    costs, changed, n_moves = np.empty((count, count)), list(range(count)), 0
+    while n_moves < count:
+        squares = squared_distances(centres[changed], centres)
+        costs[changed] = squares / np.add.outer(1 / sizes[changed], 1 / sizes)
+        costs[:, changed], costs[changed, changed] = costs[changed].T, np.inf
+        split = max(range(count), key=lambda at: clusters[at].gain)
+        allowed = costs.copy()
+        allowed[split] = allowed[:, split] = np.inf
+        kept, freed = divmod(int(allowed.argmin()), count)
+        if clusters[split].gain - costs[kept, freed] <= _LEAST_GAIN * found.inertia / count:
+            break
+        merged = np.concatenate([clusters[kept].members, clusters[freed].members])
+        halves = np.split(clusters[split].members, [clusters[split].cut])
+        changed, n_moves = [kept, freed, split], n_moves + 1
+        for at, members in zip(changed, [merged, *halves], strict=True):
+            clusters[at] = _cluster(rows, members)
+            centres[at], sizes[at] = clusters[at].centre, max(len(members), 1)
+    return centres if n_moves else None
 
 
-def _halves(members: Floats, centre: Floats) -> _Halves:
-    """The best cut across the direction in which the members stray most."""
-    own, size = zero_filled(members - centre), len(members)
+def _cluster(rows: Floats, members: Ints) -> _Cluster:
+    """Some rows, with the best cut across the direction in which they stray most."""
+    own, size = rows[members], len(members)
+    centre = means_of(own, np.zeros(size, int), 1)[0]
     if size < 2:
-        return _Halves(0, np.array([centre, centre]))
+        return _Cluster(members, centre, 0, 0)
+    own -= centre
+    own[np.isnan(own)] = 0
     along = own @ own[np.vecdot(own, own).argmax()]
-    for _ in range(2):  # steps towards the principal axis
+    for _ in range(_POWER_STEPS):
         along = own @ (along / (np.abs(along).max() or 1) @ own)
     order, lower = np.argsort(along, kind="stable"), np.arange(1, size)
-    sums = np.cumsum(along[order] - along.mean(), dtype=np.float64)[:-1]
+    sums = np.cumsum(along[order], dtype=np.float64)[:-1]
     cut = int(np.argmax(sums**2 / (lower * (size - lower)))) + 1
-    means = np.array([own[side].mean(axis=0) for side in np.split(order, [cut])])
-    apart = float(np.square(means[0] - means[1]).sum())
-    return _Halves(apart * cut * (size - cut) / size, centre + means)
+    total = own[order[:cut]].sum(axis=0)  # the other half's is its negative
+    return _Cluster(members[order], centre, cut, float(total @ total) * size / (cut * (size - cut)))

@@ -4,13 +4,14 @@ Everything here works on plain arrays. Neighbours are given as `Space.neighbours
 each object a row of indices and a row of distances, nearest first.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import linalg, sparse
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import connected_components, reverse_cuthill_mckee
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
 from allsorts.core.arrays import Floats, Ints
@@ -22,6 +23,8 @@ Graph: TypeAlias = Any  # a SciPy CSR array of weights
 _MOST_DENSE = 200  # nodes; for more, Lanczos is quicker than a full solve
 _LEAST_WEIGHT = 1e-6  # a weaker link would be lost in the solver's tolerance
 _TOLERANCE = 1e-7
+_POLE = 1 + 1e-5  # just past the largest eigenvalue
+_THIN = 50  # a squared bandwidth over the number of nodes; a disc of points has about 25
 _BARELY_LINKED = 1e-4  # a value of λ
 _FLAT = 1e-6  # an eigenvalue this near 1 says that neighbours know nothing of the coordinate
 
@@ -199,17 +202,40 @@ def _by_lanczos(symmetric: Graph, first: Floats, count: int) -> tuple[Floats, Fl
     those. So then it is run again, on what is left, until it finds nothing that belongs.
     """
     rng, values, vectors = np.random.default_rng(0), np.ones(1), first[:, None]
+    inverse = _inverse_if_thin(symmetric)
 
     def product(x: Floats) -> Floats:
-        # Shifted by 1, because the tolerance is relative; what has been found is moved to 0.
-        return symmetric @ x + x - vectors @ ((values + 1) * (x @ vectors))
+        """What has been found is moved to 0. The shift by 1 is for the relative tolerance."""
+        x = x - vectors @ (x @ vectors)
+        x = inverse(x) if inverse else symmetric @ x + x
+        return x - vectors @ (x @ vectors)
 
     rest = LinearOperator(symmetric.shape, product, dtype=np.float64)
     while True:
         wanted, start = max(count - len(values), 1), rng.random(len(first))
-        basis = max(2 * wanted + 1, 32)
-        shifted, found = eigsh(rest, wanted, which="LA", v0=start, ncv=basis, tol=_TOLERANCE)
-        values, vectors = np.append(values, shifted - 1), np.hstack([vectors, found])
+        basis = max(2 * wanted + 1, 12 if inverse else 32)
+        mapped, found = eigsh(rest, wanted, which="LA", v0=start, ncv=basis, tol=_TOLERANCE)
+        values = np.append(values, _POLE - 1 / mapped if inverse else mapped - 1)
+        vectors = np.hstack([vectors, found])
         is_surplus = np.count_nonzero(values[:-1] > values[-1] - _TOLERANCE) >= count
         if is_surplus or values[1:].max() < 1 - _BARELY_LINKED:
             return values, vectors
+
+
+def _inverse_if_thin(symmetric: Graph) -> Callable[[Floats], Floats] | None:
+    """What multiplies by the inverse of ``_POLE I - symmetric``, if that fits in a narrow band.
+
+    The graph of a thread or a sheet does. Its leading eigenvalues are so close together that
+    Lanczos would take hundreds of steps, and inverting draws them apart.
+    """
+    size, order = symmetric.shape[0], reverse_cuthill_mckee(symmetric, symmetric_mode=True)
+    places = np.argsort(order)
+    columns = places[symmetric.indices]
+    below = np.repeat(places, np.diff(symmetric.indptr)) - columns
+    if below.max() ** 2 > _THIN * size:
+        return None
+    band, is_lower = np.zeros((below.max() + 1, size), order="F"), below >= 0
+    band[below[is_lower], columns[is_lower]] = -symmetric.data[is_lower]
+    band[0] += _POLE
+    factor = linalg.cholesky_banded(band, overwrite_ab=True, lower=True, check_finite=False), True
+    return lambda x: linalg.cho_solve_banded(factor, x[order], check_finite=False)[places]

@@ -44,7 +44,7 @@ class KMeans(Clusterer):
     method = "kmeans"
 
     on: Literal["coordinates", "distances"] = "coordinates"
-    n_init: int = 10
+    n_init: int | None = None
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -31,7 +31,7 @@ def gap_corrections(gaps: Mask, precision: Floats, pulls: Floats, centre_pulls: 
 def _correct(
     gaps: Mask, fixed: Floats, pulls: Floats, missing: Ints, matrix: Floats, out: Floats
 ) -> None:
-    """``fixed`` is P above ``μ P``. The matrix has their rows at the gaps, and last the object's."""
+    """``fixed`` is P above ``μ P``. The matrix has their rows at the gaps, then the object's."""
     width, n_centres = gaps.shape[1], out.shape[1]
     n_missing, log_root = 0, 0.0
     for row in range(len(gaps)):

@@ -5,7 +5,8 @@ are counted in bytes, four times as many at once as floats, and weighted afterwa
 """
 
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,16 @@ _FEW_COLUMNS = 64  # fewer do not fill a vector of bytes
 _GAP, _NO = 0, 1  # a category's mark is its code plus one, and any number is marked as code 0
 _AT_ONCE = 6  # numbers added in one pass, which saves most loads and stores of the running sum
 _FULLEST = 255  # what a byte can count
+
+
+class _Fields(NamedTuple):
+    weights: Floats
+    caps: Floats
+    asymmetric: Mask
+    by_weight: Ints
+    numeric: Ints
+    limits: Floats  # the weighted caps of the numeric fields, padded to a multiple of `_AT_ONCE`
+    is_capped: bool
 
 
 @dataclass(frozen=True)
@@ -34,24 +45,30 @@ class GowerFields:
         if by_field.shape[1] < min(_FEW_COLUMNS, len(rows)):
             out[:] = self.distances(by_field.T, rows.T).T
             return out
-        weights, caps = _exactly_summable(self.weights), self.caps.astype(np.float32)
-        is_coded, by_weight = caps == 1, np.argsort(weights, kind="stable")
-        codes, numeric = (rows[:, is_coded], by_field[is_coded]), np.flatnonzero(~is_coded)
+        fields = self._for_kernels
+        codes = rows[:, fields.caps == 1], by_field[fields.caps == 1]
         mark = np.uint32 if any((side >= _FULLEST).any() for side in codes) else np.uint8
         rows, by_field = (np.ascontiguousarray(side, np.float32) for side in (rows, by_field))
-        padded = max(1, -(-len(numeric) // _AT_ONCE)) * _AT_ONCE
-        values, limits = np.zeros((2, padded), np.float32)
-        limits[: len(numeric)] = (weights * caps)[numeric]
-        fields = weights, caps, self.asymmetric, by_weight, numeric, values, limits
-        is_capped = bool((limits < np.inf)[: len(numeric)].any())
+        n_fields, values = len(by_field), np.zeros(len(fields.limits), np.float32)
         for start in range(0, by_field.shape[1], _TILE):
             width = min(_TILE, by_field.shape[1] - start)
-            marks, is_whole = np.empty((len(weights), width), mark), np.empty(len(weights), bool)
-            tile = marks, np.zeros((padded, width), np.float32), is_whole
-            _lay_out(by_field, start, weights, caps, *tile)
-            sums = *np.zeros((2, width), np.float32), *np.zeros((2, width), np.uint8)
-            _gower(rows, *fields, is_capped, *tile, *sums, start, out)
+            numbers = np.zeros((len(values), width), np.float32)
+            marks: Ints = np.empty((n_fields, width), mark)
+            tile = marks, numbers, np.empty(n_fields, bool)
+            _lay_out(by_field, start, fields.weights, fields.caps, *tile)
+            sums = np.zeros(width, np.float32), np.zeros(width, np.float32)
+            counts = np.zeros(width, np.uint8), np.zeros(width, np.uint8)
+            _gower(rows, *fields, *tile, values, *sums, *counts, start, out)
         return out
+
+    @cached_property
+    def _for_kernels(self) -> _Fields:
+        weights, caps = _exactly_summable(self.weights), self.caps.astype(np.float32)
+        by_weight, numeric = np.argsort(weights, kind="stable"), np.flatnonzero(caps != 1)
+        limits = np.zeros(max(1, -(-len(numeric) // _AT_ONCE)) * _AT_ONCE, np.float32)
+        limits[: len(numeric)] = weights[numeric] * caps[numeric]
+        is_capped = bool(np.isfinite(caps[numeric]).any())
+        return _Fields(weights, caps, self.asymmetric, by_weight, numeric, limits, is_capped)
 
 
 def _exactly_summable(weights: Floats) -> Floats:
@@ -124,12 +141,12 @@ def _gower(
     asymmetric: Mask,
     by_weight: Ints,
     numeric: Ints,
-    values: Floats,
     limits: Floats,
     is_capped: bool,
     marks: Ints,
     numbers: Floats,
     is_whole: Mask,
+    values: Floats,
     total: Floats,
     shared: Floats,
     n_unlike: Ints,

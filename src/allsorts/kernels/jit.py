@@ -51,7 +51,7 @@ def lean_kernel(function: Function) -> Function:
 
 def subroutine(function: Function) -> Function:
     """Compile as a part of each kernel that calls it, with that kernel's options."""
-    return register_jitable(no_cfunc_wrapper=True, no_rewrites=True)(function)
+    return register_jitable(forceinline=True, no_cfunc_wrapper=True, no_rewrites=True)(function)
 
 
 def summing_kernel(function: Function) -> Function:

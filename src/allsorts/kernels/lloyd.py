@@ -1,25 +1,18 @@
-"""k-means by Lloyd's steps, over the columns that each row has.
+"""k-means by Lloyd's steps, over the columns that each row has."""
 
-A squared distance is a sum of products, ``Σ x² - 2 Σ x c + Σ c²`` over the row's columns, so those
-of many rows and centres are one matrix product. It is taken in float64, in which nothing that
-float32 can tell apart is lost by the subtraction.
-"""
-
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints, zero_filled
 from allsorts.core.runner import blocks, run_each
 from allsorts.kernels.jit import lean_kernel
 
 _MOST_STEPS = 100
 _SETTLED = 0.001  # the share of rows that may still be moving at the end
 _TRIALS = 3  # candidates for each starting centre, as in greedy k-means++
-_CANCELLATION = 1e-14  # of a row's squared norm; a squared distance below it is rounding error
-_CACHED, _LEAST_ROWS = 32_768, 256  # distances taken at a time, and rows that pay for a product
-_ONE, _NORM = -2, -1  # the last two terms of a row
+_AT_ONCE = 16  # differences in a nanosecond
+_CACHED, _LEAST_ROWS, _MOST_ROWS = 65_536, 256, 2048  # values and rows in a tile
 
 
 class Centroids(NamedTuple):
@@ -41,147 +34,180 @@ def lloyd(rows: Floats, count: int, rng: np.random.Generator, n_init: int = 10) 
         runs = (points.settle(points.seeds(each)) for each in draws[block])
         return min(runs, key=lambda run: run.inertia)
 
-    bests = run_each(best_of, blocks(n_init, len(rows) * points.row_work(count)))
-    return min(bests, key=lambda run: run.inertia)
+    return min(run_each(best_of, blocks(n_init, rows.size * count)), key=lambda run: run.inertia)
 
 
 def settled(rows: Floats, centres: Floats) -> Centroids:
     """One run from the given centres."""
-    points = _Points(rows)
-    totals = np.ones((len(centres), points.terms.shape[1]))
-    totals[:, : rows.shape[1]] = centres
-    return points.settle(totals)
+    return _Points(rows).settle(np.array(centres, np.float32, order="C"))
 
 
 def means_of(rows: Floats, labels: Ints, count: int) -> Floats:
     """Each cluster's mean of the values that it has; 0 where it has none."""
-    sums, counts = sums_of(rows, labels, count)
-    return (sums / counts.clip(1)).astype(np.float32)
+    return _Totals.of(rows, labels, count).means
 
 
 def sums_of(rows: Floats, labels: Ints, count: int) -> tuple[Floats, Floats]:
     """Clusters by columns: the sum of the values that are there, and how many they are."""
-    sums, counts = np.zeros((2, count, rows.shape[1]))
-    _add_up(np.ascontiguousarray(rows, np.float32), labels.astype(np.int32), sums, counts)
-    return sums, counts
+    totals = _Totals.of(rows, labels, count)
+    return totals.sums, totals.counts
+
+
+class _Totals(NamedTuple):
+    """Each row's cluster, and what the clusters add up to."""
+
+    labels: Ints
+    sizes: Ints
+    sums: Floats
+    counts: Floats
+    means: Floats
+
+    @classmethod
+    def empty(cls, n_rows: int, count: int, width: int) -> "_Totals":
+        labels, sizes, shape = np.full(n_rows, -1, np.int32), np.zeros(count, int), (count, width)
+        return cls(labels, sizes, np.zeros(shape), np.zeros(shape), np.empty(shape, np.float32))
+
+    @classmethod
+    def of(cls, rows: Floats, labels: Ints, count: int) -> "_Totals":
+        totals = cls.empty(len(rows), count, rows.shape[1])
+        _transfer(np.ascontiguousarray(rows, np.float32), labels.astype(np.int32), *totals)
+        return totals
 
 
 class _Points:
-    """Rows as the terms of their squared distances.
-
-    The terms are the values with 0 for a gap, an indicator for each column that has gaps, a 1, and
-    the squared norm. So their totals over a cluster also hold the sums and counts of its mean.
-    """
+    """Rows in both layouts: they are compared by column, and added up by row."""
 
     def __init__(self, rows: Floats) -> None:
-        rows, width = rows.astype(np.float32, copy=False), rows.shape[1]
-        gaps = np.isnan(rows)
-        gappy = np.flatnonzero(gaps.any(axis=0)) if gaps.any() else np.empty(0, int)
-        self.terms = np.ones((len(rows), width + len(gappy) + 2))
-        values = self.terms[:, :width]
-        values[:] = rows
-        self.counted_in = np.full(width, width + len(gappy))  # for each column, a term
-        if len(gappy):
-            values[gaps] = 0
-            self.terms[:, width:_ONE] = ~gaps[:, gappy]
-            self.counted_in[gappy] = width + np.arange(len(gappy))
-        self.terms[:, _NORM] = np.einsum("ij,ij->i", values, values)
-
-    def row_work(self, count: int) -> float:
-        """Roughly how many nanoseconds it takes to find a row's nearest centre."""
-        return count * (self.terms.shape[1] + 8) / 16
-
-    def means(self, totals: Floats) -> tuple[Floats, Floats]:
-        """The centres with these totals, and their factors for each term."""
-        centres = np.empty((len(totals), len(self.counted_in)), np.float32)
-        factors = np.zeros(totals.shape)
-        _divide(totals, self.counted_in, centres, factors)
-        return centres, factors
+        self.rows = np.ascontiguousarray(rows, np.float32)
+        self.by_column = np.ascontiguousarray(rows.T, np.float32)
+        self.tile = min(max(_CACHED // max(rows.shape[1], 1), _LEAST_ROWS), _MOST_ROWS)
 
     def seeds(self, draws: Floats) -> Floats:
-        """The terms of a row for each row of draws, each likelier the farther from those before."""
-        nearest, chosen = np.full(len(self.terms), np.inf), []
-        trials = (draws[0, :1] * len(self.terms)).astype(int)
-        for slot in range(len(draws)):
-            if slot:
-                running = nearest.cumsum()
-                trials = running[:-1].searchsorted(draws[slot] * running[-1], "right")
-            squares = self.means(self.terms[trials])[1] @ self.terms.T
-            np.minimum(squares, nearest, out=squares)
-            best = squares.sum(axis=1).astype(np.float32).argmin()
-            nearest = np.maximum(squares[best], 0)
-            chosen.append(trials[best])
-        return self.terms[chosen]
+        """A centre for each row of draws: a row that is likelier the farther from those before."""
+        size, chosen = len(self.rows), np.zeros(len(draws), np.int64)
+        nearest = np.full(size, np.inf, np.float32)
+        room = np.empty(self.tile, np.float32), np.empty(size, np.int32), np.empty_like(nearest)
+        _seed(self.rows, self.by_column, draws, *room, nearest, chosen)
+        return zero_filled(self.rows[chosen])
 
-    def settle(self, start: Floats) -> Centroids:
-        """Lloyd's steps from the centres whose totals are ``start``."""
-        size, totals = len(self.terms), np.zeros(start.shape)
-        labels, found = np.full(size, -1, np.int32), np.zeros(size, np.int32)
-        nearest, row_blocks = np.empty(size, np.float32), blocks(size, self.row_work(len(start)))
-        for _ in range(_MOST_STEPS):
-            centres, factors = self.means(start)
+    def settle(self, centres: Floats) -> Centroids:
+        """Lloyd's steps, which overwrite the centres."""
+        size, totals = len(self.rows), _Totals.empty(len(self.rows), *centres.shape)
+        found, nearest = np.zeros(size, np.int32), np.empty(size, np.float32)
+        row_blocks = blocks(size, centres.size / _AT_ONCE, self.tile)
+
+        def search(block: slice) -> None:
+            squares = np.empty(self.tile, np.float32)
+            _search(self.by_column, centres, block.start, block.stop, squares, found, nearest)
+
+        for step in range(_MOST_STEPS):
             nearest.fill(np.inf)
-            run_each(partial(self._search, factors, found, nearest), row_blocks)
-            n_moved = _transfer(self.terms, found, labels, totals)
-            start, is_full = totals, totals[:, _ONE].all()
-            if is_full and n_moved <= _SETTLED * size:
+            if len(row_blocks) == 1:  # a small step takes less time than the runner would
+                search(row_blocks[0])
+            else:
+                run_each(search, row_blocks)
+            n_moved, n_empty = _transfer(self.rows, found, *totals)
+            if (n_moved <= _SETTLED * size and not n_empty) or step == _MOST_STEPS - 1:
                 break
-            if not is_full:
-                start, empty = totals.copy(), np.flatnonzero(totals[:, _ONE] == 0)
-                start[empty] = self.terms[np.resize(np.argsort(-nearest, kind="stable"), len(empty))]
-        return Centroids(labels, centres, float(nearest.sum(dtype=np.float64)))
-
-    def _search(self, factors: Floats, found: Ints, nearest: Floats, block: slice) -> None:
-        step = max(_CACHED // len(factors), _LEAST_ROWS)
-        for start in range(block.start, block.stop, step):
-            rows = slice(start, min(start + step, block.stop))
-            _take_least(factors @ self.terms[rows].T, found[rows], nearest[rows])
+            centres[:] = totals.means
+            for slot in np.flatnonzero(totals.sizes == 0) if n_empty else ():
+                farthest = nearest.argmax()
+                centres[slot], nearest[farthest] = zero_filled(self.rows[farthest]), 0
+        return Centroids(totals.labels, centres, float(nearest.sum()))
 
 
 @lean_kernel
-def _add_up(rows: Floats, labels: Ints, sums: Floats, counts: Floats) -> None:
+def _search(
+    by_column: Floats,
+    centres: Floats,
+    start: int | np.int64,  # a literal 0 would be compiled separately
+    stop: int,
+    squares: Floats,
+    found: Ints,
+    nearest: Floats,
+) -> None:
+    """Note any centre that is nearer to a row than ``nearest``. A centre's gap counts as 0."""
+    zero = np.float32(0)
+    while start < stop:
+        first, size = np.uint64(start), len(squares)
+        size = size if size < stop - start else stop - start
+        for slot in range(len(centres)):
+            for at in range(size):
+                squares[at] = zero
+            for column in range(len(by_column)):
+                middle = centres[slot, column]
+                middle = middle if middle == middle else zero
+                for at in range(size):
+                    difference = by_column[column, first + np.uint64(at)] - middle
+                    square = difference * difference
+                    squares[at] += square if square > 0 else zero
+            for at in range(size):
+                row = first + np.uint64(at)  # unsigned, so not checked for being negative
+                is_nearer = squares[at] < nearest[row]
+                found[row] = np.int32(slot) if is_nearer else found[row]
+                nearest[row] = squares[at] if is_nearer else nearest[row]
+        start += size
+
+
+@lean_kernel
+def _seed(
+    rows: Floats,
+    by_column: Floats,
+    draws: Floats,
+    squares: Floats,
+    found: Ints,
+    trial: Floats,
+    nearest: Floats,
+    chosen: Ints,
+) -> None:
+    """Each slot tries a row for each of its draws, and then goes over the best again to keep it."""
+    size, total = len(rows), 0.0
+    for slot in range(len(draws)):
+        least, chosen[slot] = np.inf, np.int64(draws[0, 0] * size)
+        for turn in range(0 if slot else _TRIALS, _TRIALS + 1):
+            row, out = chosen[slot], nearest
+            if turn < _TRIALS:
+                row, left, out = 0, draws[slot, turn] * total - nearest[0], trial
+                while left >= 0 and row < size - 1:
+                    row += 1
+                    left -= nearest[row]
+                for at in range(size):
+                    trial[at] = nearest[at]
+            _search(by_column, rows[row : row + 1], np.int64(0), size, squares, found, out)
+            loss = 0.0
+            for at in range(size):
+                loss += out[at]
+            if loss < least:
+                least, chosen[slot] = loss, row
+        total = least
+
+
+@lean_kernel
+def _transfer(
+    rows: Floats,
+    found: Ints,
+    labels: Ints,
+    sizes: Ints,
+    sums: Floats,
+    counts: Floats,
+    means: Floats,
+) -> tuple[int, int]:
+    """Only rows that change cluster touch the totals. Counts them, and the empty clusters."""
+    n_moved = n_empty = 0
     for row in range(len(rows)):
-        label = labels[row]
-        for column in range(rows.shape[1]):
-            value = rows[row, column]
-            if value == value:
-                sums[label, column] += value
-                counts[label, column] += 1
-
-
-@lean_kernel
-def _divide(totals: Floats, counted_in: Ints, centres: Floats, factors: Floats) -> None:
-    for slot in range(len(totals)):
-        factors[slot, _NORM] = 1 - _CANCELLATION
-        for column in range(len(counted_in)):
-            count = totals[slot, counted_in[column]]
-            centres[slot, column] = totals[slot, column] / count if count else 0
-            centre = np.float64(centres[slot, column])
-            factors[slot, column] = -2 * centre
-            factors[slot, counted_in[column]] += centre * centre
-
-
-@lean_kernel
-def _take_least(squares: Floats, found: Ints, nearest: Floats) -> None:
-    """Squares are rounded first, so that ties are ties, and go to the first centre."""
-    for slot in range(len(squares)):
-        for at in range(len(nearest)):
-            square = np.float32(squares[slot, at] if squares[slot, at] > 0 else 0)
-            is_nearer = square < nearest[at]
-            found[at] = np.int32(slot) if is_nearer else found[at]
-            nearest[at] = square if is_nearer else nearest[at]
-
-
-@lean_kernel
-def _transfer(terms: Floats, found: Ints, labels: Ints, totals: Floats) -> int:
-    """Only rows that change cluster touch the totals. Returns how many they are."""
-    n_moved = 0
-    for row in range(len(terms)):
         old, new = labels[row], found[row]
         if old != new:
             n_moved, labels[row] = n_moved + 1, new
-            for term in range(terms.shape[1]):
-                totals[new, term] += terms[row, term]
-                if old >= 0:
-                    totals[old, term] -= terms[row, term]
-    return n_moved
+            for side in range(1 if old < 0 else 2):
+                slot, sign = (old, -1) if side else (new, 1)
+                sizes[slot] += sign
+                for column in range(rows.shape[1]):
+                    value = rows[row, column]
+                    sums[slot, column] += sign * value if value == value else 0.0
+                    counts[slot, column] += sign if value == value else 0
+    for slot in range(len(sizes)):
+        n_empty += sizes[slot] == 0
+        for column in range(rows.shape[1]):
+            count = counts[slot, column]
+            means[slot, column] = sums[slot, column] / count if count else 0.0
+    return n_moved, n_empty

@@ -5,7 +5,9 @@ import numpy as np
 from allsorts.core.arrays import Floats, Ints
 from allsorts.kernels.jit import lean_kernel
 
-_MOST_INSERTED = 32  # entries; for more, a partial sort is quicker than insertion
+_LEAST_LANES, _LANES_PER_ENTRY = 128, 4
+_INFINITY, _UNSIGNED = 0x7F800000, 0x7FFFFFFF  # bits of a float32; those of NaN lie between
+_LAST = 2**63 - 1  # a key that pads
 
 
 def nearest(distances: Floats, count: int) -> tuple[Ints, Floats]:
@@ -13,37 +15,43 @@ def nearest(distances: Floats, count: int) -> tuple[Ints, Floats]:
 
     Distances are not negative. A gap is infinitely far.
     """
-    count = min(count, distances.shape[1])
-    if count > _MOST_INSERTED:
-        return _by_partial_sort(distances, count)
-    columns = np.zeros((len(distances), count), np.int32)
-    values = np.full((len(distances), count), np.inf, np.float32)
-    if count:
-        _insert(np.ascontiguousarray(distances, np.float32), columns, values)
-    return columns, values
-
-
-def _by_partial_sort(distances: Floats, count: int) -> tuple[Ints, Floats]:
-    """The bits of a distance sort as it does, and its column rides below them."""
-    keys = np.fmin(distances, np.inf, dtype=np.float32).view(np.int32).astype(np.int64) << 32
-    keys |= np.arange(keys.shape[1])
-    keys.partition(count - 1)
-    keys = np.sort(keys[:, :count])
+    distances = np.ascontiguousarray(distances, np.float32)
+    n_rows, n_columns = distances.shape
+    if not (count := min(count, n_columns)) or not n_rows:
+        return np.empty((n_rows, count), np.int32), np.empty((n_rows, count), np.float32)
+    # The columns are dealt into lanes. Few entries are under the least of the best `count` lanes.
+    n_lanes = min(n_columns, max(_LEAST_LANES, _LANES_PER_ENTRY * count))
+    depth, n_left = divmod(n_columns, n_lanes)
+    dealt = distances[:, : n_columns - n_left].reshape(n_rows, depth, n_lanes)
+    least = np.fmin.reduce(dealt, axis=1, initial=np.inf)
+    np.fmin(least[:, :n_left], distances[:, n_columns - n_left :], out=least[:, :n_left])
+    least.partition(count - 1)
+    keys, sizes = np.empty((n_rows, count * (depth + 2)), np.int64), np.empty(n_rows, np.int64)
+    bounds = np.abs(least[:, count - 1]).view(np.int32)
+    most = _gather(distances.view(np.int32), bounds, count, keys, sizes)
+    keys = np.sort(keys[:, :most])[:, :count]
     return keys.astype(np.int32), (keys >> 32).astype(np.int32).view(np.float32)
 
 
 @lean_kernel
-def _insert(distances: Floats, columns: Ints, values: Floats) -> None:
-    last = values.shape[1] - 1
-    for row in range(len(distances)):
-        worst = values[row, last]
-        for column in range(distances.shape[1]):
-            distance = distances[row, column]
-            if distance < worst:
-                slot = last
-                while slot and values[row, slot - 1] > distance:
-                    values[row, slot] = values[row, slot - 1]
-                    columns[row, slot] = columns[row, slot - 1]
-                    slot -= 1
-                values[row, slot], columns[row, slot] = distance, column
-                worst = values[row, last]
+def _gather(bits: Ints, bounds: Ints, count: int, keys: Ints, sizes: Ints) -> int:
+    """Keys for the entries under each row's bound and the first ``count`` at it, padded alike.
+
+    The bits of a distance sort as it does, and its column rides below them.
+    """
+    most = 0
+    for row in range(len(bits)):
+        bound, size, n_ties = np.int64(bounds[row]), 0, 0
+        limit = bound + (bound == _INFINITY) * (_UNSIGNED - _INFINITY)
+        for column in range(bits.shape[1]):
+            distance = bits[row, column] & _UNSIGNED
+            if distance <= limit:
+                keys[row, size] = (distance if distance < bound else bound) << 32 | column
+                size, n_ties = size + 1, n_ties + (distance >= bound)
+                if n_ties == count:
+                    limit = bound - 1
+        sizes[row], most = size, size if size > most else most
+    for row in range(len(bits)):
+        for slot in range(sizes[row], most):
+            keys[row, slot] = _LAST
+    return most

@@ -21,8 +21,10 @@ def valley_depths(columns: Floats, *, widest_only: bool = False) -> Floats:
     depths, first = np.zeros(len(ordered)), len(_WINDOWS) - 1 if widest_only else 0
     chances = np.sqrt(np.square(_CHANCE) + 2 * np.log(max(len(ordered) / _FEW_COLUMNS, 1)))
     size, windows = ordered.shape[1], np.array(_WINDOWS)
-    room = *np.empty((2, size)), np.empty(size, np.int64), *np.empty((2, _POSITIONS))
-    _measure(ordered.astype(np.float64, copy=False), windows[first:], chances[first:], *room, depths)
+    room = np.empty(size), np.empty(size), np.empty(size, np.int64)
+    curves = np.empty(_POSITIONS), np.empty(_POSITIONS)
+    ordered = ordered.astype(np.float64, copy=False)
+    _measure(ordered, windows[first:], chances[first:], *room, *curves, depths)
     return np.where(depths >= _LEAST_DEPTH, depths, 0)
 
 
@@ -125,7 +127,9 @@ def _spacing(distinct: Floats, counts: Ints, least: float, steps: Floats) -> flo
                     steps[slot], slot = steps[slot - 1], slot - 1
                 steps[slot] = step
     upper, lower = (n_steps - 1) >> 1, n_steps >> 1
-    return ((steps[upper] if upper < n_wide else least) + (steps[lower] if lower < n_wide else least)) / 2
+    return (
+        (steps[upper] if upper < n_wide else least) + (steps[lower] if lower < n_wide else least)
+    ) / 2
 
 
 @subroutine

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from allsorts.algorithms.centres import find_centres
 from allsorts.algorithms.latent_classes import (
     Estimate,
     LatentClasses,
@@ -105,4 +106,4 @@ def assigner_of(
     if estimate.is_full:
         return MixtureAssigner(layout, estimate.classes, temperature, reduction)
     count = estimate.memberships.shape[1]
-    return NearestCentre(lloyd(space.coordinates, count, rng).centres, None)
+    return NearestCentre(find_centres(space.coordinates, count, rng), None)

@@ -5,7 +5,7 @@ away and is the better on most real data. Only a narrow one can follow a ring or
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Self, TypeAlias
 
 import msgspec
@@ -25,15 +25,16 @@ from allsorts.methods.base import Counts, by_closeness, one_hot
 from allsorts.space import Space
 
 NodeCount: TypeAlias = Annotated[int, msgspec.Meta(ge=2, le=10_000)]  # their distances: 400 MB
-_USUAL_NODES, _MANY_NODES = 1000, 2000
+USUAL_NODES, _MANY_NODES = 1000, 2000
 _CHEAP_WORK = 20  # nanoseconds a distance; placing an object takes one for each node
 _NODES_PER_CLUSTER, _MOST_ADDED = 20, 4000  # more nodes are taken for many clusters
 _NARROW_WIDTHS = 16, 11, 7
 _LEAST_BROAD = 10  # neighbours, unless the clusters are smaller than that
 _USUAL_COUNT = 5  # sets the broad width while the count is unknown
-_CLEAN = 0.001  # a leak that leaves nothing to improve
+CLEAN = 0.001  # a leak that leaves nothing to improve
 _MARGIN = 320  # over the width: how many times less a narrow graph's clusters must leak
 _STARTS = 5
+_APART = 1 - 1e-5  # a ratio of two distances that rounding cannot have made
 _LEAST_ROWS = 256  # in a block: the nodes are laid out once for each
 
 
@@ -47,13 +48,14 @@ class Nodes:
     space: Space
     masses: Ints  # how many of the sampled objects each node stands for
     distances: Floats  # with infinity on the diagonal
+    _neighbours: dict[int, tuple[Ints, Floats]] = field(default_factory=dict, init=False)
 
     @classmethod
     def draw(cls, space: Space, size: int | None, counts: Counts, rng: np.random.Generator) -> Self:
         """Sample ``size`` objects, and as many more as it takes to have a node for each cluster."""
-        most = _MANY_NODES if space.pair_work < _CHEAP_WORK else _USUAL_NODES
-        size = size or int(np.clip(len(space) // 5, _USUAL_NODES, most))
-        size = max(size, min(_NODES_PER_CLUSTER * counts.most, _MOST_ADDED))
+        size = max(
+            size or affordable_size(space), min(_NODES_PER_CLUSTER * counts.most, _MOST_ADDED)
+        )
         order = rng.permutation(len(space))
         drawn = np.sort(order[:size])
         order[:size] = drawn[fullest_first(space.take(drawn))]
@@ -75,7 +77,9 @@ class Nodes:
 
     def neighbours(self, width: int) -> tuple[Ints, Floats]:
         """Each node's nearest others, and the distances to them."""
-        return nearest(self.distances, min(width, len(self) - 1))
+        if width not in self._neighbours:
+            self._neighbours[width] = nearest(self.distances, min(width, len(self) - 1))
+        return self._neighbours[width]
 
     def weighted(self, links: Graph) -> Graph:
         """The graph with repeats counted, by their square root so that none captures a cluster."""
@@ -130,6 +134,12 @@ class Nodes:
         return np.unique(groups, return_inverse=True)[1][components]
 
 
+def affordable_size(space: Space) -> int:
+    """How many nodes to draw: more than usual if objects are many and distances cheap."""
+    most = _MANY_NODES if space.pair_work < _CHEAP_WORK else USUAL_NODES
+    return int(np.clip(len(space) // 5, USUAL_NODES, most))
+
+
 def jumps(curve: Floats, floor: float) -> Floats:
     """How many times each value is exceeded by the next, after adding a floor to both."""
     return (curve[1:] + floor) / (curve[:-1] + floor)
@@ -156,7 +166,7 @@ class NeighbourAssigner(Stored, tag="neighbours"):
         return np.vstack(run_each(lambda rows: self._place(space.take(rows)), row_blocks))
 
     def _place(self, space: Space) -> Floats:
-        indices, distances = nearest(_distances(space, self.nodes), self.width)
+        indices, distances = _nearest_nodes(space, self.nodes, self.width)
         if self.embedding:
             nystrom, centres = self.embedding
             memberships = closeness_in_embedding(nystrom.extend(indices, distances), centres)
@@ -191,19 +201,19 @@ def narrowed(
     for width in nodes.narrow_widths(count):
         links = nodes.narrow_graph(width)
         broad_leak = broad_leak_on(links)
-        if broad_leak < _CLEAN or graph.components_of(links).max() >= count:
+        if broad_leak < CLEAN or graph.components_of(links).max() >= count:
             break
         leak, finish = attempt(width, links)
         curve.append({"n_neighbours": width, leak_name: leak, f"broad_{leak_name}": broad_leak})
         if 2 * leak >= broad_leak:  # too little gain for this graph, or a narrower, to win
             break
         narrow = finish()
-        if _is_far_cleaner(width, narrow.of_nodes.argmax(axis=1), leak, broad_leak):
+        if is_far_cleaner(width, narrow.of_nodes.argmax(axis=1), leak, broad_leak):
             return narrow, curve
     return None, curve
 
 
-def _is_far_cleaner(width: int, labels: Ints, leak: float, broad_leak: float) -> bool:
+def is_far_cleaner(width: int, labels: Ints, leak: float, broad_leak: float) -> bool:
     """Whether a narrow graph's clusters should replace the broad graph's, by the leaks on it.
 
     A narrow graph always finds some cheaper cut, often round a knot of a few nodes. So it must win
@@ -217,6 +227,23 @@ def _is_far_cleaner(width: int, labels: Ints, leak: float, broad_leak: float) ->
 def closeness_in_embedding(rows: Floats, centres: Floats) -> Floats:
     """Memberships from rows of eigenvectors."""
     return by_closeness(squared_distances(unit_rows(rows), centres).astype(np.float32))
+
+
+def _nearest_nodes(space: Space, nodes: Space, count: int) -> tuple[Ints, Floats]:
+    """Scaling keeps the order of a lone part's distances, so only the least need be scaled.
+
+    That leaves out objects whose last neighbour ties, or is as far as one that shares no field.
+    """
+    if len(space.parts) > 1 or count >= len(nodes):
+        return nearest(_distances(space, nodes), count)
+    indices, own = nearest(space.part_distances(nodes)[0], count + 1)
+    distances = space.fuse([own]).fused
+    beyond = np.minimum(distances[:, count], space.encoder.unknown_distance)
+    is_settled = (distances[:, count - 1] < beyond * _APART) & np.isfinite(own[:, count])
+    indices, distances = indices[:, :count], distances[:, :count]
+    if len(rows := np.flatnonzero(~is_settled)):
+        indices[rows], distances[rows] = nearest(_distances(space.take(rows), nodes), count)
+    return indices, distances
 
 
 def _distances(space: Space, nodes: Space | None = None) -> Floats:

@@ -1,7 +1,8 @@
 """Spectral clustering on a locally scaled neighbour graph."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,15 @@ from allsorts.core.settings import Count
 from allsorts.methods.base import Counts, Fit
 from allsorts.methods.kmedoids import NearestMedoid
 from allsorts.methods.nodes import (
+    CLEAN,
+    USUAL_NODES,
     Attempt,
     NeighbourAssigner,
     NodeCount,
     Nodes,
+    affordable_size,
     closeness_in_embedding,
+    is_far_cleaner,
     jumps,
     narrowed,
 )
@@ -45,25 +50,52 @@ def spectral(
         The width of the graph. By default a third of a cluster's size, unless a narrow graph
         finds a far cleaner cut.
     n_nodes
-        How many objects are sampled for the graph: by default 1,000 to 2,000. The rest are placed
-        by Nyström's formula.
+        How many objects are sampled for the graph: by default 1,000, and up to 2,000 for a narrow
+        one. The rest are placed by Nyström's formula.
     """
-    nodes = Nodes.draw(space, n_nodes, counts, rng)
+    nodes = Nodes.draw(space, n_nodes or (None if n_neighbours else USUAL_NODES), counts, rng)
     if min(counts.most, len(nodes)) == 1:
         return Fit(NearestMedoid(space.take(slice(1))))
-    count, evidence = _count(nodes, counts, n_neighbours)
-    near = nodes.neighbours(n_neighbours or nodes.broad_width(count))
-    assigner = _fit(nodes, near, nodes.weighted(graph.neighbour_graph(*near)), count, rng)
 
-    def attempt(width: int, links: Graph) -> Attempt:
-        narrow = _fit(nodes, nodes.neighbours(width), links, count, rng)
+    # More nodes help a narrow graph to follow a thread, but tell a broad one little.
+    has_more = affordable_size(space) > nodes.masses.sum() and not (n_nodes or n_neighbours)
+    dense = cache(partial(Nodes.draw, space, None, counts, rng)) if has_more else None
+    count, evidence = _count(nodes, dense, counts, n_neighbours)
+    if n_neighbours:
+        assigner = _broad_fit(nodes, n_neighbours, count, rng)
+    else:
+        assigner, evidence["neighbours"] = _at_best_width(nodes, dense, count, rng)
+    sizes = {"n_neighbours": assigner.width, "n_nodes": len(assigner.nodes)}
+    return Fit(assigner, sizes | evidence)
+
+
+def _at_best_width(
+    nodes: Nodes, dense: Callable[[], Nodes] | None, count: int, rng: np.random.Generator
+) -> tuple[NeighbourAssigner, list[dict[str, Any]]]:
+    """The fit on a broad graph or a narrow one, and the leaks that were compared."""
+
+    def attempt_on(some: Nodes, width: int, links: Graph) -> Attempt:
+        narrow = _fit(some, some.neighbours(width), links, count, rng)
         return graph.leak(links, narrow.of_nodes.argmax(axis=1)), lambda: narrow
 
-    if n_neighbours is None:
-        broad_leak_on = partial(graph.leak, labels=assigner.of_nodes.argmax(axis=1))
-        cleaner, evidence["neighbours"] = narrowed(nodes, count, broad_leak_on, attempt, "leak")
-        assigner = cleaner or assigner
-    return Fit(assigner, {"n_neighbours": assigner.width, "n_nodes": len(nodes), **evidence})
+    # A cut that would beat any broad one with something to improve spares the larger graphs.
+    for width in nodes.narrow_widths(count)[:1] if dense else ():
+        links = nodes.narrow_graph(width)
+        if graph.components_of(links).max() < count:
+            leak, finish = attempt_on(nodes, width, links)
+            if is_far_cleaner(width, finish().of_nodes.argmax(axis=1), leak, CLEAN):
+                return finish(), [{"n_neighbours": width, "leak": leak}]
+    broad = _broad_fit(nodes, nodes.broad_width(count), count, rng)
+    more = dense() if dense else nodes
+    memberships = broad.of_nodes if more is nodes else broad.memberships(more.space)
+    broad_leak_on = partial(graph.leak, labels=memberships.argmax(axis=1))
+    cleaner, leaks = narrowed(more, count, broad_leak_on, partial(attempt_on, more), "leak")
+    return cleaner or broad, leaks
+
+
+def _broad_fit(nodes: Nodes, width: int, count: int, rng: np.random.Generator) -> NeighbourAssigner:
+    near = nodes.neighbours(width)
+    return _fit(nodes, near, nodes.weighted(graph.neighbour_graph(*near)), count, rng)
 
 
 def _fit(
@@ -76,17 +108,20 @@ def _fit(
     return NeighbourAssigner(nodes.space, of_nodes, near[0].shape[1], embedding=embedding)
 
 
-def _count(nodes: Nodes, counts: Counts, width: int | None) -> tuple[int, dict[str, Any]]:
+def _count(
+    nodes: Nodes, dense: Callable[[], Nodes] | None, counts: Counts, width: int | None
+) -> tuple[int, dict[str, Any]]:
     """The count after which the eigenvalues jump most, on a narrow and a broad graph together."""
     most = min(counts.most, len(nodes) - 1)
     if most <= counts.least:
         return min(counts.least, len(nodes)), {}
+    more = dense() if dense else nodes
     graphs = (
-        nodes.narrow_graph(width or nodes.counting_width),
+        more.narrow_graph(width or nodes.counting_width),
         nodes.weighted(graph.neighbour_graph(*nodes.neighbours(width or nodes.broad_width()))),
     )
     narrow, broad = (graph.spectrum(links, most + 1).values[counts.least - 1 :] for links in graphs)
-    scores = jumps(narrow, _NARROW_FLOOR / len(nodes)) * jumps(broad, _BROAD_FLOOR)
+    scores = jumps(narrow, _NARROW_FLOOR / len(more)) * jumps(broad, _BROAD_FLOOR)
     curve = [
         {"n_clusters": k, "narrow_eigenvalue": n, "broad_eigenvalue": b, "jump": jump}
         for k, n, b, jump in zip(
