@@ -7,7 +7,7 @@ from typing import Any
 from allsorts.core.errors import count_of
 from allsorts.explain.profile import Profile
 from allsorts.explain.profile.lines import Cell
-from allsorts.explain.profile.table import Row
+from allsorts.explain.profile.table import TableRow
 from allsorts.report.charts import SHADE_COLOURS
 from allsorts.report.figures.legends import badge, beside
 from allsorts.report.figures.svg import (
@@ -32,7 +32,7 @@ _PADDING, _INDENT, _ASIDE = 3, 14, 11
 def profile_table(profile: Profile, clusters: Sequence[Mapping[str, Any]]) -> Drawing:
     """The rows that the report shows at first, for the total and the first clusters."""
     leading, rest = profile.parted()
-    sizes = Row("heading", profile.noun.into("Objects"), "n (%)", profile.size_cells())
+    sizes = TableRow("heading", profile.noun.into("Objects"), "n (%)", profile.size_cells())
     rows, n_columns = [sizes, *profile.rows(leading)], 1 + len(clusters)
     texts = [part for row in rows for cell in row.cells for part in (cell.text, cell.aside)]
     widest = max(text_width(each) for each in texts) + 4 * _PADDING
@@ -69,7 +69,7 @@ def _header(clusters: Sequence[Mapping[str, Any]], start: float, step: float) ->
     return Drawing(width, height + 1, "".join(marks) + line(0, height, width, height, INK))
 
 
-def _label(row: Row) -> Drawing:
+def _label(row: TableRow) -> Drawing:
     indent = _INDENT if row.style in ("level", "gaps") else 0
     ink = SOFT if row.style in ("section", "gaps") else INK
     legend = paragraph(row.legend, _WIDEST_LABELS / 2, _ASIDE)
@@ -78,7 +78,7 @@ def _label(row: Row) -> Drawing:
     return beside(Drawing(), beside(words, legend), indent)
 
 
-def _row(row: Row, label: Drawing, start: float, step: float, width: float) -> Drawing:
+def _row(row: TableRow, label: Drawing, start: float, step: float, width: float) -> Drawing:
     cells = [_cell(cell, step) for cell in row.cells]
     top = 3 * _PADDING if row.style == "section" else _PADDING
     height = top + max(each.height for each in (label, *cells)) + _PADDING
