@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import chain
 
 import polars as pl
 
@@ -25,8 +25,9 @@ VARIABLE_WORDS = {
 }  # fmt: skip
 START_WORDS = {"start", "started", "begin", "from", "entry", "since"}
 END_WORDS = {"end", "ended", "stop", "finish", "to", "until", "exit"}
+_OPENING = re.compile(r"check ?in|pick ?up|admi|st(dt|dtc)$|start(time|date)|\bvon\b")
 _ENDING = re.compile(
-    r"check ?out|drop ?off|disch|resolved|closed|finished|completed|departure|logout"
+    r"check ?out|drop ?off|disch|resolved|closed|finished|completed|logout"
     r"|en(dt|dtc)$|end(time|date)|stoptime|\b(ende|bis|fin)\b"
 )
 _CLASSIFICATION = re.compile(
@@ -56,11 +57,11 @@ def is_classification(column: Column) -> bool:
 def find_span(columns: Mapping[str, Column]) -> tuple[str, str] | None:
     """The columns of dates at which something starts and ends, as a ride or a stay does."""
     dated = [name for name, column in columns.items() if column.sample and holds_dates(column)]
-    for before, name in pairwise(dated):
-        words = columns[name].header_words
-        if END_WORDS.intersection(words) or _ENDING.search(" ".join(words)):
-            return before, name
-    return None
+    words = {name: " ".join(columns[name].header_words) for name in dated}
+    ends = [h for h in dated if END_WORDS & set(words[h].split()) or _ENDING.search(words[h])]
+    others = [name for name in dated if name not in ends]
+    starts = [h for h in others if START_WORDS & set(words[h].split()) or _OPENING.search(words[h])]
+    return ((starts or others)[0], ends[0]) if ends and others else None
 
 
 def looks_long(sheet: Sheet, key: str) -> bool:

@@ -19,6 +19,7 @@ from allsorts.parsing.numbers import NumberParser
 from allsorts.parsing.times import ANOTHER_DAY, day_of, last_day, too_late
 
 _UNIX_YEARS = 8e8, 2.2e9  # seconds, from 1995 to 2039
+_YEAR = 365
 _FILLED = 0.8  # of the lines have a time
 
 
@@ -134,17 +135,21 @@ class Duration(Stored):
 
 
 def find_clock(lines: LogSample, headers: list[str]) -> str | None:
-    """The first column of dates that changes between an object's lines, or else one of times.
+    """The column of dates that changes between an object's lines, or else one of times.
 
-    One that changes far less often than another dates a contract, and not its payments.
+    Of several it is the first, unless another comes just before it in time, as an order does before
+    its delivery. One that changes far less often than another dates a contract, not its payments.
     """
     filled = [h for h in headers if (lines.codes(h) >= 0).mean() >= _FILLED]
     varying = {h: lines.columns[h] for h in filled if not lines.is_constant(h, least=1)}
     dated = [h for h, column in varying.items() if are_dates(column) or _unix_ticks(column)]
     if len(dated) > 1:
-        days = (as_codes(np.floor(times_in(lines, header))) for header in dated)
-        counts = [count_levels(within(lines.owners, own)) for own in days]
-        dated = [h for h, count in zip(dated, counts, strict=True) if 2 * count >= max(counts)]
+        times = {header: times_in(lines, header) for header in dated}
+        days = {h: within(lines.owners, as_codes(np.floor(own))) for h, own in times.items()}
+        most = max(map(count_levels, days.values()))
+        dated = [header for header in dated if 2 * count_levels(days[header]) >= most]
+        leads = {header: times[dated[0]] - times[header] for header in dated}
+        dated.sort(key=lambda h: -np.mean((leads[h] > 0) & (leads[h] < _YEAR)).round())
     numeric = {h: column for h, column in varying.items() if holds_numbers(column)}
     # "Time on page" and "days supply" are lengths of time.
     plain = {h: c for h, c in numeric.items() if len(c.header_words) == 1}
