@@ -67,6 +67,8 @@ class Kind(ABC):
 
     # Whether columns that are given this kind are joined in a struct, as the steps of one value.
     spans_columns: ClassVar[bool] = False
+    # Whether its values differ by whole steps, each of which the default takes for a cluster.
+    comes_in_steps: ClassVar[bool] = False
     # The setting that names the column of those steps in a long input.
     column_setting: ClassVar[str | None] = None
 

@@ -35,7 +35,9 @@ def steered(groundwork: Groundwork) -> Fit:
         from allsorts.steering.examples import ExampleSearch
 
         first = ExampleSearch(groundwork).fit(counts_of(spec.n_clusters))
-    elif groundwork.objects.logs:
+    elif groundwork.objects.logs or any(
+        field.kind_class.comes_in_steps for field in groundwork.objects.fields.values()
+    ):
         from allsorts.steering.segments import segmented
 
         first = segmented(groundwork, by_method(groundwork))

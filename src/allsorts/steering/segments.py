@@ -1,9 +1,9 @@
-"""The default's segments for objects that come with a log.
+"""The default's segments for objects that come with a log or a sequence.
 
 A log's measures mislead the default's own criterion in two ways. Counts and days come in steps,
 each of which looks like a cluster. And they all rise with activity, so that the best-scoring cut
 of a continuum is into the more active half and the less, which segments nothing. So the verdict
-has the last word.
+has the last word. The lengths of a sequence's spells come in steps too.
 """
 
 from collections.abc import Sequence

@@ -42,6 +42,7 @@ class Sequence(Composite):
 
     column_parser, input_parser = PathParser, StateRowParser
     spans_columns, column_setting = True, "state"
+    comes_in_steps = True
     needs_landmarks = False  # they would bring back the length, and gave worse clusters
     why_unusable = "they have no state that was fitted"
     states: tuple[str, ...]  # the `label_key` of each, commonest first
