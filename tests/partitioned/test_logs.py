@@ -54,3 +54,9 @@ def test_a_late_fault_in_a_log_is_named_by_its_row(log):
     Path("log.csv").write_text(f"{log.write_csv()}p1,2024-01-01,1,2.5,9\n")
     with pytest.raises(InputError, match=f"row {log.height + 2} has 5 cells"):
         allsorts.cluster("log.csv", parts="labels", **QUICK)
+
+
+def test_a_gap_for_an_id_that_first_comes_late_is_no_object(log, streamed):
+    pl.concat([log, log, log, log[:1].with_columns(id=pl.lit("NA"))]).write_csv("log.csv")
+    result = streamed(allsorts.cluster, "log.csv", **QUICK)
+    assert result.n_objects == log["id"].drop_nulls().n_unique()

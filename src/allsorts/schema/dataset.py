@@ -11,7 +11,7 @@ import polars as pl
 from allsorts.core.arrays import Ints
 from allsorts.core.errors import InputError, count_of
 from allsorts.core.names import find_name
-from allsorts.core.runner import has_scheduler, spread
+from allsorts.core.runner import has_scheduler, run_each, spread
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.io import pieces as cutting
@@ -96,7 +96,8 @@ class Dataset:
             first, last = np.searchsorted(rows, [span.start, span.stop])
             if first < last:
                 tasks.append((partition, rows[first:last] - span.start))
-        ids, found = zip(*spread(_read, tasks, "Drawing the sample"), strict=True)
+        each = run_each if self.partitions[0].is_at_hand else spread
+        ids, found = zip(*each(_read, tasks, "Drawing the sample"), strict=True)
         table, *sides = map(filled_rows, zip(*found, strict=True))
         # A look-up table is whole in every partition.
         sides = [

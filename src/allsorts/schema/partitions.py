@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -29,6 +29,7 @@ class Nearby(NamedTuple):
 class Partition:
     """Some of the objects, or all: a piece of the table, and their rows of each side input."""
 
+    is_at_hand: ClassVar[bool] = False  # whether a worker would have to be sent the rows
     table: Piece
     sides: tuple[Nearby, ...]
     span: range | None = None  # their places among all the objects, unless they are all

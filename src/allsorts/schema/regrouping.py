@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import pairwise
-from operator import call
+from itertools import chain, pairwise
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -19,26 +19,28 @@ from allsorts.core.errors import InputError
 from allsorts.core.notes import summed
 from allsorts.core.runner import run_each, spread
 from allsorts.core.sheet import Sheet
-from allsorts.io.pieces import Piece, check_columns, stacked, taken
+from allsorts.io.pieces import Piece, check_columns, taken
 from allsorts.io.spool import Spool
 from allsorts.parsing.columns import as_strings
-from allsorts.parsing.factors import factorize
-from allsorts.parsing.ids import are_no_ids, match_ids
+from allsorts.parsing.ids import are_no_ids, as_ids, match_ids
 from allsorts.schema.ids import typed
 from allsorts.schema.joining import Strangers
+from allsorts.schema.packing import Packed, by_entries, joined, packed
 from allsorts.schema.partitions import Nearby, Partition, filled_rows
-from allsorts.schema.runs import Run, packed
+from allsorts.schema.runs import Run
 from allsorts.schema.survey import IndivisibleError, compact
 
 _RUN_PIECES = 8  # that are sorted together, which bounds the memory
 _PARTITION_PIECES, _MOST_LINES = 2, 400_000
 _UNSEEN = -2
+_GLANCED = 1000  # ids
 
 
 @dataclass(frozen=True)
 class _Regrouped(Partition):
     """A partition whose rows are in runs. Its table and sides are their inputs' heads."""
 
+    is_at_hand = True
     ids: pl.Series | None = None
     runs: tuple[tuple[Run, ...], ...] = ()  # by input. One that is whole in its head has none
 
@@ -91,11 +93,30 @@ class _Directory:
         self.n_lines += np.bincount(owners + 1, minlength=len(self.n_lines) + 1)[1:]
 
     def _added(self, ids: pl.Series) -> Ints:
-        is_id = ~are_no_ids(ids).to_numpy()
+        # Whether NA is an id is judged beside the first ids, however few are new.
+        beside = pl.concat([*(as_ids(first[:_GLANCED]) for first in self._found[:1]), as_ids(ids)])
+        is_id = ~are_no_ids(beside)[-len(ids) :].to_numpy()
         self._found.append(compact(ids.filter(is_id)))
         numbers = np.where(is_id, len(self.n_lines) + np.cumsum(is_id) - 1, -1)
         self.n_lines = np.append(self.n_lines, np.zeros(np.count_nonzero(is_id), int))
         return numbers
+
+
+class _PackedPiece(NamedTuple):
+    """A piece as it is read, by a worker if there is one."""
+
+    head: Sheet  # without its rows
+    columns: dict[str, Packed]
+    rows: pl.Series  # their numbers
+    span: int
+
+    @classmethod
+    def of(cls, piece: Piece, key: str) -> Self:
+        sheet, span = piece.read()
+        frame = sheet.frame
+        columns = {c.name: by_entries(c) if c.name == key else packed(c) for c in frame}
+        rows = pl.int_range(frame.height, eager=True) if sheet.rows is None else sheet.rows
+        return cls(replace(sheet, frame=frame.clear(), rows=None), columns, rows, span)
 
 
 @dataclass
@@ -108,20 +129,19 @@ class _Shelf:
     runs: list[Run] = field(default_factory=list)
     strangers: Strangers = field(default_factory=Strangers)
 
-    def add(self, sheet: Sheet, directory: _Directory, spool: Spool) -> None:
-        ids = sheet.frame[self.key]
-
-        def find_owners() -> Ints:
-            firsts, places = factorize(as_strings(ids))
-            return directory.owners_of(typed(ids.gather(firsts)), self.is_table).take(places)
-
-        packings = (partial(packed, cells) for cells in sheet.frame.drop(self.key))
-        owners, *columns = run_each(call, [find_owners, *packings])
+    def add(self, pieces: Sequence[_PackedPiece], directory: _Directory, spool: Spool) -> None:
+        places, entries = joined([piece.columns[self.key] for piece in pieces])
+        assert entries is not None
+        owners = directory.owners_of(typed(entries), self.is_table).take(places.to_numpy())
         directory.count(owners)
-        self.head = replace(self.head, notes=tuple(summed([*self.head.notes, *sheet.notes])))
-        self.strangers = self.strangers.counting(ids.filter(owners < 0))
+        self.strangers = self.strangers.counting(entries.gather(places.filter(owners < 0)))
+        notes = summed(chain(self.head.notes, *(piece.head.notes for piece in pieces)))
+        self.head = replace(self.head, notes=tuple(notes))
         if owners.max() >= 0:
-            self.runs.append(Run.of(columns, owners, pl.Series(sheet.rows), spool))
+            headers = [header for header in self.head.frame.columns if header != self.key]
+            columns = run_each(lambda h: joined([p.columns[h] for p in pieces]).bounded(), headers)
+            rows = pl.concat([piece.rows for piece in pieces], rechunk=True)
+            self.runs.append(Run.of(columns, owners, rows, spool))
 
     def near(self, span: range) -> tuple[Run, ...]:
         return tuple(some for run in self.runs if (some := run.near(span)).chunks)
@@ -141,8 +161,8 @@ def regrouped(
         empty = compact(taken(head, np.arange(0)))
         origin = str(pieces[0].folder or head.origin)
         shelf = _Shelf(replace(empty, origin=origin, notes=()), key, is_table=not shelves)
-        for sheet in _batches(pieces, empty):
-            shelf.add(sheet, directory, spool)
+        for batch in _batches(pieces, empty, key):
+            shelf.add(batch, directory, spool)
         if not (shelves or is_long) and (shelf.strangers.n_blank or directory.n_lines.max() > 1):
             raise IndivisibleError(f"Some rows of {head.origin} lack a {key!r}, or repeat one.")
         if not shelf.runs:
@@ -173,30 +193,29 @@ def regrouped(
     )
 
 
-def _batches(pieces: Sequence[Piece], head: Sheet) -> Iterator[Sheet]:
-    """The rows of a few pieces at a time, numbered as in their files."""
+def _batches(pieces: Sequence[Piece], head: Sheet, key: str) -> Iterator[list[_PackedPiece]]:
+    """A few pieces at a time, whose rows are numbered as in their files."""
     before: Counter[str] = Counter()
     for start in range(0, len(pieces), _RUN_PIECES):
-        some, sheets = pieces[start : start + _RUN_PIECES], []
-        answers = spread(_unless_flawed, some, f"Reading {head.name}")
+        some, batch = pieces[start : start + _RUN_PIECES], []
+        answers = spread(partial(_unless_flawed, key), some, f"Reading {head.name}")
         for piece, answer in zip(some, answers, strict=True):
             n_before = before[piece.sheet.origin]
             # A flaw is met again, now that its row can be named.
-            sheet, span = answer or replace(piece, before=n_before).read()
-            numbers = pl.int_range(sheet.frame.height, eager=True)
-            rows = numbers if sheet.rows is None else sheet.rows
-            is_from_zero = answer and sheet.separator  # a piece of text cannot know its place
-            before[piece.sheet.origin] += span
-            if sheet.frame.height:
-                check_columns(sheet, head)
-                sheets.append(replace(sheet, rows=rows + n_before if is_from_zero else rows))
-        if sheets:
-            yield stacked(sheets, rechunk=False)
+            read = answer or _PackedPiece.of(replace(piece, before=n_before), key)
+            is_from_zero = answer and read.head.separator  # a piece of text cannot know its place
+            before[piece.sheet.origin] += read.span
+            if len(read.rows):
+                check_columns(read.head, head)
+                rows = read.rows.cast(pl.Int64) + (n_before if is_from_zero else 0)
+                batch.append(read._replace(rows=rows))
+        if batch:
+            yield batch
 
 
-def _unless_flawed(piece: Piece) -> tuple[Sheet, int] | None:
+def _unless_flawed(key: str, piece: Piece) -> _PackedPiece | None:
     try:
-        sheet, span = piece.read()
+        read = _PackedPiece.of(piece, key)
     except InputError:
         return None
-    return (sheet, span) if sheet.notes == piece.sheet.notes else None
+    return read if read.head.notes == piece.sheet.notes else None

@@ -1,7 +1,7 @@
 """Some rows of a long input, sorted by object and packed small, as they wait in a spool."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -9,28 +9,10 @@ import polars as pl
 from allsorts.core.arrays import Ints, Mask
 from allsorts.core.runner import run_each
 from allsorts.io.spool import Chunk, Spool
-from allsorts.parsing.factors import factorize, may_have_few
-from allsorts.schema.survey import compact
+from allsorts.schema.packing import Packed
 
 _CHUNKS = 128  # of a run. A partition reads part of one in vain at each end
-_MOST_ENTRIES = 1 << 16  # that two bytes can number
 _OWNER, _ROW = "\0owner", "\0row"  # no file has such headers
-
-
-class Packed(NamedTuple):
-    """A column. With ``entries``, its cells are places among those."""
-
-    cells: pl.Series
-    entries: pl.Series | None = None
-
-
-def packed(cells: pl.Series) -> Packed:
-    """Text that repeats, as dates, codes and prices do, in 2 bytes a cell and not 16 or more."""
-    if cells.dtype == pl.String and may_have_few(cells, _MOST_ENTRIES):
-        firsts, places = factorize(cells)
-        if len(firsts) <= min(_MOST_ENTRIES, len(cells) // 2):
-            return Packed(pl.Series(cells.name, places.astype(np.uint16)), compact(cells[firsts]))
-    return Packed(cells.rechunk())
 
 
 @dataclass(frozen=True)
@@ -48,7 +30,7 @@ class Run:
         keys = np.sort(owners.astype(np.int64) << 32 | np.arange(len(owners)))
         keys = keys[np.searchsorted(keys, 0) :]
         order, owners = pl.Series(keys.astype(np.uint32)), (keys >> 32).astype(np.int32)
-        unsorted = [*(column.cells for column in columns), rows.rechunk().alias(_ROW)]
+        unsorted = [*(column.cells for column in columns), rows.alias(_ROW)]
         frame = pl.DataFrame(run_each(lambda cells: cells.gather(order), unsorted))
         frame = frame.with_columns(pl.Series(_OWNER, owners))
         size = max(64, -(-len(owners) // _CHUNKS))

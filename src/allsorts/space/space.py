@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from allsorts.core.arrays import Array, Floats, Ints, Mask, Rows, joined, rows_where, sample_rows
+from allsorts.core.arrays import Array, Floats, Ints, Mask, Rows, joined, sample_rows
 from allsorts.core.runner import blocks, run_each
 from allsorts.kernels.fusion import uncertainties, weighted_mean
 from allsorts.kernels.nearest import nearest
@@ -109,7 +109,8 @@ class Space:
 
     def comparable(self) -> "Space":
         """The space of the objects that have at least one part."""
-        return self.take(rows_where(self.present.any(axis=1)))
+        has_part = self.present.any(axis=1)
+        return self if has_part.all() else self.take(np.flatnonzero(has_part))
 
     # What each object has.
 

@@ -1,0 +1,58 @@
+"""Columns in which text that repeats, as dates, codes and prices do, takes 2 bytes and not 16."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from allsorts.io.dtypes import alike
+from allsorts.parsing.factors import factorize, may_have_few
+from allsorts.schema.survey import compact
+
+_MOST_ENTRIES = 1 << 16
+
+
+class Packed(NamedTuple):
+    """A column. With ``entries``, its cells are places among those."""
+
+    cells: pl.Series
+    entries: pl.Series | None = None
+
+    def unpacked(self) -> pl.Series:
+        """The cells as they were."""
+        return self.cells if self.entries is None else self.entries.gather(self.cells)
+
+    def bounded(self) -> "Packed":
+        """The column, unpacked if its entries are too many to keep at hand."""
+        is_large = self.entries is not None and len(self.entries) > _MOST_ENTRIES
+        return Packed(self.unpacked()) if is_large else self
+
+
+def by_entries(cells: pl.Series) -> Packed:
+    """Any column, however many entries it has."""
+    firsts, places = factorize(cells)
+    small = places.astype(np.uint16) if len(firsts) <= _MOST_ENTRIES else places
+    return Packed(pl.Series(cells.name, small), compact(cells.gather(firsts)))
+
+
+def packed(cells: pl.Series) -> Packed:
+    """A column by its entries, if that saves room."""
+    is_worth = cells.dtype == pl.String and may_have_few(cells, min(_MOST_ENTRIES, len(cells) // 4))
+    return by_entries(cells) if is_worth else Packed(cells)
+
+
+def joined(parts: Sequence[Packed]) -> Packed:
+    """One column of several pieces."""
+    entries = [part.entries for part in parts if part.entries is not None]
+    if len(entries) < len(parts):
+        return Packed(_stacked([part.unpacked() for part in parts]))
+    common, starts = by_entries(_stacked(entries)), np.cumsum([0, *map(len, entries[:-1])])
+    own = zip(parts, starts.tolist(), strict=True)
+    places = (common.cells[start:].gather(part.cells) for part, start in own)
+    return Packed(pl.concat(places, rechunk=True), common.entries)
+
+
+def _stacked(columns: Sequence[pl.Series]) -> pl.Series:
+    frames = [cells.to_frame() for cells in alike(columns)]
+    return pl.concat(frames, how="vertical_relaxed", rechunk=True).to_series()
