@@ -1,5 +1,6 @@
 """The time and memory of a whole Python process, and the score of the labels that it wrote."""
 
+import os
 import subprocess
 import sys
 import time
@@ -26,10 +27,11 @@ class Cost(NamedTuple):
 
 
 def cost_of(*arguments: object) -> Cost:
-    """Run Python with the arguments."""
+    """Run Python with the arguments. It keeps its bytecode, as an installed package has it."""
     start = time.perf_counter()
     command = [sys.executable, "-c", _MEASURE, sys.executable, *map(str, arguments)]
-    output = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+    settings = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, env=settings).stdout
     busy, peak = map(float, output.split())
     megabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e6
     return Cost(time.perf_counter() - start, busy, megabytes)
