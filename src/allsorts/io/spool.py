@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-HELD_BYTES = 400_000_000
+HELD_BYTES = 250_000_000
 _CELL_BYTES = 16  # that polars takes for a cell of text, beside any long text itself
 
 
