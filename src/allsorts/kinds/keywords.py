@@ -51,7 +51,7 @@ def markers_of(name: str, found: pl.DataFrame, present: Mask, grouping: Grouping
         if usual:  # a plain list says that most members have each
             phrase = f"“{', '.join(clipped(terms[term], 24) for term in usual[:_IN_A_NAME])}”"
         measure = Measure(name, name, _test(uses, either), "words")
-        alone = [_test(using[term], f"“{clipped(terms[term], 24)}”") for term in marks]
+        alone = [_test(using[term], f"“{clipped(terms[term], 60)}”") for term in marks]
         shares = [(terms[term], shown[term][0], shown[term][1]) for term in best]
         markers.append(Marker(at, measure, phrase, either, shares, alone))
     return markers
