@@ -172,8 +172,10 @@ def _with_weightless(sample: Sample, rows: Ints) -> Sample:
     if not len(more := np.setdiff1d(rows, sample.rows, assume_unique=True)):
         return sample
     rows, own = np.concatenate([sample.rows, more]), sample.grouping
+    rows = rows[order := np.argsort(rows)]  # so that, if they are all, no values are copied
     weights, n_rows = (
-        None if each is None else np.pad(each, (0, len(more))) for each in (own.weights, own.n_rows)
+        None if each is None else np.pad(each, (0, len(more)))[order]
+        for each in (own.weights, own.n_rows)
     )
     outlier = None if sample.held.outlier is None else sample.held.outlier[rows]
     grouping = Grouping(sample.held.places[rows], own.count, weights, outlier, n_rows=n_rows)

@@ -6,6 +6,7 @@ import numpy as np
 
 from allsorts.core.arrays import Ints
 from allsorts.core.grouping import Grouping
+from allsorts.core.runner import run_each
 from allsorts.core.values import Labels, Long, Numbers
 from allsorts.core.wording import clipped
 from allsorts.kernels.readings import interpolated, trends
@@ -23,26 +24,30 @@ def described(
 ) -> Description:
     """The variables that differ most between the clusters. Levels are left out of ``relative``."""
     shown = relative or values
-    strengths = []
-    for at in range(len(shown.variables)):
+
+    def strength(at: int) -> float:
         lines = trends(shown.variable(at))
-        strengths.append(max(map(grouping.spread_between, (lines.level, lines.rise, lines.swing))))
-    measures, curves = [], []
-    for at in np.argsort(strengths)[::-1][:MOST_COLUMNS].tolist():
+        return max(map(grouping.spread_between, (lines.level, lines.rise, lines.swing)))
+
+    def of_variable(at: int) -> tuple[list[Measure], Curves | None]:
         subject = _subject(name, shown.variables[at])
         lines, swinging = trends(values.named(shown.variables[at])), ("calm {}", "swinging {}")
         level, change, swing = map(Numbers, (lines.level, lines.rise, lines.swing))
-        measures += [] if relative else [Measure(subject, f"average {subject}", level)]
+        measures = [] if relative else [Measure(subject, f"average {subject}", level)]
         measures += [
             Measure(subject, f"change in {subject}", change, "change", ("falling {}", "rising {}")),
             Measure(subject, f"swing of {subject}", swing, "swing", swinging, is_obscure=True),
         ]
-        if found := _course(subject, shown.variable(at), align):
-            # A moment that few objects reach says more about who lasts than about the variable.
-            marks = [m for m in heights(found) if m.values.present.mean() > 0.9]
-            measures += _of_relative(found, marks, grouping) if relative else marks
-            curves.append(replace(found, subject=f"relative {subject}") if relative else found)
-    return Description(measures, curves=curves)
+        if not (found := _course(subject, shown.variable(at), align)):
+            return measures, None
+        # A moment that few objects reach says more about who lasts than about the variable.
+        marks = [m for m in heights(found) if m.values.present.mean() > 0.9]
+        measures += _of_relative(found, marks, grouping) if relative else marks
+        return measures, replace(found, subject=f"relative {subject}") if relative else found
+
+    strengths = run_each(strength, range(len(shown.variables)))
+    own = run_each(of_variable, np.argsort(strengths)[::-1][:MOST_COLUMNS].tolist())
+    return Description([m for some, _ in own for m in some], curves=[c for _, c in own if c])
 
 
 def _of_relative(curves: Curves, marks: list[Measure], grouping: Grouping) -> list[Measure]:
