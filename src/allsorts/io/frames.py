@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.errors import InputError, count_of
+from allsorts.core.runner import blocks, run_each
 from allsorts.core.sheet import Sheet
 from allsorts.io.arrow import from_arrow
 from allsorts.io.dtypes import as_categories, plain_columns
@@ -92,10 +93,20 @@ def _array_columns(source: Any, name: str, is_table: bool) -> list[tuple[Any, An
     if isinstance(source, np.ndarray) and source.dtype.names:
         return [(column, source[column]) for column in source.dtype.names]
     if isinstance(source, np.ndarray) and source.ndim == 2 and is_table:
-        return [(f"x{place}", column) for place, column in enumerate(source.T)]
+        return [(f"x{place}", column) for place, column in enumerate(_transposed(source))]
     cells = _series(source)
     lone = "image" if cells.dtype == pl.Object else "series" if cells.dtype.is_nested() else "x0"
     return [(lone if is_table else name, cells)]
+
+
+def _transposed(matrix: np.ndarray) -> np.ndarray:
+    """Floats are copied a block of rows at a time, as each column would sweep the whole matrix."""
+    if matrix.dtype.kind != "f" or matrix.flags.f_contiguous:
+        return matrix.T
+    columns = np.empty(matrix.shape[::-1])
+    row_blocks = blocks(len(matrix), 16 * len(columns))
+    run_each(lambda rows: np.copyto(columns[:, rows], matrix[rows].T), row_blocks)
+    return columns
 
 
 def _frame(columns: list[tuple[Any, Any]], origin: str) -> pl.DataFrame:
@@ -121,6 +132,8 @@ def _series(cells: Any) -> pl.Series:
         return _from_pandas(cells)
     if isinstance(cells, np.ndarray) and cells.ndim <= 2 and cells.dtype.kind in "biufMm":
         units = {"M": "datetime64[us]", "m": "timedelta64[us]", "f": "float64"}
+        if cells.ndim == 2 and cells.dtype == np.float32:  # its parser makes the one copy
+            return pl.Series(cells)
         return pl.Series(cells.astype(units.get(cells.dtype.kind, cells.dtype), copy=False))
     return _from_objects(list(cells))
 

@@ -112,13 +112,15 @@ class RowParser(ColumnParser, tag="rows"):
         try:
             lengths = cells.arr.len() if cells.dtype == pl.Array else cells.list.len()
             width = int(lengths.fill_null(1).to_numpy().max())
-            values = cells.cast(pl.Array(pl.Float64, width)).to_numpy()
+            narrow = pl.Array(pl.Float32, width)  # which NumPy widens as it copies
+            rows = cells if cells.dtype == narrow else cells.cast(pl.Array(pl.Float64, width))
+            values = np.array(rows.to_numpy(), np.float64)
         except pl.exceptions.PolarsError:
             raise InputError(
                 f"{column.title} does not hold equally many numbers for each object. "
                 "Pad the lists with None, or give it the kind 'series'."
             ) from None
-        values = np.where(np.isinf(values), np.nan, values)
+        values[np.isinf(values)] = np.nan
         return Wide(values, tuple(f"x{place}" for place in range(width)))
 
 

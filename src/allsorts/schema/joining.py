@@ -154,5 +154,6 @@ def changes_within_ids(header: str, sheet: Sheet) -> InputError:
 def align(side: Sheet, rows: Ints) -> Sheet:
     """A side sheet with a row for each object: all nulls where ``rows`` has -1."""
     picks = positions(rows)
-    frame = pl.DataFrame([cells.gather(picks) for cells in side.frame])
+    is_aligned = np.array_equal(rows, np.arange(side.frame.height))
+    frame = side.frame if is_aligned else pl.DataFrame([c.gather(picks) for c in side.frame])
     return replace(side, frame=frame, rows=picks if side.rows is None else side.rows.gather(picks))
