@@ -43,3 +43,16 @@ def test_embeddings_that_lie_in_a_narrow_cone_are_clustered(measure):
     rows /= np.linalg.norm(rows, axis=1, keepdims=True)
     objects = allsorts.read({"id": range(90)}, v=rows, settings={"v": {"measure": measure}})
     assert adjusted_rand(truth, allsorts.cluster(objects, 3).labels) == 1
+
+
+@pytest.mark.parametrize("kind", ["vector", "curve", "series", None])
+def test_an_arrays_precision_and_layout_leave_no_trace(kind):
+    rows = np.random.default_rng(0).normal(size=(60, 8)).astype(np.float32)
+    rows[0, 0], rows[1, 1] = np.nan, np.inf
+
+    def fused(array):
+        data = allsorts.read({"id": range(60)}, x=array, kinds={"x": kind}) if kind else array
+        return allsorts.distances(data).fused
+
+    np.testing.assert_array_equal(fused(rows), fused(np.asfortranarray(rows, np.float64)))
+    assert np.isinf(rows[1, 1])
