@@ -24,7 +24,7 @@ class Other(NamedTuple):
 
     explanation: Explanation
     names: Mapping[int, str]
-    count: int | None  # that was asked for; None of another grouping
+    asked: int | None  # the count that was asked for; None of another grouping
 
     def shown_names(self, records: bool) -> list[str]:
         """In the order of the clusters' numbers."""
@@ -34,8 +34,8 @@ class Other(NamedTuple):
     @property
     def title(self) -> str:
         """A few words that tell it from the others."""
-        clusters = count_of(self.count or len(self.names), "cluster")
-        if self.count:
+        clusters = count_of(self.asked or len(self.names), "cluster")
+        if self.asked:
             return clusters
         return f"{clusters} {basis_of(self.explanation.judgement.influence)}"
 
@@ -65,12 +65,12 @@ def groupings(
         if own in (flow["coarse"], flow["fine"]) and str(count) in each:
             each[str(count)] |= _flowing(shares if count > own else shares.T, sizes)
             each[str(count)]["remark"] = "Roughly where the members of the clusters on the left go."
-    for at, other in enumerate(sorted(others, key=lambda other: bool(other.count))):
+    for at, other in enumerate(sorted(others, key=lambda other: bool(other.asked))):
         shown = _flowing(_crossed(explanation, other.explanation), sizes)
         shown |= {"title": other.title, "names": other.shown_names(records)}
         shown["remark"] = "Where the members of the clusters on the left go."
-        if other.count:
-            each[str(other.count)] |= shown
+        if other.asked:
+            each[str(other.asked)] |= shown
             continue
         shown["remark"] += f" {_VERDICTS[other.explanation.judgement.verdict]}"
         option = as_options({"alternative": other.explanation.fitted.objects.spec.alternative})
