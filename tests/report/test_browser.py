@@ -127,9 +127,10 @@ def test_the_map_is_moved_and_isolated_by_mouse_keys_and_fingers(opened):
     page.click(".roster [data-cluster='11'] .size")
     page.hover((0, 0))
     assert (alone := drawn(page)) != whole
-    page.focus(CANVAS)
-    page.press("Escape")
+    page.click("#show-all")
+    page.hover((0, 0))
     assert drawn(page) == whole
+    page.focus(CANVAS)
     page.press("3")
     assert page.each(".isolate[aria-pressed=true]", "e.closest('li').dataset.cluster") == ["3"]
     assert drawn(page) not in (whole, alone)
@@ -144,6 +145,7 @@ def test_the_map_is_moved_and_isolated_by_mouse_keys_and_fingers(opened):
     page.press("=")
     assert zoom(page) == 1.6
     page.press("Escape")
+    assert not page.each(".isolate[aria-pressed=true]")
     zoomed = drawn(page)
     page.press("Shift", "ArrowRight")
     assert zoomed != (moved := drawn(page))
