@@ -11,7 +11,7 @@ import jinja2
 
 from allsorts.core.errors import count_of
 from allsorts.core.nouns import Noun
-from allsorts.core.wording import clipped, figure, least_percent, percent
+from allsorts.core.wording import clipped, clipped_header, figure, least_percent, percent
 from allsorts.explain import outcome_words, second_cohort, sentences
 from allsorts.report import charts, figures, outcomes
 from allsorts.report.groupings import Other
@@ -82,7 +82,7 @@ def _templates() -> jinja2.Environment:
         optimized=False,  # each template is compiled for one use
     )
     environment.filters.update(percent=percent, figure=figure, clipped=clipped, count_of=count_of)
-    environment.filters.update(least_percent=least_percent)
+    environment.filters.update(least_percent=least_percent, clipped_header=clipped_header)
     environment.globals.update(charts=charts, figures=figures, words=sentences)
     environment.globals.update(
         outcomes=outcomes, outcome_words=outcome_words, cohort_words=second_cohort
