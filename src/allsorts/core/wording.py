@@ -3,8 +3,11 @@
 import math
 import re
 from collections.abc import Collection, Mapping, Sequence
+from datetime import date, timedelta
+from typing import TYPE_CHECKING
 
-import numpy as np
+if TYPE_CHECKING:  # the command line's help comes here, and must not wait for NumPy
+    from allsorts.core.arrays import Floats
 
 YES = ("yes", "y", "true", "t", "1", "ja", "oui", "sí", "wahr", "vrai")
 NO = ("no", "n", "false", "f", "0", "nein", "non", "falsch", "faux")
@@ -42,7 +45,7 @@ def figure(value: float | None, spread: float = 0, *, dated: bool = False) -> st
     if value is None or not math.isfinite(value):
         return "unknown"
     if dated:
-        return str(np.datetime64(int(np.clip(value, *_DAYS)), "D"))
+        return str(date(1970, 1, 1) + timedelta(int(min(max(value, _DAYS[0]), _DAYS[1]))))
     unit = min(abs(value) / 10, spread or math.inf)
     decimals = max(0, 1 - math.floor(math.log10(unit))) if unit else 0
     if decimals > 8 or abs(value) >= 1e15:
@@ -109,10 +112,11 @@ def _gist(header: str, most: int) -> str:
     return f"{head} {tail}"
 
 
-def spread_of(values: np.ndarray) -> float:
+def spread_of(values: "Floats") -> float:
     """The mean distance of the known values from their median."""
-    known = np.sort(values[~np.isnan(values)])
-    return float(np.abs(known - known[len(known) // 2]).mean()) if len(known) else 0.0
+    known = values[values == values]
+    known.sort()
+    return float(abs(known - known[len(known) // 2]).mean()) if len(known) else 0.0
 
 
 def listed(names: Sequence[str], most: int = 6) -> str:

@@ -31,7 +31,7 @@ _TITLES = "Rand", "adjusted Rand", "Jaccard", "Dice", "NMI"
 
 
 @dataclass(frozen=True)
-class Run:
+class MethodRun:
     """One clustering: by a method on all parts, or on one part alone."""
 
     method: str
@@ -74,7 +74,7 @@ class Comparison:
         What could not be run or scored, and why.
     """
 
-    runs: tuple[Run, ...]
+    runs: tuple[MethodRun, ...]
     silhouettes: tuple[float, ...]
     agreement: Floats
     outcomes: Mapping[str, Scored]
@@ -114,7 +114,7 @@ class Comparison:
     def __repr__(self) -> str:
         return self.describe()
 
-    def _summaries(self) -> list[tuple[Run, float, float]]:
+    def _summaries(self) -> list[tuple[MethodRun, float, float]]:
         """Each run with its silhouette and its mean agreement with the other methods."""
         is_other = ~np.eye(len(self.runs), dtype=bool) & [run.part is None for run in self.runs]
         means = self.agreement.sum(axis=1, where=is_other) / np.maximum(is_other.sum(axis=1), 1)
@@ -192,11 +192,11 @@ def _variations(space: Space, spec: Spec) -> list[tuple[str | None, Spec]]:
     return varied
 
 
-def _run(objects: Objects, spec: Spec, part: str | None) -> Run:
+def _run(objects: Objects, spec: Spec, part: str | None) -> MethodRun:
     method_named(spec.method)  # so that importing it is not timed
     start = time.perf_counter()
     labels = fit(replace(objects, spec=spec)).placement.cluster
-    return Run(spec.method, part, labels, time.perf_counter() - start)
+    return MethodRun(spec.method, part, labels, time.perf_counter() - start)
 
 
 def _classes(outcome: Field) -> tuple[Ints | None, list[str]]:
@@ -220,7 +220,7 @@ def _classes(outcome: Field) -> tuple[Ints | None, list[str]]:
 
 
 def _scored(
-    runs: Sequence[Run], classes: Ints, outcome: str, rng: np.random.Generator
+    runs: Sequence[MethodRun], classes: Ints, outcome: str, rng: np.random.Generator
 ) -> tuple[Scored, list[str]]:
     """Rare parts are left out, so that they do not shrink the objects that all are scored on."""
     shared: Mask = (classes >= 0) & (runs[0].labels >= 0)
@@ -239,7 +239,9 @@ def _scored(
     return Scored(int(shared.sum()), estimates, dict(zip(labelings, ends, strict=True))), notes
 
 
-def _answer(runs: Sequence[Run], classes: Ints, outcome: str, rng: np.random.Generator) -> str:
+def _answer(
+    runs: Sequence[MethodRun], classes: Ints, outcome: str, rng: np.random.Generator
+) -> str:
     """Set all parts fused against the best part alone, on the objects that have that part."""
     draws = {
         run.part: bootstrap(classes, [runs[0].labels, run.labels], rng)[:, :, _ADJUSTED_RAND]
@@ -268,7 +270,7 @@ def _answer(runs: Sequence[Run], classes: Ints, outcome: str, rng: np.random.Gen
     )
 
 
-def _answer_without_outcome(runs: Sequence[Run], with_fused: Floats) -> str:
+def _answer_without_outcome(runs: Sequence[MethodRun], with_fused: Floats) -> str:
     parts = [(index, run.part) for run, index in zip(runs, with_fused, strict=True) if run.part]
     advice = "Name an outcome to learn whether fusing helped."
     if not parts:
@@ -280,7 +282,7 @@ def _answer_without_outcome(runs: Sequence[Run], with_fused: Floats) -> str:
     )
 
 
-def _score_columns(run: Run, outcome: str, outcomes: Mapping[str, Scored]) -> dict[str, Any]:
+def _score_columns(run: MethodRun, outcome: str, outcomes: Mapping[str, Scored]) -> dict[str, Any]:
     if not outcomes:
         return {}
     columns: dict[str, Any] = {"outcome": outcome}

@@ -18,7 +18,7 @@ from allsorts.model.sql.mixture import mixture_scores, named, products
 from allsorts.model.sql.nearest import centre_scores, vote_scores
 from allsorts.model.sql.objects import SqlObjects
 from allsorts.model.sql.query import Query
-from allsorts.model.sql.stand_in import Vote, is_plain, stand_in
+from allsorts.model.sql.stand_in import NeighbourVote, is_plain, stand_in
 from allsorts.model.stages import Stages
 from allsorts.space import Space
 
@@ -77,7 +77,7 @@ def _stand_in(query: Query, stages: Stages, objects: SqlObjects, is_used: Mask) 
         return np.where(is_used, assigner.memberships(space), -1).argmax(axis=1)
 
     rule, agreement = stand_in(labels_of, kept)
-    if isinstance(rule, Vote):
+    if isinstance(rule, NeighbourVote):
         how = f"a vote of the nearest {rule.width} fitted objects, whose values it holds"
         scores = vote_scores(query, kept, rule.labels, rule.width, objects.table, objects.scores)
     else:

@@ -20,7 +20,7 @@ _FOLDS = 5
 
 
 @dataclass(frozen=True)
-class Vote:
+class NeighbourVote:
     """The commonest cluster among an object's nearest kept objects."""
 
     labels: Ints
@@ -64,7 +64,9 @@ def is_plain(space: Space) -> bool:
     return len(space.parts) == 1 and space.parts[0].adjustment is None
 
 
-def stand_in(labels_of: Callable[[Space], Ints], kept: Space) -> tuple[Vote | LinearRule, float]:
+def stand_in(
+    labels_of: Callable[[Space], Ints], kept: Space
+) -> tuple[NeighbourVote | LinearRule, float]:
     """The rule that agrees best with a labelling, and its agreement on objects it has not seen.
 
     That is the lower of two shares: of the kept objects, each held out, and of blends of them.
@@ -75,12 +77,12 @@ def stand_in(labels_of: Callable[[Space], Ints], kept: Space) -> tuple[Vote | Li
     blends, parents = _blends(kept, neighbours[:, :_PARTNERS])
     truth = labels_of(kept), labels_of(blends)
 
-    def guesses() -> Iterator[tuple[Vote | LinearRule, tuple[Ints, Ints]]]:
+    def guesses() -> Iterator[tuple[NeighbourVote | LinearRule, tuple[Ints, Ints]]]:
         yield _cross_validated(kept, blends, parents, truth[1])
         if not is_plain(kept):
             return
         nearest_kept = blends.neighbours(_WIDTHS[-1], kept)[0]
-        for vote in (Vote(truth[0], width) for width in _WIDTHS if width < len(kept)):
+        for vote in (NeighbourVote(truth[0], width) for width in _WIDTHS if width < len(kept)):
             yield vote, (vote.predict(neighbours), vote.predict(nearest_kept))
 
     shares = [

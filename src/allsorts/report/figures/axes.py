@@ -27,7 +27,7 @@ _TOP = 7  # room for half of the highest tick
 
 
 @dataclass(frozen=True)
-class Axis:
+class ChartAxis:
     """A range of values, with the text at some of them."""
 
     low: float = 0
@@ -81,8 +81,8 @@ class Axis:
 class Frame:
     """Two axes. The width is that of the whole, and the height that of the area between them."""
 
-    across: Axis
-    up: Axis
+    across: ChartAxis
+    up: ChartAxis
     width: float
     height: float
     least_left: float = 0

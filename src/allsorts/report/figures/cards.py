@@ -10,7 +10,7 @@ from allsorts.core.nouns import Noun
 from allsorts.core.wording import clipped, figure, percent
 from allsorts.explain.sentences import MARKS
 from allsorts.report.charts import STATE_COLOURS, about, colour_of
-from allsorts.report.figures.axes import Axis, Frame
+from allsorts.report.figures.axes import ChartAxis, Frame
 from allsorts.report.figures.legends import key, named, patch
 from allsorts.report.figures.rows import Row, row_chart
 from allsorts.report.figures.svg import (
@@ -102,7 +102,7 @@ def _reading(trait: Mapping[str, Any]) -> str:
 def _histogram(trait: Mapping[str, Any], colour: str) -> Drawing:
     bars = trait["histogram"]
     top = bars.get("top") or max(*bars["inside"], *bars["outside"])
-    frame = Frame(Axis.between(bars["ticks"]), Axis(0, top), TILE, 46)
+    frame = Frame(ChartAxis.between(bars["ticks"]), ChartAxis(0, top), TILE, 46)
     return frame.drawn(
         frame.steps(bars["inside"], fill=colour, opacity=0.85),
         frame.steps(bars["outside"], fill=_OTHERS["stroke"], **_OTHERS),
@@ -120,7 +120,7 @@ def _shares(trait: Mapping[str, Any], colour: str) -> Drawing:
         )
         for level, inside, outside in trait["shares"]
     ]
-    return row_chart(rows, Axis(), TILE) if rows else Drawing(TILE, 1)
+    return row_chart(rows, ChartAxis(), TILE) if rows else Drawing(TILE, 1)
 
 
 def limits(profiles: Sequence[Mapping[str, Any]]) -> tuple[float, float]:
@@ -149,10 +149,10 @@ def _curve(profile: Mapping[str, Any], cluster: int) -> Drawing | None:
     if np.count_nonzero(~np.isnan(lines["median"])) < 2:
         return None
     times = np.array(profile["grid"])
-    across = Axis.of_numbers(times[0], times[-1], profile["axis"])
+    across = ChartAxis.of_numbers(times[0], times[-1], profile["axis"])
     if profile["ticks"][0] != figure(times[0], np.ptp(times) / 5):  # dates
         across = replace(across, ticks=list(zip(times[[0, -1]], profile["ticks"], strict=True)))
-    frame = Frame(across, Axis.of_numbers(*profile["limits"]), TILE, 120)
+    frame = Frame(across, ChartAxis.of_numbers(*profile["limits"]), TILE, 120)
     edge = np.r_[times, times[::-1]], np.r_[lines["low"], lines["high"][::-1]]
     paths = [
         frame.path(times, lines[name], stroke_linejoin="round", **style)
@@ -180,8 +180,8 @@ def states(profile: Mapping[str, Any], width: float = WIDTH) -> Drawing | None:
 
 def _state_layers(profile: Mapping[str, Any], width: float) -> Drawing:
     """Each layer reaches down to the axis, so the highest is drawn first and no seam shows."""
-    shares, up = np.array(profile["shares"], float), Axis.of_shares(0, 1, "Members", most=3)
-    frame = Frame(Axis.between(profile["ticks"], profile["axis"]), up, width, 130)
+    shares, up = np.array(profile["shares"], float), ChartAxis.of_shares(0, 1, "Members", most=3)
+    frame = Frame(ChartAxis.between(profile["ticks"], profile["axis"]), up, width, 130)
     tops, shown = np.cumsum(shares, axis=0).clip(max=1), np.flatnonzero(shares.any(axis=1))
     return frame.drawn(*(frame.steps(tops[at], fill=STATE_COLOURS[at]) for at in shown[::-1]))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from allsorts.core.arrays import Floats
 from allsorts.report.charts import colour_of, data_address, ink_on
-from allsorts.report.figures.axes import Axis
+from allsorts.report.figures.axes import ChartAxis
 from allsorts.report.figures.svg import (
     BODY,
     LINE,
@@ -38,7 +38,7 @@ def heat_map(panel: Mapping[str, Any], strips: Sequence[tuple[int, float]]) -> D
         start += length
     whole = _STRIP + _SIDE
     square = Drawing(whole, whole, "".join(marks) + _shaded(panel["depths"], _STRIP, _SIDE))
-    ends = Axis.between(panel["ends"]).below(_STRIP, whole, whole)
+    ends = ChartAxis.between(panel["ends"]).below(_STRIP, whole, whole)
     ramp = Drawing(whole, 8, _shaded(np.linspace(0, 1, 100)[None], 0, 8))
     scale = column(ramp, ends, gap=0)
     return titled(panel["title"], square, scale, paragraph(panel["meaning"], whole), size=BODY)

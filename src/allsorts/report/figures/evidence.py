@@ -9,7 +9,7 @@ import numpy as np
 from allsorts.core.nouns import Noun
 from allsorts.core.wording import clipped_header, percent
 from allsorts.report.charts import MOST_DRAWN, colour_of
-from allsorts.report.figures.axes import Axis, Frame
+from allsorts.report.figures.axes import ChartAxis, Frame
 from allsorts.report.figures.legends import beside, key, named
 from allsorts.report.figures.rows import Row, row_chart
 from allsorts.report.figures.svg import (
@@ -43,7 +43,7 @@ def stability(summary: Mapping[str, Any]) -> Drawing:
     ]
     label = replace(paragraph("Similar data without groups", _LABELS, BODY), width=_LABELS)
     rows.append(Row(label, null, f"{null:.2f}", GREY))
-    axis = Axis.of_numbers(0, 1, "Share found again", most=3)
+    axis = ChartAxis.of_numbers(0, 1, "Share found again", most=3)
     note = f"The first {MOST_DRAWN} clusters." if len(clusters) < summary["n_clusters"] else ""
     return titled("Stability of each cluster", row_chart(rows, axis, WIDTH, null), note=note)
 
@@ -55,17 +55,19 @@ def influence(title: str, shares: Sequence[tuple[str, float]]) -> Drawing:
         for name, share in shares
     ]
     top = min(1.05 * max(share for _, share in shares), 1) or 1
-    axis = Axis.of_shares(0, top, "Share of the difference between the clusters", most=5)
+    axis = ChartAxis.of_shares(0, top, "Share of the difference between the clusters", most=5)
     return titled(f"Influence {title.lower()}", row_chart(rows, axis, WIDTH))
 
 
 def counts(scores: Mapping[int, float], criterion: Sequence[str], chosen: int) -> Drawing:
     """The score that decided, for each number of clusters that has one."""
     (name, meaning), (tried, values) = criterion, np.array(sorted(scores.items())).T
-    across = Axis.of_numbers(tried[0] - 0.5, tried[-1] + 0.5, "Number of clusters", most=16)
+    across = ChartAxis.of_numbers(tried[0] - 0.5, tried[-1] + 0.5, "Number of clusters", most=16)
     across = replace(across, ticks=[tick for tick in across.ticks if tick[0].is_integer()])
     room = 0.08 * (np.ptp(values) or 1)
-    frame = Frame(across, Axis.of_numbers(min(values) - room, max(values) + room, name), WIDTH, 170)
+    frame = Frame(
+        across, ChartAxis.of_numbers(min(values) - room, max(values) + room, name), WIDTH, 170
+    )
 
     def dot(x: float, y: float, is_chosen: bool) -> str:
         return tag("circle", cx=x, cy=y, r=6 if is_chosen else 3, fill=NAVY if is_chosen else GREY)

@@ -8,7 +8,7 @@ import numpy as np
 from allsorts.core.wording import clipped, figure
 from allsorts.explain.outcome_words import p_value, survival_reading, title_of
 from allsorts.report.charts import MOST_DRAWN, PALETTE, colour_of
-from allsorts.report.figures.axes import Axis, Frame
+from allsorts.report.figures.axes import ChartAxis, Frame
 from allsorts.report.figures.legends import badge, beside, cluster_legend
 from allsorts.report.figures.rows import Row, row_chart
 from allsorts.report.figures.svg import (
@@ -44,8 +44,8 @@ def survival(summary: Mapping[str, Any], *, is_wide: bool = False) -> Drawing | 
     widest = text_width(f"{max(each['survival']['at_risk'][0] for each in drawn):,}")
     ticks = [(tick, figure(tick)) for tick in overall["ticks"]]
     frame = Frame(
-        Axis(0, last, ticks, title_of(summary, overall["time"])),
-        Axis.of_shares(0, 1, "Share without the event"),
+        ChartAxis(0, last, ticks, title_of(summary, overall["time"])),
+        ChartAxis.of_shares(0, 1, "Share without the event"),
         WIDTH,
         230,
         least_left=30 + widest / 2,
@@ -126,10 +126,10 @@ def estimates(summary: Mapping[str, Any], name: str) -> list[Drawing]:
             shown = figure(value, high - low) if interval and level is None else cell["text"]
             rows.append(Row(label, value, shown, colour, interval=interval))
         title = clipped(title_of(summary, name), 80)
-        axis = Axis.of_numbers(low, high, "Mean, with 95% interval")
+        axis = ChartAxis.of_numbers(low, high, "Mean, with 95% interval")
         if level is not None:
             title += f": {clipped(level)}"
-            axis = Axis.of_shares(max(low, 0), min(high, 1), "Share, with 95% interval")
+            axis = ChartAxis.of_shares(max(low, 0), min(high, 1), "Share, with 95% interval")
         chart = row_chart([*rows[:-1][:MOST_DRAWN], rows[-1]], axis, WIDTH, rows[-1].value)
         charts.append(titled(title, chart, note=note))
     return charts

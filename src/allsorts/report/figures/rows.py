@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from allsorts.report.figures.axes import Axis
+from allsorts.report.figures.axes import ChartAxis
 from allsorts.report.figures.svg import (
     GREY,
     INK,
@@ -33,7 +33,7 @@ class Row:
 
 
 def row_chart(
-    rows: Sequence[Row], axis: Axis, width: float, reference: float | None = None
+    rows: Sequence[Row], axis: ChartAxis, width: float, reference: float | None = None
 ) -> Drawing:
     """Labels, marks and figures in three columns, with an upright line at any reference."""
     start = max(row.label.width for row in rows) + _GAP
@@ -58,7 +58,7 @@ def row_chart(
     return Drawing(width, y, "".join(marks))
 
 
-def _bar(row: Row, axis: Axis, start: float, end: float, y: float) -> str:
+def _bar(row: Row, axis: ChartAxis, start: float, end: float, y: float) -> str:
     def length(value: float) -> float:
         return min(max(axis.place(value, 0, end - start), 0), end - start)
 
@@ -73,7 +73,7 @@ def _bar(row: Row, axis: Axis, start: float, end: float, y: float) -> str:
     )
 
 
-def _whisker(row: Row, axis: Axis, start: float, end: float, y: float) -> str:
+def _whisker(row: Row, axis: ChartAxis, start: float, end: float, y: float) -> str:
     x, low, high = axis.place([row.value or 0, *row.interval], start, end)
     dot = tag("circle", cx=x, cy=y, r=4, fill=row.colour)
     return line(low, y, high, y, row.colour, stroke_width=2) + dot

@@ -8,7 +8,7 @@ import numpy as np
 from allsorts.core.nouns import Noun
 from allsorts.core.wording import percent
 from allsorts.report.charts import MOST_DRAWN, SHAPES, colour_of
-from allsorts.report.figures.axes import Axis, Frame
+from allsorts.report.figures.axes import ChartAxis, Frame
 from allsorts.report.figures.legends import badge, beside, named
 from allsorts.report.figures.svg import Drawing, column, rect, tag, text, titled
 
@@ -19,7 +19,7 @@ def map_of(summary: Mapping[str, Any], points: Mapping[str, Any]) -> Drawing:
     """A mark for each object or, without records, a square for each cell that holds several."""
     clusters, noun = summary["clusters"], Noun(*summary["noun"])
     upright = "Spread at random" if points["is_line"] else "Second direction"
-    across, up = (Axis(0, points["side"], (), label) for label in ("First direction", upright))
+    across, up = (ChartAxis(0, points["side"], (), label) for label in ("First direction", upright))
     frame = Frame(across, up, _WIDTH, _HEIGHT)
     numbers = [clusters[place]["cluster"] for place in points["place"]]
     if "counts" in points:
