@@ -235,3 +235,22 @@ def test_a_report_draws_states_as_text_and_without_records_names_no_rare_one(tmp
     assert "&lt;b&gt;work" in page
     assert "<b>work" not in page
     assert "prison" not in page
+
+
+@pytest.mark.parametrize(("stays", "expected"), [((0.9, 0.9), True), ((0.9, 0.5), False)])
+def test_mistyped_states_make_one_chain_no_more_than_one(stays, expected):
+    rng, chances = np.random.default_rng(0), np.repeat(stays, 60)[:, None]
+    moves = rng.integers(1, 4, (120, 20)) * (rng.random((120, 20)) > chances)
+    states = (rng.integers(4, size=(120, 1)) + moves.cumsum(axis=1)) % 4
+    typed = np.where(rng.random(states.shape) < 0.08, rng.integers(4, size=states.shape), states)
+    assert is_one_chain(np.repeat(np.arange(120), 20), typed.ravel()) == expected
+
+
+def test_two_paths_are_not_cut_up_by_when_their_spells_end():
+    rng, steps = np.random.default_rng(0), np.arange(24)
+    stages = sum(steps >= rng.integers(low, low + 6, (100, 1)) for low in (5, 14))
+    paths = np.array([["school", "job", "home"], ["school", "college", "home"]])
+    careers = paths[np.arange(100)[:, None] // 50, stages].tolist()
+    result = allsorts.cluster({"career": careers}, kinds={"career": "sequence"})
+    assert (result.labels == result.labels[0]).tolist() == [True] * 50 + [False] * 50
+    assert len(result.names) == 2

@@ -140,8 +140,8 @@ def find_clock(lines: LogSample, headers: list[str]) -> str | None:
     Of several it is the first, unless another comes just before it in time, as an order does before
     its delivery. One that changes far less often than another dates a contract, not its payments.
     """
-    filled = [h for h in headers if (lines.codes(h) >= 0).mean() >= _FILLED]
-    varying = {h: lines.columns[h] for h in filled if not lines.is_constant(h, least=1)}
+    filled = {h: (lines.codes(h) >= 0).sum() for h in headers if not lines.is_constant(h, least=1)}
+    varying = {h: lines.columns[h] for h in filled if filled[h] >= _FILLED * max(filled.values())}
     dated = [h for h, column in varying.items() if are_dates(column) or _unix_ticks(column)]
     if len(dated) > 1:
         times = {header: times_in(lines, header) for header in dated}
@@ -151,8 +151,9 @@ def find_clock(lines: LogSample, headers: list[str]) -> str | None:
         leads = {header: times[dated[0]] - times[header] for header in dated}
         dated.sort(key=lambda h: -np.mean((leads[h] > 0) & (leads[h] < _YEAR)).round())
     numeric = {h: column for h, column in varying.items() if holds_numbers(column)}
-    # "Time on page" and "days supply" are lengths of time.
+    # "Time on page", "days supply" and "minutes" are lengths of time.
     plain = {h: c for h, c in numeric.items() if len(c.header_words) == 1}
+    plain = {h: c for h, c in plain.items() if h.lower() not in ("hours", "minutes", "seconds")}
     return dated[0] if dated else find_time(plain)
 
 

@@ -131,7 +131,7 @@ def _group_lines(roles: Roles, lines: LogSample, clocks: list[Floats]) -> None:
         roles.orders = within(lines.owners, lines.codes(roles.order))
     elif roles.time:
         moments = within(lines.owners, as_codes(clocks[0]))
-        if count_levels(moments) < 0.8 * len(moments):
+        if count_levels(moments) < 0.8 * np.count_nonzero(moments >= 0):
             roles.order, roles.orders = roles.time, moments
 
 

@@ -8,10 +8,11 @@ from allsorts.core.arrays import Floats
 from allsorts.core.names import name_key
 from allsorts.core.wording import listed
 from allsorts.kinds.series.excerpt import ENOUGH_ROWS, are_whole, correlation, grouped, n_distinct
-from allsorts.kinds.series.layout import VALUE_WORDS, SeriesLayout
+from allsorts.kinds.series.layout import NEARLY_ALL, VALUE_WORDS, SeriesLayout
 from allsorts.kinds.series.naming import dependence
 from allsorts.kinds.series.roles import find_layout
 from allsorts.parsing.base import Side
+from allsorts.parsing.columns import words_of
 from allsorts.parsing.detection import holds_dates, holds_numbers
 from allsorts.parsing.ids import has_repeats
 from allsorts.parsing.long import VARIABLE_WORDS, find_span
@@ -26,12 +27,17 @@ _AMOUNT = re.compile(
     r"|debit|credit|tip|donation)\b"
 )
 _TRADE = re.compile(r"\b(invoice|order|transaction|receipt|basket|purchase|product|sku|merchant)")
-_BUYER = re.compile(r"cust|client|user|account|member|donor|guest|rider|visitor|kunde|konto")
-_PATIENT = re.compile(r"patient|subj|participant|mrn")
+_USAGE = re.compile(
+    r"cust|client|user|account|member|donor|guest|rider|visitor|kunde|konto|duration"
+)
+_MEASURED = re.compile(
+    r"patient|subj|participant|\b(mrn|labs?|vitals?|readings?|sensors?|serum|plasma|blood|glucose"
+    r"|crp|psa|e?gfr|alt|ast|ggt|tsh|wbc|cd4|bnp|ferritin|bilirubin|troponin|creatinine|viral)\b"
+)
 _FILLED = 0.6  # of all the objects at all the times, or of all the tests at each visit
 _FEW_VALUES = 5  # for each label: a drug's doses, or a product's prices
 _MANY_LABELS = 15
-_LEAP = 0.25  # the usual step from one value to the next, in logarithms
+_LEAP, _WIDE_LEAP = 0.25, 0.4  # the usual step from one value to the next, in logarithms
 _LEAST_COINS = 500  # a result is seldom given to more digits, and 1.25 needs its two decimals
 _HAPHAZARD = 0.5  # the waits' deviation over their mean. It is 1 for arrivals at random
 _CALENDAR = 1e7  # a larger time is one such as 20240131, or a Unix time
@@ -59,7 +65,7 @@ def why_not_readings(side: Side) -> str | None:
         return "it has no column of times"
     if not layout.values or all(np.isnan(layout.excerpt.numbers(v)).all() for v in layout.values):
         return "no column holds measurements"
-    if not (layout.time or _is_panel(layout) or layout.units or _names_tests(layout)):
+    if not (layout.time or _is_one_round(layout)):
         return "it has no column of times"
     return (
         _why_amounts(layout)
@@ -72,6 +78,15 @@ def _is_one_visit(side: Side) -> bool:
     rest = [column for name, column in side.columns.items() if name_key(name) not in _LONG_HEADERS]
     is_timed = any(name_key(name) in _LONG_HEADERS[:2] for name in side.columns)
     return is_timed and bool(rest) and all(map(holds_numbers, rest))
+
+
+def _is_one_round(layout: SeriesLayout) -> bool:
+    """Whether rows with no time are results of tests. A product that is absent was not bought."""
+    if layout.units or (_names_tests(layout) and _has_result(layout)):
+        return True
+    n_cells = n_distinct(layout.visits, layout.variables())
+    is_full = n_cells >= NEARLY_ALL * n_distinct(layout.visits) * n_distinct(layout.variables())
+    return n_cells >= NEARLY_ALL * len(layout.excerpt) and (is_full or _names_tests(layout))
 
 
 def _is_panel(layout: SeriesLayout) -> bool:
@@ -122,15 +137,18 @@ def _why_occasions(layout: SeriesLayout, key: str) -> str | None:
         return None
     if span := find_span(excerpt.columns):
         return f"each row lasts until its {span[1]!r}"
-    if _PATIENT.search(key.lower()) or not _is_haphazard(layout):
+    names = [key, excerpt.columns[layout.time].sheet.name, *layout.values]
+    context = " ".join(word for name in names for word in words_of(name))
+    if _MEASURED.search(context) or not _is_haphazard(layout):
         return None
-    sums = [
-        header
-        for header in layout.values
-        if _leaps(layout, values := np.abs(excerpt.numbers(header)))
-        and (_BUYER.search(key.lower()) or _is_money(values[values > 0]))
-    ]
-    return f"{listed(sums)} follow no course" if 3 * len(sums) >= len(layout.values) else None
+    sums = []
+    for header in layout.values:
+        leap = _usual_leap(layout, sizes := np.abs(excerpt.numbers(header)))
+        if (leap > _LEAP and _is_money(sizes[sizes > 0])) or (
+            leap > _WIDE_LEAP and _USAGE.search(context)
+        ):
+            sums.append(header)
+    return f"{listed(sums)} follow no course" if 2 * len(sums) >= len(layout.values) else None
 
 
 def _is_haphazard(layout: SeriesLayout) -> bool:
@@ -144,10 +162,10 @@ def _is_haphazard(layout: SeriesLayout) -> bool:
     return bool(waits.std() > _HAPHAZARD * waits.mean() and is_usual.mean() < 0.5)
 
 
-def _leaps(layout: SeriesLayout, sizes: Floats) -> bool:
+def _usual_leap(layout: SeriesLayout, sizes: Floats) -> float:
     sizes = np.where(sizes > 0, sizes, np.nan)
     before, after = layout.steps(sizes)
-    return bool(len(before) and np.median(np.abs(np.log(sizes[after] / sizes[before]))) > _LEAP)
+    return float(np.median(np.abs(np.log(sizes[after] / sizes[before])))) if len(before) else 0
 
 
 def _is_money(sizes: Floats) -> bool:

@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Iterator
-from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -18,6 +17,7 @@ from allsorts.kernels.readings import merged, order_of
 from allsorts.kinds.series.excerpt import ENOUGH_ROWS
 from allsorts.kinds.series.layout import VALUE_WORDS, SeriesLayout
 from allsorts.kinds.series.naming import dependence
+from allsorts.kinds.series.pressures import LOWER, holds_pressures, lower_numbers, with_upper_only
 from allsorts.kinds.series.roles import find_layout
 from allsorts.kinds.series.unit_table import in_fitted_units, usual_units
 from allsorts.parsing.base import InputParser, Side
@@ -33,6 +33,7 @@ _MOST_VARIABLES = 5000
 class _Readings(NamedTuple):
     """One column of numbers, with the variable of each: -1 where there is no reading."""
 
+    header: str
     numbers: Floats
     codes: Ints
     names: list[str]
@@ -55,6 +56,7 @@ class LongParser(InputParser, tag="long"):
     unit_columns: dict[str, str]  # for those of them that have one
     names: tuple[str, ...]  # of the variables
     units: dict[str, str]  # for those of them that have one
+    pressures: tuple[str, ...] = ()  # the columns of readings that hold such as 120/80
     until: float | None = None  # the fit's ``as_of``
 
     @classmethod
@@ -70,20 +72,21 @@ class LongParser(InputParser, tag="long"):
             labels=LabelParser.of_codes(),  # Na is sodium
             prefix=_prefix(layout),
             results=tuple(layout.values),
-            numbers=NumberParsers.fit(side.columns[header] for header in layout.values),
+            numbers=NumberParsers.fit(layout.excerpt.columns[header] for header in layout.values),
+            pressures=tuple(h for h in layout.values if holds_pressures(side.columns[h])),
             unit_columns=layout.units,
             names=tuple(layout.values),
             units={},
             until=day_of(side.spec.as_of),
         )
-        if not (draft.naming or draft.unit_columns):
+        if not (draft.naming or draft.unit_columns or draft.pressures):
             return draft
         names: list[str] = []
         units: dict[str, str] = {}
-        for header, found in zip(draft.results, draft._readings(_silent(side)), strict=True):
+        for found in draft._readings(_silent(side)):
             names += found.names
-            if header in draft.unit_columns:
-                units |= usual_units(side.columns[layout.units[header]], found.codes, found.names)
+            if header := draft.unit_columns.get(found.header):
+                units |= usual_units(side.columns[header], found.codes, found.names)
         if len(names) > _MOST_VARIABLES:
             raise InputError(
                 f"{listed(draft.naming)} of {side.sheet.origin} names {len(names):,} variables, "
@@ -161,7 +164,7 @@ class LongParser(InputParser, tag="long"):
             side.notes.append(f"{origin}: skipped {count_of(untimed, 'row')} without a time.")
         if self.is_dated:
             times = np.where(too_late(clock, times, self.until), np.nan, times)
-        columns = list(map(partial(self._converted, side), self.results, self._readings(side)))
+        columns = [self._converted(side, found) for found in self._readings(side)]
         names = tuple(name for column in columns for name in column.names)
         side.notes += [
             f"{origin} has no {name!r}, which was fitted. It counts as never read."
@@ -179,7 +182,8 @@ class LongParser(InputParser, tag="long"):
         """Each column of readings, in the units in which it is written."""
         codes, levels = self._named(side)
         for header in self.results:
-            numbers = self.numbers.parse(header, side.columns[header])
+            column, has_pairs = side.columns[header], find_name(header, self.pressures)
+            numbers = self.numbers.parse(header, with_upper_only(column) if has_pairs else column)
             names = [find_name(header, self.names) or header]
             if self.naming:
                 names = [
@@ -187,7 +191,13 @@ class LongParser(InputParser, tag="long"):
                     for level in levels
                 ]
             is_read = (numbers == numbers) & (side.owners >= 0)
-            yield _Readings(numbers, np.where(is_read, codes, -1), names)
+            yield _Readings(header, numbers, np.where(is_read, codes, -1), names)
+            if has_pairs:
+                lower = lower_numbers(column)
+                is_read &= (lower == lower) & (codes >= 0)
+                paired = np.unique(codes[is_read]) if self.naming else np.zeros(1, int)
+                places = np.where(is_read, np.searchsorted(paired, codes), -1)
+                yield _Readings(header, lower, places, [f"{names[at]} {LOWER}" for at in paired])
 
     def _named(self, side: Side) -> tuple[Ints, list[str]]:
         """Each row's code among the labels that occur together, and their names."""
@@ -202,10 +212,10 @@ class LongParser(InputParser, tag="long"):
             names = [f"{names[k // len(levels)]} {levels[k % len(levels)]}".strip() for k in pairs]
         return codes, names
 
-    def _converted(self, side: Side, header: str, found: _Readings) -> _Readings:
-        if header not in self.unit_columns:
+    def _converted(self, side: Side, found: _Readings) -> _Readings:
+        if found.header not in self.unit_columns:
             return found
-        column = side.columns[self.unit_columns[header]]
+        column = side.columns[self.unit_columns[found.header]]
         numbers = in_fitted_units(found.numbers, column, found.codes, found.names, self.units)
         return found._replace(numbers=numbers)
 

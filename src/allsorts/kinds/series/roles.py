@@ -1,6 +1,7 @@
 """Finding the layout of a long input, from its settings and an excerpt of its rows."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from allsorts.kinds.series.excerpt import (
 )
 from allsorts.kinds.series.layout import SeriesLayout
 from allsorts.kinds.series.naming import find_labels
+from allsorts.kinds.series.pressures import holds_pressures, with_upper_only
 from allsorts.kinds.series.results import choose_values, why_bookkeeping
 from allsorts.kinds.series.times import excerpt_times, split_time, time_column
 from allsorts.parsing.base import Side
@@ -49,7 +51,8 @@ def _given(side: Side, told: Mapping[str, Any]) -> dict[str, list[str]]:
 def _layout(
     side: Side, given: Mapping[str, list[str]], known: Collection[str]
 ) -> SeriesLayout | None:
-    excerpt = Excerpt(side)
+    pairs = {h: with_upper_only(own) for h, own in side.columns.items() if holds_pressures(own)}
+    excerpt = Excerpt(side := replace(side, columns=side.columns | pairs))
     time, fine, ratio = given["time"][0] if "time" in given else time_column(excerpt) or "", "", 0.0
     times: Floats = np.zeros(len(excerpt))
     if time:

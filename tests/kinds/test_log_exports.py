@@ -1,0 +1,219 @@
+"""Long files as banks, hotels, clinics and databases export them. All the data is synthetic."""
+
+import sqlite3
+from datetime import date, timedelta
+
+import numpy as np
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from polars import col, lit
+from polars.testing import assert_frame_equal
+
+import allsorts
+from allsorts import InputError
+
+N = 50
+RNG = np.random.default_rng(3)
+OWNERS = np.repeat(np.arange(N), RNG.integers(3, 9, N))
+ROWS = len(OWNERS)
+LOG = pl.DataFrame(
+    {"id": OWNERS, "when": [date(2024, 1, 1) + timedelta(int(d)) for d in RNG.choice(360, ROWS)]}
+)
+SUMS = pl.Series(RNG.lognormal(4, 0.8, ROWS).round(2))
+PICKS = pl.Series(RNG.choice(4, ROWS))
+
+
+def measures(*inputs, **options):
+    return allsorts.read(*inputs, **{"id": "id"} | options).to_frame()
+
+
+def by_hand(log, measure):
+    return log.group_by("id").agg(measure).sort("id")[:, 1]
+
+
+def picked(*entries):
+    return pl.Series(entries).gather(PICKS % len(entries))
+
+
+def quickly(data, **options):
+    return allsorts.cluster(data, 2, method="kmeans", **options)
+
+
+@pytest.mark.parametrize(
+    ("key", "columns", "kind"),
+    [
+        ("a", {"b": SUMS}, "events"),
+        ("a", {"b": (SUMS / 25).ceil() * 25}, "events"),
+        ("a", {"b": SUMS, "c": SUMS.cum_sum() % 900}, "events"),
+        ("user", {"minutes": SUMS.round()}, "events"),
+        ("a", {"edition": lit(10), "what": picked("ab", "cd", "ef")}, "events"),
+        ("a", {"diagnosis": picked(401.9, 250.01, 272.4)}, "events"),
+        ("a", {"crp": (SUMS / 10).round(1)}, "series"),
+        ("patient", {"ferritin": SUMS}, "series"),
+        ("user", {"weight": (70 + SUMS / 100).round(2)}, "series"),
+    ],
+)
+def test_sums_and_codes_are_told_from_readings_by_their_cells(key, columns, kind):
+    log = LOG.with_columns(**columns).rename({"id": key})
+    assert allsorts.read(log, id=key).kinds.get(kind) == kind
+
+
+def test_marks_are_averaged_and_not_added_up():
+    log = LOG.with_columns(film=picked("Up", "Heat", "Jaws"), stars=(SUMS % 5).floor() + 1)
+    assert_allclose(measures(log)["mean stars"], by_hand(log, col("stars").mean()))
+
+
+def test_a_price_is_not_multiplied_by_any_count_beside_it():
+    log = LOG.with_columns(adults=PICKS + 1, price=SUMS)
+    assert_allclose(measures(log)["total spend"], by_hand(log, col("price").sum()))
+
+
+@pytest.mark.parametrize(
+    ("sorts", "header", "measure", "factors"),
+    [
+        (("view", "purchase"), "price", "total spend", (0, 1)),
+        (("Sale", "Sale", "Sale", "Refund"), "price", "total spend", (1, 1, 1, -1)),
+        (("CR", "DR"), "amount", "total amount out", (0, 1)),
+    ],
+)
+def test_the_sort_of_a_line_says_how_its_amount_counts(sorts, header, measure, factors):
+    log = LOG.with_columns(SUMS.alias(header), type=picked(*sorts))
+    expected = by_hand(log.with_columns(x=SUMS * picked(*factors)), col("x").sum())
+    assert_allclose(measures(log)[measure], expected, atol=1e-6)
+
+
+def test_a_start_and_an_end_give_a_duration_in_any_order_of_columns():
+    stays = LOG.select("id", check_out=col("when") + pl.duration(days=PICKS + 1), check_in="when")
+    frame = measures(stays)
+    assert_allclose(
+        frame["mean duration in days"], by_hand(LOG.with_columns(x=PICKS + 1), col("x").mean())
+    )
+    assert_array_equal(frame["recency"], measures(LOG)["recency"])
+
+
+def test_the_empty_row_of_a_joined_export_is_no_event():
+    log = LOG.with_columns(amount=SUMS)
+    frame = measures(pl.concat([log, pl.DataFrame({"id": [N]})], how="diagonal"))
+    assert_frame_equal(frame[:N], measures(log))
+    assert frame["number of events", "total amount"].row(N) == (0, 0)
+
+
+def test_nothing_after_the_day_is_seen_in_any_long_input():
+    day, is_later = date(2024, 9, 1), col("when") > date(2024, 9, 1)
+    plan = (
+        pl.when(is_later & (col("id") == 1)).then(lit("gone")).otherwise((col("id") % 3).cast(str))
+    )
+    inputs = {
+        "stays": LOG.with_columns(plan=plan + "x", end=col("when") + pl.duration(days=PICKS * 20)),
+        "labs": LOG.with_columns(value=SUMS),
+        "pages": LOG.with_columns(page=picked("home", "cart")),
+    }
+    known = {name: log.filter(~is_later) for name, log in inputs.items()}
+    known["stays"] = known["stays"].with_columns(end=pl.when(col("end") <= day).then("end"))
+    table = pl.DataFrame({"id": range(N)})
+    result = quickly(allsorts.read(table, **inputs, as_of=day))
+    assert {"events", "series", "sequence"} <= set(result.objects.kinds.values())
+    assert_frame_equal(result.model.assign(table, **known).to_frame(), result.to_frame())
+    assert_frame_equal(result.model.assign(table, **inputs).to_frame(), result.to_frame())
+
+
+@pytest.fixture(scope="module")
+def panel():
+    sizes = {"Na": 140, "K": 4, "Urea": 6}
+    rows = [
+        (at, t, size * (1 + at % 2 / 5 + at / 999)) for at in range(N) for t, size in sizes.items()
+    ]
+    return pl.DataFrame(rows, ["id", "test", "result"], orient="row")
+
+
+def test_tests_with_no_time_are_kept_apart(panel):
+    result = quickly(panel, id="id")
+    assert set(result.objects.fields["series"].values.variables) == {"Na", "K", "Urea"}
+    assert_array_equal(result.labels == result.labels[0], np.arange(N) % 2 == 0)
+    assert result.assign(panel.filter(id=1)).labels == result.labels[1]
+
+
+def test_a_printed_range_does_not_name_the_tests(panel):
+    ranges = {"Na": "135.0 - 145.0", "K": "3.5 - 5.1", "Urea": "2.5 - 7.8"}
+    objects = allsorts.read(panel.with_columns(range=col("test").replace(ranges)), id="id")
+    assert objects.left_out == {"range": "it is a reference range"}
+
+
+@pytest.fixture(scope="module")
+def shop():
+    orders = LOG.select(id=pl.int_range(pl.len()) + 1, customer_id="id", day="when")
+    return {
+        "customers": pl.DataFrame({"id": range(N + 2), "age": np.arange(N + 2) * 7 % 40}),
+        "orders": orders,
+        "lines": pl.concat(
+            [orders.select(order_id="id", item=7000 + 13 * PICKS, qty=n) for n in (1, 2)]
+        ),
+        "goods": pl.DataFrame({"sku": 7000 + 13 * np.arange(4), "price": [1.5, 2.25, 4.0, 9.9]}),
+    }
+
+
+@pytest.mark.parametrize("key", ["id", "customer_id"])
+def test_keys_are_followed_under_other_names(shop, key, tmp_path):
+    for name, frame in shop.items():
+        frame.write_csv(tmp_path / f"{name}.csv")
+    files = [tmp_path / f"{name}.csv" for name in shop]
+    result = quickly(files, id=key)
+    spend = by_hand(LOG.with_columns(x=3 * picked(1.5, 2.25, 4.0, 9.9)), col("x").sum())
+    assert_allclose(result.objects.to_frame()["total spend"], [*spend, 0, 0])
+    assert_frame_equal(result.assign(*files[::-1]).to_frame(), result.to_frame())
+    with pytest.raises(InputError, match=r"lacks 'price', which the fit took from 'goods'"):
+        result.assign(*files[:3])
+
+
+def test_lines_may_hang_on_a_file_with_one_row_for_each_object():
+    plans = pl.DataFrame({"who": range(N + 1), "plan_no": np.arange(N + 1) + 500})
+    payments = LOG.select("when", plan_ref=col("id") + 500, amount=SUMS)
+    counts = measures(plans, payments, id="who")["number of events"]
+    assert_array_equal(counts, np.bincount(OWNERS, minlength=N + 1))
+
+
+def test_one_look_up_table_names_two_logs_and_the_model_keeps_no_lone_code():
+    names = ["asthma", "gout", "aspirin", "insulin", "kuru"]
+    concepts = pl.DataFrame({"concept_id": [11, 25, 31, 47, 59], "name": names})
+    table = pl.DataFrame({"who": range(N)})
+    logs = {
+        "ills": pl.DataFrame({"who": OWNERS, "ill_concept_id": picked(11, 25).scatter(0, 59)}),
+        "drugs": pl.DataFrame({"who": OWNERS, "drug_concept_id": picked(31, 31, 47, 47)}),
+    }
+    result = quickly(allsorts.read(table, **logs, concepts=concepts, id="who"))
+    stored = repr(result.model.stages.schema)
+    assert [name in stored for name in names] == [True, True, True, True, False]
+    assert_frame_equal(result.assign(table, **logs).to_frame(), result.to_frame())
+
+
+def test_inspect_writes_the_table_that_a_model_in_sql_scores(run, tmp_path):
+    log = LOG.with_columns(amount=SUMS)
+    model = quickly(log, id="id").model
+    model.save(tmp_path / "model")
+    options = f"--model {tmp_path / 'model'} --as-of 2025-03-01 --write-table {tmp_path / 't.csv'}"
+    run(f"inspect log.csv {options}", log=log.write_csv())
+    database = sqlite3.connect(":memory:")
+    pl.read_csv(tmp_path / "t.csv").to_pandas().to_sql("t", database)
+    placed = dict(database.execute(model.sql("t")).fetchall())
+    database.close()
+    assert [placed[at] for at in range(N)] == list(model.assign(log, as_of="2025-03-01").labels)
+
+
+def test_many_columns_that_are_left_out_share_one_note():
+    log = LOG.with_columns(amount=SUMS, **{f"unused{n}": lit("x") for n in range(9)})
+    notes = [note for note in quickly(log, id="id").notes if "left out" in note]
+    assert len(notes) == 1
+    assert notes[0].startswith("9 columns are left out: 'unused0'")
+
+
+def test_a_blood_pressure_is_two_readings_in_either_layout():
+    upper, lower = 100 + (SUMS % 50).cast(int), 60 + (SUMS % 31).cast(int)
+    wide = LOG.with_columns(
+        BP=upper.cast(str) + "/" + lower.cast(str), pulse=(60 + PICKS).cast(str)
+    )
+    wide = wide.unique(["id", "when"]).sort("id", "when")
+    for log in (wide, wide.unpivot(index=["id", "when"])):
+        values = allsorts.read(log, id="id").fields["series"].values
+        pairs = [values.named(name).values[:, 0] for name in ("BP", "BP diastolic")]
+        assert [f"{a:.0f}/{b:.0f}" for a, b in zip(*pairs, strict=True)] == wide["BP"].to_list()
