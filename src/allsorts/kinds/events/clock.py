@@ -120,7 +120,7 @@ class Duration(Stored):
     @classmethod
     def fit(cls, columns: Mapping[str, Column], start: str, stop: str) -> Self:
         """Learn the largest unit of which the usual event lasts one."""
-        draft = cls(*(Clock.of_notation(columns[header]) for header in (start, stop)))
+        draft = cls(Clock.of_notation(columns[start]), Clock.of_notation(columns[stop]))
         days = draft.read({header: columns[header].quietly() for header in (start, stop)})
         usual = np.median(days[days > 0]) if (days > 0).any() else 1
         return replace(
