@@ -65,9 +65,8 @@ def tile(trait: Mapping[str, Any], cluster: int) -> Drawing:
         return replace(column(heading, paragraph("No figure for this cluster.", TILE)), width=TILE)
     effect = f"effect {abs(trait['effect']):.2f}" if trait["effect"] else ""
     ink = SOFT if abs(trait["effect"]) < 0.1 else INK
-    heading = paragraph(
-        _heading(trait), TILE - text_width(effect) - 6, BODY, ink, most=6, is_bold=True
-    )
+    room = 0.82 * (TILE - text_width(effect))  # without Arial, a bold font is up to a fifth wider
+    heading = paragraph(_heading(trait), room, BODY, ink, most=6, is_bold=True)
     heading = replace(heading, marks=heading.marks + text(TILE, BODY, effect, text_anchor="end"))
     chart = (_histogram if "histogram" in trait else _shares)(trait, colour_of(cluster))
     return column(heading, paragraph(_reading(trait), TILE, BODY, ink, most=4), chart, gap=3)
