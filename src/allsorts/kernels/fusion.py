@@ -1,4 +1,7 @@
-"""Scale each part's distances and combine them over the parts that a pair shares."""
+"""Scale each part's distances and combine them over the parts that a pair shares.
+
+A plain table is one part, which needs no combining, and so no kernel compiled for that.
+"""
 
 import numpy as np
 
@@ -22,8 +25,20 @@ def look_up(distances: Floats, midpoint: np.float32, table: Floats, out: Floats)
 
 def weighted_mean(parts: Floats, weights: Floats, unknown: np.float32, out: Floats) -> None:
     """The fused distance of each column of ``parts``; ``unknown`` where it is all NaN."""
-    out[:] = 0
-    _weighted_mean(parts, weights, unknown, np.zeros_like(out), out)
+    if len(parts) == 1:
+        out[:] = parts[0]
+        out[np.isnan(out)] = unknown
+    else:
+        out[:] = 0
+        _weighted_mean(parts, weights, unknown, np.zeros_like(out), out)
+
+
+def uncertainties(parts: Floats, missing: Floats, disagreement: Floats) -> None:
+    """For each column of ``parts``: the share that is NaN, and the deviation of the rest."""
+    if len(parts) == 1:
+        missing[:], disagreement[:] = np.isnan(parts[0]), 0
+    else:
+        _uncertainties(parts, missing, disagreement)
 
 
 @lean_kernel
@@ -42,8 +57,7 @@ def _weighted_mean(
 
 
 @lean_kernel
-def uncertainties(parts: Floats, missing: Floats, disagreement: Floats) -> None:
-    """For each column of ``parts``: the share that is NaN, and the deviation of the rest."""
+def _uncertainties(parts: Floats, missing: Floats, disagreement: Floats) -> None:
     for at in range(parts.shape[1]):
         count, total, squares = 0, 0.0, 0.0
         for part in range(len(parts)):

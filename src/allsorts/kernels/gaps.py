@@ -23,15 +23,13 @@ def gap_corrections(gaps: Mask, precision: Floats, pulls: Floats, centre_pulls: 
     """
     width, out = len(precision), np.empty((len(gaps), len(centre_pulls)))
     room = np.full(width, -1), np.empty((width + len(centre_pulls) + 1, width))
-    _correct(gaps, np.concatenate([precision, centre_pulls]), pulls, *room, out)
+    _correct(gaps, np.concatenate([precision, centre_pulls, pulls]), *room, out)
     return out
 
 
 @lean_kernel
-def _correct(
-    gaps: Mask, fixed: Floats, pulls: Floats, missing: Ints, matrix: Floats, out: Floats
-) -> None:
-    """``fixed`` is P above ``μ P``. The matrix has their rows at the gaps, then the object's."""
+def _correct(gaps: Mask, stacked: Floats, missing: Ints, matrix: Floats, out: Floats) -> None:
+    """``stacked`` is P, ``μ P`` and ``x P``. The matrix takes what a row's gaps need of them."""
     width, n_centres = gaps.shape[1], out.shape[1]
     n_missing, log_root = 0, 0.0
     for row in range(len(gaps)):
@@ -44,9 +42,9 @@ def _correct(
         own, is_new, n_missing = count + n_centres, is_new or count != n_missing, count
         first = 0 if is_new else own
         for i in range(first, own + 1):
-            source = missing[i] if i < count else width + i - count
+            source = missing[i] if i < count else width + i - count + row * (i == own)
             for j in range(count):
-                matrix[i, j] = pulls[row, missing[j]] if i == own else fixed[source, missing[j]]
+                matrix[i, j] = stacked[source, missing[j]]
         log_diagonal = _eliminate(matrix, count, first, own + 1)
         log_root = log_diagonal if is_new else log_root
         for centre in range(n_centres):

@@ -120,7 +120,7 @@ class _Points:
 def _search(
     by_column: Floats,
     centres: Floats,
-    start: int | np.int64,  # a literal 0 would be compiled separately
+    start: int,
     stop: int,
     squares: Floats,
     found: Ints,
@@ -162,6 +162,7 @@ def _seed(
 ) -> None:
     """Each slot tries a row for each of its draws, and then goes over the best again to keep it."""
     size, total = len(rows), 0.0
+    start = size - len(nearest)  # 0, for which as a literal `_search` would be compiled again
     for slot in range(len(draws)):
         least, chosen[slot] = np.inf, np.int64(draws[0, 0] * size)
         for turn in range(0 if slot else _TRIALS, _TRIALS + 1):
@@ -173,7 +174,7 @@ def _seed(
                     left -= nearest[row]
                 for at in range(size):
                     trial[at] = nearest[at]
-            _search(by_column, rows[row : row + 1], np.int64(0), size, squares, found, out)
+            _search(by_column, rows[row : row + 1], start, size, squares, found, out)
             loss = 0.0
             for at in range(size):
                 loss += out[at]

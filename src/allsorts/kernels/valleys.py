@@ -6,6 +6,7 @@ from allsorts.core.arrays import Floats, Ints
 from allsorts.kernels.jit import lean_kernel, subroutine
 
 _WINDOWS = (0.2, 0.4, 0.7)  # in standard deviations: narrow for many modes, wide for few objects
+_NARROWEST = _WINDOWS[0]
 _POSITIONS = 64
 _COMMON = 0.15  # an end value with this share is a level, such as "none", and not a mode
 _CHANCE = (4.2, 3.9, 3.5)  # standard errors that flat noise seldom reaches; narrow windows are more
@@ -52,18 +53,18 @@ def _measure(
             continue
         distinct, counts = values[first:stop], tallies[first:stop]
         spread = _deviation(distinct, counts)
-        spacing = _spacing(distinct, counts, _WINDOWS[0] * spread / 2, steps)
+        spacing = _spacing(distinct, counts, _NARROWEST * spread / 2, steps)
         for window in range(len(windows)):
             reach = max(windows[window] * spread / 2, spacing)
-            for at in range(_POSITIONS):
+            for at in range(len(inside)):
                 inside[at] = 0
             _add_below(distinct, counts, reach, 1.0, inside)
             _add_below(distinct, counts, -reach, -1.0, inside)
             peak = 0.0
-            for at in range(_POSITIONS):
+            for at in range(len(inside)):
                 peaks[at] = peak = max(peak, inside[at])
             peak = 0.0
-            for at in range(_POSITIONS - 1, -1, -1):
+            for at in range(len(inside) - 1, -1, -1):
                 peak = max(peak, inside[at])
                 lower = min(peak, peaks[at])
                 # The root of a count has a standard error of a half.
