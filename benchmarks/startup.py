@@ -48,7 +48,7 @@ def first_use(folder: Path) -> None:
     for name, work, most, target in [
         ("help", "`--help`", 0.2, "0.2 s"),
         ("warm", "300 rows", 3 * unit, "3 units"),
-        ("first", "300 rows, compiling included", 15 * unit, "15 units"),
+        ("first", "300 rows, compiling included", 4 * unit, "4 units"),
     ]:
         seconds = timed[name].seconds
         verdict = "met" if seconds <= most else "MISSED"

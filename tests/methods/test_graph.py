@@ -52,6 +52,16 @@ def test_the_spectrum_solves_the_generalised_problem_as_a_dense_solver_does(size
     assert np.bincount(found.components).tolist() == sorted(sizes, reverse=True)
 
 
+@pytest.mark.parametrize(("width", "is_thin"), [(2, True), (20, False)])
+def test_thin_and_thick_graphs_get_a_dense_solvers_eigenvalues(width, is_thin):
+    points = np.random.default_rng(0).normal(size=(500, width))
+    weights = graph.neighbour_graph(*neighbours(points, 10))
+    degrees = weights.sum(axis=1)
+    assert bool(graph._inverse_if_thin(graph.rescaled(weights, degrees**-0.5))) == is_thin
+    expected = linalg.eigvalsh(np.diag(degrees) - weights.toarray(), np.diag(degrees))[:5]
+    np.testing.assert_allclose(graph.spectrum(weights, 5).values, expected, atol=1e-7)
+
+
 @pytest.mark.parametrize("count", [2, 4, 6])
 def test_barely_linked_pieces_each_have_their_eigenvector(count):
     weights = np.random.default_rng(0).uniform(0.5, 1, 399)

@@ -9,6 +9,8 @@ from shapes import blobs, rings, table
 from sklearn.metrics import adjusted_rand_score as agreement
 
 import allsorts
+from allsorts.methods.nodes import _nearest_nodes
+from allsorts.space import fit_space
 
 both = pytest.mark.parametrize("method", ["spectral", "markov"])
 every_kernel = pytest.mark.parametrize(
@@ -114,6 +116,22 @@ def test_parts_may_be_missing_and_a_saved_model_places_objects_alike(options, tm
     new = frame.with_columns(pl.exclude("note") + 0.5)
     alone = [model.assign(new[at]).confidence[0] for at in range(6)]
     np.testing.assert_array_equal(alone, result.assign(new).confidence[:6])
+
+
+@pytest.mark.parametrize("scaling", ["rank", "max"])
+@pytest.mark.parametrize("decimals", [0, 6])
+def test_a_lone_parts_neighbours_are_those_by_fused_distance(scaling, decimals):
+    rng = np.random.default_rng(0)
+    points = rng.normal(0, 2, (300, 2)).round(decimals)
+    points[rng.random(300) < 0.6, 0], points[:40, 1] = np.nan, np.nan
+    objects = allsorts.read(points, scaling=scaling)
+    space = fit_space(objects, np.arange(300), objects.spec)[0].comparable()
+    nodes = space.take(slice(0, None, 3))
+    indices, distances = _nearest_nodes(space, nodes, 15)
+    fused = space.distances(nodes)
+    expected = fused.argsort(axis=1, kind="stable")[:, :15]
+    np.testing.assert_array_equal(np.sort(indices), np.sort(expected))
+    np.testing.assert_array_equal(distances, np.sort(fused)[:, :15])
 
 
 @both
