@@ -7,6 +7,8 @@ import socket
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -16,8 +18,9 @@ from PIL import Image, ImageDraw
 import allsorts
 from allsorts import InputError
 from allsorts.core.values import Pictures, Texts
-from allsorts.kinds.encoders import networks
+from allsorts.kinds.encoders.texts import TextNetwork
 from allsorts.kinds.image.kind import EncodedPicture
+from allsorts.kinds.image.ranges import PixelRanges
 from allsorts.kinds.text import EncodedText
 
 pytestmark = pytest.mark.skipif(
@@ -45,7 +48,7 @@ def cache(tmp_path, monkeypatch):
 
 @pytest.fixture
 def copy(tmp_path):
-    return shutil.copytree(EncodedText.of(MINI).encoder.folder, tmp_path / "private" / "mini")
+    return shutil.copytree(text_kind(MINI).encoder.folder, tmp_path / "private" / "mini")
 
 
 def cluster(encoder):
@@ -70,37 +73,121 @@ def test_texts_go_by_meaning_and_pictures_by_what_they_show():
     assert result.labels.tolist() == [*LABELS, -1]
 
 
+def text_kind(encoder, prompt=None):
+    return EncodedText.of(str(encoder), prompt, Texts(pl.Series(TEXTS)))
+
+
+def vectors(kind, texts=TEXTS):
+    return kind.prepare(Texts(pl.Series(texts))).values
+
+
+def assert_along(found, expected):
+    expected = expected.detach().numpy() if hasattr(expected, "detach") else expected
+    unit = expected / np.linalg.norm(expected, axis=1, keepdims=True)
+    np.testing.assert_allclose(found, unit, atol=1e-5)
+
+
 def test_text_vectors_are_those_of_the_model_cards_recipe():
     from transformers import AutoModel, AutoTokenizer
 
-    kind, texts = EncodedText.of(MINI), [*TEXTS, "long " * 999]
+    kind, texts = text_kind(MINI), [*TEXTS, "long " * 999]
     tokenizer, model = (a.from_pretrained(kind.encoder.folder) for a in (AutoTokenizer, AutoModel))
     inputs = tokenizer(texts, padding=True, truncation=True, max_length=256, return_tensors="pt")
-    sums = (model(**inputs)[0] * inputs["attention_mask"][..., None]).sum(1).detach().numpy()
-    expected = sums / np.linalg.norm(sums, axis=1, keepdims=True)
-    np.testing.assert_allclose(kind.prepare(Texts(pl.Series(texts))).values, expected, atol=1e-5)
+    sums = (model(**inputs)[0] * inputs["attention_mask"][..., None]).sum(1)
+    assert_along(vectors(kind, texts), sums)
+
+
+def test_prompts_are_added_but_not_for_a_model_of_format_1(copy):
+    settings = {"prompts": {"own": "topic: "}, "default_prompt_name": "own"}
+    (copy / "config_sentence_transformers.json").write_text(json.dumps(settings))
+    plain, own = text_kind(MINI), text_kind(copy)
+    assert_along(vectors(own), vectors(plain, [f"topic: {text}" for text in TEXTS]))
+    assert_along(vectors(text_kind(copy, "on ")), vectors(plain, [f"on {text}" for text in TEXTS]))
+    assert_along(vectors(text_kind(copy, "")), vectors(plain))
+    assert_along(vectors(replace(own, prompt="", is_format1=True)), vectors(plain))
+
+
+def test_a_dense_module_is_run_and_is_part_of_the_fingerprint(tmp_path):
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import Dense
+
+    model, kinds = SentenceTransformer(str(text_kind(MINI).encoder.folder)), []
+    model.append(Dense(384, 8))
+    for name in "ab":
+        model[-1].linear.reset_parameters()
+        model.save(str(tmp_path / name), create_model_card=False)
+        kinds.append(text_kind(tmp_path / name))
+        assert_along(vectors(kinds[-1]), model.encode(TEXTS))
+    assert kinds[0].encoder.fingerprint != kinds[1].encoder.fingerprint
 
 
 def test_a_pictures_vector_is_the_models_pooled_output():
-    import torch
-    from transformers import AutoModel
+    from transformers import AutoModel, BitImageProcessorPil
 
-    kind, pictures = EncodedPicture.of(DINO), shapes()[:1]
-    pixels = (np.asarray(pictures[0]) / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
-    inputs = torch.tensor(pixels.transpose(2, 0, 1)[None], dtype=torch.float32)
-    pooled = AutoModel.from_pretrained(kind.encoder.folder)(inputs).pooler_output.detach().numpy()
-    found = kind.prepare(Pictures(pictures)).values
-    np.testing.assert_allclose(found, pooled / np.linalg.norm(pooled), atol=1e-4)
+    kind, pictures = EncodedPicture.of(DINO, PixelRanges()), shapes()[:1]
+    inputs = BitImageProcessorPil.from_pretrained(kind.encoder.folder)(
+        *pictures, return_tensors="pt"
+    )
+    pooled = AutoModel.from_pretrained(kind.encoder.folder)(**inputs).pooler_output
+    assert_along(kind.prepare(Pictures(pictures)).values, pooled)
+
+
+@pytest.mark.parametrize("name", ["clip", "siglip"])
+def test_models_of_two_towers_give_their_own_embeddings(tiny, name):
+    from transformers import AutoModel, AutoProcessor
+
+    model, processor = (a.from_pretrained(tiny / name) for a in (AutoModel, AutoProcessor))
+    inputs = processor(text=TEXTS, images=[*shapes()], padding="max_length", return_tensors="pt")
+    expected, kind = model(**inputs), EncodedPicture.of(str(tiny / name), PixelRanges())
+    assert_along(vectors(text_kind(tiny / name)), expected.text_embeds)
+    assert_along(kind.prepare(Pictures(shapes())).values, expected.image_embeds)
+
+
+def test_a_classifier_is_not_pooled_by_random_weights(tiny):
+    from transformers import ViTForImageClassification, ViTImageProcessorPil
+
+    inputs = ViTImageProcessorPil.from_pretrained(tiny / "vit")([*shapes()], return_tensors="pt")
+    states = ViTForImageClassification.from_pretrained(tiny / "vit").vit(**inputs)[0]
+    kind = EncodedPicture.of(str(tiny / "vit"), PixelRanges())
+    assert_along(kind.prepare(Pictures(shapes())).values, states[:, 0])
 
 
 def test_a_vector_is_the_same_in_any_batch_and_from_the_cache(cache, monkeypatch):
-    kind, texts = EncodedText.of(MINI), Texts(pl.Series([*TEXTS, "long " * 99]))
-    together = kind.prepare(texts).values
+    kind, texts = text_kind(MINI), [*TEXTS, "long " * 99, "yes", "no", "maybe", "never"]
+    together = vectors(kind, texts)
     shutil.rmtree(cache)
-    alone = [kind.prepare(texts.take(np.array([row]))).values[0] for row in range(7)]
-    monkeypatch.setattr(networks.TextNetwork, "encode", None)
+    alone = [vectors(kind, [text])[0] for text in texts]
+    monkeypatch.setattr(TextNetwork, "_encode", None)
     np.testing.assert_array_equal(alone, together)
-    np.testing.assert_array_equal(kind.prepare(texts).values, together)
+    np.testing.assert_array_equal(vectors(kind, texts), together)
+
+
+@pytest.mark.parametrize("name", ["text", "picture"])
+def test_a_model_of_format_1_places_objects_as_it_did(name):
+    text_kind(MINI), EncodedPicture.of(DINO, PixelRanges())  # which downloads them
+    then = Path(__file__).parent / "version-1"
+    model = allsorts.load(then / f"{name}.allsorts")
+    placed = model.assign({"x": TEXTS if name == "text" else [*shapes()]})
+    expected = json.loads((then / "memberships.json").read_text())[name]
+    np.testing.assert_allclose(placed.memberships, expected, atol=1e-4)
+
+
+def test_a_partly_filled_cache_is_completed_or_refused(tmp_path, monkeypatch):
+    import huggingface_hub.constants
+
+    whole = text_kind(MINI).encoder
+    repository = whole.folder.parents[1]
+    copied = shutil.copytree(repository, tmp_path / "hub" / repository.name)
+    shutil.rmtree(copied / "snapshots" / whole.revision / "1_Pooling")
+    shutil.rmtree(copied / "trees")
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    with monkeypatch.context() as offline:
+        offline.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+        with pytest.raises(InputError, match="could not be fetched whole"):
+            text_kind(MINI)
+    completed = text_kind(MINI).encoder
+    assert completed == whole
+    assert completed.folder.is_relative_to(tmp_path)
 
 
 def test_a_saved_model_names_its_encoder_and_never_fetches_it(tmp_path, cache, monkeypatch):
@@ -137,8 +224,8 @@ def test_a_models_own_code_is_not_run(copy):
     (copy / "config.json").write_text(json.dumps(own))
     with pytest.raises(InputError, match="without code of its own"):
         cluster(copy)
-    (copy / "modules.json").write_text('[{"type": "own.Module"}]')
-    with pytest.raises(InputError, match="not supported"):
+    (copy / "modules.json").write_text('[{"name": "0", "path": "", "type": "own.Module"}]')
+    with pytest.raises(InputError, match="without code of its own"):
         cluster(copy)
     assert not (copy / "ran").exists()
 
