@@ -34,7 +34,11 @@ TEXT_SETTINGS = {
     "Encoder alone": {"encoder": True, "words": 0},
     "Both": {"encoder": True},
 }
-PICTURE_SETTINGS = {"Descriptor": {}, "Encoder": {"encoder": True}}
+PICTURE_SETTINGS = {
+    "Descriptor": {},
+    "Encoder alone": {"encoder": True, "descriptor": 0},
+    "Both": {"encoder": True},
+}
 SEEDS = range(3)
 
 

@@ -8,6 +8,7 @@ import pytest
 import allsorts
 from allsorts.algorithms.scores import adjusted_rand
 from allsorts.kinds.encoders import files
+from allsorts.kinds.encoders.blend import EvenBlend
 from allsorts.kinds.encoders.texts import TextNetwork
 
 SUBJECTS, TEAMS = np.arange(160) % 2, np.arange(160) // 2 % 2
@@ -60,3 +61,10 @@ def test_a_saved_model_places_a_text_alone_as_in_the_fit_and_one_of_new_words(cl
 def test_texts_without_a_word_go_by_meaning(cluster):
     labels = cluster(["x !", "x ?", "y !", "y ?"], 2).labels
     assert adjusted_rand(np.array([0, 0, 1, 1]), labels) == 1
+
+
+def test_an_even_blend_gives_each_side_its_share_of_the_variance():
+    rng = np.random.default_rng(0)
+    vectors, features = rng.normal(5, 0.01, (50, 6)), rng.normal(0, 30, (50, 2))
+    variances = EvenBlend.fit(vectors, features, 0.25).apply(vectors, features).var(axis=0)
+    assert [variances[:6].sum(), variances[6:].sum()] == pytest.approx([0.75, 0.25])

@@ -18,6 +18,7 @@ from PIL import Image, ImageDraw
 import allsorts
 from allsorts import InputError
 from allsorts.core.values import Pictures, Texts
+from allsorts.kinds.encoders.hub import download
 from allsorts.kinds.encoders.texts import TextNetwork
 from allsorts.kinds.image.kind import EncodedPicture
 from allsorts.kinds.image.ranges import PixelRanges
@@ -164,12 +165,15 @@ def test_a_vector_is_the_same_in_any_batch_and_from_the_cache(cache, monkeypatch
 
 @pytest.mark.parametrize("name", ["text", "picture"])
 def test_a_model_of_format_1_places_objects_as_it_did(name):
-    text_kind(MINI), EncodedPicture.of(DINO, PixelRanges())  # which downloads them
     then = Path(__file__).parent / "version-1"
     model = allsorts.load(then / f"{name}.allsorts")
+    encoder = model.stages.encoder.fields["x"].encoder
+    # A mirror of the hub may lack files that no model reads, and so give another fingerprint.
+    vars(encoder)["folder"] = download(f"{encoder.name}@{encoder.revision}")[1]
     placed = model.assign({"x": TEXTS if name == "text" else [*shapes()]})
-    expected = json.loads((then / "memberships.json").read_text())[name]
-    np.testing.assert_allclose(placed.memberships, expected, atol=1e-4)
+    labels, confidence = json.loads((then / "answers.json").read_text())[name]
+    assert placed.labels.tolist() == labels
+    np.testing.assert_allclose(placed.confidence, confidence, atol=1e-4)
 
 
 def test_a_partly_filled_cache_is_completed_or_refused(tmp_path, monkeypatch):
@@ -246,4 +250,5 @@ def test_from_the_command_line(tmp_path):
     arguments = ["cluster", "t.csv", "-k", "2", "-o", "out", "--set", "notes.encoder=true"]
     subprocess.run([sys.executable, "-m", "allsorts", *arguments], cwd=tmp_path, check=True)
     assert pl.read_csv(tmp_path / "out" / "clusters.csv")["cluster"].to_list() == LABELS
-    assert allsorts.load(tmp_path / "out" / "model.allsorts").field_kinds["notes"].width == 384
+    model = allsorts.load(tmp_path / "out" / "model.allsorts")
+    assert model.stages.encoder.fields["notes"].width == 384

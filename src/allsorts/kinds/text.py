@@ -2,10 +2,9 @@
 
 import math
 import shlex
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Self
 
-import numpy as np
 import polars as pl
 
 from allsorts.core.arrays import Floats, Ints, evenly_spread
@@ -14,9 +13,9 @@ from allsorts.core.settings import Dimensions, Share
 from allsorts.core.values import Texts
 from allsorts.core.wording import clipped
 from allsorts.kinds import boilerplate
-from allsorts.kinds.base import Batch, Composite, Kind
+from allsorts.kinds.base import Kind
 from allsorts.kinds.description import Description
-from allsorts.kinds.encoders.blend import Blend
+from allsorts.kinds.encoders.blend import TopicBlend
 from allsorts.kinds.encoders.encoded import Encoded
 from allsorts.kinds.encoders.files import Pretrained
 from allsorts.kinds.encoders.format1 import Format1TextNetwork
@@ -74,12 +73,10 @@ class EncodedText(_DescribedByWords, Encoded):
     """Text by its meaning, from a sentence encoder, and by its words too if they have topics."""
 
     why_unusable = "their texts are empty"
+    blending = TopicBlend
 
     prompt: str = ""
     letters: int = 100  # in a typical text, as far as an encoder reads
-    words: Composite | None = None
-    share: float = 0  # that the words have
-    blend: Blend | None = None  # learned by `completed`
 
     @classmethod
     def of(cls, name: str | bool, prompt: str | None, values: Texts) -> Self:
@@ -94,29 +91,6 @@ class EncodedText(_DescribedByWords, Encoded):
         network = (Format1TextNetwork if self.is_format1 else TextNetwork).of(self.encoder)
         texts = [Prompted(self.prompt, text) for text in values.values[rows]]
         return dict(zip(rows.tolist(), network.vectors(texts), strict=True))
-
-    def prepare(self, values: Texts) -> Batch:  # type: ignore[override]
-        """The vectors and the words' LSA coordinates: blended or, until then, side by side."""
-        meanings = super().prepare(values)
-        if self.words is None:
-            return meanings
-        topics: Any = self.words.prepare(values).features
-        rows = np.hstack([meanings.values, topics], dtype=np.float32)
-        return self._blended(Batch(rows, meanings.present, rows))
-
-    def completed(self, batch: Batch) -> tuple[Self, Batch]:
-        """Learn how to blend meaning and words."""
-        if self.words is None:
-            return self, batch
-        vectors, topics = np.hsplit(batch.values[batch.present], [self.width])
-        kind = replace(self, blend=Blend.fit(vectors, topics, self.share))
-        return kind, kind._blended(batch)
-
-    def _blended(self, batch: Batch) -> Batch:
-        if self.blend is None:
-            return batch
-        rows = self.blend.apply(*np.hsplit(batch.values, [self.width]))
-        return Batch(rows, batch.present, rows)
 
     @property
     def object_work(self) -> float:
@@ -174,7 +148,7 @@ class Text(_DescribedByWords, BagOfTerms):
         if encoder is False:
             return bag
         encoded = EncodedText.of(encoder, prompt, values)
-        return replace(encoded, words=bag, share=words) if words and bag.has_topics else encoded
+        return encoded.with_features(bag, words) if bag.has_topics else encoded
 
     def notes(self, name: str, values: Texts) -> list[str]:
         """Point to encoders, if the words give little to go by."""

@@ -1,4 +1,4 @@
-"""An encoder's vectors and a built-in kind's features, as one short row of unit length."""
+"""Ways to make one row of an encoder's vector and a built-in kind's features."""
 
 from typing import Self
 
@@ -29,11 +29,11 @@ class Directions(Stored):
         return unit_rows(project(rows - self.centre, self.axes))
 
 
-class Blend(Stored):
-    """The vectors are first narrowed as the features were, so that the shares mean what they say.
+class TopicBlend(Stored, tag="topics"):
+    """For texts: the vectors are narrowed to topics, as the words were, and then both together.
 
-    Most of a vector's length is in what all the objects have, or in what no two of them share. The
-    leading components of both together are then those on which they agree.
+    Most of a vector's length is in what all the texts have, or in what no two of them share. Only
+    directions count, so that a text which touches a topic lightly still belongs to it.
     """
 
     of_vectors: Directions
@@ -51,6 +51,26 @@ class Blend(Stored):
         """Rows of unit length. An object with features of zero goes by its vector."""
         both = _side_by_side(self.of_vectors.apply(vectors), features, self.share)
         return self.of_both.apply(both)
+
+
+class EvenBlend(Stored, tag="even"):
+    """For pictures: each side at unit variance. Directions alone would cut a gradient in two."""
+
+    spreads: tuple[float, float]
+    share: float  # of the features
+
+    @classmethod
+    def fit(cls, vectors: Floats, features: Floats, share: float) -> Self:
+        """Learn from objects that are present."""
+        return cls((_spread(vectors), _spread(features)), share)
+
+    def apply(self, vectors: Floats, features: Floats) -> Floats:
+        """Both sides in one row."""
+        return _side_by_side(vectors / self.spreads[0], features / self.spreads[1], self.share)
+
+
+def _spread(rows: Floats) -> float:
+    return float(rows.var(axis=0, dtype=np.float64).sum() ** 0.5) or 1.0
 
 
 def _side_by_side(vectors: Floats, features: Floats, share: float) -> Floats:

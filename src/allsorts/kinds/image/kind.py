@@ -18,6 +18,7 @@ from allsorts.core.values import Pictures
 from allsorts.kernels.euclidean import euclidean, unit_rows
 from allsorts.kernels.pixels import colour_counts, edge_histograms
 from allsorts.kinds.base import Batch, Composite
+from allsorts.kinds.encoders.blend import EvenBlend
 from allsorts.kinds.encoders.encoded import Encoded
 from allsorts.kinds.encoders.files import Pretrained
 from allsorts.kinds.encoders.format1 import Format1PictureNetwork
@@ -63,7 +64,9 @@ class PictureParser(ColumnParser, tag="pictures"):
 
 @dataclass(frozen=True)
 class EncodedPicture(DescribedByColour, Encoded):
-    """Pictures, by a vision model."""
+    """Pictures, by a vision model and the built-in descriptor together."""
+
+    blending = EvenBlend
 
     ranges: PixelRanges = field(default_factory=PixelRanges)
     side: int = 256  # a JPEG is decoded at no less than twice this many pixels
@@ -128,18 +131,24 @@ class Picture(DescribedByColour, Composite):
 
     @classmethod
     def fit(
-        cls, values: Pictures, *, colour: Share = 0.35, encoder: str | bool = False
+        cls,
+        values: Pictures,
+        *,
+        colour: Share = 0.35,
+        encoder: str | bool = False,
+        descriptor: Share = 0.5,
     ) -> Self | EncodedPicture:
         """Learn the pixels' range. ``colour`` is the share that colour has beside shape.
 
-        A pretrained ``encoder`` takes the descriptor's place: a hub name, a folder or True.
+        A pretrained ``encoder`` adds what the pictures show: a hub name, a folder or True. The
+        built-in ``descriptor`` then keeps that share.
         """
         sources = values.sources[values.present]
         deep = map(deep_pixels, sources[evenly_spread(len(sources), _RANGED)])
         ranges = PixelRanges.fit(pixels for pixels in deep if pixels is not None)
         if encoder is False:
             return cls(colour, ranges)
-        return EncodedPicture.of(encoder, ranges)
+        return EncodedPicture.of(encoder, ranges).with_features(cls(colour, ranges), descriptor)
 
     def prepare(self, values: Pictures) -> Batch:
         """The descriptors. A picture that cannot be read is absent."""
