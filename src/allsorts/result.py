@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any, Self
 from allsorts.core.errors import InputError, count_of
 from allsorts.core.nouns import Noun
 from allsorts.core.printable import PlainText
+from allsorts.core.questions import basis_of
 from allsorts.core.runner import running
 from allsorts.core.settings import Count, checked_value
 from allsorts.core.spec import Spec
-from allsorts.core.wording import basis_of
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.hallmarks import baseline_of
 from allsorts.explain.sentences import description, headline, marks

@@ -9,7 +9,7 @@ import pytest
 import allsorts
 from allsorts.core.errors import InputError
 from allsorts.core.nouns import Noun
-from allsorts.core.wording import clipped_header
+from allsorts.core.questions import clipped_header
 
 IS_SECOND = np.arange(100) >= 60
 

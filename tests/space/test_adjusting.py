@@ -11,7 +11,7 @@ from scipy.stats.contingency import association
 import allsorts
 from allsorts.algorithms.scores import adjusted_rand, contingency
 from allsorts.core.values import Labels, Numbers
-from allsorts.explain.confounders import cramers_v
+from allsorts.explain.significance import cramers_v
 from allsorts.kernels.levelling import levelled
 from allsorts.methods import METHODS
 from allsorts.space.confounders import Design, Levels, Spline, fit_confounder

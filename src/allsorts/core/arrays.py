@@ -30,6 +30,11 @@ def evenly_spread(n_rows: int, most: int) -> Rows:
     return slice(None) if n_rows <= most else (np.arange(most) * _GOLDEN % 1 * n_rows).astype(int)
 
 
+def evenly_spaced(n_rows: int, most: int) -> Ints:
+    """Up to ``most`` rows at equal steps, from the first to the last."""
+    return np.linspace(0, n_rows - 1, min(n_rows, most)).astype(int)
+
+
 def zero_filled(values: Floats) -> Floats:
     """A copy with 0 for each gap."""
     return np.where(values == values, values, 0)

@@ -23,7 +23,12 @@ def normalised(weights: Floats) -> Floats:
 def effective_size(weights: Floats) -> float:
     """How many equal objects would give a mean that is as precise (Kish, 1965)."""
     shares = weights / weights.sum()
-    return float(1 / (shares @ shares))
+    return float(effective_size_from(1, shares @ shares))
+
+
+def effective_size_from(total: Floats | float, squares: Floats | float) -> Floats:
+    """The same from sums of the weights and of their squares. It is 0 where there are none."""
+    return np.square(total) / np.where(np.greater(squares, 0), squares, 1)
 
 
 def as_repeated(weights: Floats, size: int) -> Ints:

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints, evenly_spaced
 from allsorts.core.errors import InputError, unknown
 from allsorts.core.runner import blocks, run_each
 from allsorts.kernels.pairwise import empty_matrices, fill_pairs
@@ -76,7 +76,7 @@ def check_square(matrix: Floats) -> None:
             f"With metric='precomputed' the matrix must be square; got shape {matrix.shape}. "
             "Give every pair's distance, or name another metric."
         )
-    tested = np.linspace(0, len(matrix) - 1, min(len(matrix), 16), dtype=int)
+    tested = evenly_spaced(len(matrix), 16)
     rows = matrix[tested]
     tolerance = _ROUNDING * rows.max()
     for at in np.flatnonzero(matrix.diagonal() > tolerance)[:1]:

@@ -11,6 +11,7 @@ from allsorts.core.grouping import Grouping
 from allsorts.core.values import Labels, Numbers
 from allsorts.explain.measures import FieldMeasure
 from allsorts.explain.sample import Sample
+from allsorts.explain.significance import cramers_v
 from allsorts.explain.traits import Trait, traits_of
 from allsorts.model.fitting import Clustering
 from allsorts.space.confounders import Design, Levels
@@ -50,19 +51,6 @@ def _bands(values: object) -> Ints:
     cuts = np.nanquantile(values.values, np.arange(1, _BANDS) / _BANDS)
     # Both sides, so that a value that many share is a band of its own.
     return np.searchsorted(cuts, values.values) + np.searchsorted(cuts, values.values, "right")
-
-
-def cramers_v(first: Ints, second: Ints, weights: Floats) -> float:
-    """Cramér's V, without what chance gives at the effective size (Bergsma, 2013)."""
-    table = np.zeros((first.max(initial=0) + 1, second.max(initial=0) + 1))
-    np.add.at(table, (first, second), weights)
-    table = table[table.any(axis=1)][:, table.any(axis=0)]
-    if min(table.shape) < 2:
-        return 0.0
-    free, n_free = np.subtract(table.shape, 1), weights.sum() ** 2 / (weights @ weights) - 1
-    squared = (table**2 / np.outer(table.sum(axis=1), table.sum(axis=0))).sum() - 1
-    most = max((free - free**2 / n_free).min(), 1e-9)
-    return float(np.clip((squared - free.prod() / n_free) / most, 0, 1) ** 0.5)
 
 
 def like_for_like(found: list[Found], fitted: Clustering, sample: Sample) -> list[Found]:

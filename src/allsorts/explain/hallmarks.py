@@ -27,7 +27,7 @@ def baseline_of(explanation: Explanation) -> Baseline:
     return Baseline(
         spec.method,
         settings,
-        round(weights.sum() ** 2 / fitted.census.totals.sums["squared weight",].sum()),
+        round(fitted.census.totals.effective_size),
         weights[explanation.clusters] / weights.sum(),
         mean_coordinates(sample.space, sample.grouping.usual),
         tuple(tuple(_hallmarks(traits))[:_MOST_HALLMARKS] for traits in explanation.traits),

@@ -12,7 +12,8 @@ import polars as pl
 from scipy import special
 
 from allsorts.core.arrays import Array, Floats, Mask
-from allsorts.explain.significance import Z, effective_size
+from allsorts.core.case_weights import effective_size_from
+from allsorts.explain.significance import Z
 
 _HALF = 0.5 + 1e-12  # a product of fractions may miss a half by its rounding
 _FARTHEST = 20.0  # of a log hazard ratio; there the likelihood has no peak
@@ -66,7 +67,7 @@ class LifeTable:
 
     @property
     def _sizes(self) -> Floats:
-        return effective_size(self.at_risk, self.squared_at_risk)
+        return effective_size_from(self.at_risk, self.squared_at_risk)
 
     def curves(self) -> list[SurvivalCurve]:
         """Each group's, with Greenwood's interval on the log-log scale."""

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from allsorts.core.grouping import Grouping
+from allsorts.core.questions import clipped_header
 from allsorts.core.values import Labels, Numbers
-from allsorts.core.wording import clipped_header
 from allsorts.explain.sample import Sample
 from allsorts.kinds import Kind
 from allsorts.kinds.description import Description, Measure

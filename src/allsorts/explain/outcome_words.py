@@ -3,16 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from allsorts.core.answers import YES
 from allsorts.core.errors import count_of
-from allsorts.core.wording import (
-    YES,
-    clipped,
-    clipped_header,
-    figure,
-    least_percent,
-    listed,
-    percent,
-)
+from allsorts.core.questions import clipped_header
+from allsorts.core.wording import clipped, figure, least_percent, listed, percent
 
 _MOST_OUTCOMES = 2
 _SIGNIFICANT = 0.05

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
+from allsorts.core.case_weights import effective_size_from
 from allsorts.core.disclosure import LEAST_GROUP, blurred, blurred_weights, is_few, is_identifying
 from allsorts.core.names import name_key
 from allsorts.core.values import Labels, Numbers
@@ -19,7 +20,6 @@ from allsorts.explain.significance import (
     Difference,
     difference_of_means,
     difference_of_shares,
-    effective_size,
     mean_interval,
     share_interval,
 )
@@ -91,11 +91,11 @@ class _Counted:
 
     @cached_property
     def _sizes(self) -> Floats:
-        return effective_size(self._sum("known weight"), self._sum("known squared weight"))
+        return effective_size_from(self._sum("known weight"), self._sum("known squared weight"))
 
     def _size_of(self, places: Ints) -> float:
         sums = (self._sum(what)[places].sum() for what in ("known weight", "known squared weight"))
-        return float(effective_size(*sums))
+        return float(effective_size_from(*sums))
 
     @property
     def _described(self) -> Ints:

@@ -3,15 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from allsorts.core.wording import (
-    UNTICKED,
-    YES,
-    are_yes_or_no,
-    clipped,
-    clipped_header,
-    question_and_item,
-    topic_of,
-)
+from allsorts.core.answers import UNTICKED, YES, are_yes_or_no
+from allsorts.core.questions import clipped_header, question_and_item, topic_of
+from allsorts.core.wording import clipped
 from allsorts.explain.measures import FieldMeasure
 
 NOT_TICKED = "” not ticked"

@@ -1,10 +1,10 @@
-"""Medians and quartiles, with and without weights."""
+"""Medians, quartiles and ranks, with and without weights."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from allsorts.core.arrays import Floats
+from allsorts.core.arrays import Floats, Ints
 
 _ROUNDING = 1e-9
 
@@ -32,3 +32,8 @@ def median(values: Floats, weights: Floats | None) -> float:
         return float(np.median(values)) if len(values) else np.nan
     order = np.argsort(values)
     return float(quantiles(values[order], weights[order], [0.5])[0])
+
+
+def midranks(sizes: Floats | Ints) -> Floats:
+    """From the weight of each distinct value, in order: that below it, with half of its own."""
+    return np.cumsum(sizes) - sizes / 2

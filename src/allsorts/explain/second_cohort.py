@@ -11,8 +11,7 @@ from allsorts.core.version import __version__
 from allsorts.core.wording import clipped, percent
 from allsorts.explain.hallmarks import compared_hallmarks
 from allsorts.explain.outcome_figures import OutcomeFigures
-from allsorts.explain.outcome_words import outcome_texts
-from allsorts.explain.sentences import placing_remarks
+from allsorts.explain.sentences import on_a_screen, placing_remarks
 from allsorts.explain.summary import plain
 from allsorts.validation.recurrence import LEAST_MEMBERS, Retrial
 
@@ -25,7 +24,6 @@ _MEANINGS = {
     "untested": f"Untested: that takes two clusters of {LEAST_MEMBERS} here, and the fields that "
     "set it apart.",
 }
-_MOST_CLUSTERS = 14
 
 
 def summary_of(retrial: Retrial, names: Mapping[int, str], records: bool) -> dict[str, Any]:
@@ -52,7 +50,7 @@ def summary_of(retrial: Retrial, names: Mapping[int, str], records: bool) -> dic
         "n_outliers": int(totals.sums["outliers",].sum()),
         "n_unplaced": sizes[-1],
         "case_weight": cohort.objects.spec.case_weight,
-        "effective_size": weights.sum() ** 2 / totals.sums["squared weight",].sum(),
+        "effective_size": totals.effective_size,
         "outcomes": figures.outcomes_in(None),
         "survival": figures.survival_in(None),
         "notes": notes,
@@ -105,10 +103,8 @@ def legend(summary: Mapping[str, Any]) -> list[str]:
 
 def cluster_rows(summary: Mapping[str, Any]) -> list[list[str]]:
     """A header, then a row of text for each cluster that fits on a screen."""
-    outcomes = outcome_texts(summary)
     header = ["#", "name", "size", "at first", "comes back", "overlap", "profile"]
-    rows = [[*header, *(clipped(name, 24) for name in outcomes)]]
-    rows += [
+    rows = (
         [
             str(each["cluster"]),
             clipped(each["name"], 40),
@@ -117,13 +113,10 @@ def cluster_rows(summary: Mapping[str, Any]) -> list[list[str]]:
             mark(each),
             score(each["overlap"]),
             score(each["profile_agreement"]),
-            *(texts[at] for texts in outcomes.values()),
         ]
-        for at, each in enumerate(summary["clusters"][:_MOST_CLUSTERS])
-    ]
-    if (n_more := len(summary["clusters"]) - _MOST_CLUSTERS) > 0:
-        rows.append(["…", f"and {n_more:,} more", *[""] * (len(rows[0]) - 2)])
-    return rows
+        for each in summary["clusters"]
+    )
+    return on_a_screen(summary, header, rows)
 
 
 def mark(cluster: Mapping[str, Any]) -> str:

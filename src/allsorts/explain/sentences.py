@@ -1,13 +1,15 @@
 """A summary in words: the terminal's one screen, and the sentences that the report shares."""
 
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import Any
 
 from allsorts.core.errors import count_of
 from allsorts.core.nouns import Noun
 from allsorts.core.printable import aligned, printable
-from allsorts.core.wording import clipped, clipped_header, percent
+from allsorts.core.questions import clipped_header
+from allsorts.core.wording import clipped, percent
 from allsorts.explain.levels import level_lines
 from allsorts.explain.outcome_words import outcome_remarks, outcome_texts, title_of
 
@@ -130,22 +132,30 @@ def placing_remarks(summary: Mapping[str, Any]) -> list[str]:
 
 def cluster_rows(summary: Mapping[str, Any]) -> list[list[str]]:
     """A header, then a row of text for each cluster that fits on a screen."""
-    outcomes, standings = outcome_texts(summary), marks(summary)
-    rows = [
+    rows = (
         [
             str(cluster["cluster"]),
             clipped(cluster["name"], 160),
             f"{cluster['size']:,} ({percent(cluster['share'])})",
-            standings[at],
+            standing,
             f"{cluster['confidence']:.2f}",
-            *(texts[at] for texts in outcomes.values()),
         ]
-        for at, cluster in enumerate(summary["clusters"][:_MOST_CLUSTERS])
-    ]
-    if (n_more := summary["n_clusters"] - len(rows)) > 0:
-        rows.append(["…", f"and {n_more:,} more", *[""] * (3 + len(outcomes))])
-    header = ["#", "name", "size", "standing", "confidence"]
-    return [[*header, *(clipped(name, 24) for name in outcomes)], *rows]
+        for cluster, standing in zip(summary["clusters"], marks(summary), strict=True)
+    )
+    return on_a_screen(summary, ["#", "name", "size", "standing", "confidence"], rows)
+
+
+def on_a_screen(
+    summary: Mapping[str, Any], header: list[str], rows: Iterable[list[str]]
+) -> list[list[str]]:
+    """The header and the first clusters' rows, with their outcomes, then a count of the rest."""
+    outcomes = outcome_texts(summary)
+    table = [[*header, *(clipped(name, 24) for name in outcomes)]]
+    for at, row in enumerate(islice(rows, _MOST_CLUSTERS)):
+        table.append([*row, *(texts[at] for texts in outcomes.values())])
+    if (n_more := len(summary["clusters"]) - _MOST_CLUSTERS) > 0:
+        table.append(["…", f"and {n_more:,} more", *[""] * (len(table[0]) - 2)])
+    return table
 
 
 def _wrapped(rows: list[list[str]]) -> list[list[str]]:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from allsorts.core.arrays import Floats
+from allsorts.core.arrays import Floats, Ints
+from allsorts.core.case_weights import effective_size_from
 
 Z = float(special.ndtri(0.975))  # all intervals are of 95%
 _LEAST_EXPECTED, _MOST_SPARSE = 5, 0.2  # Cochran's rule for trusting the chi-squared distribution
@@ -18,11 +19,6 @@ class Difference(NamedTuple):
     test: str | None = None
     p: float | None = None
     effect: float = 0.0  # from 0 to 1, less what chance gives: Cramér's V, or epsilon for a number
-
-
-def effective_size(weight: Floats, squared: Floats) -> Floats:
-    """Kish's: how many equally weighted objects would be as precise, from two sums of weights."""
-    return np.square(weight) / np.where(squared > 0, squared, 1)
 
 
 def share_interval(share: float, size: float) -> tuple[float, float]:
@@ -42,7 +38,7 @@ def mean_interval(mean: float, variance: float, size: float) -> tuple[float, flo
 
 def difference_of_shares(counts: Floats) -> Difference:
     """Pearson's test on clusters by levels. Sparse tables get Fisher's, or a permutation test."""
-    counts = counts[np.ix_(counts.any(axis=1), counts.any(axis=0))]
+    counts = _occupied(counts)
     if min(counts.shape) < 2:
         return Difference()
     total, (n_rows, n_columns) = counts.sum(), counts.shape
@@ -56,6 +52,25 @@ def difference_of_shares(counts: Floats) -> Difference:
     return _of_sparse_shares(counts.round().astype(int))._replace(effect=min(effect, 1))
 
 
+def cramers_v(first: Ints, second: Ints, weights: Floats) -> float:
+    """Cramér's V, without what chance gives at the effective size (Bergsma, 2013)."""
+    table = np.zeros((first.max(initial=0) + 1, second.max(initial=0) + 1))
+    np.add.at(table, (first, second), weights)
+    table = _occupied(table)
+    if min(table.shape) < 2:
+        return 0.0
+    free = np.subtract(table.shape, 1)
+    n_free = effective_size_from(weights.sum(), float(weights @ weights)) - 1
+    squared = (table**2 / np.outer(table.sum(axis=1), table.sum(axis=0))).sum() - 1
+    most = max((free - free**2 / n_free).min(), 1e-9)
+    return float(np.clip((squared - free.prod() / n_free) / most, 0, 1) ** 0.5)
+
+
+def _occupied(counts: Floats) -> Floats:
+    """A table without its empty rows and columns."""
+    return counts[np.ix_(counts.any(axis=1), counts.any(axis=0))]
+
+
 def _pearson(counts: Floats, expected: Floats) -> Floats:
     return (np.square(counts - expected) / expected).sum(axis=(-2, -1))
 
@@ -63,7 +78,7 @@ def _pearson(counts: Floats, expected: Floats) -> Floats:
 def _of_sparse_shares(counts: Floats) -> Difference:
     from scipy import stats  # takes half a second to import
 
-    counts = counts[np.ix_(counts.any(axis=1), counts.any(axis=0))]
+    counts = _occupied(counts)
     if min(counts.shape) < 2:
         return Difference()
     if counts.shape == (2, 2):

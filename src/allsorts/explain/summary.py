@@ -93,7 +93,7 @@ def overview(explanation: Explanation, names: Mapping[int, str]) -> Overview:
         case_weight=None
         if fitted.objects.case_weights is None
         else fitted.objects.spec.case_weight or "sample_weight",
-        effective_size=weights.sum() ** 2 / sums["squared weight",].sum(),
+        effective_size=fitted.census.totals.effective_size,
         n_clusters=len(clusters),
         levels=levels_of(fitted),
         flows=explanation.flows,

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints, evenly_spaced
 from allsorts.core.disclosure import LEAST_GROUP, is_few
 from allsorts.core.names import name_key
 from allsorts.core.ticks import round_numbers
@@ -69,7 +69,7 @@ def _of_group(
     median, *interval = map(table.median, curve)
     if records:
         times, last = table.times[n_events > 0], table.times[n_at_risk > 0][-1]
-        times = times[np.linspace(0, len(times) - 1, min(len(times), _MOST_STEPS)).astype(int)]
+        times = times[evenly_spaced(len(times), _MOST_STEPS)]
         times = np.unique([0, *times, last])
     else:
         times, at_risk = _safe_times(table, at, ticks), at_risk - at_risk % LEAST_GROUP

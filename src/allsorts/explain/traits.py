@@ -18,7 +18,7 @@ from allsorts.core.values import Labels, Numbers
 from allsorts.core.wording import percent, spread_of
 from allsorts.explain import phrases
 from allsorts.explain.measures import FieldMeasure
-from allsorts.explain.quantiles import median
+from allsorts.explain.quantiles import median, midranks
 from allsorts.explain.sample import Sample
 from allsorts.kinds.description import MOST, Marker
 
@@ -186,7 +186,7 @@ def _ranks(column: Floats, groups: Grouping) -> tuple[Floats, Ints]:
     known, codes = ~np.isnan(column), np.full(len(column), -1)
     codes[known] = np.unique(column[known], return_inverse=True)[1]
     sizes = np.bincount(codes[known], None if groups.weights is None else groups.weights[known])
-    return np.append((np.cumsum(sizes) - sizes / 2) / sizes.sum(), np.nan)[codes], codes
+    return np.append(midranks(sizes) / sizes.sum(), np.nan)[codes], codes
 
 
 def _beyond_the_others(codes: Ints, groups: Grouping) -> tuple[Floats, Floats]:

@@ -6,8 +6,9 @@ from typing import Any
 
 from allsorts.core.errors import InputError, count_of
 from allsorts.core.printable import aligned, printable
+from allsorts.core.questions import clipped_header
 from allsorts.core.values import Labels
-from allsorts.core.wording import clipped, clipped_header, percent
+from allsorts.core.wording import clipped, percent
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.reasons import Cue, reasons_for
 

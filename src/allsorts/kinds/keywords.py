@@ -7,7 +7,7 @@ from allsorts.core.arrays import Ints, Mask
 from allsorts.core.disclosure import ADDRESS, LEAST_GROUP, MOST_LEVELS
 from allsorts.core.grouping import Grouping
 from allsorts.core.values import Labels
-from allsorts.core.wording import clipped
+from allsorts.core.wording import clipped, in_a_list
 from allsorts.kinds.description import MOST, Marker, Measure
 
 _LISTED, _IN_A_NAME, _TO_REACH_MOST = 6, 3, 5
@@ -46,8 +46,7 @@ def markers_of(name: str, found: pl.DataFrame, present: Mask, grouping: Grouping
         most = MOST * grouping.totals()[at] / sizes[at]  # as a share of those who have the field
         marks, uses = _marking({term: using[term] for term in best}, grouping, at, most)
         usual = [t for t in best if shown[t][0] >= most and scores[t] > scores[best[0]] / 5]
-        *firsts, last = (f"“{clipped(terms[term], 24)}”" for term in marks)
-        phrase = either = " or ".join(filter(None, [", ".join(firsts), last]))
+        phrase = either = in_a_list((f"“{clipped(terms[term], 24)}”" for term in marks), "or")
         if usual:  # a plain list says that most members have each
             phrase = f"“{', '.join(clipped(terms[term], 24) for term in usual[:_IN_A_NAME])}”"
         measure = Measure(name, name, _test(uses, either), "words")

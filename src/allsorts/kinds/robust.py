@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, evenly_spread
+from allsorts.core.arrays import Floats, evenly_spaced, evenly_spread
 from allsorts.core.sql import Steps, number
 from allsorts.core.stored import Stored
 from allsorts.kernels.valleys import valley_depth
@@ -92,7 +92,7 @@ def _trimmed(ordered: Floats) -> Floats:
     cut = max(count // 100, int(count > 4))
     if ordered[cut] < ordered[-1 - cut]:
         ordered = np.clip(ordered, ordered[cut], ordered[-1 - cut])
-    return ordered[np.linspace(0, count - 1, min(count, _MOST_VALUES)).astype(int)]
+    return ordered[evenly_spaced(count, _MOST_VALUES)]
 
 
 def _skew(values: Floats) -> float:

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from allsorts.core.arrays import Array, Floats, Ints
+from allsorts.core.case_weights import effective_size_from
 from allsorts.core.names import name_key
 from allsorts.core.values import Labels
 from allsorts.model.drift import Tally
@@ -31,6 +32,12 @@ class Totals:
         self.sums: dict[tuple[object, ...], Floats] = defaultdict(
             partial(np.zeros, self.n_numbers + 1)
         )
+
+    @property
+    def effective_size(self) -> float:
+        """How many objects of equal weight would be as good a sample."""
+        sums = self.sums["weight",].sum(), self.sums["squared weight",].sum()
+        return float(effective_size_from(*sums))
 
     def count(self, what: tuple[object, ...], labels: Ints, weights: Array | None = None) -> None:
         """Add some objects, or their weights, to their clusters' sums."""

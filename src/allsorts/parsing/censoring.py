@@ -6,8 +6,9 @@ Read the wrong way round, every survival figure is reversed. So what could go ei
 import re
 from collections.abc import Collection, Sequence
 
+from allsorts.core.answers import NO, YES, are_yes_or_no
 from allsorts.core.errors import InputError
-from allsorts.core.wording import NO, YES, are_yes_or_no, listed
+from allsorts.core.wording import listed
 from allsorts.parsing.columns import words_of
 from allsorts.parsing.labels import label_key
 

@@ -9,12 +9,12 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 import polars as pl
 
+from allsorts.core.answers import NO, UNTICKED, YES, are_yes_or_no
 from allsorts.core.arrays import Mask
 from allsorts.core.errors import InputError
 from allsorts.core.names import name_key
 from allsorts.core.sql import Steps, case
 from allsorts.core.values import Labels
-from allsorts.core.wording import NO, UNTICKED, YES, are_yes_or_no
 from allsorts.parsing.base import ColumnParser
 from allsorts.parsing.columns import GAPS, Column
 from allsorts.parsing.detection import holds_numbers, is_code

@@ -11,7 +11,8 @@ import jinja2
 
 from allsorts.core.errors import count_of
 from allsorts.core.nouns import Noun
-from allsorts.core.wording import clipped, clipped_header, figure, least_percent, percent
+from allsorts.core.questions import clipped_header
+from allsorts.core.wording import clipped, figure, least_percent, percent
 from allsorts.explain import outcome_words, second_cohort, sentences
 from allsorts.report import charts, figures, outcomes
 from allsorts.report.groupings import Other

@@ -31,7 +31,8 @@ STATE_COLOURS = (
     "#88ccee", "#cc6677", "#ddcc77", "#117733", "#332288",
     "#44aa99", "#aa4499", "#999933", "#882255", "#bbbbbb",
 )  # fmt: skip
-# Of the profile's cells, by how far they lie below or above the total.
+# Of the profile's cells, by how far they lie below or above the total. Blue and orange differ
+# to the colour-blind too.
 SHADE_COLOURS = {
     -3: "#9ec5e8",
     -2: "#c6ddf1",

@@ -8,7 +8,8 @@ import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.errors import count_of
-from allsorts.core.wording import basis_of, clipped
+from allsorts.core.questions import basis_of
+from allsorts.core.wording import clipped
 from allsorts.explain.explanation import Explanation
 from allsorts.report.command import as_options, is_python
 

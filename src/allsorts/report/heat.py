@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from allsorts.core.arrays import evenly_spaced
 from allsorts.core.disclosure import LEAST_GROUP
 from allsorts.core.nouns import Noun
 from allsorts.explain.explanation import Explanation
@@ -25,7 +26,7 @@ def heat_maps(
     order = np.concatenate(explanation.typical)
     if not records:
         order = order[np.bincount(places)[places[order]] >= LEAST_GROUP]
-    rows = order[np.linspace(0, len(order) - 1, min(_SHOWN, len(order))).astype(int)]
+    rows = order[evenly_spaced(len(order), _SHOWN)]
     if len(rows) < 2:
         return {"panels": [], "basis": "", "strips": [], "is_one_part": False}
     shown, codes, sizes = np.unique(places[rows], return_inverse=True, return_counts=True)

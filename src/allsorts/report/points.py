@@ -8,8 +8,9 @@ import numpy as np
 
 from allsorts.core.arrays import Array, Floats, Ints
 from allsorts.core.disclosure import LEAST_GROUP
+from allsorts.core.questions import clipped_header
 from allsorts.core.values import Labels, Numbers
-from allsorts.core.wording import clipped, clipped_header, spread_of
+from allsorts.core.wording import clipped, spread_of
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.map import flat_view
 from allsorts.kinds.description import Measure

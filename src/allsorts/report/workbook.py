@@ -17,7 +17,6 @@ from allsorts.io import sheets
 from allsorts.model.census import DECIMALS
 from allsorts.report.charts import SHADE_COLOURS
 
-# From far below the total to far above it. Blue and orange differ to the colour-blind too.
 _INK, _SOFT, _LINE, _WASH = "#1B2430", "#454F5B", "#DFE3E8", "#F0F3F6"
 _LABEL_WIDTH, _ASIDE_WIDTH, _LINE_HEIGHT = 50, 14, 13.5  # in digits, and in points
 _LETTERS_A_DIGIT = 1.2
@@ -79,8 +78,7 @@ class _ProfileSheet:
     def write(self, headline: str, marks: Sequence[str], more_notes: list[str]) -> None:
         """From the top down, as rows leave memory once they are written."""
         profile, sheet = self._profile, self._sheet
-        rows = [TableRow("heading", profile.noun.into("Objects"), "n (%)", profile.size_cells())]
-        rows += profile.rows()
+        rows = [profile.size_row(), *profile.rows()]
         width = self._set_columns(rows)
         title = f"Profile of the {profile.noun.many}, by cluster"
         self._text(0, 0, title, bold=True, font_size=14)

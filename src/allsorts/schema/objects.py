@@ -10,10 +10,10 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.arrays import Floats, Ints, Mask
+from allsorts.core.questions import clipped_header
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.core.values import Labels, Numbers, Pictures, Texts, Values
-from allsorts.core.wording import clipped_header
 from allsorts.kinds import KINDS, Kind
 from allsorts.kinds.description import Measure
 from allsorts.kinds.detecting import Guess

@@ -12,7 +12,7 @@ import numpy as np
 
 from allsorts.algorithms.scores import adjusted_rand, contingency
 from allsorts.core.arrays import Ints
-from allsorts.core.wording import basis_of
+from allsorts.core.questions import basis_of
 from allsorts.methods import Assigner, Counts, Fit
 from allsorts.methods.auto.clear import is_clear
 from allsorts.methods.auto.placing import temperature_for

@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints, Mask
+from allsorts.core.arrays import Floats, Ints, Mask, evenly_spaced
 from allsorts.core.cuts import known_in_order
 from allsorts.kernels.linalg import top_eigenpairs
 from allsorts.tools.association import correlations, standardised
@@ -75,7 +75,7 @@ def k_means_cuts(ordered: Floats, n_bins: int) -> Floats:
     ends = np.flatnonzero(np.diff(ordered)) + 1
     if not len(ends):
         return np.empty(0)
-    ends = ends[np.linspace(0, len(ends) - 1, min(len(ends), _MOST_PLACES)).astype(int)]
+    ends = ends[evenly_spaced(len(ends), _MOST_PLACES)]
     ends = np.concatenate([[0], ends, [len(ordered)]])
     span = ordered[-1] - ordered[0]
     sums = np.append(0, np.cumsum((ordered - ordered[0]) / span))[ends]

@@ -14,7 +14,7 @@ from allsorts.core.disclosure import LEAST_GROUP, blurred, blurred_weights
 from allsorts.core.grouping import Grouping
 from allsorts.core.wording import spread_of
 from allsorts.explain.profile.lines import Quantity, Share
-from allsorts.explain.quantiles import quantiles
+from allsorts.explain.quantiles import midranks, quantiles
 
 _QUARTILES = 0.25, 0.5, 0.75
 _LEAST_KNOWN = np.array([4, 2, 4]) * LEAST_GROUP  # for each to have a few objects on either side
@@ -84,8 +84,7 @@ def quantity(values: Floats, groups: Grouping, is_dated: bool) -> Quantity:
 def _ranks(ordered: Floats, weights: Floats | None) -> Floats:
     """The weight below each value, with half of that of its equals."""
     codes = np.cumsum(np.diff(ordered, prepend=ordered[:1]) > 0)
-    sizes = np.bincount(codes, weights)
-    return (np.cumsum(sizes) - sizes / 2)[codes]
+    return midranks(np.bincount(codes, weights))[codes]
 
 
 def _moments(values: Floats, groups: Grouping) -> Floats:

@@ -12,7 +12,8 @@ from allsorts.core.arrays import Floats
 from allsorts.core.disclosure import LEAST_GROUP
 from allsorts.core.errors import count_of
 from allsorts.core.nouns import Noun
-from allsorts.core.wording import clipped, clipped_header, percent
+from allsorts.core.questions import clipped_header
+from allsorts.core.wording import clipped, percent
 from allsorts.explain.profile.lines import SHADES, Cell, Line, Share
 from allsorts.explain.traits import LEAST_KNOWN
 
@@ -97,6 +98,10 @@ class Profile:
         pairs = zip(*self._sizes(), strict=True)
         return [Cell(f"{size:,.0f}", f"({percent(share)})", size) for size, share in pairs]
 
+    def size_row(self) -> TableRow:
+        """The sizes, as the first row of a table."""
+        return TableRow("heading", self.noun.into("Objects"), "n (%)", self.size_cells())
+
     def parted(self) -> tuple[list[LineBlock], list[LineBlock]]:
         """The blocks that fill about a screen, with some of each role; and the rest."""
         leading: list[LineBlock] = []
@@ -153,7 +158,7 @@ class Profile:
 
     def texts(self) -> pl.DataFrame:
         """The rows to read, with each cell as one text."""
-        sizes = TableRow("heading", self.noun.into("Objects"), "n (%)", self.size_cells())
+        sizes = self.size_row()
         blank = [Cell()] * len(sizes.cells)
         rows = [
             (row.label, row.legend, *(f"{c.text} {c.aside}".strip() for c in row.cells or blank))

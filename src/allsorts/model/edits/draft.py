@@ -11,6 +11,7 @@ import numpy as np
 
 from allsorts.core.arrays import Floats, Ints, Mask, evenly_spread
 from allsorts.core.errors import InputError, count_of
+from allsorts.core.wording import in_a_list
 from allsorts.methods import Counts, Fit
 from allsorts.model.edits.assigner import EditedAssigner, LearnedAssigner, Move
 from allsorts.model.edits.options import Edit, Merging, min_size_of
@@ -64,7 +65,7 @@ class _Draft:
         for cluster in clusters[1:]:
             self._move(cluster, clusters[0])
         self.names[clusters[0]] = ""
-        self.notes.append(f"Clusters {_listed(clusters)} were merged, as cluster {clusters[0]}.")
+        self.notes.append(f"Clusters {in_a_list(clusters)} were merged, as cluster {clusters[0]}.")
 
     def split(self, cluster: int, into: int) -> None:
         """Cut up a cluster. Its largest part keeps the number, and the others take free ones."""
@@ -155,7 +156,7 @@ class _Draft:
         number_of[sorted(sizes, key=lambda part: -sizes[part])] = numbers
         self.moves.append(Move(cluster, tuple(number_of[part_of].tolist()), assigner))
         self.labels, self.names[cluster] = np.where(parts < 0, self.labels, number_of[parts]), ""
-        self.notes.append(f"Cluster {cluster} was split into clusters {_listed(numbers)}.")
+        self.notes.append(f"Cluster {cluster} was split into clusters {in_a_list(numbers)}.")
         return True
 
     def _cut(self, cluster: int, into: int) -> tuple[LearnedAssigner, Ints, Ints] | None:
@@ -200,7 +201,3 @@ class _Draft:
         coordinates = space.take(rows[evenly_spread(len(rows), _CENTRED)]).coordinates
         scales = by_column(np.sqrt(space.feature_weights.weights), space.groups)
         return column_means(coordinates) * scales
-
-
-def _listed(numbers: Sequence[int]) -> str:
-    return f"{', '.join(map(str, numbers[:-1]))} and {numbers[-1]}"

@@ -32,8 +32,7 @@ _PADDING, _INDENT, _ASIDE = 3, 14, 11
 def profile_table(profile: Profile, clusters: Sequence[Mapping[str, Any]]) -> Drawing:
     """The rows that the report shows at first, for the total and the first clusters."""
     leading, rest = profile.parted()
-    sizes = TableRow("heading", profile.noun.into("Objects"), "n (%)", profile.size_cells())
-    rows, n_columns = [sizes, *profile.rows(leading)], 1 + len(clusters)
+    rows, n_columns = [profile.size_row(), *profile.rows(leading)], 1 + len(clusters)
     texts = [part for row in rows for cell in row.cells for part in (cell.text, cell.aside)]
     widest = max(text_width(each) for each in texts) + 4 * _PADDING
     step = min(max(_ALL_COLUMNS / n_columns, widest, _LEAST_COLUMN), _WIDEST_COLUMN)
