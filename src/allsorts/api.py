@@ -146,19 +146,9 @@ def read(
         is_option = isinstance(side, str | list | dict) and not os.path.exists(str(side))  # noqa: PTH110
         if is_option and get_close_matches(name, READING_OPTIONS, cutoff=0.85):
             raise unknown("option", name, READING_OPTIONS)
-    options: dict[str, Any] = {
-        "id": id,
-        "kinds": kinds,
-        "survival": survival,
-        "missing": missing,
-        "as_of": as_of,
-        "adjust": adjust,
-    }
-    options |= {"use": use, "ignore": ignore, "outcomes": outcomes, "case_weight": case_weight}
-    options |= {"sheet": sheet, "encoding": encoding, "decimal": decimal, "date_order": date_order}
-    options |= {"examples": examples}
-    comparing = {"weights": weights, "settings": settings, "scaling": scaling}
-    return read_with(sources, named_sides, overlaid(as_spec(spec), {**options, **comparing}))
+    arguments = locals()
+    options = {name: arguments[name] for name in READING_OPTIONS}
+    return read_with(sources, named_sides, overlaid(as_spec(spec), options))
 
 
 def cluster(

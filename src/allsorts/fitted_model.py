@@ -105,9 +105,13 @@ class Model(NamedStages):
             If the table or a side input lacks a column that was fitted.
         """
         opening = Spec(
-            id=id, sheet=sheet, encoding=encoding, decimal=decimal, date_order=date_order
+            id=id,
+            sheet=sheet,
+            encoding=encoding,
+            decimal=decimal,
+            date_order=date_order,
+            as_of=as_day(as_of),
         )
-        opening = replace(opening, as_of=as_day(as_of))
         sources, index, spec = self._opened(data, sides, named_sides, opening)
         given = [*sources, *named_sides.values()]
         with running(n_jobs), scheduled(scheduler), folder_of_parts(parts, given) as draft:
@@ -128,8 +132,7 @@ class Model(NamedStages):
         data, *sides, as_of, **options
             The inputs and how to open them, as for `assign`. They are held in memory.
         """
-        opening = {name: options.pop(name, None) for name in _OPENING}
-        given = Spec(as_of=as_day(as_of), **opening)
+        given = _take_opening(options, as_of)
         sources, index, spec = self._opened(data, sides, options, given)
         sheets = [source.read() for source in open_inputs(sources, options, spec, skip_empty=True)]
         return replace(apply(self.stages.schema, sheets, spec), index=index)
@@ -171,9 +174,8 @@ class Model(NamedStages):
 
         if "outcome" in options:
             raise unknown("option", "outcome", ["outcomes"])
-        opening = {name: options.pop(name, None) for name in _OPENING}
-        opening["as_of"] = as_day(options.pop("as_of", None))
-        sources, index, own = self._opened(data, sides, options, Spec(**opening))
+        opening = _take_opening(options, options.pop("as_of", None))
+        sources, index, own = self._opened(data, sides, options, opening)
         aside = {"outcomes": outcomes, "survival": survival, "case_weight": case_weight}
         own = overlaid(
             own, {**aside, "missing": missing, **run_options(None, random_state, n_jobs)}
@@ -272,3 +274,8 @@ class Model(NamedStages):
 
         stages, names, baseline = unpacked(path)
         return cls(stages, ClusterNames(stages.clusters, names), DeferredBaseline(baseline))
+
+
+def _take_opening(options: dict[str, Any], as_of: str | date | None) -> Spec:
+    """Take out the options on how to open inputs. What is left are named side inputs."""
+    return Spec(as_of=as_day(as_of), **{name: options.pop(name, None) for name in _OPENING})

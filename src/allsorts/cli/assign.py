@@ -1,10 +1,7 @@
 """``allsorts assign``."""
 
-from typing import Annotated
-
-import typer
-
-from allsorts.cli.options import Files, Invocation, Output, Partitioned, Scheduler, opening, taking
+from allsorts.cli.invocation import Invocation, taking
+from allsorts.cli.options import Files, ModelFile, Output, Partitioned, Scheduler, opening
 from allsorts.cli.terminal import drafting, say, show_notes, working, write
 from allsorts.core.errors import InputError, count_of
 
@@ -12,7 +9,7 @@ from allsorts.core.errors import InputError, count_of
 @taking(opening)
 def assign(
     run: Invocation,
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="A model.allsorts file.")],
+    model: ModelFile,
     files: Files,
     output: Output,
     scheduler: Scheduler = None,

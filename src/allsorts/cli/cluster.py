@@ -1,6 +1,5 @@
 """``allsorts cluster``."""
 
-import json
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -8,9 +7,11 @@ from typing import Annotated
 import typer
 
 from allsorts.cli.edits import editing
+from allsorts.cli.invocation import Invocation, taking
 from allsorts.cli.options import (
+    USUAL_FOLDER,
     Files,
-    Invocation,
+    OutputFolder,
     Partitioned,
     Scheduler,
     comparing,
@@ -18,10 +19,9 @@ from allsorts.cli.options import (
     opening,
     option,
     seeding,
-    taking,
 )
 from allsorts.cli.steering import steering
-from allsorts.cli.terminal import drafting, say, show_notes, working, write
+from allsorts.cli.terminal import as_json, drafting, say, show_notes, working, write
 
 _METHODS = "auto (default), kmedoids, hk-medoids, kmeans, spectral, markov, mixture, functional"
 _WORKBOOK = "clusters.xlsx"
@@ -32,9 +32,7 @@ OUTPUTS = "report.html", "clusters.csv", "summary.json", "model.allsorts"
 def cluster(
     run: Invocation,
     files: Files,
-    output: Annotated[
-        Path, option("--output -o", "DIR", "The folder for the results. Default: allsorts-output.")
-    ] = Path("allsorts-output"),
+    output: OutputFolder = USUAL_FOLDER,
     method: Annotated[str | None, option("--method", "NAME", f"{_METHODS} or late-fusion.")] = None,
     previous: Annotated[
         str | None, option("--previous", "MODEL", "Keep an earlier model's numbers and names.")
@@ -74,7 +72,7 @@ def cluster(
         page = result.to_html(records=not no_records, explore=explore)
         contents: dict[Path, Contents | Path | None] = {
             report: page.encode(errors="replace"),
-            summary: json.dumps(result.summary(records=not no_records), indent=2).encode() + b"\n",
+            summary: as_json(result.summary(records=not no_records)),
             model: result.model.to_bytes(),
             **({parts: result.census.folder} if partitioned else {labels: result.as_file(labels)}),
         }

@@ -3,16 +3,8 @@
 from pathlib import Path
 from typing import Annotated
 
-from allsorts.cli.options import (
-    Files,
-    Invocation,
-    comparing,
-    counting,
-    opening,
-    option,
-    seeding,
-    taking,
-)
+from allsorts.cli.invocation import Invocation, taking
+from allsorts.cli.options import Files, comparing, counting, opening, option, seeding
 from allsorts.cli.terminal import say, show_notes, write
 
 

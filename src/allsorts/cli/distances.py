@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from allsorts.cli.options import Files, Invocation, Scheduler, comparing, opening, option, taking
+from allsorts.cli.invocation import Invocation, taking
+from allsorts.cli.options import Files, Scheduler, comparing, opening, option
 from allsorts.cli.terminal import say, show_notes, working, write
 from allsorts.core.errors import InputError, count_of
 

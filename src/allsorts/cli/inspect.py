@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from allsorts.cli.options import Files, Invocation, comparing, opening, option, taking
+from allsorts.cli.invocation import Invocation, taking
+from allsorts.cli.options import Files, comparing, opening, option
 from allsorts.cli.terminal import say, show_notes, warn, working, write
 from allsorts.core.errors import InputError, count_of
 from allsorts.core.notes import LeftOut

@@ -1,28 +1,20 @@
-"""The options that commands share, in groups, and the run that they describe.
+"""The options that commands share, in groups, and how their values are typed.
 
 A group is a function whose parameters are options, and which returns them as fields of a spec.
 """
 
-import inspect
-import os
 import re
 import tomllib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import wraps
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import typer
 
-from allsorts.cli.terminal import working
 from allsorts.core.errors import InputError
+from allsorts.core.spec import TEXT_SETTINGS
 
-if TYPE_CHECKING:
-    from allsorts.core.spec import Spec
-    from allsorts.schema.objects import Objects
-
+USUAL_FOLDER = Path("allsorts-output")
 _LONG_KINDS = "events", "sequence", "series"  # which, given alone, are that of the first file
 
 Options: TypeAlias = dict[str, Any]
@@ -39,6 +31,12 @@ def option(flags: str, metavar: str, help: str) -> Any:
 
 Output: TypeAlias = Annotated[
     Path, option("--output -o", "FILE", "The file to write: .csv, .tsv, .parquet or .xlsx.")
+]
+OutputFolder: TypeAlias = Annotated[
+    Path, option("--output -o", "DIR", f"The folder for the results. Default: {USUAL_FOLDER}.")
+]
+ModelFile: TypeAlias = Annotated[
+    str, typer.Argument(metavar="MODEL", help="A model.allsorts file.")
 ]
 Scheduler: TypeAlias = Annotated[
     str | None, option("--scheduler", "ADDRESS", "Run on the workers of a Dask scheduler.")
@@ -182,7 +180,7 @@ def codes_in(text: str) -> list[Any]:
 
 def _value(text: str, key: str = "") -> Any:
     """A number, a truth value or a list where the text is one, and otherwise the text."""
-    if key in ("separator", "time", "variable", "value"):
+    if key in TEXT_SETTINGS:
         return text
     if key == "missing":
         return codes_in(text)
@@ -192,81 +190,3 @@ def _value(text: str, key: str = "") -> Any:
         if "," in text:
             return [_value(item.strip()) for item in text.split(",")]
         return {"true": True, "false": False}.get(text.lower(), text)
-
-
-@dataclass(frozen=True)
-class Invocation:
-    """The shared options that a command was given."""
-
-    options: Options
-
-    def inputs(self, *files: str | Path | None) -> list[str | Path]:
-        """The files that must not be overwritten."""
-        return [file for file in (*files, self.options.get("spec")) if file]
-
-    @contextmanager
-    def reading(self, files: list[str], output: Path | None = None) -> Iterator["Objects"]:
-        """The objects, with threads and progress set, if a table can be written to ``output``."""
-        from allsorts.io.outputs import check_targets
-        from allsorts.io.table_files import format_of
-        from allsorts.schema.arguments import read_with
-
-        if output:
-            format_of(output)
-            check_targets([output], self.inputs(*files))
-        spec = self.spec()
-        with working(spec.jobs):
-            objects = read_with(files, {}, spec)
-            check_targets([output] if output else [], self.inputs(*objects.files()))
-            yield objects
-
-    def spec(self, **more: Any) -> "Spec":
-        """The options, and any more, laid over those of the spec file."""
-        from allsorts.schema.arguments import as_spec, overlaid
-
-        options = self.options | more
-        spec = as_spec(options.pop("spec", None))
-        method = options.get("method") or spec.method
-        if method in (settings := dict(options.get("settings", {}))):  # as in kmeans.n_init
-            own = settings.pop(method) | (options["method_settings"] or {})
-            options |= {"settings": settings, "method_settings": own}
-        return overlaid(spec, options)
-
-
-def _jobs_in(spec_file: str | None) -> object:
-    """A glance ahead, since reading the file properly imports polars. That reports its faults."""
-    try:
-        is_file = spec_file and Path(spec_file).is_file()
-        return is_file and tomllib.loads(Path(str(spec_file)).read_text("utf-8-sig")).get("jobs")
-    except (OSError, ValueError, RecursionError):
-        return None
-
-
-def _limit_native_threads(jobs: object) -> None:
-    """These libraries size their pools from the environment, when they are imported."""
-    if type(jobs) is int and 0 < jobs < (os.cpu_count() or 1):
-        for name in ("POLARS_MAX_THREADS", "OMP_NUM_THREADS"):
-            os.environ[name] = str(jobs)
-
-
-def taking(*groups: Callable[..., Options]) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Add groups of options to a command, whose first parameter is then an `Invocation`."""
-    parameters = {group: inspect.signature(group).parameters for group in groups}
-
-    def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        @wraps(command)
-        def with_run(**given: Any) -> None:
-            options: Options = {}
-            for group, names in parameters.items():
-                options |= group(**{name: given.pop(name) for name in names if name in given})
-            _limit_native_threads(options.get("jobs") or _jobs_in(options.get("spec")))
-            command(Invocation(options), **given)
-
-        own = list(inspect.signature(command).parameters.values())[1:]
-        every = [*own, *(one for names in parameters.values() for one in names.values())]
-        signature = inspect.Signature([one.replace(kind=one.KEYWORD_ONLY) for one in every])
-        with_run.__signature__ = signature  # type: ignore[attr-defined]
-        with_run.__annotations__ = {one.name: one.annotation for one in every}
-        return with_run
-
-    return decorate

@@ -7,16 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from allsorts.cli.options import (
-    Files,
-    Invocation,
-    Output,
-    comparing,
-    opening,
-    option,
-    seeding,
-    taking,
-)
+from allsorts.cli.invocation import Invocation, taking
+from allsorts.cli.options import Files, Output, comparing, opening, option, seeding
 from allsorts.cli.terminal import say, show_notes, write
 from allsorts.core.errors import count_of
 from allsorts.core.printable import aligned

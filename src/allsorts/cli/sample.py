@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from allsorts.cli.options import Files, Invocation, Output, opening, option, seeding, taking
+from allsorts.cli.invocation import Invocation, taking
+from allsorts.cli.options import Files, Output, opening, option, seeding
 from allsorts.cli.terminal import say, show_notes, write
 from allsorts.core.errors import count_of
 

@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
-from allsorts.cli.options import option
+from allsorts.cli.options import ModelFile, option
 from allsorts.core.errors import InputError
 
 _DIALECTS = "sqlite (default), duckdb, postgres, bigquery, snowflake, databricks and others."
 
 
 def sql(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="A model.allsorts file.")],
+    model: ModelFile,
     table: Annotated[str, option("--table", "NAME", "The table or view whose rows to place.")],
     dialect: Annotated[str, option("--dialect", "NAME", _DIALECTS)] = "sqlite",
     id: Annotated[str | None, option("--id", "COL", "The id column. Default: the fit's.")] = None,

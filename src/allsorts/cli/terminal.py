@@ -1,6 +1,7 @@
 """What a command shows, and how it stops. Results go to stdout, and all else to stderr."""
 
 import io
+import json
 import os
 import signal
 import sys
@@ -43,6 +44,11 @@ def show_notes(notes: Iterable[str], kept_in: Path | None = None) -> None:
         notes = notes[-_MOST_NOTES:]  # those on the fit come after those on single columns
     for note in notes:
         warn(f"Note: {note}")
+
+
+def as_json(summary: Mapping[str, Any]) -> bytes:
+    """The contents of a summary's file."""
+    return json.dumps(summary, indent=2).encode() + b"\n"
 
 
 def write(

@@ -1,16 +1,18 @@
 """``allsorts validate``."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from allsorts.cli.invocation import Invocation, taking
 from allsorts.cli.options import (
+    USUAL_FOLDER,
     CaseWeight,
     Files,
-    Invocation,
+    ModelFile,
     Outcomes,
+    OutputFolder,
     Scheduler,
     Survival,
     codes_in,
@@ -18,9 +20,8 @@ from allsorts.cli.options import (
     option,
     pairs_in,
     seeding,
-    taking,
 )
-from allsorts.cli.terminal import say, show_notes, working, write
+from allsorts.cli.terminal import as_json, say, show_notes, working, write
 
 OUTPUTS = "validation.html", "validation.json", "validation.csv"  # so a fit's folder may be used
 
@@ -28,11 +29,9 @@ OUTPUTS = "validation.html", "validation.json", "validation.csv"  # so a fit's f
 @taking(seeding, opening)
 def validate(
     run: Invocation,
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="A model.allsorts file.")],
+    model: ModelFile,
     files: Files,
-    output: Annotated[
-        Path, option("--output -o", "DIR", "The folder for the results. Default: allsorts-output.")
-    ] = Path("allsorts-output"),
+    output: OutputFolder = USUAL_FOLDER,
     outcome: Outcomes = None,
     survival: Survival = None,
     case_weight: CaseWeight = None,
@@ -65,7 +64,7 @@ def validate(
         found = api.load(model).validate(*files, columns=columns, scheduler=scheduler, **options)
         contents: dict[Path, Contents] = {
             report: found.to_html(records=not no_records).encode(errors="replace"),
-            summary: json.dumps(found.summary(records=not no_records), indent=2).encode() + b"\n",
+            summary: as_json(found.summary(records=not no_records)),
             labels: found.as_file(labels),
         }
         write(contents, [model, *found.inputs()])

@@ -4,6 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+# The settings that hold a header or other text, which is never read as a number or a list.
+TEXT_SETTINGS = (*("time", "variable", "value", "separator"),)
+
 
 @dataclass(frozen=True)
 class Spec:

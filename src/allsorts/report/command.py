@@ -7,12 +7,10 @@ from dataclasses import replace
 from typing import Any
 
 from allsorts.core.sheet import Sheet
-from allsorts.core.spec import Spec
+from allsorts.core.spec import TEXT_SETTINGS, Spec
 from allsorts.io.suffixes import unpacked_name
 from allsorts.schema.arguments import READING_OPTIONS
 from allsorts.schema.objects import Objects
-
-_TYPED_AS_IS = "separator", "time", "variable", "value"
 
 
 def ignored_columns(objects: Objects) -> list[str]:
@@ -116,5 +114,5 @@ def _edit_flag(edit: Mapping[str, Any]) -> tuple[str, str]:
 
 
 def _typed(key: str, value: Any) -> str:
-    is_bare = key in _TYPED_AS_IS or (isinstance(value, str) and value.isalpha())
+    is_bare = key in TEXT_SETTINGS or (isinstance(value, str) and value.isalpha())
     return str(value) if is_bare else json.dumps(value, ensure_ascii=False)
