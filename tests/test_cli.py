@@ -173,3 +173,9 @@ def test_a_terminal_sees_progress_and_ctrl_c_leaves_earlier_results(run):
     os.close(screen)
     assert process.returncode == 130
     assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
+
+
+def test_a_setting_that_names_a_column_may_hold_a_comma(run):
+    lines = [f"c{at % 12},2024-01-{1 + at % 28:02},{at % 12 * 10 + at % 7}.5" for at in range(60)]
+    Path("log.csv").write_text("\n".join(['id,day,"net,EUR"', *lines]))
+    assert "total net,EUR" in run("inspect log.csv --kind events --set log.amount=net,EUR").out

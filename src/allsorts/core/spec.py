@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 # The settings that hold a header or other text, which is never read as a number or a list.
-TEXT_SETTINGS = (*("time", "variable", "value", "separator"),)
+TEXT_SETTINGS = (
+    *("time", "end", "variable", "value", "unit", "state", "latitude", "longitude"),
+    *("order_id", "amount", "quantity", "price", "separator", "prompt"),
+)
 
 
 @dataclass(frozen=True)
