@@ -163,6 +163,13 @@ def test_a_vector_is_the_same_in_any_batch_and_from_the_cache(cache, monkeypatch
     np.testing.assert_array_equal(vectors(kind, texts), together)
 
 
+def test_a_pictures_vector_is_the_same_in_any_batch(cache):
+    kind = EncodedPicture.of(DINO, PixelRanges())
+    together = kind.prepare(Pictures(shapes()[:4])).values
+    shutil.rmtree(cache)
+    np.testing.assert_array_equal(kind.prepare(Pictures(shapes()[3:4])).values, together[3:])
+
+
 @pytest.mark.parametrize("name", ["text", "picture"])
 def test_a_model_of_format_1_places_objects_as_it_did(name):
     then = Path(__file__).parent / "version-1"

@@ -183,4 +183,4 @@ class Text(_DescribedByWords, BagOfTerms):
 
 
 def _mean_letters(texts: pl.Series) -> float:
-    return texts.str.len_chars().sum() / max(texts.count(), 1)
+    return int(texts.str.len_chars().sum()) / max(texts.count(), 1)

@@ -8,12 +8,11 @@ from PIL import Image
 from allsorts.core.arrays import Floats
 from allsorts.kinds.encoders.networks import LOCK, SAFELY, Network
 
-BATCH = 8
 _MOST_ELONGATED = 16  # a processor enlarges the short side, and the long one with it
 
 
 class PictureNetwork(Network[Image.Image]):
-    """A vision model, or the vision side of one such as CLIP."""
+    """A vision model, or the vision side of one such as CLIP. Each call is one batch."""
 
     reads = recipe = "pictures"
 
@@ -40,16 +39,7 @@ class PictureNetwork(Network[Image.Image]):
         return AutoImageProcessor.from_pretrained(self.folder, backend="pil", **SAFELY)
 
     def _encode(self, items: list[Image.Image]) -> list[Floats]:
-        """Batches have one size, since their shape decides how sums are rounded.
-
-        On a CPU that size is 1: a picture's patches are a batch already.
-        """
-        size, vectors = 1 if self.model.device.type == "cpu" else BATCH, list[Floats]()
-        for start in range(0, len(items), size):
-            batch = items[start : start + size]
-            inputs = self._inputs((batch * size)[:size])
-            vectors.extend(self._run(self._pooled, inputs)[: len(batch)])
-        return vectors
+        return list(self._run(self._pooled, self._inputs(items)))
 
     def _inputs(self, pictures: list[Image.Image]) -> dict[str, Any]:
         with LOCK:

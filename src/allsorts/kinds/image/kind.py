@@ -23,7 +23,7 @@ from allsorts.kinds.encoders.encoded import Encoded
 from allsorts.kinds.encoders.files import Pretrained
 from allsorts.kinds.encoders.format1 import Format1PictureNetwork
 from allsorts.kinds.encoders.hub import PICTURE_DEFAULT
-from allsorts.kinds.encoders.pictures import BATCH, PictureNetwork
+from allsorts.kinds.encoders.pictures import PictureNetwork
 from allsorts.kinds.image.colours import DescribedByColour
 from allsorts.kinds.image.ranges import PixelRanges
 from allsorts.kinds.image.thumbnails import deep_pixels, picture_or_none, thumbnail_or_none
@@ -34,6 +34,7 @@ from allsorts.parsing.gaps import spelled
 
 _PATH = re.compile("(" + "|".join(map(re.escape, PICTURE_SUFFIXES)) + ")$", re.IGNORECASE)
 _RANGED = 500  # pictures from which the range of their pixels is learned
+_ENCODED_AT_ONCE = 8
 
 
 class PictureParser(ColumnParser, tag="pictures"):
@@ -96,7 +97,7 @@ class EncodedPicture(DescribedByColour, Encoded):
     @property
     def object_work(self) -> float:
         """Far more in truth, but a block is one batch."""
-        return BLOCK_WORK / BATCH
+        return BLOCK_WORK / _ENCODED_AT_ONCE
 
 
 @dataclass(frozen=True)
