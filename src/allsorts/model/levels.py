@@ -1,5 +1,8 @@
 """The same objects at other counts: which are worth a look, and the clustering at any."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 from allsorts.core.settings import Count, checked_value
 from allsorts.methods.base import merits_of
 from allsorts.model.edits import as_specified
@@ -23,9 +26,13 @@ def levels_of(fitted: Clustering) -> tuple[int, ...]:
 
 def other_counts(fitted: Clustering) -> list[int]:
     """The counts that were tried beside its own, in order: the levels, and the best of the rest."""
-    rows = fitted.evidence.get("counts", ())
-    ranked = [rows[at]["n_clusters"] for at in (-merits_of(rows)).argsort(kind="stable")]
+    ranked = by_merit(fitted.evidence.get("counts", ()))
     return sorted({*levels_of(fitted), *ranked[:_MOST_OTHERS]} - {fitted.stages.n_clusters})
+
+
+def by_merit(rows: Sequence[Mapping[str, Any]]) -> list[int]:
+    """The counts in some rows of evidence, the best first."""
+    return [rows[at]["n_clusters"] for at in (-merits_of(rows)).argsort(kind="stable")]
 
 
 def at_count(fitted: Clustering, count: int) -> Clustering:

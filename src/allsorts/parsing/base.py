@@ -1,12 +1,14 @@
 """What a parser is. It settles every doubt once, in `fit`, and then reads each cell by itself."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
 
 import polars as pl
 
 from allsorts.core.arrays import Ints, Mask
+from allsorts.core.errors import unknown
+from allsorts.core.names import find_name
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.core.sql import NotInSqlError, Steps
@@ -72,6 +74,17 @@ class Side:
     def column(self, cells: pl.Series) -> Column:
         """Some cells of the input, as a column that shares its settings."""
         return Column(cells, self.sheet, self.spec, self.notes, self.settings)
+
+    def header_for(self, role: str, name: str) -> str:
+        """The header that a setting means, where it names the column for some role."""
+        if (header := find_name(name, self.columns)) is None:
+            raise unknown(f"{role} column in {self.sheet.origin}:", name, self.columns)
+        return header
+
+    def quietly(self) -> "Side":
+        """The same input, whose notes go nowhere else."""
+        columns = {header: column.quietly() for header, column in self.columns.items()}
+        return replace(self, notes=[], columns=columns)
 
 
 class InputParser(Parser):

@@ -7,6 +7,7 @@ import polars as pl
 from allsorts.parsing.columns import Column
 
 CLOCK = re.compile(r"(?i)^\s*(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?)?\s*$")
+STARTS_WITH_CLOCK = re.compile(r"^\d\d?:\d\d")
 _TWELVE_HOUR = r"(?i)^\s*(\d\d?)(?:\.([0-5]\d))? ?([ap]\.?m\.?)\s*$"
 TIME_OF_DAY = re.compile(f"{CLOCK.pattern}|{_TWELVE_HOUR.removeprefix('(?i)')}")
 

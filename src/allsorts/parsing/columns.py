@@ -65,7 +65,7 @@ class Column:
     @property
     def is_nested(self) -> bool:
         """Whether its cells are lists, arrays or pictures."""
-        return self.cells.dtype.is_nested() or self.cells.dtype == pl.Object
+        return is_nested(self.cells.dtype)
 
     @property
     def holds_vectors(self) -> bool:
@@ -218,6 +218,11 @@ def as_strings(cells: pl.Series) -> pl.Series:
         entries = [", ".join(map(str, c)) if isinstance(c, list) else c for c in cells.to_list()]
         return pl.Series(cells.name, [None if c is None else str(c) for c in entries], pl.String)
     return cells.cast(pl.String)
+
+
+def is_nested(dtype: pl.DataType) -> bool:
+    """Whether cells of a type are lists, arrays or pictures."""
+    return dtype.is_nested() or dtype == pl.Object
 
 
 def is_gap(entries: pl.Series, gaps: Collection[str] = GAPS) -> pl.Series:

@@ -9,7 +9,7 @@ import polars as pl
 
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
-from allsorts.parsing.columns import Column, as_strings, words_of
+from allsorts.parsing.columns import Column, as_strings, is_nested, words_of
 from allsorts.parsing.dates import DATE
 from allsorts.parsing.detection import holds_dates
 from allsorts.parsing.ids import as_ids
@@ -82,9 +82,7 @@ def is_log(sheet: Sheet, key: str) -> bool:
         n_ids, n_timed = len(n_lines), _timed_rows(top, key)
         if n_timed >= _LONG * n_ids > 0:
             return True
-        plain = top.frame.select(
-            c for c in top.frame if not (c.dtype.is_nested() or c.dtype == pl.Object)
-        )
+        plain = top.frame.select(c for c in top.frame if not is_nested(c.dtype))
         n_extra = (plain.n_unique() if plain.width > 1 else plain.height) - n_ids
         has_tail = (n_lines > 2).sum() >= 3 and n_extra >= max(_LEAST_EXTRA, 0.01 * n_ids)
         if has_tail or n_extra >= max(_LEAST_EXTRA, (_LONG - 1) * n_ids):
@@ -96,7 +94,7 @@ def _tops(sheet: Sheet, key: str) -> Iterator[Sheet]:
     """The rows that have an id: first those at the top, which mostly settle a question."""
     for height in dict.fromkeys([min(_TOP_ROWS, sheet.frame.height), sheet.frame.height]):
         top = sheet.frame.head(height)
-        if not (top[key].dtype.is_nested() or top[key].dtype == pl.Object):
+        if not is_nested(top[key].dtype):
             yield replace(sheet, frame=top.filter(as_ids(top[key]).is_not_null()), rows=None)
 
 
@@ -132,7 +130,7 @@ def find_panel(sheet: Sheet, headers: list[str]) -> str | None:
     """
     frame = sheet.frame
     time = plain_time(sheet)
-    if not time or any(t.is_nested() or t == pl.Object for t in frame.dtypes):
+    if not time or any(map(is_nested, frame.dtypes)):
         return None
     variables = [name for name in frame.columns[1:] if VARIABLE_WORDS & set(words_of(name))]
     for key in (h for h in frame.columns[:MOST_SEARCHED] if h in headers and h != time):

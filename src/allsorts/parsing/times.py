@@ -6,7 +6,9 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.arrays import Floats, Mask
+from allsorts.core.errors import count_of
 from allsorts.core.wording import figure
+from allsorts.parsing.base import Side
 from allsorts.parsing.clocks import in_hours
 from allsorts.parsing.columns import Column
 from allsorts.parsing.dates import DateParser
@@ -34,6 +36,13 @@ def times_of(parser: DateParser | NumberParser, column: Column) -> Floats:
     if isinstance(parser, DateParser):
         return parser.parse(column).values
     return parser.parse(_numbered(column, has_baseline=not parser.is_strict)).values
+
+
+def note_untimed(side: Side, times: Floats) -> None:
+    """Say how many of the objects' rows are skipped for want of a time."""
+    if untimed := int((np.isnan(times) & (side.owners >= 0)).sum()):
+        skipped = count_of(untimed, "row")
+        side.notes.append(f"{side.sheet.origin}: skipped {skipped} without a time.")
 
 
 def day_of(as_of: str | None) -> float | None:

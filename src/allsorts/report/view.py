@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from allsorts.core.nouns import Noun
 from allsorts.core.wording import clipped, figure
 from allsorts.explain.explanation import Explanation
@@ -18,6 +16,7 @@ from allsorts.explain.sentences import MARKS
 from allsorts.explain.side_by_side import SideBySide
 from allsorts.explain.summary import summarise
 from allsorts.methods.base import merits_of
+from allsorts.model.levels import by_merit
 from allsorts.report.charts import MOST_DRAWN, PALETTE, SHAPES, data_address, tint
 from allsorts.report.command import for_editing, ignored_columns, repeating
 from allsorts.report.directory import MOST_LISTED, directory
@@ -161,8 +160,7 @@ class View(Page):
         keys = [key for key in _CRITERIA if len(rows) > 1 and key in rows[0]]
         if not keys:
             return None
-        merits = merits_of(rows)
-        ranked = [rows[at]["n_clusters"] for at in np.argsort(-merits, kind="stable")]
+        merits, ranked = merits_of(rows), by_merit(rows)
         chosen = self.summary["n_clusters"] if self.summary["n_clusters"] in ranked else ranked[0]
         return {
             "criteria": [[*map(Noun(*self.summary["noun"]).into, _CRITERIA[key])] for key in keys],

@@ -10,7 +10,7 @@ from allsorts.core.errors import InputError, unknown
 from allsorts.core.names import find_name, name_key
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
-from allsorts.parsing.columns import as_strings, row_number, words_of
+from allsorts.parsing.columns import as_strings, is_nested, row_number, words_of
 from allsorts.parsing.detection import is_code
 from allsorts.parsing.ids import are_no_ids, as_ids, keep_one_row, refuse_repeats
 from allsorts.parsing.long import MOST_SEARCHED, find_panel, is_log, looks_long, plain_time
@@ -73,7 +73,7 @@ def _share_blank(cells: pl.Series) -> float:
 
 
 def _is_unique(cells: pl.Series) -> bool:
-    if cells.dtype.is_nested() or cells.dtype == pl.Object or cells.has_nulls():
+    if is_nested(cells.dtype) or cells.has_nulls():
         return False
     return cells.n_unique() == len(cells)
 
@@ -119,7 +119,7 @@ def repeats_notes(table: Sheet, key: str | None) -> list[str]:
     time, found = plain_time(table), []
     top = table.frame[:_HINTED_ROWS, :MOST_SEARCHED]
     for cells in (cells for cells in top if cells.name not in (key, time)):
-        if cells.dtype.is_nested() or cells.dtype == pl.Object:
+        if is_nested(cells.dtype):
             continue
         is_person = bool(_person(cells.name))
         if is_person or (time and key is None and _are_ids(cells, top.columns[0])):

@@ -3,43 +3,37 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Any
 
-import numpy as np
 import polars as pl
 
 from allsorts.core.errors import InputError
-from allsorts.core.names import find_name
 from allsorts.core.notes import LeftOut
 from allsorts.core.runner import blocks, run_each
-from allsorts.core.settings import keywords_of
-from allsorts.core.sheet import SUBFOLDER, Sheet
+from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
-from allsorts.core.values import Labels, Numbers, Texts, Values
-from allsorts.kinds import BUILT_IN, KINDS, reader_of
-from allsorts.kinds.detecting import Guess, guess_column, guess_confounder, guess_input
-from allsorts.parsing.base import Parser, Side
-from allsorts.parsing.case_weights import CaseWeightParser
-from allsorts.parsing.columns import CELL_WORK, Column
+from allsorts.core.values import Labels
+from allsorts.kinds import BUILT_IN
+from allsorts.kinds.detecting import Guess, guess_input
+from allsorts.parsing.base import Side
+from allsorts.parsing.columns import CELL_WORK
 from allsorts.parsing.detection import is_counter
-from allsorts.parsing.gaps import spelled
 from allsorts.parsing.ids import find_rows, has_repeats
 from allsorts.parsing.summaries import Made, Summary
 from allsorts.schema import joining
 from allsorts.schema.declaration import THE_TABLE, ColumnSchema, InputSchema, PartSchema, Schema
+from allsorts.schema.fields import FieldReader, Read
 from allsorts.schema.ids import repeats_notes
 from allsorts.schema.inputs import GIVEN, Input, find_inputs, input_parser
 from allsorts.schema.logs import check_as_of, table_first, with_logs_summed_up, with_weights_shared
 from allsorts.schema.matching import contents_of
 from allsorts.schema.naming import (
-    READING_SETTINGS,
     expand_patterns,
     name_inputs,
     names_in_use,
     rename,
     resolve_names,
 )
-from allsorts.schema.objects import UNUSED, Field, Objects, without_case_weights
+from allsorts.schema.objects import Field, Objects, without_case_weights
 from allsorts.schema.spans import with_long_columns, with_spans
 from allsorts.schema.survival import survival_notes, with_survival_as_outcomes
 
@@ -115,6 +109,11 @@ class _Inference:
     logs: dict[str, Guess] = field(default_factory=dict)
     made: dict[str, Made] = field(default_factory=dict)  # the columns that logs were summed up in
 
+    @property
+    def _reader(self) -> FieldReader:
+        """Made afresh, since an input may add to the spec."""
+        return FieldReader(self.spec, self.unused, self.made)
+
     def add(self, given: Input) -> InputSchema:
         """Add an input: as one part if a kind takes it whole, and other columns as fields."""
         sheet, name, holds = given.sheet, given.part, contents_of(given.sheet)
@@ -124,7 +123,7 @@ class _Inference:
             )
         if given.summary and given.guess:
             return self._add_log(given, given.summary, given.guess)
-        is_ignored = self._is_ignored(name)
+        is_ignored = self._reader.is_ignored(name)
         side = None if is_ignored and name not in given.names.values() else self._side(given)
         guess = side and (given.pairs or given.guess or self._guess_side(given, side))
         parser_class = input_parser(guess.kind) if guess else None
@@ -138,7 +137,7 @@ class _Inference:
                 sheet.name, given.key, False, None, columns, holds, given.is_transposed
             )
         parser = parser_class.fit(side)
-        self.fields[name] = self._field(name, guess, parser, parser.parse(side))
+        self.fields[name] = self._reader.field(name, guess, parser, parser.parse(side))
         rest = {header: own for header, own in given.names.items() if header not in parser.headers}
         if parser.has_many_rows:
             columns = tuple(chain(*(self._add_constant(*each, side) for each in rest.items())))
@@ -167,7 +166,7 @@ class _Inference:
         """What was found."""
         settings = dict(self.spec.settings)
         for name, found in self.fields.items():
-            if settled := self._settled(found):
+            if settled := self._reader.settled(found):
                 settings[name] = {**settings.get(name, {}), **settled}
         spec = replace(self.spec, settings=settings)
         read, weights = without_case_weights(self.fields.values())
@@ -189,49 +188,20 @@ class _Inference:
             objects = replace(objects, examples=_examples_in(spec.example_column, read))
         return replace(objects, logs=self.logs, case_weights=weights, confounders=confounders)
 
-    def _settled(self, found: Field) -> dict[str, Any]:
-        """What a field's parser learned that no option had told it."""
-        told = [key for key in ("decimal", "date_order") if getattr(self.spec, key)]
-        settled = {key: value for key, value in found.parser.settings().items() if key not in told}
-        declared = set(map(spelled, self.spec.missing))
-        codes = [code for code in settled.pop("missing", ()) if spelled(code) not in declared]
-        if codes and "missing" not in self.spec.settings.get(found.name, {}):
-            settled["missing"] = codes
-        return settled
-
-    def _is_named(self, name: str) -> bool:
-        return name in self.spec.kinds or name in self.spec.set_aside
-
-    def _is_ignored(self, name: str) -> bool:
-        return name in self.spec.ignore and name not in self.spec.set_aside
-
-    def _why_unwanted(self, name: str) -> str | None:
-        """Which option leaves a column out, if any does."""
-        if self._is_ignored(name):
-            return "ignored"
-        return UNUSED if name in self.unused else None
-
     def _leave_out(self, name: str, reason: str) -> None:
         self.left_out[name] = reason
         self.notes.append(LeftOut.of(name, reason))
-
-    def _field(self, name: str, guess: Guess, parser: Parser, values: Values) -> Field:
-        kind, given = str(guess.kind), self.spec.settings.get(name, {})
-        for_parsers = READING_SETTINGS.keys() - keywords_of(KINDS[kind].fit).keys()
-        settings = {key: value for key, value in given.items() if key not in for_parsers}
-        habit = self.made[name].habit if name in self.made else None
-        return Field(name, kind, guess.reason, values, parser, settings, habit)
 
     def _add_columns(self, names: Mapping[str, str], sheet: Sheet) -> tuple[ColumnSchema, ...]:
         """Add a field for each of some columns of a sheet whose rows are the objects."""
         pairs, added = list(names.items()), []
 
-        def read(some: slice) -> list[tuple[Field | str, ColumnSchema | None, list[str]]]:
-            return [self._read_column(sheet, header, name) for header, name in pairs[some]]
+        def read(some: slice) -> list[Read]:
+            return [self._reader.read_column(sheet, header, name) for header, name in pairs[some]]
 
         pieces = run_each(read, blocks(len(pairs), CELL_WORK * sheet.frame.height))
         for name, (found, schema, notes) in zip(names.values(), chain(*pieces), strict=True):
-            if reason := self._why_unwanted(name):
+            if reason := self._reader.why_unwanted(name):
                 self.left_out[name] = reason
             elif isinstance(found, Field) and schema:
                 self.fields[name] = found
@@ -241,47 +211,6 @@ class _Inference:
                 self._leave_out(name, str(found))
         return tuple(added)
 
-    def _read_column(
-        self, sheet: Sheet, header: str, name: str
-    ) -> tuple[Field | str, ColumnSchema | None, list[str]]:
-        """A column's field, or why it has none. Columns are read side by side: nothing changes."""
-        if reason := self._why_unwanted(name):
-            return reason, None, []
-        is_renamed = name != header and name not in self.spec.outcomes
-        if sheet.folder_of and header == SUBFOLDER and is_renamed:
-            return f"another column is the outcome {header!r}", None, []
-        cells, given = sheet.frame.get_column(header), self.spec.kinds.get(name)
-        column = Column(cells, sheet, self.spec, [], dict(self.spec.settings.get(name, {})))
-        if name == self.spec.case_weight:
-            weigher = CaseWeightParser.fit(column)
-            weights = Field(name, "number", GIVEN, weigher.parse(column), weigher)
-            return weights, ColumnSchema(name, weights.kind, (header,), weigher), column.notes
-        if name == self.spec.example_column:
-            given, column.settings["spelling"] = "category", "plain"  # a blank is no answer
-        is_outcome, is_listed = name in self.spec.outcomes, bool(find_name(name, self.spec.use))
-        if made := self.made.get(name):
-            guess = Guess(made.kind if column.is_nested or not given else given, made.reason)
-            column.settings["missing"] = []  # 99 orders are no code for a gap
-        elif given:
-            guess = Guess(given, GIVEN)
-        else:
-            guess = guess_column(column, is_outcome=is_outcome, is_asked_for=is_listed)
-        if name in self.spec.adjust and not given:
-            guess = guess_confounder(column)
-        if guess.kind is None:
-            return guess.reason, None, []
-        if (parser_class := reader_of(guess.kind).column_parser) is None:
-            raise InputError(
-                f"{column.title} cannot be of the kind {guess.kind!r}. Give it a file of its own."
-            )
-        values = (parser := parser_class.fit(column)).parse(column)
-        if not self._is_named(name) and (flaw := _flaw(values)):
-            return flaw, None, []
-        headers = tuple(cells.struct.fields) if cells.dtype == pl.Struct else (header,)
-        schema = ColumnSchema(name, guess.kind, headers, parser)
-        found = replace(self._field(name, guess, parser, values), label=sheet.labels.get(header))
-        return found, schema, column.notes
-
     def _side(self, given: Input) -> Side:
         """An input with the columns that no option has claimed."""
         # ``use`` picks among the columns of a wide input, if it speaks of any. Others stay whole.
@@ -290,8 +219,8 @@ class _Inference:
         claimed = {
             name
             for header, name in given.names.items()
-            if self._is_named(name)
-            or self._is_ignored(name)
+            if self._reader.is_named(name)
+            or self._reader.is_ignored(name)
             or is_counter(header)
             or name in passed
         }
@@ -336,9 +265,9 @@ class _Inference:
         rows = joining.find_constant(column, gaps, side.owners, len(self.ids))
         if rows is not None and header not in side.set_aside:
             return self._add_columns({header: name}, joining.align(side.sheet, rows))
-        if reason := self._why_unwanted(name):
+        if reason := self._reader.why_unwanted(name):
             self.left_out[name] = reason
-        elif self._is_named(name):
+        elif self._reader.is_named(name):
             raise joining.changes_within_ids(header, side.sheet)
         else:
             changes = "it holds no readings, and changes between an id's rows"
@@ -354,19 +283,3 @@ def _examples_in(name: str, fields: Mapping[str, Field]) -> Labels:
             "their group, and the others nothing."
         )
     return labels
-
-
-def _flaw(values: Values) -> str | None:
-    """Why a column cannot tell objects apart, if it cannot."""
-    if isinstance(values, Numbers) and (np.diff(values.values[:99]) > 0).any():
-        return None
-    present = values.present
-    if not present.any():
-        return "it is empty"
-    if isinstance(values, Numbers | Labels):
-        entries = values.values if isinstance(values, Numbers) else values.codes
-        is_constant = not ((entries != entries[present.argmax()]) & present).any()
-    else:
-        texts = values.values.drop_nulls() if isinstance(values, Texts) else None
-        is_constant = texts is not None and texts.head(99).n_unique() == 1 == texts.n_unique()
-    return "it has only one value" if is_constant else None

@@ -11,7 +11,7 @@ from allsorts.core.names import find_name
 from allsorts.core.sheet import Sheet
 from allsorts.core.wording import listed
 from allsorts.io.pieces import taken
-from allsorts.parsing.columns import as_strings, words_of
+from allsorts.parsing.columns import as_strings, is_nested, words_of
 from allsorts.parsing.ids import as_ids, match_ids, refuse_repeats
 from allsorts.schema.declaration import Link, Schema
 from allsorts.schema.joining import align, is_bare_id, refers_to
@@ -62,7 +62,7 @@ def _best(host: Sheet, other: Sheet, pairs: Iterable[tuple[str, str]]) -> Link |
     ranked = []
     for on, own in pairs:
         ours, theirs = host.frame[on], other.frame[own]
-        if any(cells.dtype.is_nested() or cells.dtype == pl.Object for cells in (ours, theirs)):
+        if any(is_nested(cells.dtype) for cells in (ours, theirs)):
             continue
         has_many = not _is_key(theirs)
         parents, children = (ours, theirs) if has_many else (theirs, ours)

@@ -7,7 +7,7 @@ import polars as pl
 
 from allsorts.core.errors import count_of
 from allsorts.core.sheet import Sheet
-from allsorts.parsing.columns import as_strings
+from allsorts.parsing.columns import as_strings, is_nested
 from allsorts.parsing.ids import match_ids
 
 _LEAST_SHARED = 3
@@ -18,7 +18,7 @@ def has_ids_as_headers(side: Sheet, ids: pl.Series) -> bool:
     frame = side.frame
     if side.folder_of or frame.width <= _LEAST_SHARED or not frame.height:
         return False
-    if any(dtype.is_nested() or dtype == pl.Object for dtype in frame.dtypes):
+    if any(map(is_nested, frame.dtypes)):
         return False
     if ids.name in frame.columns[1:] or (match_ids(ids, frame[:100, 0], False) >= 0).mean() > 0.5:
         return False

@@ -6,6 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from allsorts.core.arrays import Floats, Ints, zero_filled
+from allsorts.core.codes import commonest_first
 from allsorts.kernels.lloyd import means_of
 from allsorts.methods import Counts
 from allsorts.methods.auto.ensemble import Ensemble
@@ -51,7 +52,7 @@ def _without_examples(labels: Ints, known: Ints) -> list[Ints]:
     """The members of each cluster that has none, from the largest."""
     sizes = np.bincount(labels)
     sizes[labels[known >= 0]] = 0
-    largest = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    largest = commonest_first(sizes)
     return [np.flatnonzero(labels == label) for label in largest]
 
 

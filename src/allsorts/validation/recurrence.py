@@ -14,7 +14,6 @@ from allsorts.algorithms.distinct import count_distinct
 from allsorts.core.arrays import Array, Floats, Ints, Mask, sample_rows, zero_filled
 from allsorts.core.grouping import Grouping
 from allsorts.core.spec import Spec
-from allsorts.kernels.euclidean import squared_distances
 from allsorts.methods import Counts
 from allsorts.model.baseline import Baseline, mean_coordinates
 from allsorts.model.cohort import Cohort
@@ -25,8 +24,8 @@ from allsorts.model.weighting import sampled_by_weight, weighted_method
 from allsorts.space import Space
 from allsorts.space.feature_weights import FeatureWeights, by_column, learn_weights
 from allsorts.validation.groups import RealGroups
+from allsorts.validation.in_group import in_group_proportions
 from allsorts.validation.judged import Judged
-from allsorts.validation.points import Points, centres_of
 from allsorts.validation.verdict import chance_association
 
 ComesBack: TypeAlias = Literal["group", "slice", "no", "untested"]
@@ -41,7 +40,6 @@ _FAR_SMALLER = 0.2
 _TELLING = 0.05  # of a squared profile; a field with less hardly sets a cluster apart
 _SURE = 4  # standard errors, which hardly one of a thousand fields passes by chance
 _LEAST_KEPT = 0.4  # of their difference, by the other fields, against what the leading one keeps
-_CLOUDS = 5
 
 
 class Recurrence(NamedTuple):
@@ -113,7 +111,7 @@ class Retrial:
         are_whole = RealGroups.find(points, labels, self._generator()).are_whole(
             labels, self.placed.count
         )
-        kept, by_chance = _in_group(points, labels, self.placed.count, self._generator())
+        kept, by_chance = in_group_proportions(points, labels, self.placed.count, self._generator())
         for at, match in enumerate(self.matches):
             if match is not None and self._are_measured[at]:
                 overlaps = self._overlap(at, match)
@@ -264,30 +262,3 @@ def _middle(centres: Floats) -> Floats:
 
 def _beyond_chance(overlap: float, by_chance: float) -> float:
     return (overlap - by_chance) / (1 - by_chance)
-
-
-def _in_group(
-    points: Points, labels: Ints, count: int, rng: np.random.Generator
-) -> tuple[Floats, Floats]:
-    """The in-group proportions (Kapp and Tibshirani, 2007), and those of a normal cloud.
-
-    The cloud is as long and wide as the data, and is cut by the same centres.
-    """
-    if not (scores := points.scores).size:
-        return np.zeros(count), np.zeros(count)
-
-    weights = np.ones(len(labels)) if points.case_weights is None else points.case_weights
-
-    def kept_and_all(rows: Floats, labels: Ints) -> list[Array]:
-        distances = squared_distances(rows, rows)
-        np.fill_diagonal(distances, np.inf)
-        is_kept = labels[distances.argmin(axis=1)] == labels
-        return [np.bincount(labels, each, count) for each in (weights * is_kept, weights)]
-
-    clusters, codes = np.unique(labels, return_inverse=True)
-    centres, by_chance = centres_of(scores, codes), np.zeros((2, count))
-    for _ in range(_CLOUDS):
-        cloud = rng.normal(scores.mean(axis=0), scores.std(axis=0), scores.shape)
-        by_chance += kept_and_all(cloud, clusters[squared_distances(cloud, centres).argmin(axis=1)])
-    kept, sizes = kept_and_all(scores, labels)
-    return kept / sizes.clip(1), by_chance[0] / by_chance[1].clip(1)

@@ -9,8 +9,9 @@ from typing import Literal, Self
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
+from allsorts.core.codes import count_levels, within
 from allsorts.core.stored import Stored
-from allsorts.kinds.events.lines import NEARLY_ALWAYS, LogSample, agreement, count_levels, within
+from allsorts.kinds.events.lines import NEARLY_ALWAYS, LogSample, agreement
 from allsorts.kinds.events.sorts import LineSorts, find_sorts
 from allsorts.parsing.columns import Column
 from allsorts.parsing.detection import holds_numbers, mean_words, whole_numbers

@@ -7,16 +7,17 @@ import numpy as np
 from msgspec.structs import replace
 
 from allsorts.core.arrays import Floats, Ints, Mask
+from allsorts.core.codes import as_codes, count_levels, within
 from allsorts.core.errors import InputError
 from allsorts.core.stored import Stored
 from allsorts.core.wording import figure
-from allsorts.kinds.events.lines import LogSample, count_levels, within
+from allsorts.kinds.events.lines import LogSample
 from allsorts.parsing.columns import Column
 from allsorts.parsing.dates import DateParser
-from allsorts.parsing.detection import holds_dates, holds_day_numbers, holds_numbers, whole_numbers
+from allsorts.parsing.detection import holds_numbers, whole_numbers
 from allsorts.parsing.long import find_time
 from allsorts.parsing.numbers import NumberParser
-from allsorts.parsing.times import ANOTHER_DAY, day_of, last_day, too_late
+from allsorts.parsing.times import ANOTHER_DAY, day_of, is_dated, last_day, too_late
 
 _UNIX_YEARS = 8e8, 2.2e9  # seconds, from 1995 to 2039
 _YEAR = 365
@@ -166,14 +167,9 @@ def times_in(lines: LogSample, header: str) -> Floats:
         return np.full(len(lines.owners), np.nan)
 
 
-def as_codes(values: Floats) -> Ints:
-    """A number for each distinct value, and -1 for a gap."""
-    return np.where(np.isnan(values), -1, np.unique(values, return_inverse=True)[1])
-
-
 def are_dates(column: Column) -> bool:
     """Whether a column holds dates, in words or as numbers such as 20240131."""
-    if holds_dates(column) or holds_day_numbers(column):
+    if is_dated(column):
         return True
     if (values := whole_numbers(column)) is None or not 19e6 < values.min() <= values.max() < 21e6:
         return False

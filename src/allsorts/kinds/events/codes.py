@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.arrays import Ints, Mask, rows_where
+from allsorts.core.codes import count_levels
 from allsorts.core.stored import Stored
-from allsorts.kinds.events.lines import NEARLY_ALWAYS, LogSample, count_levels
+from allsorts.kinds.events.lines import NEARLY_ALWAYS, LogSample
 from allsorts.kinds.terms import SMALL_CORPUS
 from allsorts.parsing.columns import Column, is_gap
 from allsorts.parsing.ids import positions

@@ -1,13 +1,14 @@
 """The lines of some of a log's objects, from which to judge what its columns are."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
+from allsorts.core.codes import count_levels
 from allsorts.parsing.base import Side
 from allsorts.parsing.columns import Column, is_gap
 from allsorts.parsing.detection import holds_numbers, is_code, whole_numbers, why_codes
@@ -38,10 +39,10 @@ class LogSample:
         rows = np.flatnonzero((side.owners >= 0) & (side.owners % step == 0))
         rows = rows if len(rows) else np.flatnonzero(side.owners >= 0)
         if len(rows) == len(side.owners):
-            return cls(side.owners, {h: replace(c, notes=[]) for h, c in side.columns.items()})
+            return cls(side.owners, side.quietly().columns)
         return cls(
             side.owners[rows],
-            {h: replace(c.holding(c.cells[rows]), notes=[]) for h, c in side.columns.items()},
+            {h: c.holding(c.cells[rows]).quietly() for h, c in side.columns.items()},
         )
 
     @cached_property
@@ -132,13 +133,3 @@ def agreement(source: Ints, target: Ints, least_pairs: int = 1) -> float:
     observed = (np.diff(target[rows]) == 0)[is_pair].mean()
     chance = np.square(np.unique(target[rows], return_counts=True)[1] / len(rows)).sum()
     return float((observed - chance) / (1 - chance)) if chance < 1 else 1.0
-
-
-def count_levels(codes: Ints) -> int:
-    """How many different entries there are, gaps aside."""
-    return len(np.unique(codes[codes >= 0]))
-
-
-def within(owners: Ints, codes: Ints) -> Ints:
-    """Codes that no two objects share, for entries such as each customer's order number 1."""
-    return np.where(codes >= 0, owners.astype(np.int64) * (codes.max() + 1) + codes, -1)

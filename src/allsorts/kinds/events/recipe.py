@@ -8,7 +8,7 @@ import polars as pl
 from msgspec.structs import replace
 
 from allsorts.core.arrays import Floats, Ints, Mask, rows_where
-from allsorts.core.errors import InputError, unknown
+from allsorts.core.errors import InputError
 from allsorts.core.names import find_name
 from allsorts.core.settings import Positive, checked
 from allsorts.kinds.events import measures
@@ -205,11 +205,7 @@ def _told(
     """The header for each role that the settings give, and the window."""
     given = {"time": time, "order_id": order_id, "amount": amount}
     given |= {"quantity": quantity, "price": price}
-    told = {}
-    for role, name in ((role, name) for role, name in given.items() if name is not None):
-        if (header := find_name(name, side.columns)) is None:
-            raise unknown(f"{role} column in {side.sheet.origin}:", name, side.columns)
-        told[role] = header
+    told = {role: side.header_for(role, name) for role, name in given.items() if name is not None}
     if (quantity is None) != (price is None) or (amount and quantity):
         raise InputError(
             f"The settings of {side.sheet.name!r} need an 'amount', or both a 'quantity' and a "

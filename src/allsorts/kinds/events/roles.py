@@ -1,6 +1,5 @@
 """What each column of a log is for."""
 
-import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
@@ -8,17 +7,18 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.arrays import Floats, Ints
+from allsorts.core.codes import as_codes, count_levels, within
 from allsorts.kinds.events.amounts import find_amount, find_order, is_called_amount
-from allsorts.kinds.events.clock import are_dates, as_codes, find_clock, times_in
+from allsorts.kinds.events.clock import are_dates, find_clock, times_in
 from allsorts.kinds.events.codes import choose_codes, why_no_mix
-from allsorts.kinds.events.lines import NEARLY_ALWAYS, LogSample, agreement, count_levels, within
+from allsorts.kinds.events.lines import NEARLY_ALWAYS, LogSample, agreement
 from allsorts.kinds.text import Text
+from allsorts.parsing.clocks import STARTS_WITH_CLOCK
 from allsorts.parsing.columns import Column
 from allsorts.parsing.dates import DATE
 from allsorts.parsing.detection import holds_numbers, is_counter, mean_words, whole_numbers
 from allsorts.parsing.long import find_span
 
-_TIME_OF_DAY = re.compile(r"^\d\d?:\d\d")
 _NOTE_WORDS = {"note", "notes", "text", "comment", "comments", "review", "message"}
 _SERIAL = "it numbers the lines"
 
@@ -154,7 +154,7 @@ def _sort_codes(
 
 def _is_timelike(column: Column) -> bool:
     """Whether a column holds times, if only in part, as where some dates are just a year."""
-    return are_dates(column) or max(column.share(DATE), column.share(_TIME_OF_DAY)) > 0.2
+    return are_dates(column) or max(column.share(DATE), column.share(STARTS_WITH_CLOCK)) > 0.2
 
 
 def _why_counter(lines: LogSample, header: str, clocks: list[Floats]) -> str | None:

@@ -1,6 +1,5 @@
 """Labels in an order."""
 
-import dataclasses
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile
@@ -87,7 +86,7 @@ def _find_order(column: Column, parser: LabelParser) -> list[str]:
         while keys and is_no_answer(keys[-1]):  # files list "refused" after the scale, or before
             keys.pop()
         return [levels[key] for key in dropwhile(is_no_answer, keys)]
-    found = parser.parse(dataclasses.replace(column, notes=[]))
+    found = parser.parse(column.quietly())
     levels = {label_key(level): level for level in found.levels}
     keys = [key for key in levels if not is_no_answer(key)]
     order = (scale_order(keys) if keys else None) or numeric_order(keys)

@@ -6,6 +6,7 @@ The steps are a row of states from 1 for each object, padded at the end with 0.
 import numpy as np
 
 from allsorts.core.arrays import Array, Floats, Ints
+from allsorts.core.codes import commonest_first
 
 _TIMED_STATES, _MOST_TRANSITIONS = 32, 256  # the commonest, which have features of their own
 _WAVES = 4  # cosines over an object's own time: the share of a state, its trend, and two bends
@@ -15,7 +16,7 @@ _BYTE = 256
 def common_transitions(steps: Array) -> Ints:
     """The sorted keys of the commonest pairs of neighbouring states. To stay is one too."""
     counts = np.bincount(_transitions(steps)[1])
-    commonest = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    commonest = commonest_first(counts)
     return np.sort(commonest[:_MOST_TRANSITIONS])
 
 

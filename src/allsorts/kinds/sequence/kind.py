@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from allsorts.core.arrays import Array, Floats, Ints, sample_rows
+from allsorts.core.codes import commonest_first
 from allsorts.core.errors import InputError
 from allsorts.core.grouping import Grouping
 from allsorts.core.settings import Count
@@ -78,7 +79,7 @@ class Sequence(Composite):
         if steps and steps > MOST_STEPS:
             raise InputError(f"A sequence may have up to {MOST_STEPS:,} steps; got {steps:,}.")
         counts = np.bincount(values.codes[values.codes >= 0], minlength=len(values.levels))
-        commonest = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+        commonest = commonest_first(counts)
         states = tuple(label_key(values.levels[code]) for code in commonest[:_MOST_STATES])
         lengths = values.lengths[values.present] if values.present.any() else np.ones(1)
         longest = int(min(lengths.max(), 2 * np.quantile(lengths, _HORIZON)))

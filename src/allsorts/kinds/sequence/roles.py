@@ -1,13 +1,11 @@
 """Which columns of a long input hold the time and the state, and whether it is a sequence."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from allsorts.core.errors import InputError, unknown
-from allsorts.core.names import find_name
+from allsorts.core.errors import InputError
 from allsorts.core.wording import listed
 from allsorts.kinds.sequence.markov import has_order
 from allsorts.parsing.base import Side
@@ -90,7 +88,7 @@ def why_states(side: Side) -> str | None:
         return f"{what}, in the order of {time!r}"
     if not end and n_moments >= 0.9 * rows["owner"].n_unique() * rows["time"].n_unique():
         return f"{what}, known at each {time!r}"
-    clock = replace(side.columns[time].holding(rows["time"]), notes=[])
+    clock = side.columns[time].holding(rows["time"]).quietly()
     rows = rows.with_columns(time=times_of(fit_times(clock), clock)).sort("owner", "time")
     codes = as_strings(rows["state"]).rank("dense").to_numpy().astype(int).clip(0, 255)
     is_ordered = has_order(rows["owner"].to_numpy(), codes)
@@ -106,11 +104,8 @@ def _is_coded_state(column: Column) -> bool:
 
 
 def _given(side: Side, role: str) -> str | None:
-    if (told := side.settings.get(role)) is None:
-        return None
-    if (header := find_name(told, side.columns)) is None:
-        raise unknown(f"{role} column in {side.sheet.origin}:", told, side.columns)
-    return header
+    name = side.settings.get(role)
+    return None if name is None else side.header_for(role, name)
 
 
 def _times_and_others(side: Side) -> tuple[str | None, str | None, list[str]]:

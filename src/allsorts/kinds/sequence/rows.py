@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
-from allsorts.core.errors import InputError, count_of
+from allsorts.core.errors import InputError
 from allsorts.core.settings import Positive
 from allsorts.core.values import Labels, States
 from allsorts.core.wording import figure
@@ -18,7 +18,7 @@ from allsorts.parsing.columns import fitted_columns
 from allsorts.parsing.dates import DateParser
 from allsorts.parsing.labels import LabelParser
 from allsorts.parsing.numbers import NumberParser
-from allsorts.parsing.times import day_of, fit_times, last_day, times_of, too_late
+from allsorts.parsing.times import day_of, fit_times, last_day, note_untimed, times_of, too_late
 
 _SPELL_STEPS = 120  # into which the time that spells cover is cut
 _LONGEST = 10_000  # steps of one row; more are a slip in a date, or in the step
@@ -56,8 +56,7 @@ class StateRowParser(InputParser, tag="states"):
                 )
             return draft
         draft = msgspec.structs.replace(draft, times=fit_times(side.columns[roles["time"]]))
-        quiet = {name: replace(column, notes=[]) for name, column in side.columns.items()}
-        rows, starts, ends = draft._in_order(replace(side, notes=[], columns=quiet))
+        rows, starts, ends = draft._in_order(side.quietly())
         owners = side.owners[rows]
         if "end" in roles and len(rows):
             return draft._of_spells(owners, starts, ends, given)
@@ -127,9 +126,7 @@ class StateRowParser(InputParser, tag="states"):
             starts = times_of(self.times, side.columns[roles.time])
         if self.times and roles.end:
             ends = times_of(self.times, side.columns[roles.end])
-        if untimed := int((np.isnan(starts) & (side.owners >= 0)).sum()):
-            skipped = count_of(untimed, "row")
-            side.notes.append(f"{side.sheet.origin}: skipped {skipped} without a time.")
+        note_untimed(side, starts)
         if self.is_dated and roles.time:
             clock = side.columns[roles.time]
             starts = np.where(too_late(clock, starts, self.until), np.nan, starts)

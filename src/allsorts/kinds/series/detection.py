@@ -5,9 +5,10 @@ import re
 import numpy as np
 
 from allsorts.core.arrays import Floats
+from allsorts.core.codes import grouped, n_distinct
 from allsorts.core.names import name_key
 from allsorts.core.wording import listed
-from allsorts.kinds.series.excerpt import ENOUGH_ROWS, are_whole, correlation, grouped, n_distinct
+from allsorts.kinds.series.excerpt import ENOUGH_ROWS, are_whole, correlation
 from allsorts.kinds.series.layout import NEARLY_ALL, VALUE_WORDS, SeriesLayout
 from allsorts.kinds.series.naming import dependence
 from allsorts.kinds.series.roles import find_layout

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.arrays import Array, Floats, Ints, evenly_spread
+from allsorts.core.codes import grouped, n_distinct
 from allsorts.parsing.base import Side
 from allsorts.parsing.numbers import number_values
 
@@ -53,19 +54,6 @@ class Excerpt:
         last = np.zeros(len(self), np.int64)
         last[owners] = codes
         return bool((last[owners] != codes).any())
-
-
-def grouped(*keys: Array) -> Ints:
-    """A number from 0 for each distinct combination of some keys, in their order."""
-    groups: Ints = np.unique(keys[0], return_inverse=True)[1]
-    for key in keys[1:]:
-        groups = grouped(groups * len(key) + grouped(key))
-    return groups
-
-
-def n_distinct(*keys: Array) -> int:
-    """How many combinations of some keys there are."""
-    return int(grouped(*keys).max(initial=-1)) + 1
 
 
 def successive(values: Floats, groups: Ints, order: Ints) -> tuple[Ints, Ints]:

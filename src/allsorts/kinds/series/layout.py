@@ -8,11 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
-from allsorts.kinds.series.excerpt import (
-    Excerpt,
-    grouped,
-    successive,
-)
+from allsorts.core.codes import grouped
+from allsorts.kinds.series.excerpt import Excerpt, successive
 
 VALUE_WORDS = {"value", "val", "aval", "valuenum", "result", "reading", "measurement"}
 TIMELY = re.compile(r"visit|time|date|day|week|month|year|wave|cycle|\bage\b|dy$")

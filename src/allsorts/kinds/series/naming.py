@@ -4,14 +4,13 @@ import re
 
 import numpy as np
 
+from allsorts.core.codes import grouped, n_distinct
 from allsorts.kinds.series.excerpt import (
     ENOUGH_ROWS,
     are_whole,
     centred,
     correlation,
     explained,
-    grouped,
-    n_distinct,
     successive,
 )
 from allsorts.kinds.series.layout import NEARLY_ALL, RANGE, TIMELY, VALUE_WORDS, SeriesLayout

@@ -1,6 +1,5 @@
 """Reading series from a long input."""
 
-import dataclasses
 from collections.abc import Iterator
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -9,7 +8,7 @@ from msgspec.structs import replace
 from scipy import sparse
 
 from allsorts.core.arrays import Floats, Ints, Mask, Rows
-from allsorts.core.errors import InputError, count_of
+from allsorts.core.errors import InputError
 from allsorts.core.names import find_name
 from allsorts.core.values import Long
 from allsorts.core.wording import listed
@@ -25,7 +24,7 @@ from allsorts.parsing.dates import DateParser
 from allsorts.parsing.labels import LabelParser
 from allsorts.parsing.long import VARIABLE_WORDS, find_time
 from allsorts.parsing.numbers import NumberParser, NumberParsers
-from allsorts.parsing.times import day_of, fit_times, times_of, too_late
+from allsorts.parsing.times import day_of, fit_times, note_untimed, times_of, too_late
 
 _MOST_VARIABLES = 5000
 
@@ -83,7 +82,7 @@ class LongParser(InputParser, tag="long"):
             return draft
         names: list[str] = []
         units: dict[str, str] = {}
-        for found in draft._readings(_silent(side)):
+        for found in draft._readings(side.quietly()):
             names += found.names
             if header := draft.unit_columns.get(found.header):
                 units |= usual_units(side.columns[header], found.codes, found.names)
@@ -160,8 +159,7 @@ class LongParser(InputParser, tag="long"):
         if self.finer:
             fine = side.columns[self.finer[0]]
             times = times + self.finer[1] * np.nan_to_num(times_of(fit_times(fine), fine))
-        if untimed := int((np.isnan(times) & (side.owners >= 0)).sum()):
-            side.notes.append(f"{origin}: skipped {count_of(untimed, 'row')} without a time.")
+        note_untimed(side, times)
         if self.is_dated:
             times = np.where(too_late(clock, times, self.until), np.nan, times)
         columns = [self._converted(side, found) for found in self._readings(side)]
@@ -227,12 +225,6 @@ def _prefix(layout: SeriesLayout) -> str:
     label, result = layout.labels[0], layout.values[0]
     is_named = layout.is_called(label, VARIABLE_WORDS) or layout.is_called(result, VALUE_WORDS)
     return "" if is_named or dependence(layout, label) >= 0.3 else result
-
-
-def _silent(side: Side) -> Side:
-    """The input with nowhere to leave notes, which parsing it will make."""
-    columns = {h: dataclasses.replace(column, notes=[]) for h, column in side.columns.items()}
-    return dataclasses.replace(side, columns=columns)
 
 
 def _usable(layout: SeriesLayout | None, side: Side) -> SeriesLayout:

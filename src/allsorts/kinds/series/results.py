@@ -6,15 +6,9 @@ from itertools import combinations
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
+from allsorts.core.codes import grouped, n_distinct
 from allsorts.core.names import name_key
-from allsorts.kinds.series.excerpt import (
-    ENOUGH_ROWS,
-    are_whole,
-    centred,
-    correlation,
-    grouped,
-    n_distinct,
-)
+from allsorts.kinds.series.excerpt import ENOUGH_ROWS, are_whole, centred, correlation
 from allsorts.kinds.series.layout import NEARLY_ALL, RANGE, TIMELY, VALUE_WORDS, SeriesLayout
 from allsorts.parsing.detection import is_counter
 from allsorts.parsing.numbers import plain_numbers

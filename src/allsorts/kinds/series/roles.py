@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from allsorts.core.arrays import Floats
-from allsorts.core.errors import unknown
-from allsorts.core.names import find_name, name_key
+from allsorts.core.names import name_key
 from allsorts.kinds.series.excerpt import (
     Excerpt,
 )
@@ -42,9 +41,7 @@ def _given(side: Side, told: Mapping[str, Any]) -> dict[str, list[str]]:
     given: dict[str, list[str]] = {}
     for role in ("time", "variable", "value", "unit"):
         for name in np.atleast_1d(told.get(role) or []).tolist():
-            if (header := find_name(name, side.columns)) is None:
-                raise unknown(f"{role} column in {side.sheet.origin}:", name, side.columns)
-            given.setdefault(role, []).append(header)
+            given.setdefault(role, []).append(side.header_for(role, name))
     return given
 
 

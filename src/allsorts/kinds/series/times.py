@@ -1,13 +1,12 @@
 """Which columns of a long input say when a reading was taken."""
 
-import re
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
 
 from allsorts.core.arrays import Floats
-from allsorts.kinds.series.excerpt import ENOUGH_ROWS, Excerpt, n_distinct, successive
+from allsorts.core.codes import n_distinct
+from allsorts.kinds.series.excerpt import ENOUGH_ROWS, Excerpt, successive
+from allsorts.parsing.clocks import STARTS_WITH_CLOCK
 from allsorts.parsing.columns import Column
 from allsorts.parsing.detection import (
     holds_dates,
@@ -20,7 +19,6 @@ from allsorts.parsing.times import fit_times, is_dated, times_of
 from allsorts.parsing.units import factor, unit_key
 
 _OCCASIONS = {"visit", "wave", "step", "period", "cycle", "timepoint"}  # in order, but not spaced
-_CLOCK = re.compile(r"^\d\d?:\d\d")
 
 
 def time_column(excerpt: Excerpt) -> str | None:
@@ -64,7 +62,7 @@ def split_time(excerpt: Excerpt, time: str) -> tuple[str, str, float] | None:
         within = within[~np.isnan(within)] * ratio
         alone = n_distinct(excerpt.owners, excerpt.codes(fine))
         is_cut = n_distinct(excerpt.owners, excerpt.codes(fine), excerpt.codes(coarse)) > alone
-        is_clock = excerpt.columns[fine].share(_CLOCK) > 0.5
+        is_clock = excerpt.columns[fine].share(STARTS_WITH_CLOCK) > 0.5
         if len(within) and 0 <= within.min() <= within.max() <= 1.02 and (is_cut or is_clock):
             return coarse, fine, ratio
     return None
@@ -72,7 +70,7 @@ def split_time(excerpt: Excerpt, time: str) -> tuple[str, str, float] | None:
 
 def excerpt_times(excerpt: Excerpt, header: str) -> Floats:
     """The times in one column of an excerpt. Notes on them are left to the parser."""
-    column = replace(excerpt.columns[header], notes=[])
+    column = excerpt.columns[header].quietly()
     return times_of(fit_times(column), column)[excerpt.rows]
 
 
@@ -80,7 +78,7 @@ def _unit_of(column: Column) -> str:
     """The unit that the cells or the header show, if they do."""
     if is_dated(column):
         return "day"
-    if column.cells.dtype == pl.Time or column.share(_CLOCK) > 0.5:
+    if column.cells.dtype == pl.Time or column.share(STARTS_WITH_CLOCK) > 0.5:
         return "hour"
     word = unit_key(column.cells.name)
     return word if len(word) > 2 and factor(word, "day") and holds_numbers(column) else ""

@@ -1,0 +1,38 @@
+"""Codes: whole numbers that stand for the distinct entries of a column. A gap is -1."""
+
+import numpy as np
+
+from allsorts.core.arrays import Array, Floats, Ints
+
+
+def grouped(*keys: Array) -> Ints:
+    """A number from 0 for each distinct combination of some keys, in their order."""
+    groups: Ints = np.unique(keys[0], return_inverse=True)[1]
+    for key in keys[1:]:
+        groups = grouped(groups * len(key) + grouped(key))
+    return groups
+
+
+def n_distinct(*keys: Array) -> int:
+    """How many combinations of some keys there are."""
+    return int(grouped(*keys).max(initial=-1)) + 1
+
+
+def as_codes(values: Floats) -> Ints:
+    """A number for each distinct value, and -1 for a gap."""
+    return np.where(np.isnan(values), -1, np.unique(values, return_inverse=True)[1])
+
+
+def count_levels(codes: Ints) -> int:
+    """How many different entries there are, gaps aside."""
+    return len(np.unique(codes[codes >= 0]))
+
+
+def within(owners: Ints, codes: Ints) -> Ints:
+    """Codes that no two objects share, for entries such as each customer's order number 1."""
+    return np.where(codes >= 0, owners.astype(np.int64) * (codes.max() + 1) + codes, -1)
+
+
+def commonest_first(counts: Array) -> Ints:
+    """The codes that occur, from how often each does. Ties keep their order."""
+    return np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
