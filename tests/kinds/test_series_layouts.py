@@ -107,7 +107,8 @@ def test_rows_that_no_one_column_tells_apart_stop_the_run_and_name_the_candidate
     )
     with pytest.raises(InputError, match=r"share an id.*'side' and 'how'.*variable=side,how"):
         read(labs)
-    assert len(readings(labs, variable=["side", "how"]).variables) == 4
+    for typed in (["side", "how"], "side,how"):
+        assert len(readings(labs, variable=typed).variables) == 4
 
 
 def test_a_time_may_take_two_columns():

@@ -114,5 +114,7 @@ def _edit_flag(edit: Mapping[str, Any]) -> tuple[str, str]:
 
 
 def _typed(key: str, value: Any) -> str:
-    is_bare = key in TEXT_SETTINGS or (isinstance(value, str) and value.isalpha())
-    return str(value) if is_bare else json.dumps(value, ensure_ascii=False)
+    if key in TEXT_SETTINGS:
+        return ",".join(value) if isinstance(value, list) else str(value)
+    is_bare = isinstance(value, str) and value.isalpha()
+    return value if is_bare else json.dumps(value, ensure_ascii=False)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from allsorts.core.arrays import Floats
-from allsorts.core.names import name_key
+from allsorts.core.names import find_name, name_key
 from allsorts.kinds.series.excerpt import (
     Excerpt,
 )
@@ -40,7 +40,10 @@ def _given(side: Side, told: Mapping[str, Any]) -> dict[str, list[str]]:
     """The headers that settings give to each role."""
     given: dict[str, list[str]] = {}
     for role in ("time", "variable", "value", "unit"):
-        for name in np.atleast_1d(told.get(role) or []).tolist():
+        names = told.get(role) or []
+        if role == "variable" and isinstance(names, str) and not find_name(names, side.columns):
+            names = [name.strip() for name in names.split(",")]  # as the command line gives several
+        for name in np.atleast_1d(names).tolist():
             given.setdefault(role, []).append(side.header_for(role, name))
     return given
 
