@@ -1,12 +1,13 @@
 """Columns that follow from one other: copies, bands, parent categories and parts of a date."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 import polars as pl
 from scipy.special import gammaln
 
-from allsorts.core.arrays import Floats, evenly_spread
+from allsorts.core.arrays import Floats, Mask, evenly_spread
 from allsorts.model.redundancy.columns import SURE, Suspect
 
 _MOST_LEVELS = 32  # of a category, that have a coordinate each
@@ -18,17 +19,18 @@ _CALENDAR = "month", "day", "weekday", "week", "hour"  # the year is a band of t
 
 def recodings(columns: Sequence[Suspect]) -> dict[str, list[str]]:
     """Each column that follows from another, with that one. Of two equals, the first stays."""
-    if not columns:
+    if not columns or not _may_be_sure(len(columns[0].values), len(columns[0].values)):
         return {}
     table, found = np.column_stack([column.values for column in columns]), dict[str, list[str]]()
     screened = evenly_spread(len(table), _SCREENED)
+    is_number = np.array([column.is_number for column in columns])
     # From the finest, so that a source is never itself left out afterwards.
     for source in sorted(columns, key=lambda c: (-_n_distinct(c.values), not c.is_users)):
         if source.name in found:
             continue
         for values in (source.values, *_calendar(source)):
-            suspects = np.flatnonzero(_may_follow(table[screened], values[screened], source))
-            for target in (columns[at] for at in suspects.tolist()):
+            suspects = _may_follow(table[screened], is_number, values[screened], source)
+            for target in compress(columns, suspects):
                 is_free = not (target is source or target.is_users or target.name in found)
                 is_source = [target.name] in found.values()
                 if is_free and not is_source and _follows(target, values, source.is_number):
@@ -48,15 +50,23 @@ def _calendar(column: Suspect) -> Iterator[Floats]:
             yield getattr(clock, part)().cast(pl.Float64).to_numpy()
 
 
-def _may_follow(table: Floats, source: Floats, column: Suspect) -> np.ndarray:
+def _may_be_sure(n_agreeing: int, n_rows: int) -> bool:
+    """Whether so many rows could show a rule beyond chance, were each as rare as can be."""
+    return n_agreeing * np.log(max(n_rows, 1)) > SURE
+
+
+def _may_follow(table: Floats, is_number: Mask, source: Floats, column: Suspect) -> Mask:
     """A quick test of every column at once, which those that follow from the source must pass."""
     order = np.argsort(source)
     steps, is_tied = np.diff(table[order], axis=0), np.diff(source[order]) == 0
     is_steady = ~(np.abs(steps[is_tied]) > 0).any(axis=0)
-    if _n_distinct(source) <= 2 * _MOST_LEVELS or not column.is_number:
+    n_distinct = _n_distinct(source)
+    has_levels = n_distinct <= 2 * _MOST_LEVELS
+    if not column.is_number or (has_levels and _may_be_sure(len(source) - n_distinct, len(source))):
         return is_steady
     turns = np.minimum((steps > 0).sum(axis=0), (steps < 0).sum(axis=0))
-    return is_steady & (turns <= _MOST_LEVELS / 2)
+    # A number that follows from it can then only rise or fall, but for a step to the source's gaps.
+    return is_steady & (turns <= np.where(is_number & has_levels, 1, _MOST_LEVELS / 2))
 
 
 def _follows(target: Suspect, source: Floats, is_ordered: bool) -> bool:
