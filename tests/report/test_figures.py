@@ -12,7 +12,7 @@ from PIL import Image
 import allsorts
 from allsorts.core.errors import InputError
 from allsorts.core.ticks import round_numbers
-from allsorts.report.charts import PALETTE
+from allsorts.report.appearance import PALETTE
 from allsorts.report.figures import flow
 from allsorts.report.figures.svg import paragraph, text_width, wrapped
 

@@ -8,7 +8,7 @@ import pytest
 import allsorts
 from allsorts.core.errors import InputError
 from allsorts.io import sheets
-from allsorts.report.charts import SHADE_COLOURS
+from allsorts.report.appearance import SHADE_COLOURS
 
 FORMULA = '=HYPERLINK("http://example.org")'
 

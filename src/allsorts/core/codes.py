@@ -1,5 +1,7 @@
 """Codes: whole numbers that stand for the distinct entries of a column. A gap is -1."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from allsorts.core.arrays import Array, Floats, Ints
@@ -36,3 +38,10 @@ def within(owners: Ints, codes: Ints) -> Ints:
 def commonest_first(counts: Array) -> Ints:
     """The codes that occur, from how often each does. Ties keep their order."""
     return np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+
+
+def places_by_code(codes: Ints) -> Iterator[tuple[int, Ints]]:
+    """Each code from 0 that occurs, with the places at which it does."""
+    shifted = (codes + 1).astype(np.min_scalar_type(codes.max(initial=0) + 1))  # sorts by radix
+    pieces = np.split(np.argsort(shifted, kind="stable"), np.bincount(shifted).cumsum())
+    return ((code, places) for code, places in enumerate(pieces[1:]) if len(places))

@@ -63,6 +63,11 @@ class Spec:
         )
 
     @property
+    def ignored(self) -> set[str]:
+        """What is ignored, and is not read for another job either."""
+        return set(self.ignore) - set(self.set_aside)
+
+    @property
     def example_column(self) -> str | None:
         """The column of the examples, if they are in one."""
         return self.examples if isinstance(self.examples, str) else None

@@ -36,4 +36,4 @@ def median(values: Floats, weights: Floats | None) -> float:
 
 def midranks(sizes: Floats | Ints) -> Floats:
     """From the weight of each distinct value, in order: that below it, with half of its own."""
-    return np.cumsum(sizes) - sizes / 2
+    return np.cumsum(sizes, dtype=float) - 0.5 * sizes.astype(float)

@@ -4,13 +4,13 @@ A field's pull is its share of the difference between the squared distances to t
 field such as a series passes its pull on to those of its measures that lean the same way.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints, Mask
+from allsorts.core.codes import places_by_code
 from allsorts.core.grouping import Grouping
 from allsorts.core.runner import run_each
 from allsorts.core.values import Labels
@@ -78,13 +78,6 @@ def reasons_for(explanation: Explanation, rows: Ints, most: int) -> Reasons:
     return Reasons(others, cues, chosen, pulls)
 
 
-def places_by_code(codes: Ints) -> Iterator[tuple[int, Ints]]:
-    """Each code from 0 that occurs, with the places at which it does."""
-    shifted = (codes + 1).astype(np.min_scalar_type(codes.max(initial=0) + 1))  # sorts by radix
-    pieces = np.split(np.argsort(shifted, kind="stable"), np.bincount(shifted).cumsum())
-    return ((code, places) for code, places in enumerate(pieces[1:]) if len(places))
-
-
 def _field_pulls(explanation: Explanation, rows: Ints, most: int) -> tuple[Ints, Ints, Floats]:
     """Each object's next cluster, and the places and pulls of its strongest fields."""
     fitted, geometry = explanation.fitted, explanation.geometry
@@ -96,8 +89,7 @@ def _field_pulls(explanation: Explanation, rows: Ints, most: int) -> tuple[Ints,
         if encoded[block[0]] >= 0:
             space = fitted.space.take(encoded[block])
         else:
-            values = {name: each.take(block) for name, each in fitted.objects.values().items()}
-            space = Space.of(fitted.stages.encoder, values)
+            space = Space.of(fitted.stages.encoder, fitted.objects.values_at(block))
         places = explanation.sample.held.places[block]
         others = geometry.runners_up(space, places)
         pulls = geometry.pulls(space, places, others)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from allsorts.io.entries import COMMENTS, FIGURE
-from allsorts.parsing.numbers import NUMBER
+from allsorts.parsing.numerals import NUMBER
 
 _MARKS = "\t;,|"
 _DECLARED = {".tsv": "\t", ".tab": "\t", ".psv": "|"}

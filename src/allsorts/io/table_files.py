@@ -11,7 +11,7 @@ import polars as pl
 from allsorts.core.errors import InputError, count_of
 from allsorts.io.sheets import add_table, check_fits_sheet, workbook
 from allsorts.parsing.columns import as_strings
-from allsorts.parsing.numbers import NUMBER, SIGNS
+from allsorts.parsing.numerals import NUMBER, SIGNS
 
 # A name with no suffix, such as /dev/stdout, promises no format.
 _FORMATS = {"": "csv", ".csv": "csv", ".txt": "csv", ".tsv": "tsv", ".tab": "tsv"}

@@ -12,7 +12,8 @@ from allsorts.parsing.columns import Column
 from allsorts.parsing.compounds import CLOCK_UNIT, in_one_unit
 from allsorts.parsing.dates import DATE
 from allsorts.parsing.gaps import is_no_answer
-from allsorts.parsing.numbers import FLAG, NUMBER, SIGNS, number_values, plain_numbers
+from allsorts.parsing.numbers import number_values, plain_numbers
+from allsorts.parsing.numerals import FLAG, NUMBER, SIGNS
 from allsorts.parsing.units import factor, unit_key
 
 ID_WORDS = {"id", "uuid", "guid", "identifier", "mrn", "sku"}

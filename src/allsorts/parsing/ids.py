@@ -63,6 +63,11 @@ def keep_one_row(sheet: Sheet) -> str:
     )
 
 
+def is_key(cells: pl.Series) -> bool:
+    """Whether no two cells are the same. The first rows mostly settle that."""
+    return all(some.n_unique() == len(some) for some in (cells.head(1000), cells))
+
+
 def has_repeats(owners: Ints, count: int) -> bool:
     """Whether any of so many objects owns several rows."""
     is_owned = owners >= 0

@@ -17,30 +17,14 @@ from allsorts.core.stored import Stored
 from allsorts.core.values import Numbers
 from allsorts.parsing.base import ColumnParser
 from allsorts.parsing.columns import CELL_WORK, GAPS, Column, as_strings, is_gap, is_overruled
-from allsorts.parsing.compounds import CLOCK_UNIT, each_in_one_unit
+from allsorts.parsing.compounds import CLOCK_UNIT
 from allsorts.parsing.gaps import Code, codes_among, numeric, spelled
+from allsorts.parsing.numerals import FLAG, MULTIPLES, pieces_of
 from allsorts.parsing.sql import number_in
 from allsorts.parsing.units import factor, unit_key
 
 Mark: TypeAlias = Literal[".", ","]
 
-_CURRENCY = r"(?:[A-Z]{1,2}\$|[$€£¥₹₩₽₺₪]|(?:USD|EUR|GBP|CHF|JPY|kr\.?) ?)"
-_UNIT = r"(?: ?[%$€£¥₹₩₽₺₪]| ?°[CF]?| [^\W\d][\w/.]{0,9}|[kmμ]?g|[kcm]?m|ml|lbs?|min)"
-_LIMIT = r"[<>≤≥]=? ?"
-_LIMIT_WORDS = r"(?i:under|over|below|above|less than|more than|up to|at least) "
-_OPEN_END = r"\+|(?i: (?:or|and) (?:more|less|over|under|above|below|older|younger|fewer|up))"
-_FOOTNOTE = r" ?(?:\*{1,3}|[†‡]|[(\[][a-zA-Z]{1,2}[)\]]|\[[0-9]{1,2}\])"
-_MULTIPLES = {"k": 1e3, "K": 1e3, "M": 1e6, "mn": 1e6, "B": 1e9, "bn": 1e9}
-_NUMBER = (
-    rf"^(?:(?P<limit>{_LIMIT})|(?P<bound>{_LIMIT_WORDS})|(?P<about>[~≈] ?))?"
-    rf"(?P<sign>[-+(]?) ?(?P<currency>{_CURRENCY})? ?(?P<minus>-)?"
-    r"(?P<digits>[0-9]{1,3}(?:(?:,[0-9]{2})*[ '.,][0-9]{3})+(?:[.,][0-9]+)?"
-    r"|[0-9]*[.,]?[0-9]+|[0-9]+\.)"
-    rf"(?P<power>[eE][-+]?[0-9]+)?(?P<multiple>{'|'.join(_MULTIPLES)})??\)?(?P<unit>{_UNIT})?"
-    rf"(?P<open>{_OPEN_END})?(?P<footnote>{_FOOTNOTE})?$"
-)
-# The letters by which statistical offices qualify a value, and a laboratory's high and low.
-FLAG = re.compile(r" (?:[bcdefnprsuz]{1,2}|b[cdefnprsuz]{2}|[EPR]|HH?|LL?)")
 _HOUR_WORDS = {"h", "hh", "hour", "hours", "hrs", "sleep", "slept", "worked", "shift"}
 _PRICE_WORDS = {"price", "fee", "cost", "charge", "amount"}  # among which 99 is a favourite
 # Digits that can be read in one way only, and those that can be read in two.
@@ -49,9 +33,6 @@ _DECIMAL = {
     ",": r"^(?:\d*,\d+|[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?)$",
 }
 _EITHER = r"^[1-9]\d{0,2}[.,]\d{3}$"
-NUMBER = re.compile(_NUMBER)
-SIGNS = {"\N{MINUS SIGN}": "-", "\N{EN DASH}": "-", "\N{RIGHT SINGLE QUOTATION MARK}": "'"}
-SIGNS |= {"\N{PRIME}": "'", "\N{RIGHT DOUBLE QUOTATION MARK}": '"'}
 _OTHER: dict[Mark, Mark] = {".": ",", ",": "."}
 _WAY_OUT = "Name the decimal mark with --decimal . or --decimal , (in Python, decimal=)."
 
@@ -212,7 +193,7 @@ class NumberParser(ColumnParser, tag="numbers", eq=True):
         (entries, codes), pieces = column.distinct, _pieces(column)
         size = self._plain_digits(column) + pl.col("power").fill_null("")
         size = size.cast(pl.Float64, strict=False)
-        size *= pl.col("multiple").replace_strict(_MULTIPLES, default=1, return_dtype=pl.Float64)
+        size *= pl.col("multiple").replace_strict(MULTIPLES, default=1, return_dtype=pl.Float64)
         if self.is_strict:
             size = pl.when(~pl.col("is_loose")).then(size)
         negative = pl.col("sign").is_in(["-", "("]) | pl.col("minus").is_not_null()
@@ -335,26 +316,7 @@ def _has_point(column: Column) -> bool:
 
 
 def _pieces(column: Column) -> pl.DataFrame:
-    return column.remembered("pieces", lambda: _split(column.distinct[0]))
-
-
-def _split(entries: pl.Series) -> pl.DataFrame:
-    """The sign, digits, unit and so on of each entry; nulls where it is no number."""
-    tidy = entries.str.normalize("NFKC").str.strip_chars().str.replace_many(SIGNS)
-    plain = each_in_one_unit(tidy)
-    pieces = plain.str.extract_groups(_NUMBER).struct.unnest()
-
-    def has(*groups: str) -> pl.Expr:
-        return pl.any_horizontal(pl.col(*groups).is_not_null())
-
-    return pieces.with_columns(
-        pl.col("digits").str.replace_all("[ ']", ""),
-        unit=pl.coalesce("currency", "unit"),
-        is_limit=has("limit", "bound", "open"),
-        is_marked=has("about", "footnote"),
-        is_lettered=pl.col("unit").str.contains(f"^{FLAG.pattern}$").fill_null(False),
-        is_loose=has("bound", "about", "multiple", "open", "footnote") | plain.ne_missing(tidy),
-    )
+    return column.remembered("pieces", lambda: pieces_of(column.distinct[0]))
 
 
 def _is_flagged(column: Column) -> bool:
@@ -378,7 +340,7 @@ def _mark_of(column: Column, may_group: bool) -> Mark | None:
     unsure, marks = digits.str.contains(_EITHER).fill_null(False), _proofs(digits)
     has_comma = digits.filter(unsure).str.contains(",", literal=True).any()
     if len(marks) != 1 and unsure.any() and (has_comma or may_group):
-        marks = _proofs(_split(pl.concat(column.neighbours() or [digits]))["digits"])
+        marks = _proofs(pieces_of(pl.concat(column.neighbours() or [digits]))["digits"])
     if len(marks) == 1:
         return next(iter(marks))
     if not unsure.any() or (not marks and "decimal" in column.settings):

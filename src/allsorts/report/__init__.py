@@ -14,7 +14,7 @@ from allsorts.core.nouns import Noun
 from allsorts.core.questions import clipped_header
 from allsorts.core.wording import clipped, figure, least_percent, percent
 from allsorts.explain import outcome_words, second_cohort, sentences
-from allsorts.report import charts, figures, outcomes
+from allsorts.report import appearance, figures, outcomes
 from allsorts.report.groupings import Other
 from allsorts.report.plots import Plot, drawer_of
 from allsorts.report.view import Page, View
@@ -84,7 +84,7 @@ def _templates() -> jinja2.Environment:
     )
     environment.filters.update(percent=percent, figure=figure, clipped=clipped, count_of=count_of)
     environment.filters.update(least_percent=least_percent, clipped_header=clipped_header)
-    environment.globals.update(charts=charts, figures=figures, words=sentences)
+    environment.globals.update(appearance=appearance, figures=figures, words=sentences)
     environment.globals.update(
         outcomes=outcomes, outcome_words=outcome_words, cohort_words=second_cohort
     )

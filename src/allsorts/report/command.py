@@ -16,7 +16,7 @@ from allsorts.schema.objects import Objects
 def ignored_columns(objects: Objects) -> list[str]:
     """A stand-in for each ignored column's name. A run stops at one, so it cannot mislead."""
     files = {sheet.name for sheet in objects.sheets} - {s.name for s in _used_sheets(objects)}
-    columns = set(objects.spec.ignore) - files - set(objects.spec.set_aside)
+    columns = objects.spec.ignored - files
     return [f"IGNORED_{at + 1}" for at in range(len(columns))]
 
 

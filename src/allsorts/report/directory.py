@@ -8,10 +8,11 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.arrays import Array, Ints
+from allsorts.core.codes import places_by_code
 from allsorts.core.values import Labels
 from allsorts.core.wording import clipped
 from allsorts.explain.explanation import Explanation
-from allsorts.explain.reasons import Cue, places_by_code, reasons_for
+from allsorts.explain.reasons import Cue, reasons_for
 
 MOST_LISTED = 100_000
 _MARKS = "cluster", "confidence", "outlier"

@@ -9,7 +9,7 @@ from allsorts.core.errors import InputError, unknown
 from allsorts.core.nouns import Noun
 from allsorts.io.outputs import FilePath, write_whole
 from allsorts.report import figures
-from allsorts.report.charts import MOST_DRAWN
+from allsorts.report.appearance import MOST_DRAWN
 from allsorts.report.figures.legends import cluster_legend
 from allsorts.report.figures.svg import WIDTH, Drawing, column, grid, paragraph, titled
 from allsorts.report.view import View

@@ -14,7 +14,7 @@ from allsorts.core.wording import clipped, spread_of
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.map import flat_view
 from allsorts.kinds.description import Measure
-from allsorts.report.charts import data_address
+from allsorts.report.appearance import data_address
 from allsorts.report.groupings import Other, map_layer
 
 _SIDE = 2000  # places are whole numbers up to this

@@ -17,7 +17,7 @@ from allsorts.explain.side_by_side import SideBySide
 from allsorts.explain.summary import summarise
 from allsorts.methods.base import merits_of
 from allsorts.model.levels import by_merit
-from allsorts.report.charts import MOST_DRAWN, PALETTE, SHAPES, data_address, tint
+from allsorts.report.appearance import MOST_DRAWN, PALETTE, SHAPES, data_address, tint
 from allsorts.report.command import for_editing, ignored_columns, repeating
 from allsorts.report.directory import MOST_LISTED, directory
 from allsorts.report.figures import limits
@@ -64,7 +64,7 @@ class View(Page):
         self._explanation = explanation if records else explanation.in_aggregate
         self._objects, self.records = explanation.fitted.objects, records
         spec, table = self._objects.spec, self._objects.sheets[0]
-        ignored = (set(spec.ignore) - set(spec.set_aside)) | self._objects.unused
+        ignored = spec.ignored | self._objects.unused
         self.summary = without_ignored(summarise(explanation, names, records), ignored)
         self.names = {each["cluster"]: each["name"] for each in self.summary["clusters"]}
         self.is_sampled = not self._explanation.sample.is_whole

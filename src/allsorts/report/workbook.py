@@ -15,7 +15,7 @@ from allsorts.explain.profile.lines import Cell
 from allsorts.explain.profile.table import TableRow
 from allsorts.io import sheets
 from allsorts.model.census import DECIMALS
-from allsorts.report.charts import SHADE_COLOURS
+from allsorts.report.appearance import SHADE_COLOURS
 
 _INK, _SOFT, _LINE, _WASH = "#1B2430", "#454F5B", "#DFE3E8", "#F0F3F6"
 _LABEL_WIDTH, _ASIDE_WIDTH, _LINE_HEIGHT = 50, 14, 13.5  # in digits, and in points

@@ -17,7 +17,7 @@ from allsorts.kinds.detecting import Guess, guess_input
 from allsorts.parsing.base import Side
 from allsorts.parsing.columns import CELL_WORK
 from allsorts.parsing.detection import is_counter
-from allsorts.parsing.ids import find_rows, has_repeats
+from allsorts.parsing.ids import find_rows, has_repeats, is_key
 from allsorts.parsing.summaries import Made, Summary
 from allsorts.schema import joining
 from allsorts.schema.declaration import THE_TABLE, ColumnSchema, InputSchema, PartSchema, Schema
@@ -91,8 +91,7 @@ def _has_a_row_each(given: Input) -> bool:
         return False
     if not (given.is_side and given.key):
         return True
-    ids = given.sheet.frame[given.key]
-    return all(some.n_unique() == len(some) for some in (ids.head(1000), ids))
+    return is_key(given.sheet.frame[given.key])
 
 
 @dataclass

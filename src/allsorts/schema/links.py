@@ -12,7 +12,7 @@ from allsorts.core.sheet import Sheet
 from allsorts.core.wording import listed
 from allsorts.io.pieces import taken
 from allsorts.parsing.columns import as_strings, is_nested, words_of
-from allsorts.parsing.ids import as_ids, match_ids, refuse_repeats
+from allsorts.parsing.ids import as_ids, is_key, match_ids, refuse_repeats
 from allsorts.schema.declaration import Link, Schema
 from allsorts.schema.joining import align, is_bare_id, refers_to
 
@@ -31,7 +31,7 @@ def find_links(
     }
     hosts = [(at, key) for at, key in enumerate(keys) if key and loose and not sheets[at].folder_of]
     found: dict[int, list[tuple[int, Link]]] = {}
-    for place, key in sorted(hosts, key=lambda each: _is_key(sheets[each[0]].frame[each[1]])):
+    for place, key in sorted(hosts, key=lambda each: is_key(sheets[each[0]].frame[each[1]])):
         host, others = sheets[place], {at: sheet for at, sheet in loose.items() if at != place}
         if any(at == place for own in found.values() for at, _ in own):
             continue
@@ -47,7 +47,7 @@ def find_links(
 
 def _links(host: Sheet, key: str, others: dict[int, Sheet]) -> Iterator[tuple[int, Link]]:
     """How each of some other files could join an input. One with a row for each id takes lines."""
-    is_long = bool(others) and not _is_key(host.frame[key])
+    is_long = bool(others) and not is_key(host.frame[key])
     for at, other in others.items():
         named = _by_headers(host, key, other)
         best = _best(host, other, named)
@@ -64,12 +64,12 @@ def _best(host: Sheet, other: Sheet, pairs: Iterable[tuple[str, str]]) -> Link |
         ours, theirs = host.frame[on], other.frame[own]
         if any(is_nested(cells.dtype) for cells in (ours, theirs)):
             continue
-        has_many = not _is_key(theirs)
+        has_many = not is_key(theirs)
         parents, children = (ours, theirs) if has_many else (theirs, ours)
         some = children.drop_nulls().head(_TRIED_ROWS)
-        if len(some) and _is_key(parents):
+        if len(some) and is_key(parents):
             share = (match_ids(parents, some, False) >= 0).mean()
-            ranked += [((_is_key(some), share < 0.9), on, own, has_many)] if share > 0.5 else []
+            ranked += [((is_key(some), share < 0.9), on, own, has_many)] if share > 0.5 else []
     if not ranked:
         return None
     _, on, own, has_many = min(ranked, key=lambda each: each[0])
@@ -114,10 +114,6 @@ def _by_entries(host: Sheet, key: str, other: Sheet) -> Iterator[tuple[str, str]
         yield from ((ours[0], header) for header in theirs)
 
 
-def _is_key(cells: pl.Series) -> bool:
-    return all(some.n_unique() == len(some) for some in (cells.head(_TRIED_ROWS), cells))
-
-
 def joined(host: Sheet, other: Sheet, link: Link) -> Sheet:
     """The rows of a long input with the columns of a further file, and once for each line there."""
     on, own = find_name(link.on, host.frame.columns), find_name(link.key, other.frame.columns)
@@ -125,7 +121,7 @@ def joined(host: Sheet, other: Sheet, link: Link) -> Sheet:
         return host
     ours, theirs = host.frame[on], other.frame[own]
     parent, keys = (host, ours) if link.has_many_rows else (other, theirs)
-    if not _is_key(as_ids(keys).drop_nulls()):
+    if not is_key(as_ids(keys).drop_nulls()):
         refuse_repeats(parent, as_ids(keys), "Keep one row for each.")
     notes = []
     if link.has_many_rows:

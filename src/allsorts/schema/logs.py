@@ -94,7 +94,7 @@ def _summed_up(given: Input, table: Sheet, ids: pl.Series, spec: Spec) -> Input:
     assert guess is not None
     parser = input_parser(guess.kind)
     assert parser is not None and issubclass(parser, SummaryParser)  # noqa: PT018
-    ignored = set(spec.ignore) - set(spec.set_aside)
+    ignored = spec.ignored
     side = given.beside(table, ids, spec, notes, ignored)
     joining.note_strangers(side, table)
     # What is set aside must be one value for each object, and can have no other job.

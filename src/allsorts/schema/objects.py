@@ -174,6 +174,10 @@ class Objects:
         """The values of each field and confounder."""
         return {name: each.values for name, each in {**self.fields, **self.confounders}.items()}
 
+    def values_at(self, rows: Ints) -> dict[str, Values]:
+        """The `values` of some of the objects."""
+        return {name: each.take(rows) for name, each in self.values().items()}
+
     def files(self) -> Iterator[Path]:
         """Every file that the objects were read from, pictures included."""
         for sheet in self.sheets:

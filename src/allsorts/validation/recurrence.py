@@ -174,8 +174,7 @@ class Retrial:
 
     @cached_property
     def _space(self) -> Space:
-        values = {name: each.take(self.rows) for name, each in self.cohort.objects.values().items()}
-        return Space.of(self.cohort.stages.encoder, values)
+        return Space.of(self.cohort.stages.encoder, self.cohort.objects.values_at(self.rows))
 
     @cached_property
     def _judged(self) -> Judged:

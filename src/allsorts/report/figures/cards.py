@@ -9,7 +9,7 @@ import numpy as np
 from allsorts.core.nouns import Noun
 from allsorts.core.wording import clipped, figure, percent
 from allsorts.explain.sentences import MARKS
-from allsorts.report.charts import STATE_COLOURS, about, colour_of
+from allsorts.report.appearance import STATE_COLOURS, about, colour_of
 from allsorts.report.figures.axes import ChartAxis, Frame
 from allsorts.report.figures.legends import key, named, patch
 from allsorts.report.figures.rows import Row, row_chart

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from allsorts.core.arrays import Floats
-from allsorts.report.charts import colour_of, data_address, ink_on
+from allsorts.report.appearance import colour_of, data_address, ink_on
 from allsorts.report.figures.axes import ChartAxis
 from allsorts.report.figures.svg import (
     BODY,

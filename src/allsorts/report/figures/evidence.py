@@ -9,7 +9,7 @@ import numpy as np
 from allsorts.core.nouns import Noun
 from allsorts.core.questions import clipped_header
 from allsorts.core.wording import percent
-from allsorts.report.charts import MOST_DRAWN, colour_of
+from allsorts.report.appearance import MOST_DRAWN, colour_of
 from allsorts.report.figures.axes import ChartAxis, Frame
 from allsorts.report.figures.legends import beside, key, named
 from allsorts.report.figures.rows import Row, row_chart

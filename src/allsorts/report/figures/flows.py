@@ -7,7 +7,7 @@ import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.wording import percent
-from allsorts.report.charts import colour_of
+from allsorts.report.appearance import colour_of
 from allsorts.report.figures.svg import INK, SOFT, WIDTH, Drawing, rect, tag, text, titled
 
 _NODE, _GAP, _LABEL = 12, 16, 62

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from allsorts.report.charts import colour_of, ink_on
+from allsorts.report.appearance import colour_of, ink_on
 from allsorts.report.figures.svg import BODY, INK, Drawing, column, flowed, paragraph, rect, text
 
 _BADGE, _SWATCH = 18, 20

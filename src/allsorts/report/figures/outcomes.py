@@ -7,7 +7,7 @@ import numpy as np
 
 from allsorts.core.wording import clipped, figure
 from allsorts.explain.outcome_words import p_value, survival_reading, title_of
-from allsorts.report.charts import MOST_DRAWN, PALETTE, colour_of
+from allsorts.report.appearance import MOST_DRAWN, PALETTE, colour_of
 from allsorts.report.figures.axes import ChartAxis, Frame
 from allsorts.report.figures.legends import badge, beside, cluster_legend
 from allsorts.report.figures.rows import Row, row_chart

@@ -8,7 +8,7 @@ from allsorts.core.errors import count_of
 from allsorts.explain.profile import Profile
 from allsorts.explain.profile.lines import Cell
 from allsorts.explain.profile.table import TableRow
-from allsorts.report.charts import SHADE_COLOURS
+from allsorts.report.appearance import SHADE_COLOURS
 from allsorts.report.figures.legends import badge, beside
 from allsorts.report.figures.svg import (
     BODY,

@@ -7,7 +7,7 @@ import numpy as np
 
 from allsorts.core.nouns import Noun
 from allsorts.core.wording import percent
-from allsorts.report.charts import MOST_DRAWN, SHAPES, colour_of
+from allsorts.report.appearance import MOST_DRAWN, SHAPES, colour_of
 from allsorts.report.figures.axes import ChartAxis, Frame
 from allsorts.report.figures.legends import badge, beside, named
 from allsorts.report.figures.svg import Drawing, column, rect, tag, text, titled

@@ -1,4 +1,4 @@
-"""The colours of the page and its charts."""
+"""What the page and its charts have in common: colours, shapes, and marks on figures."""
 
 import base64
 import io
