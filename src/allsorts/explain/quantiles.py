@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Array, Floats
 
 _ROUNDING = 1e-9
 
@@ -34,6 +34,6 @@ def median(values: Floats, weights: Floats | None) -> float:
     return float(quantiles(values[order], weights[order], [0.5])[0])
 
 
-def midranks(sizes: Floats | Ints) -> Floats:
+def midranks(sizes: Array) -> Floats:
     """From the weight of each distinct value, in order: that below it, with half of its own."""
-    return np.cumsum(sizes, dtype=float) - 0.5 * sizes.astype(float)
+    return np.cumsum(sizes) - sizes / 2
