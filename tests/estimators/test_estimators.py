@@ -104,6 +104,13 @@ def test_settings_and_the_seed_reach_the_method():
         allsorts.KMeans(n_init=0).fit(rows)
 
 
+def test_a_setting_is_not_taken_for_the_option_of_its_name(table):
+    spec = allsorts.HkMedoids(2, missing=0.3).fit(table).result_.spec
+    assert (spec.method_settings["missing"], spec.missing) == (0.3, ())
+    spec = allsorts.Functional(min_size=3).fit(table).result_.spec
+    assert (spec.method_settings["min_size"], spec.min_size) == (3, None)
+
+
 def test_objects_with_side_inputs_and_a_chosen_count(table):
     ids = pd.DataFrame({"id": range(len(table))})
     visits = pd.concat(ids.assign(time=day, level=table["y"] + day) for day in range(4))

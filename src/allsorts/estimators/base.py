@@ -92,7 +92,10 @@ class Clusterer(ClusterMixin, Estimator):  # type: ignore[misc]
             if name := objects.spec.case_weight:
                 raise InputError(f"These objects are weighted by {name!r}. Give no sample_weight.")
             data = replace(objects, case_weights=checked_weights(sample_weight, len(objects)))
-        self.result_ = cluster(data, method=self.method, **self._options())
+        settings = self._options()
+        run = {name: settings.pop(name) for name in ("n_clusters", "random_state", "n_jobs")}
+        # Not as keywords: a setting may share its name with an option, as ``missing`` does.
+        self.result_ = cluster(data, method=self.method, method_settings=settings, **run)
         self.labels_, self.n_clusters_ = self.result_.labels, self.result_.n_clusters
         return self
 
