@@ -1,4 +1,3 @@
-import doctest
 import json
 from functools import partial
 
@@ -12,12 +11,6 @@ from allsorts import InputError, api
 
 cluster = partial(allsorts.cluster, method="kmedoids")
 TABLE = {"who": list("pqrstu"), "x": [1, 2, 3, 50, 51, 52], "c": list("aaabbb")}
-
-
-def test_the_docstrings_examples_hold():
-    found = doctest.testmod(api)
-    assert found.attempted
-    assert not found.failed
 
 
 def test_a_description_shows_in_a_notebook_as_it_prints():

@@ -1,8 +1,10 @@
 """The manual's examples run, its links lead somewhere, and its reference is whole."""
 
+import doctest
 import re
 import shlex
 import sys
+from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from unittest.mock import patch
@@ -121,6 +123,19 @@ def test_the_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypa
                     exec(compile(code, str(page), "exec"), vars(module))
                 for arguments in commands(code) if language == "sh" else ():
                     run_command(arguments)
+
+
+def modules_with_examples():
+    source = ROOT / "src"
+    paths = (path for path in source.rglob("*.py") if ">>> " in path.read_text("utf-8"))
+    return sorted(".".join(path.relative_to(source).with_suffix("").parts) for path in paths)
+
+
+@pytest.mark.parametrize("name", modules_with_examples())
+def test_the_examples_in_docstrings_hold(name):
+    found = doctest.testmod(import_module(name.removesuffix(".__init__")))
+    assert found.attempted
+    assert not found.failed
 
 
 def anchors(path):
