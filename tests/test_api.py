@@ -103,3 +103,11 @@ def test_distances_are_refused_past_the_limit_before_any_work(monkeypatch):
 
 def test_every_public_name_exists():
     assert all(getattr(allsorts, name) for name in allsorts.__all__)
+
+
+def test_a_method_takes_an_option_that_suits_its_setting_of_that_name():
+    table = {"x": [1, 2, 3, 50, 51, 52, 99]}
+    own = allsorts.cluster(table, 2, method="hk-medoids", missing=0.3).spec
+    codes = allsorts.cluster(table, 2, method="hk-medoids", missing=99).spec
+    assert (own.method_settings, own.missing) == ({"missing": 0.3}, ())
+    assert (codes.method_settings, codes.missing) == ({}, (99,))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import date
 from difflib import get_close_matches
@@ -13,12 +13,14 @@ import numpy as np
 from allsorts.core.errors import InputError, unknown
 from allsorts.core.nouns import Noun
 from allsorts.core.runner import running, scheduled
+from allsorts.core.settings import checked_value, keywords_of
 from allsorts.core.spec import Spec
 from allsorts.fitted_model import Model
 from allsorts.io.outputs import FilePath, folder_of_parts
 from allsorts.io.sources import open_inputs
 from allsorts.kernels.pairwise import empty_matrices
 from allsorts.kinds import Scalar
+from allsorts.methods import method_named
 from allsorts.model import fitting
 from allsorts.model.edits import as_specified, check_edits
 from allsorts.result import Result
@@ -206,6 +208,7 @@ def cluster(
         A spec file.
     **options
         The options of `read`, such as ``id`` and ``kinds``, and the settings of the method.
+        Where a setting has an option's name, the method takes any value that suits it.
 
     Examples
     --------
@@ -213,14 +216,29 @@ def cluster(
     [0, 0, 0, 1, 1]
     """
     _refuse_slips(n_clusters, options)
-    reading = {name: options.pop(name) for name in READING_OPTIONS if name in options}
-    settings = {**options.pop("method_settings", {}), **options}
+    options["min_size"] = min_size
+    own = _taken_by(spec_for(data, spec, {"method": method}).method, options)
+    reading = {
+        name: options.pop(name) for name in (*READING_OPTIONS, "min_size") if name in options
+    }
+    settings = {**options.pop("method_settings", {}), **options, **own}
     run = run_options(n_clusters, random_state, n_jobs) | {"noun": noun}
-    run |= {"min_size": min_size, "edits": edits, "names": names, "alternative": alternative}
+    run |= {"edits": edits, "names": names, "alternative": alternative}
     wanted = spec_for(data, spec, {**reading, **run, "method": method, "method_settings": settings})
     sources = data if isinstance(data, Objects) else as_sources(data)
     with clustering(sources, wanted, previous, scheduler, parts) as result:
         return result
+
+
+def _taken_by(method: str, options: dict[str, Any]) -> dict[str, Any]:
+    """Take out the options that suit a method: ``missing=0.3`` is a setting of ``hk-medoids``."""
+    taken = {}
+    for name, annotation in keywords_of(method_named(method)).items():
+        if options.get(name) is not None:
+            with suppress(InputError):
+                checked_value(options[name], annotation, name)
+                taken[name] = options.pop(name)
+    return taken
 
 
 def _refuse_slips(n_clusters: Any, options: Mapping[str, Any]) -> None:

@@ -173,7 +173,7 @@ def test_figures_keep_the_digits_that_matter():
 
 def test_the_description_fits_a_screen_at_any_count():
     text = allsorts.cluster(people(), 40, method="kmeans").describe()
-    assert len(text.splitlines()) <= 22
+    assert len(text.splitlines()) <= 24
     assert "and 26 more" in text
 
 

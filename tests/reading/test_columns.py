@@ -57,7 +57,7 @@ def test_flags_are_counted_and_codes_are_no_durations():
         (["F", "T"], "no x"),
         (["N", "Y"], "no x"),
         ([None, "Y"], "no x"),
-        (["Not selected", "Cycling"], "not Cycling"),
+        (["Not selected", "Cycling"], "“Cycling” not ticked"),
     ],
 )
 def test_a_name_says_no_only_of_a_no(labels, name):
@@ -69,14 +69,14 @@ def test_a_name_keeps_the_item_of_a_long_question():
     table = {question + pet: [pet, None][::step] * 20 for pet, step in (("Cat", 1), ("Hens", -1))}
     names = allsorts.cluster(table, 2).names.values()
     assert {frozenset(name.split(" · ")) for name in names} == {
-        frozenset(["Cat", "no Hens"]),
-        frozenset(["no Cat", "Hens"]),
+        frozenset(["Cat: yes", "Hens: no"]),
+        frozenset(["Cat: no", "Hens: yes"]),
     }
 
 
 def test_an_item_that_means_nothing_alone_keeps_its_question():
     names = allsorts.cluster({"Any pets? None": ["None"] * 30 + [None] * 20}, 2).names
-    assert [names[0], names[1]] == ["Any pets? None", "Any pets? not None"]
+    assert [names[0], names[1]] == ["Any pets: None", "Any pets: “None” not ticked"]
 
 
 def test_outcomes_are_shown_as_typed_and_count_every_object():
