@@ -43,7 +43,8 @@ def as_table(vectors, **options):
 
 
 def as_side_input(vectors, **options):
-    return allsorts.cluster([{"id": range(len(vectors))}, vectors], **options).labels
+    objects = allsorts.read({"id": range(len(vectors))}, vectors)
+    return allsorts.cluster(objects, **options).labels
 
 
 MODES = {  # allsorts' options, each peer with the target against it, and how many runs are timed
