@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,7 @@ from allsorts.space import Space
 # A lesser eigenvalue is as good as 0. On the narrow graph the floor is over the number of nodes,
 # because the cost of cutting a thin cluster falls as it grows.
 _NARROW_FLOOR, _BROAD_FLOOR = 0.15, 0.1
+_AMPLE_PER_CLUSTER = 250  # nodes of a broad graph
 _MOST_STRETCHED = 0.5  # Nyström divides by 1 - λ, which on a tiny graph may be 0 or negative
 
 
@@ -50,20 +51,21 @@ def spectral(
         The width of the graph. By default a third of a cluster's size, unless a narrow graph
         finds a far cleaner cut.
     n_nodes
-        How many objects are sampled for the graph: by default 1,000, and up to 2,000 for a narrow
-        one. The rest are placed by Nyström's formula.
+        How many objects are sampled for the graph: by default 1,000 to 2,000. The rest are placed
+        by Nyström's formula.
     """
-    nodes = Nodes.draw(space, n_nodes or (None if n_neighbours else USUAL_NODES), counts, rng)
+    # More nodes help a narrow graph to follow a thread, but tell a broad one little.
+    ample = max(USUAL_NODES, _AMPLE_PER_CLUSTER * counts.most)
+    is_plain = counts.least == counts.most and not (n_nodes or n_neighbours)
+    has_more = is_plain and ample < affordable_size(space)
+    nodes = Nodes.draw(space, ample if has_more else n_nodes, counts, rng)
     if min(counts.most, len(nodes)) == 1:
         return Fit(NearestMedoid(space.take(slice(1))))
-
-    # More nodes help a narrow graph to follow a thread, but tell a broad one little.
-    has_more = affordable_size(space) > nodes.masses.sum() and not (n_nodes or n_neighbours)
-    dense = cache(partial(Nodes.draw, space, None, counts, rng)) if has_more else None
-    count, evidence = _count(nodes, dense, counts, n_neighbours)
+    count, evidence = _count(nodes, counts, n_neighbours)
     if n_neighbours:
         assigner = _broad_fit(nodes, n_neighbours, count, rng)
     else:
+        dense = partial(Nodes.draw, space, None, counts, rng) if has_more else None
         assigner, evidence["neighbours"] = _at_best_width(nodes, dense, count, rng)
     sizes = {"n_neighbours": assigner.width, "n_nodes": len(assigner.nodes)}
     return Fit(assigner, sizes | evidence)
@@ -108,20 +110,17 @@ def _fit(
     return NeighbourAssigner(nodes.space, of_nodes, near[0].shape[1], embedding=embedding)
 
 
-def _count(
-    nodes: Nodes, dense: Callable[[], Nodes] | None, counts: Counts, width: int | None
-) -> tuple[int, dict[str, Any]]:
+def _count(nodes: Nodes, counts: Counts, width: int | None) -> tuple[int, dict[str, Any]]:
     """The count after which the eigenvalues jump most, on a narrow and a broad graph together."""
     most = min(counts.most, len(nodes) - 1)
     if most <= counts.least:
         return min(counts.least, len(nodes)), {}
-    more = dense() if dense else nodes
     graphs = (
-        more.narrow_graph(width or nodes.counting_width),
+        nodes.narrow_graph(width or nodes.counting_width),
         nodes.weighted(graph.neighbour_graph(*nodes.neighbours(width or nodes.broad_width()))),
     )
     narrow, broad = (graph.spectrum(links, most + 1).values[counts.least - 1 :] for links in graphs)
-    scores = jumps(narrow, _NARROW_FLOOR / len(more)) * jumps(broad, _BROAD_FLOOR)
+    scores = jumps(narrow, _NARROW_FLOOR / len(nodes)) * jumps(broad, _BROAD_FLOOR)
     curve = [
         {"n_clusters": k, "narrow_eigenvalue": n, "broad_eigenvalue": b, "jump": jump}
         for k, n, b, jump in zip(
