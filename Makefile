@@ -4,7 +4,8 @@ ENV ?= .venv-make
 BIN := $(ENV)/bin
 
 BENCHMARKS ?= standalone default verdict spectral mixture fusion assign preparation startup million \
-	large_kinds sampling dask_workers sweep quality many vectors counts ablation
+	large_kinds sampling dask_workers sweep quality many vectors counts ablation logs sequences \
+	study_options adjusting levels steering
 
 # The tests that lean most on libraries. OLDEST_TESTS=tests runs all.
 OLDEST_TESTS ?= tests/io tests/reading tests/test_table_files.py tests/kinds/test_image.py \
@@ -33,10 +34,11 @@ lint: $(ENV)/has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Half an hour on a quiet machine. Some need ALLSORTS_DATA: see docs/benchmarks.md.
+# An hour and a quarter on two quiet cores. Some need ALLSORTS_DATA: see docs/benchmarks.md.
 bench: $(ENV)/has-peers
 	set -e; for name in $(BENCHMARKS); do $(BIN)/python benchmarks/$$name.py $$(case $$name in \
 		(fusion) echo --snf-python $(ENV)/snf/bin/python;; (million) echo --tenfold;; \
+		(logs) echo --tenfold --dask;; (sequences) echo --peer-python $(ENV)/sequenzo/bin/python;; \
 		(quality) echo --seeds 3;; esac); done
 
 clean:
@@ -58,10 +60,12 @@ $(ENV)/has-oldest: $(ENV)/has-allsorts
 	$(BIN)/uv pip install --quiet --python $(ENV)/oldest --resolution lowest-direct -e ".[test]"
 	touch $@
 
-# aeon pins an older Numba than it needs, and snfpy needs an older scikit-learn than we run on.
+# aeon pins an older Numba than it needs, snfpy needs an older scikit-learn, and sequenzo brings a lot.
 $(ENV)/has-peers: $(ENV)/has-test benchmarks/requirements.txt
 	$(BIN)/python -m pip install --quiet -c constraints.txt -r benchmarks/requirements.txt
 	$(BIN)/python -m pip install --quiet --no-deps aeon==1.6.0
 	$(PYTHON) -m venv $(ENV)/snf
 	$(ENV)/snf/bin/python -m pip install --quiet snfpy==0.2.2 "scikit-learn==1.5.*"
+	$(PYTHON) -m venv $(ENV)/sequenzo
+	$(ENV)/sequenzo/bin/python -m pip install --quiet sequenzo==0.1.42 rapidfuzz
 	touch $@
