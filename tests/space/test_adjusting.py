@@ -194,3 +194,9 @@ def test_cramers_v_is_scipys_where_chance_is_nothing():
     second = (first + np.random.default_rng(1).integers(2, size=20_000)) // 2
     theirs = association(contingency(first, second))
     assert cramers_v(first, second, np.ones(20_000)) == pytest.approx(theirs, abs=1e-3)
+
+
+def test_cramers_v_of_a_small_table_is_bergsmas_whatever_the_unit_of_the_weights():
+    first, second = np.repeat([0, 0, 2, 2], [8, 2, 2, 8]), np.repeat([0, 1, 0, 1], [8, 2, 2, 8])
+    by_hand = ((0.6**2 - 1 / 19) / (1 - 1 / 19)) ** 0.5
+    assert cramers_v(first, second, np.full(20, 0.01)) == pytest.approx(by_hand)

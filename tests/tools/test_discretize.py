@@ -45,9 +45,7 @@ def test_the_worked_example_of_itemsets():
 
 def test_the_worked_example_of_association():
     codes = np.array([[0, 0, 0, 0, 1, 1], [0, 0, 0, 1, 1, 1]]).T
-    assert_allclose(
-        np.array(association.binned_association(codes))[:, 0, 1], [0.7071, 0.3183], 1e-3
-    )
+    assert_allclose(association.binned_association(codes)[:, 0], [0.7071, 0.3183], 1e-3)
     biserial = association.correlations(np.column_stack([codes[:, 0], PAIR[:, 0]]))[0, 1]
     assert biserial == pytest.approx(0.9655, abs=1e-4)
 
@@ -55,7 +53,7 @@ def test_the_worked_example_of_association():
 def vangs_score(numbers, cuts, size=abs):
     codes = np.column_stack(list(map(single.bin_codes, numbers.T, cuts)))
     pairs = np.triu_indices(len(cuts), 1)
-    after = association.binned_association(codes)[0][pairs]
+    after = association.binned_association(codes)[0]
     return stats.spearmanr(size(np.corrcoef(numbers.T))[pairs], after).statistic
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from allsorts.algorithms.crosstabs import association_of
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.case_weights import effective_size_from
 
@@ -44,26 +45,18 @@ def difference_of_shares(counts: Floats) -> Difference:
     total, (n_rows, n_columns) = counts.sum(), counts.shape
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / total
     statistic, freedom = _pearson(counts, expected), (n_rows - 1) * (n_columns - 1)
-    effect = np.sqrt(
-        max(statistic - freedom, 0) / max(total * (min(counts.shape) - 1) - freedom, 1)
-    )
+    effect = float(association_of(counts, total).cramers_v)
     if expected.min() >= 1 and np.mean(expected < _LEAST_EXPECTED) <= _MOST_SPARSE:
-        return Difference("chi-squared", special.chdtrc(freedom, statistic), min(effect, 1))
-    return _of_sparse_shares(counts.round().astype(int))._replace(effect=min(effect, 1))
+        return Difference("chi-squared", special.chdtrc(freedom, statistic), effect)
+    return _of_sparse_shares(counts.round().astype(int))._replace(effect=effect)
 
 
 def cramers_v(first: Ints, second: Ints, weights: Floats) -> float:
-    """Cramér's V, without what chance gives at the effective size (Bergsma, 2013)."""
+    """Cramér's V of two lists of codes, without what chance gives at the effective size."""
     table = np.zeros((first.max(initial=0) + 1, second.max(initial=0) + 1))
     np.add.at(table, (first, second), weights)
-    table = _occupied(table)
-    if min(table.shape) < 2:
-        return 0.0
-    free = np.subtract(table.shape, 1)
-    n_free = effective_size_from(weights.sum(), float(weights @ weights)) - 1
-    squared = (table**2 / np.outer(table.sum(axis=1), table.sum(axis=0))).sum() - 1
-    most = max((free - free**2 / n_free).min(), 1e-9)
-    return float(np.clip((squared - free.prod() / n_free) / most, 0, 1) ** 0.5)
+    size = effective_size_from(weights.sum(), float(weights @ weights))
+    return float(association_of(table, size).cramers_v)
 
 
 def _occupied(counts: Floats) -> Floats:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from allsorts.algorithms.crosstabs import association_of
 from allsorts.core.arrays import Floats, Ints
 
 _LEAST_SHARED = 3  # rows, for a correlation; and pairs, for a score
@@ -44,24 +45,16 @@ def crossed(codes: Ints, height: int, others: Ints, width: int) -> Floats:
     return counts.reshape(n_others, height + 1, width + 1)[:, 1:, 1:].astype(np.float64)
 
 
-def table_association(counts: Floats) -> tuple[Floats, Floats]:
-    """Cramér's V (phi, if a side has two levels) and the mutual information of tables, in nats."""
-    shares = counts / np.maximum(counts.sum(axis=(-2, -1), keepdims=True), 1)
-    rows, columns = shares.sum(axis=-1, keepdims=True), shares.sum(axis=-2, keepdims=True)
-    lifts = np.where(shares > 0, shares / np.maximum(rows * columns, 1e-300), 1)
-    freedom = np.minimum((rows > 0).sum(axis=(-2, -1)), (columns > 0).sum(axis=(-2, -1))) - 1
-    phi_squared = np.maximum((shares * lifts).sum(axis=(-2, -1)) - 1, 0)
-    return (
-        np.sqrt(phi_squared / np.where(freedom > 0, freedom, np.inf)),
-        (shares * np.log(lifts)).sum(axis=(-2, -1)),
-    )
-
-
-def binned_association(codes: Ints) -> tuple[Floats, Floats]:
-    """`table_association` for each pair of coded columns, as two matrices. -1 is a gap."""
+def binned_association(codes: Ints) -> Floats:
+    """Cramér's V and the mutual information, by the pairs of coded columns. -1 is a gap."""
     width = max(int(codes.max()) + 1, 1)
-    rows = [table_association(crossed(column, width, codes, width)) for column in codes.T]
-    return np.array([row[0] for row in rows]), np.array([row[1] for row in rows])
+    later = ((codes[:, at], codes[:, at + 1 :]) for at in range(codes.shape[1]))
+    return np.hstack([association_of(crossed(own, width, rest, width)) for own, rest in later])
+
+
+def side_by_side(numbers: Floats, categories: Sequence[Ints]) -> Floats:
+    """The numbers and then the codes of the categories, with NaN for any gap."""
+    return np.column_stack([numbers, *(np.where(c < 0, np.nan, c) for c in categories)])
 
 
 def rank_correlation(first: Floats, second: Floats) -> float:
@@ -84,7 +77,7 @@ def evaluation(
     A score is the rank correlation, over the pairs of fields, between the size of the association
     before and after. The last rows give the mean association after.
     """
-    columns = np.column_stack([numbers, *(np.where(codes < 0, np.nan, codes) for codes in binary)])
+    columns = side_by_side(numbers, binary)
     pairs = np.triu_indices(columns.shape[1], 1)
     pearson = np.abs(correlations(columns))[pairs]
     are_numbers = pairs[1] < numbers.shape[1]  # for other pairs, Pearson's r is the point-biserial
@@ -94,7 +87,7 @@ def evaluation(
         "Kendall": np.where(are_numbers, _kendall(columns[:_MOST_KENDALL_ROWS]), pearson),
     }
     after = {
-        name: [matrix[pairs] for matrix in binned_association(np.column_stack([codes, *binary]))]
+        name: binned_association(np.column_stack([codes, *binary]))
         for name, codes in binnings.items()
     }
     rows: list[dict[str, Any]] = []

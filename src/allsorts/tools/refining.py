@@ -10,6 +10,7 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
+from allsorts.algorithms.crosstabs import association_of
 from allsorts.core import cuts as single
 from allsorts.core.arrays import Floats, Ints, Mask
 from allsorts.core.runner import run_each
@@ -18,8 +19,8 @@ from allsorts.tools.association import (
     correlations,
     crossed,
     ranks,
+    side_by_side,
     standardised,
-    table_association,
 )
 from allsorts.tools.components import k_means_cuts
 
@@ -48,7 +49,8 @@ def refined(numbers: Floats, categories: list[Ints], cuts: Cuts, n_bins: int) ->
         cutters = single.equal_frequency, single.equal_width
         plain = [[cut(column, n_bins) for column in part.T] for cut in cutters]
         goals = _Goals.of(part, levels)
-        bar = np.max([goals.measured(goals.after(_coded(part, p, levels))) for p in plain], axis=0)
+        left = (binned_association(_coded(part, each, levels)) for each in plain)
+        bar = np.max(list(map(goals.measured, left)), axis=0)
         columns = [_Column.of(*each) for each in zip(part.T, start, *plain, strict=True)]
         return _climbed(columns, start, _coded(part, start, levels), goals, bar, sweeps)
 
@@ -73,7 +75,7 @@ class _Goals:
 
     @classmethod
     def of(cls, numbers: Floats, levels: list[Ints]) -> Self:
-        values = np.column_stack([numbers, *(np.where(c < 0, np.nan, c) for c in levels)])
+        values = side_by_side(numbers, levels)
         first, second = np.triu_indices(values.shape[1], 1)
         has_order = np.array([True] * numbers.shape[1] + [codes.max() < 2 for codes in levels])
         before = np.abs([correlations(c)[first, second] for c in (values, ranks(values))])
@@ -86,10 +88,6 @@ class _Goals:
             if s.sum() > 2
         ]
         return cls((first, second), summed, ordered)
-
-    def after(self, codes: Ints) -> Floats:
-        """Phi and the mutual information, by pairs."""
-        return np.array([matrix[self.pairs] for matrix in binned_association(codes)])
 
     def measured(self, after: Floats) -> Floats:
         """The logarithms of the totals, and the rank correlations, along a new last axis."""
@@ -132,7 +130,7 @@ def _climbed(
     columns: list[_Column], cuts: Cuts, codes: Ints, goals: _Goals, bar: Floats, sweeps: int
 ) -> Cuts:
     """The cuts after some sweeps of the best single moves."""
-    after, width = goals.after(codes), max(int(codes.max()), *map(len, cuts)) + 1
+    after, width = binned_association(codes), max(int(codes.max()), *map(len, cuts)) + 1
     chosen = [np.searchsorted(c.places, own) for c, own in zip(columns, cuts, strict=True)]
     for at, column in list(enumerate(columns)) * sweeps:
         own = np.flatnonzero((goals.pairs[0] == at) | (goals.pairs[1] == at))
@@ -143,7 +141,7 @@ def _climbed(
             edges = np.pad(moves + 1, ((0, 0), (1, 1)), constant_values=(0, counts.shape[1]))
             tables = np.diff(running[:, edges], axis=2)  # partners x moves x bins x their bins
             tried = np.tile(after, (len(moves), 1, 1))
-            tried[..., own] = np.transpose(table_association(tables), (2, 0, 1))
+            tried[..., own] = np.transpose(association_of(tables), (2, 0, 1))
             best = _cost(goals.measured(tried) - bar).argmin()
             chosen[at], after = moves[best], tried[best]
         bin_of_cell = np.append(np.searchsorted(chosen[at], range(counts.shape[1])), -1)
