@@ -46,7 +46,8 @@ def discretize(
     from allsorts.core.cuts import interval_labels
     from allsorts.tools import api
     from allsorts.tools.bins import Bins, compared
-    from allsorts.tools.tables import changed, unjoined
+    from allsorts.tools.inputs import unjoined
+    from allsorts.tools.tables import changed
 
     with _reading(run, files, output) as given:
         objects = unjoined(given)
@@ -76,7 +77,8 @@ def impute(
 
     from allsorts.tools import api
     from allsorts.tools.imputation import Filler
-    from allsorts.tools.tables import changed, unjoined
+    from allsorts.tools.inputs import unjoined
+    from allsorts.tools.tables import changed
 
     with _reading(run, files, output) as given:
         objects = unjoined(given)
@@ -134,8 +136,8 @@ def rank(
 ) -> None:
     """Rank the fields and parts by the cluster structure that they carry."""
     from allsorts.tools import api
+    from allsorts.tools.inputs import unjoined
     from allsorts.tools.ranking import ranked
-    from allsorts.tools.tables import unjoined
 
     with _reading(run, files, output, writes_objects=False) as objects:
         scores = api.run(ranked, unjoined(objects), {"method": method}, "rank")

@@ -18,7 +18,8 @@ from allsorts.schema.objects import Objects
 from allsorts.tools import bins, embedding, imputation
 from allsorts.tools.api import objects_of, run
 from allsorts.tools.components import WayBack
-from allsorts.tools.tables import changed, unjoined
+from allsorts.tools.inputs import unjoined
+from allsorts.tools.tables import changed
 
 
 class _Transformer(TransformerMixin, Estimator):  # type: ignore[misc]

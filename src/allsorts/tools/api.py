@@ -22,8 +22,9 @@ from allsorts.schema.arguments import (
 from allsorts.schema.objects import Objects
 from allsorts.tools import bins, embedding, imputation, ranking
 from allsorts.tools.components import WayBack
+from allsorts.tools.inputs import unjoined
 from allsorts.tools.sampling import draw
-from allsorts.tools.tables import changed, like_input, unjoined
+from allsorts.tools.tables import changed, like_input
 from allsorts.tools.to_pandas import as_pandas
 
 

@@ -16,8 +16,8 @@ from allsorts.core.values import Labels, Numbers
 from allsorts.schema.objects import Objects
 from allsorts.tools.association import evaluation
 from allsorts.tools.components import WayBack, component_cuts, without_small_bins
+from allsorts.tools.inputs import headers_of, learning_rows, refuse_long
 from allsorts.tools.refining import MOST_BINS, refined
-from allsorts.tools.tables import headers_of, learning_rows, refuse_long
 
 Method: TypeAlias = Literal["correlation", "frequency", "width"]
 BinCount: TypeAlias = Annotated[int, msgspec.Meta(ge=2, le=50)]

@@ -21,7 +21,7 @@ from allsorts.space import Space, fit_space
 from allsorts.space.encoder import Encoder
 from allsorts.space.projection import Projection
 from allsorts.space.space import by_blocks
-from allsorts.tools.tables import learning_rows
+from allsorts.tools.inputs import learning_rows
 from allsorts.tools.waveforms import Waveforms
 
 Method: TypeAlias = Literal["spectral", "mds", "pca", "lsa", "haar", "sax"]

@@ -16,7 +16,8 @@ from allsorts.schema.objects import Field, Objects
 from allsorts.space import Space, fit_space
 from allsorts.space.table import Table
 from allsorts.tools.guessers import Cells, Guessers, holding, part_columns
-from allsorts.tools.tables import Patch, generator, headers_of, learning_rows, refuse_long
+from allsorts.tools.inputs import generator, headers_of, learning_rows, refuse_long
+from allsorts.tools.tables import Patch
 from allsorts.tools.targets import Target
 
 Method: TypeAlias = Literal["auto", "gaussian", "neighbours"]

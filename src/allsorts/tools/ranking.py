@@ -13,7 +13,7 @@ from allsorts.schema.objects import Objects
 from allsorts.space import Space, fit_space
 from allsorts.space.feature_weights import by_column, learn_weights, split_columns
 from allsorts.space.table import TABLE
-from allsorts.tools.tables import generator, learning_rows
+from allsorts.tools.inputs import generator, learning_rows
 
 Method: TypeAlias = Literal["laplacian", "entropy", "hopkins"]
 

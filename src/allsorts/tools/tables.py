@@ -2,18 +2,14 @@
 
 import sys
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from allsorts.core.arrays import Ints, sample_rows
-from allsorts.core.errors import InputError
-from allsorts.core.names import find_name
-from allsorts.core.settings import Natural, checked_value
+from allsorts.core.arrays import Ints
 from allsorts.parsing.columns import as_strings
-from allsorts.schema.arguments import Data, as_sources, reparsed
+from allsorts.schema.arguments import Data, as_sources
 from allsorts.schema.objects import Objects
 from allsorts.tools.to_pandas import as_pandas, pandas_column
 
@@ -26,45 +22,6 @@ class Patch(NamedTuple):
 
 
 Changes = Mapping[str, pl.Series | Patch]  # by header: a whole new column, or a patch
-
-
-def generator(seed: int) -> np.random.Generator:
-    """The generator for a user's seed."""
-    return np.random.default_rng(checked_value(seed, Natural, "seed"))
-
-
-def learning_rows(objects: Objects, most: int) -> Ints:
-    """Up to ``most`` objects in random order, so that any first few are a sample too."""
-    rng = generator(objects.spec.seed)
-    return rng.permutation(sample_rows(len(objects), most, rng))
-
-
-def unjoined(objects: Objects) -> Objects:
-    """The objects with a field for each column, where a run of readings was guessed to be one."""
-    headers: list[str] = []
-    for column in objects.schema.inputs[0].columns:
-        field = objects.fields.get(column.name)
-        is_joined = len(column.headers) > 1 and column.name not in objects.spec.kinds
-        if field and is_joined and field.kind_class.as_readings(field.values.take(np.arange(1))):
-            headers += column.headers
-    kinds = {**objects.spec.kinds, **dict.fromkeys(headers, "number")}
-    return reparsed(objects, replace(objects.spec, kinds=kinds)) if headers else objects
-
-
-def headers_of(objects: Objects) -> dict[str, str]:
-    """The header of each field that is a column of the table."""
-    table = objects.sheets[0].frame
-    columns = table.columns if table.height == len(objects) else []  # a series has more rows
-    return {name: header for name in objects.fields if (header := find_name(name, columns))}
-
-
-def refuse_long(objects: Objects) -> None:
-    """Say so, if a table has no columns to change because its rows are not the objects."""
-    if objects.schema.inputs[0].is_long:
-        raise InputError(
-            f"{objects.sheets[0].origin} has many rows for each {objects.ids.name!r}. Make a table "
-            "with one, by `allsorts inspect --write-table FILE` (in Python, `to_frame`)."
-        )
 
 
 def changed(objects: Objects, changes: Changes, data: Data = None) -> Any:
