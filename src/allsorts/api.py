@@ -46,7 +46,7 @@ from allsorts.space.matrices import Distances, all_distances
 from allsorts.steering import check_steering, steered
 
 if TYPE_CHECKING:
-    from allsorts.tools.comparing import Comparison
+    from allsorts.tools.comparison import Comparison
 
 
 _PYTHON_NAMES = {  # of the command line's options
