@@ -1,38 +1,25 @@
 """k-medoids on the fused distance, on a named metric or on a user's own matrix."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from allsorts.core.arrays import Floats, Ints, sample_rows
-from allsorts.core.case_weights import as_repeated
-from allsorts.core.errors import InputError, count_of
+from allsorts.core.arrays import Floats, Ints
+from allsorts.core.errors import InputError
 from allsorts.core.runner import running
 from allsorts.core.settings import Count, Natural, checked_value
 from allsorts.estimators.base import Clusterer, checked_weights
-from allsorts.estimators.metrics import (
-    Metric,
-    check_distances,
-    check_metric,
-    check_square,
-    vector_distances,
-)
-from allsorts.methods.base import for_each_count
-from allsorts.methods.kmedoids import best_medoids, candidates_of
-from allsorts.methods.silhouette import JUDGED_OBJECTS, mean_silhouettes
-from allsorts.model.fitting import SAMPLE_SIZE, counts_of
-from allsorts.model.weighting import sampled_by_weight
+from allsorts.estimators.metrics import Metric, check_distances, check_metric, vector_distances
+from allsorts.estimators.plain_medoids import Pairs, find_medoids
+from allsorts.model.fitting import counts_of
 from allsorts.schema.arguments import run_options
 from allsorts.schema.objects import Objects
 from allsorts.space import Space
 from allsorts.tools.gower import gower_matrix
 from allsorts.tools.gower_scales import Scales, as_table
-
-Between: TypeAlias = Callable[[Ints, Ints | None], Floats]  # None asks for the rows' own square
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -156,77 +143,12 @@ class KMedoids(Clusterer):
         return vector_distances(self.metric, rows, others)
 
     def _plain_medoids(self, rows: Floats, weights: Floats | None) -> tuple[Ints, Floats]:
-        """The medoids, largest cluster first, and every object's distance to each."""
         run = run_options(self.n_clusters, self.random_state, None)
         counts = counts_of(run["n_clusters"])
         seed = checked_value(run["seed"] or 0, Natural, "seed")
         n_init = checked_value(self.n_init, Count | None, "n_init")
-        rng = np.random.default_rng(seed)
-        everyone: Ints = np.arange(len(rows))
-
-        def between(some: Ints, others: Ints | None) -> Floats:
-            columns = some if others is None else others
-            if self.metric == "precomputed":
-                return rows[np.ix_(some, columns)]
-            distances = self._measured(rows[some], None if others is None else rows[others])
-            check_distances(distances, some, columns)
-            return distances
-
-        is_given, stands_for = self.metric == "precomputed", None
-        most = len(rows) if is_given else SAMPLE_SIZE
-        if weights is None:
-            drawn = sample_rows(len(rows), most, rng)
-        else:
-            drawn, stands_for = sampled_by_weight(weights, most, seed)
-        if is_given:
-            check_square(rows)
-        candidates, served = (drawn, None) if is_given else candidates_of(drawn, counts.most, rng)
-        if is_given and len(drawn) == len(rows):
-            matrix = rows.T if rows.flags.f_contiguous else rows
-        else:
-            matrix = between(candidates, served)
-        if stands_for is not None:  # its columns are the objects that are served
-            matrix = matrix * stands_for[candidates[: matrix.shape[1]]].astype(matrix.dtype)
-        if counts.least > len(drawn):
-            raise _too_few(counts.least, len(drawn), "sample")
-
-        def fit(count: int, own_rng: np.random.Generator) -> Ints:
-            return candidates[best_medoids(matrix, count, own_rng, n_init)]
-
-        tried = range(counts.least, max(counts.least, min(counts.most, len(drawn) - 1)) + 1)
-        choices, best = for_each_count(fit, tried, seed), 0
-        if len(choices) > 1:
-            if weights is None:
-                judged = sample_rows(len(rows), JUDGED_OBJECTS, rng)
-            else:
-                judged = np.unique(as_repeated(weights, JUDGED_OBJECTS))
-            labelings = (between(judged, medoids).argmin(axis=1) for medoids in choices)
-            best = int(np.argmax(mean_silhouettes(between(judged, None), labelings)))
-        medoids, distances = _none_empty(choices[best], between, everyone, weights)
-        if self.metric != "precomputed":
+        pairs = Pairs(rows, None if self.metric == "precomputed" else self._measured)
+        medoids, distances = find_medoids(pairs, counts, weights, n_init, seed)
+        if pairs.measure:
             self._medoid_rows = rows[medoids]
         return medoids, distances
-
-
-def _none_empty(
-    medoids: Ints, between: Between, everyone: Ints, weights: Floats | None
-) -> tuple[Ints, Floats]:
-    """Order the medoids by size. One that serves nobody gives way to the object served worst."""
-    for _ in range(len(medoids) + 1):
-        distances = between(everyone, medoids)
-        order = np.lexsort([medoids, -np.bincount(distances.argmin(axis=1), weights, len(medoids))])
-        medoids, distances = medoids[order], distances[:, order]
-        sizes, costs = np.bincount(distances.argmin(axis=1), None, len(medoids)), distances.min(1)
-        if sizes.all():
-            return medoids, distances
-        if costs.max() <= 0:
-            break
-        medoids[sizes.argmin()] = costs.argmax()
-    raise _too_few(len(medoids), int(np.count_nonzero(sizes)), "distinct object")
-
-
-def _too_few(count: int, found: int, noun: str) -> InputError:
-    return InputError(
-        f"Cannot make {count} clusters: there {'is' if found == 1 else 'are'} only "
-        f"{count_of(found, noun)}. Ask for fewer clusters."
-    )
