@@ -30,6 +30,7 @@ GROUPS = {
     "woodland fern": Traits(likes_sun=False, is_hardy=True, is_quick=False, flowers=False),
     "tropical vine": Traits(likes_sun=False, is_hardy=False, is_quick=True, flowers=True),
 }
+_N_PLANTS = 240
 _LACKS = [None, "description", "growth", "picture"]
 _CHANCES = [0.82, 0.06, 0.06, 0.06]
 _GAP_CHANCE = 0.03
@@ -44,12 +45,12 @@ _TENDER = [
 ]  # fmt: skip
 
 
-def catalogue(n_plants: int = 240, seed: int = 0) -> dict[str, bytes]:
+def catalogue() -> dict[str, bytes]:
     """The contents of each file, by its path within the catalogue's folder."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(0)
     files: dict[str, bytes] = {}
     plants, readings = [], []
-    for number in range(1, n_plants + 1):
+    for number in range(1, _N_PLANTS + 1):
         plant, group = f"P{number:03}", str(rng.choice(list(GROUPS)))
         traits, lacks = GROUPS[group], _LACKS[rng.choice(len(_LACKS), p=_CHANCES)]
         row = {"id": plant, **_attributes(traits.likes_sun, rng)}

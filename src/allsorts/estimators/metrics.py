@@ -79,12 +79,14 @@ def check_square(matrix: Floats) -> None:
     tested = evenly_spaced(len(matrix), 16)
     rows = matrix[tested]
     tolerance = _ROUNDING * rows.max()
-    for at in np.flatnonzero(matrix.diagonal() > tolerance)[:1]:
+    if (is_off := matrix.diagonal() > tolerance).any():
+        at = is_off.argmax()
         raise InputError(
             f"The distance from object {at} to itself is {matrix[at, at]:g}, not 0. "
             "If these are similarities, turn them into distances."
         )
-    for row, column in np.argwhere(np.abs(rows - matrix[:, tested].T) > tolerance)[:1]:
+    if (is_off := np.abs(rows - matrix[:, tested].T) > tolerance).any():
+        row, column = np.argwhere(is_off)[0]
         raise InputError(
             f"The distance between objects {tested[row]} and {column} is {rows[row, column]:g} one "
             f"way and {matrix[column, tested[row]]:g} the other. Make the matrix symmetric."

@@ -213,8 +213,8 @@ def objects_of(data: Data, options: dict[str, Any]) -> Objects:
     reading = dict(options)
     shared = run_options(None, reading.pop("random_state", None), reading.pop("n_jobs", None))
     spec = reading.pop("spec", None)
-    for name in reading.keys() - READING_OPTIONS:
-        raise unknown("option", name, (*READING_OPTIONS, "random_state", "n_jobs", "spec"))
+    if strays := reading.keys() - READING_OPTIONS:
+        raise unknown("option", min(strays), (*READING_OPTIONS, "random_state", "n_jobs", "spec"))
     return as_objects(data, spec, reading | shared)
 
 

@@ -109,8 +109,8 @@ class Scales:
 
     def rows(self, table: pl.DataFrame) -> Floats:
         """The table as the kernel takes it."""
-        for name in [scale.name for scale in self.columns if scale.name not in table.columns]:
-            raise InputError(f"The table lacks the column {name!r}. Add it, empty if need be.")
+        if absent := [scale.name for scale in self.columns if scale.name not in table.columns]:
+            raise InputError(f"The table lacks the column {absent[0]!r}. Add it, empty if need be.")
         columns = [scale.values(table[scale.name]) for scale in self.columns]
         return np.stack(columns, axis=1, dtype=np.float32)
 

@@ -28,9 +28,11 @@ _HOPKINS_DRAWS = 5
 def ranked(objects: Objects, *, method: Method = "laplacian") -> pl.DataFrame:
     """A row for each field or part, best first. `allsorts.rank` describes the scores."""
     space = fit_space(objects, learning_rows(objects, _MOST_ROWS), objects.spec)[0].comparable()
-    rng, points = generator(objects.spec.seed), zero_filled(space.coordinates)
+    rng = generator(objects.spec.seed)
     if method == "hopkins":
-        return pl.DataFrame({"name": ["all"], "score": [hopkins(points, rng)]})
+        return pl.DataFrame(
+            {"name": ["all"], "score": [hopkins(zero_filled(space.coordinates), rng)]}
+        )
     scores = _laplacian_scores(space) if method == "laplacian" else _entropy_rises(space, rng)
     found = dict(zip((group.name for group in space.groups), scores.tolist(), strict=True))
     rows = [(name, found.get(name), kind) for name, kind in objects.kinds.items()]
@@ -96,7 +98,6 @@ def hopkins(points: Floats, rng: np.random.Generator) -> float:
     to_others[np.arange(len(drawn)), drawn] = np.inf
     radii = np.array([to_others.min(axis=1), euclidean(even, points).min(axis=1)], np.float64)
     # The volumes of the empty balls (Hopkins and Skellam, 1954), against the largest one's.
-    within, without = ((radii / radii.max()) ** np.count_nonzero(np.ptp(points, axis=0))).sum(
-        axis=1
-    )
+    n_dimensions = np.count_nonzero(np.ptp(points, axis=0))
+    within, without = ((radii / radii.max()) ** n_dimensions).sum(axis=1)
     return float(without / (within + without))

@@ -15,6 +15,7 @@ from allsorts.tools.association import standardised
 _MOST_INDICATORS = 16  # only neighbours can vote for a rarer level
 _WILD = 6  # robust standard scores; a value further out would drag every fill towards it
 _MOST_DECIMALS = 10
+_SPELLED = 50  # cells of a level, whose commonest spelling a fill takes
 
 
 @dataclass(frozen=True)
@@ -33,15 +34,14 @@ class Target:
     def fit(cls, kind: Any, field: Field, rows: Ints, cells: pl.Series | None) -> Self:
         """Learn from some rows of a field, and of its cells if it is a column of the table."""
         values = field.values.take(rows)
-        plain = cls(kind, 0, 1, (0, 0), 0).plain(values)
+        plain = _plain(values, kind)
         usual = plain[np.abs(kind.prepare(values)) < (np.inf if kind.is_categorical else _WILD)]
         limits = (usual.min(), usual.max()) if len(usual) else (np.nan, np.nan)
         _, means, deviations = standardised(np.clip(plain, *limits)[:, None])
         spellings: list[Any] = list(getattr(kind, "levels", ()))
         if cells is not None and spellings:
-            for level, row in zip(*np.unique(plain, return_index=True), strict=True):
-                if not np.isnan(level):
-                    spellings[int(level)] = _commonest(cells.gather(rows[plain == plain[row]][:50]))
+            for level in np.unique(plain[~np.isnan(plain)]):
+                spellings[int(level)] = _commonest(cells.gather(rows[plain == level][:_SPELLED]))
         scale = float(means[0]), float(deviations[0])
         return cls(kind, *scale, limits, _decimals(usual, scale[1]), tuple(spellings), field.parser)
 
@@ -52,9 +52,7 @@ class Target:
 
     def plain(self, values: Any) -> Floats:
         """The plain values. A level that was not fitted is a gap."""
-        if isinstance(values, Numbers):
-            return values.values
-        return positions(values, self.kind.levels).astype(np.float64)
+        return _plain(values, self.kind)
 
     def parsed(self, plain: Floats) -> Numbers | Labels:
         """Plain values in the form that reading gives."""
@@ -89,6 +87,12 @@ class Target:
         if self.spellings:
             return pl.Series(self.spellings, strict=False).gather(plain.astype(int))
         return self.parser.cells(plain, column)
+
+
+def _plain(values: Any, kind: Any) -> Floats:
+    if isinstance(values, Numbers):
+        return values.values
+    return positions(values, kind.levels).astype(np.float64)
 
 
 def _commonest(cells: pl.Series) -> Any:
