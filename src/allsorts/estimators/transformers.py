@@ -83,7 +83,8 @@ class Discretizer(OneToOneFeatureMixin, _Transformer):  # type: ignore[misc]
     def transform(self, X: Any) -> Any:
         """The table, with its numbers in their bins."""
         objects = self._read(X)
-        labels = bins.Bins(self.cuts_).labels(objects)
+        with running(self.n_jobs):
+            labels = bins.Bins(self.cuts_).labels(objects)
         if as_array(X) is None:
             return self._as_named(changed(objects, labels, X))
         codes = {header: cells.to_physical().cast(float) for header, cells in labels.items()}

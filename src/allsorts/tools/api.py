@@ -69,10 +69,11 @@ def discretize(
     objects = unjoined(objects_of(data, options))
     settings = {"n_bins": n_bins, "method": method, "way_back": way_back, "refine": refine}
     fitted = run(bins.Bins.fit, objects, settings, "discretize")
-    table = changed(objects, fitted.labels(objects), data)
-    if not evaluate:
-        return table
-    return table, _report(bins.compared(objects, fitted, method, n_bins), objects)
+    with running(objects.spec.jobs):
+        table = changed(objects, fitted.labels(objects), data)
+        if not evaluate:
+            return table
+        return table, _report(bins.compared(objects, fitted, method, n_bins), objects)
 
 
 def impute(
