@@ -59,6 +59,12 @@ def test_rows_stay_as_typed_and_bring_their_side_rows(run, either_way):
     assert Path("o_s.csv").read_text().split() == [r for r in side.split() if r[:3] in ids]
 
 
+def test_ids_that_differ_in_case_alone_keep_their_own_side_rows(run, either_way):
+    table = "id,x\n" + "".join(f"{letter}{n},{n}\n" for letter in "aA" for n in range(40))
+    run("sample t.csv s.csv -n 10 -o o.csv", t=table, s=table.replace("x", "y"))
+    assert set(pl.read_csv("o_s.csv")["id"]) == set(pl.read_csv("o.csv")["id"])
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_an_untidy_file_gives_the_clean_files_sample(tmp_path, either_way, encoding):
     rows = "".join(f'{n};"café; crème\r\nbrûlée";{n},5\r\n' + "\r\n" * (n == 70) for n in range(99))

@@ -1,6 +1,6 @@
 """A sample of a table's rows, with the rows of side inputs that belong to them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
@@ -87,13 +87,12 @@ def _sampled(
     if len(weighted) < n:
         why = "a time-biased sample fills slowly" if len(weighted) < n_seen else "that is all"
         notes.append(f"The sample has {count_of(len(weighted), 'row')}, not {n:,}: {why}.")
-    places = {place for place, _ in chosen[0]}
-    ids = set(map(_loose, as_strings(frames[0][id_name]).drop_nulls())) if id_name else set()
     for side, key in zip(sides, keys, strict=True):
-        rows = side.rows(key)
-        chosen.append(
-            [row for row in rows if (_loose(row[1][0]) in ids if key else row[0] in places)]
-        )
+        if id_name and key:
+            chosen.append(_with_ids(side.rows(key), frames[0][id_name], table))
+        else:
+            places = {place for place, _ in chosen[0]}
+            chosen.append([row for row in side.rows(None) if row[0] in places])
         frames.append(side.frame_of(chosen[-1]))
         notes += side.notes
         if not chosen[-1]:
@@ -125,6 +124,17 @@ def _stratum(cell: str) -> str:
     """The spellings of one label are one stratum, and so are all gaps."""
     key = label_key(cell)
     return "" if key in GAPS else key
+
+
+def _with_ids(rows: Iterable[Row], drawn: pl.Series, table: Stream) -> list[Row]:
+    """The rows with a drawn id, in any spelling that is not the id of another object."""
+    typed = set(as_strings(drawn).drop_nulls().str.strip_chars())
+    loose = set(map(_loose, typed))
+    found = [row for row in rows if _loose(row[1][0]) in loose]
+    if respelled := {cells[0].strip() for _, cells in found} - typed:
+        others = respelled.intersection(cells[0].strip() for _, cells in table.rows(drawn.name))
+        return [row for row in found if row[1][0].strip() not in others]
+    return found
 
 
 def _loose(cell: str) -> str:
