@@ -129,8 +129,9 @@ def find_panel(sheet: Sheet, headers: list[str]) -> str | None:
     time, and the times of its rows are neither shared nor in order.
     """
     frame = sheet.frame
-    time = plain_time(sheet)
-    if not time or any(map(is_nested, frame.dtypes)):
+    if frame.height < _LEAST_PANEL * _LONG or any(map(is_nested, frame.dtypes)):
+        return None
+    if not (time := plain_time(sheet)):
         return None
     variables = [name for name in frame.columns[1:] if VARIABLE_WORDS & set(words_of(name))]
     for key in (h for h in frame.columns[:MOST_SEARCHED] if h in headers and h != time):
