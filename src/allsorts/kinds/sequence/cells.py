@@ -16,6 +16,7 @@ from allsorts.kinds.sequence.roles import FEW_STATES
 from allsorts.parsing.base import ColumnParser
 from allsorts.parsing.columns import Column, as_strings
 from allsorts.parsing.labels import LabelParser
+from allsorts.parsing.numbers import plain_numbers
 
 _ARROWS = "-->", "->", "=>", "→", ">>", "»", ">"
 _OTHER_MARKS = "|", ";", ",", "-", "/", " "  # tags and codes have them too, so the user must say
@@ -28,8 +29,7 @@ def holds_paths(column: Column) -> bool:
     """Whether the cells are whole sequences, as against single states."""
     if column.cells.dtype != pl.String:
         return column.is_nested
-    top = column.cells.drop_nulls().head(_LISTS_SEEN)
-    return bool(top.str.contains("[>→»]").any()) and column.share(_ARROW) >= 0.3
+    return plain_numbers(column) is None and column.share(_ARROW) >= 0.3
 
 
 def why_paths(column: Column) -> str | None:
