@@ -5,13 +5,12 @@ from typing import Self
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints, zero_filled
+from allsorts.core.arrays import Floats, Ints, Mask, zero_filled
 from allsorts.core.grouping import Grouping
 from allsorts.methods.base import one_hot
 from allsorts.model.stages import Stages
 from allsorts.space import Space
-from allsorts.space.feature_weights import by_column
-from allsorts.space.reduction import informative
+from allsorts.space.reduction import informative, kept_columns
 
 
 @dataclass(frozen=True)
@@ -20,8 +19,9 @@ class Geometry:
 
     stages: Stages
     space: Space
-    owners: Ints  # for each coordinate that is used, the place of its field or part
-    columns: Ints  # and its own. Only a wide table has any that are not used
+    used: Ints  # the places of the fields and parts. Only a wide table has any that are not
+    is_kept: Mask  # which of the table's coordinates are theirs
+    starts: Ints  # where each one's begin, among those that are used
     scales: Floats
     centres: Floats
 
@@ -29,15 +29,16 @@ class Geometry:
     def of(cls, stages: Stages, space: Space, groups: Grouping) -> Self:
         """Find the centres."""
         fields, found = space.groups, stages.feature_weights
-        columns = np.flatnonzero(by_column(informative(fields, found), fields))
-        owners = by_column(np.arange(len(fields)), fields)[columns]
-        scales = np.sqrt(found.weights[owners])
-        points = space.coordinates[:, columns] * scales
+        is_used, widths = informative(fields, found), np.array([each.width for each in fields])
+        used, is_kept = np.flatnonzero(is_used & (widths > 0)), kept_columns(fields, is_used)
+        widths = widths[used]
+        scales = np.sqrt(found.weights[used]).repeat(widths)
+        points = space.narrowed(is_kept) * scales
         members = one_hot(groups.places, groups.count).T
         if (weights := groups.case_weights) is not None:
             members *= weights / weights.max()
         centres = members @ zero_filled(points) / (members @ ~np.isnan(points)).clip(1e-30)
-        return cls(stages, space, owners, columns, scales, centres)
+        return cls(stages, space, used, is_kept, widths.cumsum() - widths, scales, centres)
 
     @property
     def points(self) -> Floats:
@@ -45,7 +46,7 @@ class Geometry:
         return self._points_of(self.space)
 
     def _points_of(self, space: Space) -> Floats:
-        return space.coordinates[:, self.columns] * self.scales
+        return space.narrowed(self.is_kept) * self.scales
 
     def remoteness(self, places: Ints) -> Floats:
         """Each object's squared distance from its centre. A gap counts as the overall mean."""
@@ -64,7 +65,7 @@ class Geometry:
         return np.where(is_best, nearness, -np.inf).argmax(axis=1)
 
     def pulls(self, space: Space, places: Ints, others: Ints) -> Floats:
-        """Objects by fields: each one's share in drawing an object to its centre from another's.
+        """Objects by `used` fields: the share in drawing an object to its centre from another's.
 
         It is negative for a field that draws the other way, and 0 for a gap.
         """
@@ -73,7 +74,5 @@ class Geometry:
         gains = self._points_of(space).astype(np.float32, copy=False)
         gains -= ((ours + theirs) / 2)[pair_of]
         gains *= (ours - theirs)[pair_of]  # half the difference of the squared distances
-        pulls = np.zeros((len(space), len(space.groups)), np.float32)
-        used, starts = np.unique(self.owners, return_index=True)
-        pulls[:, used] = np.add.reduceat(zero_filled(gains), starts, axis=1)
+        pulls = np.add.reduceat(zero_filled(gains), self.starts, axis=1)
         return pulls / np.maximum(np.abs(pulls).sum(axis=1, keepdims=True), 1e-30)

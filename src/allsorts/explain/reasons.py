@@ -94,9 +94,10 @@ def _field_pulls(explanation: Explanation, rows: Ints, most: int) -> tuple[Ints,
         others = geometry.runners_up(space, places)
         pulls = geometry.pulls(space, places, others)
         fields = np.argsort(-np.abs(pulls), axis=1)[:, :most]
-        return asked, others, fields, np.take_along_axis(pulls, fields, 1)
+        return asked, others, geometry.used[fields], np.take_along_axis(pulls, fields, 1)
 
-    alike = np.flatnonzero(encoded[rows] >= 0), np.flatnonzero(encoded[rows] < 0)
+    in_order = np.argsort(encoded[rows], kind="stable")  # that of the space, which is quick to take
+    alike = np.split(in_order, [np.count_nonzero(encoded[rows] < 0)])
     blocks = [each[at : at + _BLOCK] for each in alike for at in range(0, len(each), _BLOCK)]
     asked, *found = map(np.concatenate, zip(*run_each(strongest, blocks), strict=True))
     order = np.empty_like(asked)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, sample_rows
+from allsorts.core.arrays import Floats, Mask, sample_rows
 from allsorts.core.stored import Stored
 from allsorts.kernels.clipping import CLIP, SoftClip
 from allsorts.kinds import Batch, Composite
@@ -81,12 +81,17 @@ class TableAxes(Stored, tag="table"):
         """The coordinates of a batch."""
         return self.scaled(table.coordinates(batch))
 
-    def scaled(self, fields: list[Floats]) -> Floats:
-        """The same, from the columns of each field."""
+    def narrowed(self, table: Table, batch: Batch, is_kept: Mask) -> Floats:
+        """Only some of their columns, which are those of whole fields."""
+        fields = np.flatnonzero(is_kept[np.cumsum(self.widths) - self.widths])
+        return self.scaled(table.coordinates(batch, fields), is_kept)
+
+    def scaled(self, fields: list[Floats], kept: Mask | slice = slice(None)) -> Floats:
+        """The coordinates, from the columns of each field."""
         # With contiguous columns, a field is copied in one piece.
         columns = np.concatenate([own.T for own in fields], dtype=np.float32).T
-        columns -= self.centre
-        columns *= self.scale
+        columns -= self.centre[kept]
+        columns *= self.scale[kept]
         return columns
 
 

@@ -8,7 +8,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from msgspec.structs import replace as changed
 
-from allsorts.core.arrays import Floats, sample_rows
+from allsorts.core.arrays import Floats, Mask, sample_rows
 from allsorts.core.runner import run_each, tiles
 from allsorts.core.stored import Stored
 from allsorts.kernels.euclidean import euclidean
@@ -118,10 +118,18 @@ class Part(Stored, dict=True):
         distances[:, np.flatnonzero(~other.present)] = np.nan
         return distances
 
-    def coordinates(self, batch: Batch) -> Floats:
-        """Coordinates whose total variance is the part's weight; NaN for gaps."""
-        if (coordinates := batch.adjusted) is None:
-            coordinates = self.axes.apply(self.kind, batch)  # type: ignore[arg-type]
+    def coordinates(self, batch: Batch, is_kept: Mask | None = None) -> Floats:
+        """Coordinates whose total variance is the part's weight; NaN for gaps.
+
+        Of the table, only the columns that are kept need be asked for.
+        """
+        axes: Any = self.axes
+        if batch.adjusted is not None:
+            coordinates = batch.adjusted if is_kept is None else batch.adjusted[:, is_kept]
+        elif is_kept is None:
+            coordinates = axes.apply(self.kind, batch)
+        else:
+            coordinates = axes.narrowed(self.kind, batch, is_kept)
         return coordinates if self.weight == 1 else coordinates * np.float32(self.weight**0.5)
 
     def semimetrics(self) -> list[Semimetric]:

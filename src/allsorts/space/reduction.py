@@ -56,6 +56,11 @@ def informative(
     return is_kept
 
 
+def kept_columns(groups: Sequence[FeatureGroup], is_kept: Mask) -> Mask:
+    """From which groups are kept, which of the table's coordinates are."""
+    return by_column(is_kept, groups)[: _table_width(groups)]
+
+
 class Components(Stored):
     """Principal components of weighted columns, and perhaps further directions."""
 
@@ -107,15 +112,12 @@ class Reduction(Stored):
         cls, coordinates: Floats, groups: Sequence[FeatureGroup], found: FeatureWeights
     ) -> Self | None:
         """Choose the fields, and learn any components. None if nothing would change."""
-        is_informative, width = informative(groups, found), _table_width(groups)
-        is_kept, kept = (
-            by_column(is_informative, groups)[:width],
-            list(compress(groups, is_informative)),
-        )
+        is_informative = informative(groups, found)
+        is_kept, kept = kept_columns(groups, is_informative), list(compress(groups, is_informative))
         plain = cls(is_kept, None)
         if is_wide(kept):
             columns = plain._kept(coordinates)
-            weights = by_column(found.weights, groups)[:width][is_kept]
+            weights = by_column(found.weights, groups)[: len(is_kept)][is_kept]
             is_level = by_column(np.array([g.is_categorical for g in kept]), kept)[: len(weights)]
             shares = weights * np.square(zero_filled(columns)).sum(axis=0)
             if shares @ is_level < _MOST_IN_LEVELS * shares.sum():
@@ -139,18 +141,22 @@ class Reduction(Stored):
 
     def apply(self, coordinates: Floats) -> Floats:
         """The reduced table, and then the other parts' coordinates."""
-        kept = self._kept(coordinates)
-        table = self.components.apply(kept) if self.components else kept
-        return np.hstack([table, coordinates[:, len(self.is_kept) :]])
+        return self._reduced(np.delete(coordinates, np.flatnonzero(~self.is_kept), axis=1))
 
     def coordinates(self, space: Space) -> Floats:
         """The same for a space, whose full coordinates are never held at once."""
 
         def reduce_block(rows: slice) -> Floats:
-            return self.apply(space.take(rows).coordinates)
+            return self._reduced(space.take(rows).narrowed(self.is_kept))
 
         pieces = blocks(len(space), len(self.is_kept), space.encoder.least_rows)
         return space.remembered(self, lambda: np.vstack(run_each(reduce_block, pieces)))
+
+    def _reduced(self, narrowed: Floats) -> Floats:
+        if not self.components:
+            return narrowed
+        kept, others = np.hsplit(narrowed, [np.count_nonzero(self.is_kept)])
+        return np.hstack([self.components.apply(kept), others])
 
     def _kept(self, coordinates: Floats) -> Floats:
         return coordinates[:, np.flatnonzero(self.is_kept)]

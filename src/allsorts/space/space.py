@@ -218,6 +218,16 @@ class Space:
             "coordinates", lambda: joined(run_each(locate, row_blocks, "Finding coordinates"))
         )
 
+    def narrowed(self, is_kept: Mask) -> Floats:
+        """The `coordinates` with only some of the table's, so that the rest cost nothing."""
+        if is_kept.all():
+            return self.coordinates
+        if "coordinates" in self._cache:
+            return np.delete(self.coordinates, np.flatnonzero(~is_kept), axis=1)
+        (table, batch), *others = zip(self.parts, self.batches, strict=True)
+        rest = (part.coordinates(own) for part, own in others)
+        return joined([table.coordinates(batch, is_kept), *rest], axis=1)
+
     @property
     def recorded_coordinates(self) -> Floats:
         """The columns of the table's `coordinates` as they were before any adjustment."""

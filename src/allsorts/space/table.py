@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Mask
+from allsorts.core.arrays import Floats, Mask, Rows
 from allsorts.core.runner import blocks, run_each
 from allsorts.kernels.clipping import CLIP, SoftClip
 from allsorts.kernels.gower import GowerFields
@@ -65,9 +65,10 @@ class Table(Composite):
             if is_linear:
                 yield repr(field), column
 
-    def coordinates(self, batch: Batch) -> list[Floats]:
-        """The columns of each field."""
-        columns = zip(self.fields.values(), np.ascontiguousarray(batch.values.T), strict=True)
+    def coordinates(self, batch: Batch, fields: Rows = slice(None)) -> list[Floats]:
+        """The columns of each field, or of those at some places."""
+        kinds = np.fromiter(self.fields.values(), object)[fields]
+        columns = zip(kinds, np.ascontiguousarray(batch.values.T[fields]), strict=True)
         return [kind.coordinates(column) for kind, column in columns]
 
     @cached_property
