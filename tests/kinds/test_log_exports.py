@@ -217,3 +217,11 @@ def test_a_blood_pressure_is_two_readings_in_either_layout():
         values = allsorts.read(log, id="id").fields["series"].values
         pairs = [values.named(name).values[:, 0] for name in ("BP", "BP diastolic")]
         assert [f"{a:.0f}/{b:.0f}" for a, b in zip(*pairs, strict=True)] == wide["BP"].to_list()
+
+
+def test_a_quantity_of_99_is_no_gap_unless_it_is_declared_one():
+    quantity = pl.Series(np.where(np.arange(ROWS) % 40, PICKS + 1, 99))
+    log, spend = LOG.with_columns(quantity=quantity, price=SUMS), col("quantity") * col("price")
+    assert_allclose(measures(log)["total spend"], by_hand(log, spend.sum()))
+    known = spend.filter(col("quantity") != 99).sum()
+    assert_allclose(measures(log, missing=99)["total spend"], by_hand(log, known))

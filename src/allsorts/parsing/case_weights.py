@@ -1,6 +1,5 @@
 """The column that says how many objects each row stands for."""
 
-from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -19,11 +18,10 @@ class CaseWeightParser(ColumnParser, tag="case weights"):
 
     @classmethod
     def fit(cls, column: Column) -> Self:
-        """Learn how the numbers are written. No code for a gap is guessed: 99 is a fair weight."""
+        """Learn how the numbers are written."""
         if column.is_nested or column.cells.dtype.is_temporal():
             raise InputError(f"{column.title} cannot be the case weight. Name a column of numbers.")
-        settings = {**column.settings, "missing": column.declared_codes}
-        return cls(NumberParser.fit(replace(column, settings=settings)))
+        return cls(NumberParser.of_amounts(column))
 
     def parse(self, column: Column) -> Numbers:
         """The weights. One that cannot be right is refused, since it would bend every figure."""

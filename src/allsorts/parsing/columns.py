@@ -110,6 +110,12 @@ class Column:
         return [*codes, *self.spec.missing] if codes or own is None else []
 
     @property
+    def declared_gaps(self) -> tuple[str, ...]:
+        """The usual spellings of a gap, and those of the declared codes."""
+        codes = self.declared_codes
+        return tuple(dict.fromkeys([*GAPS, *map(spelled, codes)])) if codes else GAPS
+
+    @property
     def gaps(self) -> tuple[str, ...]:
         """The entries, in lower case, that a fit takes for gaps, going by the others."""
 

@@ -14,7 +14,6 @@ from allsorts.core.sql import Steps
 from allsorts.core.values import Numbers
 from allsorts.parsing.base import ColumnParser
 from allsorts.parsing.columns import GAPS, Column, is_gap, is_overruled
-from allsorts.parsing.gaps import spelled
 from allsorts.parsing.sql import days_in
 
 Order: TypeAlias = Literal["day-first", "month-first"]
@@ -81,7 +80,7 @@ class DateParser(ColumnParser, tag="dates"):
     @classmethod
     def fit(cls, column: Column) -> Self:
         """Learn the order: as told, as the column or else its sheet writes others, or by habit."""
-        gaps = tuple(dict.fromkeys([*GAPS, *map(spelled, column.declared_codes)]))
+        gaps = column.declared_gaps
         if column.spec.date_order or _moments(column) is not None:
             return cls(column.spec.date_order or column.settings.get("date_order"), gaps=gaps)
         parts = _day_and_month(column.distinct[0])

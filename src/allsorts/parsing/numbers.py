@@ -18,7 +18,7 @@ from allsorts.core.values import Numbers
 from allsorts.parsing.base import ColumnParser
 from allsorts.parsing.columns import CELL_WORK, GAPS, Column, as_strings, is_gap, is_overruled
 from allsorts.parsing.compounds import CLOCK_UNIT
-from allsorts.parsing.gaps import Code, codes_among, numeric, spelled
+from allsorts.parsing.gaps import Code, codes_among, numeric
 from allsorts.parsing.numerals import FLAG, MULTIPLES, pieces_of
 from allsorts.parsing.sql import number_in
 from allsorts.parsing.units import factor, unit_key
@@ -66,6 +66,11 @@ class NumberParser(ColumnParser, tag="numbers", eq=True):
         return column.remembered(cls, lambda: cls.of_notation(column)._with_codes(column))
 
     @classmethod
+    def of_amounts(cls, column: Column) -> Self:
+        """As `fit`, but no code is guessed: a weight, a price or a quantity may well be 99."""
+        return cls.of_notation(column)._with_declared_codes(column)
+
+    @classmethod
     def of_notation(cls, column: Column) -> Self:
         """Learn only the decimal mark and the unit, for times and the like, which have no codes."""
         told, habit = column.spec.decimal, column.settings.get("decimal")
@@ -82,18 +87,17 @@ class NumberParser(ColumnParser, tag="numbers", eq=True):
             parser = replace(parser, clock="h")
         return replace(parser, unit="" if _is_flagged(column) else parser._usual_unit(column))
 
+    def _with_declared_codes(self, column: Column) -> Self:
+        return replace(self, gaps=column.declared_gaps, codes=numeric(column.declared_codes))
+
     def _with_codes(self, column: Column) -> Self:
-        declared = column.declared_codes
-        parser = self
-        if declared:
-            gaps = tuple(dict.fromkeys([*GAPS, *map(spelled, declared)]))
-            parser = replace(self, gaps=gaps, codes=numeric(declared))
+        parser = self._with_declared_codes(column)
         if column.settings.get("missing") is not None or column.cells.dtype.is_temporal():
             return parser
         found = codes_among(parser.read(column).values)
         if found and _PRICE_WORDS.intersection(column.header_words):
             found = tuple(code for code in found if not 0 < code < 9999)
-        return replace(parser, codes=numeric([*declared, *found])) if found else parser
+        return replace(parser, codes=numeric([*parser.codes, *found])) if found else parser
 
     def _unit_key(self, unit: str) -> str:
         return self.clock if unit.strip() == CLOCK_UNIT else unit_key(unit)

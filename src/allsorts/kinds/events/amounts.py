@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from itertools import permutations
 from typing import Literal, Self
 
@@ -71,7 +70,7 @@ class Amount(Stored):
         codes = lines.codes(headers[0])
         is_per_order = not is_priced and orders is not None and agreement(orders, codes, 10) > 0.99
         return cls(
-            {header: _parser(columns[header]) for header in headers},
+            {header: NumberParser.of_amounts(columns[header]) for header in headers},
             "spend" if is_priced else _TOTAL.sub("", headers[0]) or "amount",
             is_priced or (is_spend and not is_signed),
             is_per_order and not lines.is_constant(headers[0]),
@@ -95,12 +94,6 @@ class Amount(Stored):
         for other in others:
             first = np.where((first < 0) & (other < 0), -1, 1) * first * other
         return first * self.sorts.read(columns[self.sorts.header]) if self.sorts else first
-
-
-def _parser(column: Column) -> NumberParser:
-    """A price or a quantity may well be 99, so only the codes that were given are gaps."""
-    codes = {"missing": column.declared_codes}
-    return NumberParser.fit(replace(column, settings={**column.settings, **codes}))
 
 
 def _words(lines: LogSample, header: str) -> str:
