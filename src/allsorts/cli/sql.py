@@ -4,8 +4,7 @@ from typing import Annotated
 
 import typer
 
-from allsorts.cli.options import ModelFile, option
-from allsorts.core.errors import InputError
+from allsorts.cli.options import ModelFile, option, pairs_in
 
 _DIALECTS = "sqlite (default), duckdb, postgres, bigquery, snowflake, databricks and others."
 
@@ -23,12 +22,6 @@ def sql(
     """Print one SELECT that places the rows of a table in a database."""
     from allsorts.fitted_model import Model
 
-    pairs = [entry.rpartition("=") for entry in column or ()]
-    for fitted, sign, name in pairs:
-        if not (fitted and name):
-            raise InputError(
-                f"--column cannot be {fitted + sign + name!r}. Write it as in Age=age."
-            )
-    columns = {fitted: name for fitted, _, name in pairs}
+    columns = dict(pairs_in(column, "--column", "Age=age"))
     text = Model.load(model).sql(table, dialect=dialect, id=id, columns=columns, names=names)
     typer.echo(text.encode())  # as bytes, so that no console's encoding changes a level

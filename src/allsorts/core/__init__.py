@@ -1,1 +1,1 @@
-"""What every layer shares: forms of data, options, errors, the block runner and safe writing."""
+"""What every layer shares: forms of data, options, errors, wording and the block runner."""

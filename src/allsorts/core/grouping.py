@@ -49,9 +49,8 @@ class Grouping:
         """The mean of the known values inside each cluster, and outside it."""
         known = ~np.isnan(values)
         if self.hides_few:  # from the outside too, or a difference would give them back
-            known &= np.append(self.unweighted.totals(known).round() >= LEAST_GROUP, False)[
-                self.places
-            ]
+            has_enough = self.unweighted.totals(known).round() >= LEAST_GROUP
+            known &= np.append(has_enough, False)[self.places]
         return _inside_and_outside(self.totals(np.where(known, values, 0)), self.totals(known))
 
     def spread_between(self, values: Floats) -> float:

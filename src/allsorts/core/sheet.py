@@ -22,8 +22,12 @@ class Sheet:
     rows: pl.Series | None = None  # each row's number in its file, as a spreadsheet shows it
     separator: str | None = None  # of a delimited file; a space stands for any run of them
     has_decimal_commas: bool = False  # whether its top rows hold a number such as 1,5
-    key: str | None = (
-        None  # the column that the source marks as its ids: an index, row or file names
-    )
+    key: str | None = None  # the column that its source marks as ids: an index, row or file names
     folder_of: str | None = None  # for a folder, the kind of its files
     labels: Mapping[str, str] = field(default_factory=dict)  # that the file gives its columns
+
+    @property
+    def file(self) -> Path:
+        """The path of a sheet that has one."""
+        assert self.path is not None
+        return self.path

@@ -9,13 +9,13 @@ from allsorts.core.errors import InputError, count_of
 from allsorts.core.runner import blocks
 from allsorts.core.sheet import Sheet
 from allsorts.io import limits
-from allsorts.io.entries import COMMENTS
+from allsorts.io.entries import COMMENTS, FORMULA
 from allsorts.io.headers import Header
 from allsorts.io.layout import frame_table, row_notes
 from allsorts.io.quoting import are_rows, strictly_quoted
 
 # The apostrophe that our own files put before text that a spreadsheet would run.
-GUARD = r"^'(\s*[=+\-@＝＋－＠]|[\t\r])"  # noqa: RUF001
+GUARD = f"^'{FORMULA}"
 _COMMENT = f"(?:{'|'.join(COMMENTS)})"
 
 

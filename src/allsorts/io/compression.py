@@ -25,10 +25,8 @@ def unpacked(data: bytes, name: PurePath, origin: str, wanted: str | None) -> tu
             limits.check_unpacked(archive.getinfo(inner).file_size, origin)
             file = archive.open(inner)
         else:
-            inner, file = (
-                name.stem,
-                import_module(_MODULES[name.suffix.lower()]).open(io.BytesIO(data)),
-            )
+            module = import_module(_MODULES[name.suffix.lower()])
+            inner, file = name.stem, module.open(io.BytesIO(data))
         with file:
             data = file.read(limits.UNPACKED_BYTES + 1)
     except InputError:

@@ -6,7 +6,6 @@ import re
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, pairwise
-from pathlib import Path
 
 from allsorts.core.runner import spread
 from allsorts.core.sheet import Sheet
@@ -53,7 +52,7 @@ def delimited_pieces(sheet: Sheet, size: int, encoding: str | None) -> list[Piec
     head_encoding = encoding or guess_encoding(head, sheet.origin)[0]
     if b"\n" not in head or b"\n".decode(head_encoding, "ignore") != "\n":  # as in UTF-16
         return None
-    suffix = Path(str(sheet.path)).suffix.lower()
+    suffix = sheet.file.suffix.lower()
     if (top := _top_of(to_utf8(head, sheet.origin, head_encoding)[0], suffix)) is None:
         return None
     size = widened(size, len(top.header.names))

@@ -61,9 +61,8 @@ def _from_extension(cells: pl.Series) -> pl.Series:
         frequency = json.loads(dtype.ext_metadata())["freq"].partition("-")[0]
         if frequency in _MONTHS:
             months = pl.lit(stored) * _MONTHS[frequency]
-            return pl.select(pl.date(1970 + months // 12, months % 12 + 1, 1).alias(cells.name))[
-                :, 0
-            ]
+            firsts = pl.date(1970 + months // 12, months % 12 + 1, 1)
+            return pl.select(firsts.alias(cells.name)).to_series()
         if frequency == "D":
             return stored.cast(pl.Date)
     return stored

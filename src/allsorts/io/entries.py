@@ -8,6 +8,7 @@ from allsorts.parsing.columns import GAPS
 
 FIGURE = re.compile(r"[-+$€£]?\d[\d.,:/ -]*(e[-+]?\d+)?%?", re.IGNORECASE)
 YEAR = re.compile(r"(19|20)\d\d")
+FORMULA = r"(\s*[=+\-@＝＋－＠]|[\t\r])"  # noqa: RUF001 (how text that a spreadsheet runs starts)
 COMMENTS = ("#", "%", "//")  # what a line of comment may start with
 
 Row: TypeAlias = list[str]

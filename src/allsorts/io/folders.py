@@ -20,7 +20,7 @@ from allsorts.io.suffixes import DELIMITED, PARQUET, TEXTS, is_clutter, unpacked
 
 def open_folder(sheet: Sheet, spec: Spec) -> tuple[Sheet, list[Path]]:
     """A folder's tables, unread, or else a sheet with a row for each of its pictures or texts."""
-    folder = Path(str(sheet.path))
+    folder = sheet.file
     if (folder / "_delta_log").is_dir():
         return sheet, _delta_files(folder, sheet.origin)
     names = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import polars as pl
 
@@ -32,7 +31,7 @@ def parquet_extent(sheet: Sheet) -> tuple[int, int, int]:
 
 
 def _load(start: int, count: int, sheet: Sheet, before: int) -> tuple[Sheet, int]:
-    with _scanned(sheet) as scan, Path(str(sheet.path)).open("rb") as file:
+    with _scanned(sheet) as scan, sheet.file.open("rb") as file:
         frame = scan.slice(start, count).collect()
         pandas = pl.read_parquet_metadata(file).get("pandas")
     frame, key = declared(frame, pandas, partial(_levels, sheet), sheet.origin, start)
@@ -45,7 +44,7 @@ def _levels(sheet: Sheet, name: str) -> pl.Series:
     from arro3.core import DataType, dictionary_dictionary
     from arro3.io import read_parquet
 
-    with Path(str(sheet.path)).open("rb") as file:
+    with sheet.file.open("rb") as file:
         cells = read_parquet(file, batch_size=1).read_next_batch().column(name)
     levels = pl.Series(dictionary_dictionary(cells) if DataType.is_dictionary(cells.type) else [])
     if levels.dtype == pl.String:
@@ -58,6 +57,6 @@ def _levels(sheet: Sheet, name: str) -> pl.Series:
 def _scanned(sheet: Sheet) -> Iterator[pl.LazyFrame]:
     bytes_of(sheet, 0, 0)  # says so if the file is missing
     try:
-        yield pl.scan_parquet(str(sheet.path), glob=False, hive_partitioning=False)
+        yield pl.scan_parquet(sheet.file, glob=False, hive_partitioning=False)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(f"{sheet.origin} is not a whole Parquet file. Export it again.") from error

@@ -120,13 +120,13 @@ def widened(size: int, width: int) -> int:
 def size_of(sheet: Sheet) -> int:
     """The bytes of a sheet's file."""
     bytes_of(sheet, 0, 0)  # says so if the file is missing
-    return Path(str(sheet.path)).stat().st_size
+    return sheet.file.stat().st_size
 
 
 def bytes_of(sheet: Sheet, start: int = 0, stop: int | None = None) -> bytes:
     """Some or all of a sheet's file. Parsers get bytes, so none takes a name for a pattern."""
     try:
-        with Path(str(sheet.path)).open("rb") as file:
+        with sheet.file.open("rb") as file:
             if start:  # a pipe cannot seek
                 file.seek(start)
             return file.read(None if stop is None else stop - start)

@@ -95,7 +95,7 @@ class Source:
     def _sheet_of(self, file: Path) -> Sheet:
         if not self.is_folder:
             return self.sheet
-        origin = Path(self.sheet.origin, file.relative_to(str(self.sheet.path)))
+        origin = Path(self.sheet.origin, file.relative_to(self.sheet.file))
         return replace(self.sheet, origin=str(origin), path=file)
 
 
@@ -159,7 +159,7 @@ def _opened(given: Any, name: str | None, place: int, spec: Spec) -> Source:
 
 
 def _suffix(sheet: Sheet) -> str:
-    return Path(str(sheet.path)).suffix.lower()
+    return sheet.file.suffix.lower()
 
 
 def _is_parquet(sheet: Sheet) -> bool:
@@ -178,7 +178,7 @@ def _cut(sheet: Sheet, size: int | None, spec: Spec) -> list[Piece] | None:
 def _load_whole(spec: Spec, is_table: bool, sheet: Sheet, before: int = 0) -> tuple[Sheet, int]:
     data, suffix = bytes_of(sheet), _suffix(sheet)
     if data and suffix in suffixes.COMPRESSED:
-        data, suffix = unpacked(data, Path(str(sheet.path)), sheet.origin, spec.sheet)
+        data, suffix = unpacked(data, sheet.file, sheet.origin, spec.sheet)
     if not data:
         return sheet, 0
     if suffix in suffixes.WORKBOOKS:

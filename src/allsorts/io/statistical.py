@@ -11,6 +11,7 @@ import polars as pl
 
 from allsorts.core.errors import InputError, count_of
 from allsorts.core.sheet import Sheet
+from allsorts.core.wording import listed
 from allsorts.io.frames import from_memory
 from allsorts.parsing.columns import as_strings
 
@@ -57,9 +58,8 @@ def read_statistical(data: bytes, sheet: Sheet, suffix: str, encoding: str | Non
     frame = from_memory(columns, sheet.name, is_table=True).frame
     notes = []
     if names := [name for name, count in n_missing.items() if count]:
-        shown = ", ".join(map(repr, names[:5])) + (" and others" if names[5:] else "")
         counted = count_of(sum(n_missing.values()), "declared missing value")
-        notes.append(f"{sheet.origin}: read {counted} as gaps, in {shown}.")
+        notes.append(f"{sheet.origin}: read {counted} as gaps, in {listed(names)}.")
     rows = pl.int_range(1, frame.height + 1, eager=True)
     return replace(sheet, frame=frame, rows=rows, notes=tuple(notes), labels=_column_labels(meta))
 
@@ -74,8 +74,7 @@ def _column_labels(meta: Any) -> dict[str, str]:
 
 def _catalogue(sheet: Sheet) -> Path | None:
     """The file beside a SAS table that holds its value labels."""
-    path = Path(str(sheet.path))
-    places = path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")
+    places = sheet.file.with_suffix(".sas7bcat"), sheet.file.with_name("formats.sas7bcat")
     return next((place for place in places if place.is_file()), None)
 
 

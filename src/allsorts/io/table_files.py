@@ -9,6 +9,7 @@ from typing import IO, Self
 import polars as pl
 
 from allsorts.core.errors import InputError, count_of
+from allsorts.io.entries import FORMULA
 from allsorts.io.sheets import add_table, check_fits_sheet, workbook
 from allsorts.parsing.columns import as_strings
 from allsorts.parsing.numerals import NUMBER, SIGNS
@@ -17,7 +18,7 @@ from allsorts.parsing.numerals import NUMBER, SIGNS
 _FORMATS = {"": "csv", ".csv": "csv", ".txt": "csv", ".tsv": "tsv", ".tab": "tsv"}
 _FORMATS |= {".parquet": "parquet", ".pq": "parquet", ".xlsx": "xlsx"}
 
-_FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"  # noqa: RUF001
+_FORMULA = f"^{FORMULA}"
 _ONLY_SIGNS = r"^[-+]+$"  # a test's result, or the dash that stands for none
 _CONTROL = r"[\p{Cc}--[\t\r\n]]"
 _CHANGES = {

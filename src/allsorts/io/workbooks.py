@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from allsorts.core.errors import InputError, unknown
-from allsorts.core.names import name_key
+from allsorts.core.names import find_name, name_key
 from allsorts.core.sheet import Sheet
 from allsorts.io import limits
 from allsorts.io.entries import FIGURE
@@ -40,7 +40,7 @@ def read_workbook(data: bytes, sheet: Sheet, wanted: str | None, is_table: bool)
             _check_size(zipfile.ZipFile(io.BytesIO(data)), sheet.origin)
         book = fastexcel.read_excel(data)
         names = book.sheet_names
-        chosen = next((n for n in names if wanted and name_key(n) == name_key(wanted)), None)
+        chosen = wanted and find_name(wanted, names)
         if wanted and not chosen and is_table:
             raise unknown(f"sheet of {sheet.origin}", wanted, names)
         loaded = [

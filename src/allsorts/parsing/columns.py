@@ -184,6 +184,10 @@ class Column:
         cell = as_strings(self.cells.slice(row, 1))[0]
         return f"{cell.strip()[:40]!r}, row {row_number(self.sheet, row)}"
 
+    def ambiguity(self, entries: pl.Series) -> str:
+        """The start of a message on some of the `distinct` cells, which read in two ways."""
+        return f"{self.title} is ambiguous ({self.example(entries.to_numpy()[self.distinct[1]])})"
+
     def note(self, rows: Mask, flaw: str, ending: str) -> None:
         """Count the cells that have some flaw, if any do."""
         if rows.any():

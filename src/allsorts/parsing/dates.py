@@ -230,5 +230,4 @@ def _in_order(parts: pl.DataFrame, order: Order | None, column: Column) -> pl.Da
 
 
 def _ambiguous(column: Column, entries: pl.Series, why: str) -> InputError:
-    example = column.example(entries.to_numpy()[column.distinct[1]])
-    return InputError(f"{column.title} is ambiguous ({example}): {why} {_WAY_OUT}")
+    return InputError(f"{column.ambiguity(entries)}: {why} {_WAY_OUT}")

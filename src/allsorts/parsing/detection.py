@@ -21,16 +21,8 @@ URL = re.compile(r"^([a-zA-Z][\w+.-]+:)?//|^\\\\|^www\.")  # a network share is 
 MOST = 0.8  # the share of a column that must be of one kind
 ENOUGH = 10  # with fewer entries, that they all differ says nothing
 _CODE_WORDS = ID_WORDS | {
-    "code",
-    "zip",
-    "zipcode",
-    "postcode",
-    "plz",
-    "phone",
-    "fax",
-    "isbn",
-    "ssn",
-}
+    "code", "zip", "zipcode", "postcode", "plz", "phone", "fax", "isbn", "ssn",
+}  # fmt: skip
 _JOINED_ID = re.compile(  # as against "paid" and "lipid"
     r"(p|u|hh|resp|respondent|case|u?subj|subject|pat|patient|cust|customer|user|rec|record|pers"
     r"|person|study|site|store|order|product|item|emp|employee|student|school|sample|row)id"

@@ -354,15 +354,11 @@ def _mark_of(column: Column, may_group: bool) -> Mark | None:
     if column.sheet.separator != ",":
         raise _ambiguous(column, unsure, "the mark may set off thousands or decimals")
     column.notes.append(
-        f"{column.title} is ambiguous ({_first(column, unsure)}): its commas were read as marking "
-        "thousands. If they mark decimals, give --decimal , (in Python, decimal=',')."
+        f"{column.ambiguity(unsure)}: its commas were read as marking thousands. "
+        "If they mark decimals, give --decimal , (in Python, decimal=',')."
     )
     return "."
 
 
-def _first(column: Column, entries: pl.Series) -> str:
-    return column.example(entries.to_numpy()[column.distinct[1]])
-
-
 def _ambiguous(column: Column, unsure: pl.Series, why: str) -> InputError:
-    return InputError(f"{column.title} is ambiguous ({_first(column, unsure)}): {why}. {_WAY_OUT}")
+    return InputError(f"{column.ambiguity(unsure)}: {why}. {_WAY_OUT}")

@@ -64,10 +64,8 @@ class WideParser(InputParser, tag="wide"):
 
     def parse(self, side: Side) -> Wide:
         """A row for each object. An array stands for all the columns."""
-        rows, first = (
-            find_rows(side.sheet, side.owners, side.ids),
-            next(iter(side.columns.values())),
-        )
+        rows = find_rows(side.sheet, side.owners, side.ids)
+        first = next(iter(side.columns.values()))
         if len(side.columns) == 1 and first.is_nested:
             wide = RowParser(self.numbers.usual).parse(first)
         else:

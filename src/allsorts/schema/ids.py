@@ -12,7 +12,7 @@ from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.parsing.columns import as_strings, is_nested, row_number, words_of
 from allsorts.parsing.detection import is_code
-from allsorts.parsing.ids import are_no_ids, as_ids, keep_one_row, refuse_repeats
+from allsorts.parsing.ids import are_no_ids, as_ids, is_key, keep_one_row, refuse_repeats
 from allsorts.parsing.long import MOST_SEARCHED, find_panel, is_log, looks_long, plain_time
 from allsorts.schema.joining import id_columns, key_in, mostly_matches
 from allsorts.schema.transposed import has_ids_as_headers
@@ -54,7 +54,7 @@ def find_id(sheets: Sequence[Sheet], spec: Spec) -> str | None:
                 return name
     for name in names if sides else ():
         cells = table.frame[name]
-        may_name = cells.dtype == pl.String and _is_unique(cells.head(1000)) and _is_unique(cells)
+        may_name = cells.dtype == pl.String and _is_unique(cells)
         if may_name and any(has_ids_as_headers(side, cells) for side in sides):
             return name
     people = [name for name in names if (found := _person(name)) and found["id"]]
@@ -73,9 +73,7 @@ def _share_blank(cells: pl.Series) -> float:
 
 
 def _is_unique(cells: pl.Series) -> bool:
-    if is_nested(cells.dtype) or cells.has_nulls():
-        return False
-    return cells.n_unique() == len(cells)
+    return not (is_nested(cells.dtype) or cells.has_nulls()) and is_key(cells)
 
 
 def read_ids(table: Sheet, name: str | None, is_long: bool | None) -> tuple[pl.Series, bool]:
