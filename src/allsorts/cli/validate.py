@@ -36,7 +36,8 @@ def validate(
     survival: Survival = None,
     case_weight: CaseWeight = None,
     missing: Annotated[
-        str | None, option("--missing", "CODES", "Codes that mean a gap in those, as in 99,-9.")
+        list[str] | None,
+        option("--missing", "CODES", "Codes that mean a gap in those, as in 99,-9."),
     ] = None,
     spec: Annotated[
         str | None, option("--spec", "FILE.toml", "The fit's, for its outcomes and case weight.")
@@ -58,7 +59,10 @@ def validate(
     check_targets([report, summary, labels], [model, *files])
     options = {**run.options, "outcomes": outcome or (), "survival": survival}
     options |= {"case_weight": case_weight, "random_state": options.pop("seed")}
-    options |= {"missing": codes_in(missing or ""), "spec": spec}
+    options |= {
+        "missing": [code for codes in missing or () for code in codes_in(codes)],
+        "spec": spec,
+    }
     columns = dict(pairs_in(column, "--column", "size=tumour_mm"))
     with working(options.pop("jobs")):
         found = api.load(model).validate(*files, columns=columns, scheduler=scheduler, **options)
