@@ -128,3 +128,12 @@ def test_folders_stand_alone_or_join_by_name_or_stem(write, tmp_path):
     by_name = read({"pic": ["c.JPG", "a.png"], "x": [1, 2]}, tmp_path / "photos")
     assert cells(by_name, "photos") == [photos[1], photos[0]]
     assert cells(read(tmp_path / "photos", TABLE), "part2") == [[30], [55]]
+
+
+def test_the_rows_of_a_transposed_input_are_named_as_headers_are():
+    ids = ["a", "b", "c", "d"]
+    genes = {"gene": ["x", "x", "x (2)"]} | {id: [at, 2.5, -at] for at, id in enumerate(ids)}
+    objects = allsorts.read(
+        {"id": ids, "age": [1, 5, 2, 9]}, genes=genes, kinds={"genes": "vector"}
+    )
+    assert objects.fields["genes"].values.columns == ("x", "x (2)", "x (2) (2)")

@@ -141,13 +141,14 @@ def _is_footnote(remark: str, entries: list[Any], is_alone: bool) -> bool:
 def distinct_names(names: list[str]) -> list[str]:
     """Headers without stray spaces. A blank one is named by its place, a repeat is numbered."""
     seen: dict[str, None] = {}
+    copies: dict[str, int] = {}
     for place, name in enumerate(names, 1):
         base = " ".join(unicodedata.normalize("NFC", name).split()) or f"column {place}"
         if re.fullmatch(r"\*|\^.*\$", base):  # polars would take it for a pattern
             base = f"({base})"
-        name, copy = base, 1
+        name = base
         while name in seen:
-            copy += 1
-            name = f"{base} ({copy})"
+            copies[base] = copies.get(base, 1) + 1
+            name = f"{base} ({copies[base]})"
         seen[name] = None
     return list(seen)

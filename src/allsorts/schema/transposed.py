@@ -1,12 +1,12 @@
 """Side inputs with a column for each object, such as a matrix with genes in its rows."""
 
-from collections import Counter
 from dataclasses import replace
 
 import polars as pl
 
 from allsorts.core.errors import count_of
 from allsorts.core.sheet import Sheet
+from allsorts.io.layout import distinct_names
 from allsorts.parsing.columns import as_strings, is_nested
 from allsorts.parsing.ids import match_ids
 
@@ -37,10 +37,7 @@ def transposed(side: Sheet, ids: pl.Series, key: str, notes: list[str]) -> Sheet
     frame, headers = side.frame, headers_among(side, ids)
     has_names = frame.columns[0] not in headers
     labels = frame[:, 0] if has_names else "x" + pl.int_range(frame.height, eager=True).cast(str)
-    seen, names = Counter([key]), []
-    for label in as_strings(labels).str.strip_chars().fill_null(""):
-        seen[label] += 1
-        names.append(label if seen[label] == 1 else f"{label} ({seen[label]})")
+    names = distinct_names([key, *as_strings(labels).fill_null("")])[1:]
     taken = set(headers)
     if others := [name for name in frame.columns[1:] if name not in taken]:
         skipped = count_of(len(others), "column")
