@@ -128,3 +128,13 @@ def test_arrays_as_side_inputs_align_by_position():
 def test_bad_inputs(sources, message):
     with pytest.raises(InputError, match=message):
         read(*sources)
+
+
+def test_a_list_of_inputs_may_start_with_a_dict_or_an_array():
+    table, more = {"id": list("abcde"), "x": [1, 2, 3, 50, 51]}, {"y": [2, 1, 3, 70, 72]}
+    vectors = np.array([[0, 1], [1, 1], [1, 0], [9, 8], [8, 9.0]])
+    assert allsorts.cluster([table, vectors], 2).labels.tolist() == [0, 0, 0, 1, 1]
+    for inputs in [table, {"id": table["id"], **more}], [vectors, pl.DataFrame(more)]:
+        assert as_sources(inputs) is inputs
+    for rows in [{"x": 1}, {"y": 2}], [{"a": [1, 2], "b": [3, 4]}, {"a": [5, 6]}], list(vectors):
+        assert as_sources(rows)[0] is rows

@@ -130,10 +130,9 @@ def as_spec(spec: Spec | FilePath | None) -> Spec:
 
 
 def as_sources(data: Data) -> Sequence[Any]:
-    """The inputs in an argument. A list is one input, of rows, unless it holds files or frames."""
-    if isinstance(data, list | tuple) and data and _is_source(data[0]):
-        return data
-    return [data]
+    """The inputs in an argument. A list is one input, of rows, unless it holds files or tables."""
+    is_listed = isinstance(data, list | tuple) and data
+    return data if is_listed and (_is_source(data[0]) or _are_inputs(*data[:2])) else [data]
 
 
 def as_rows(data: Data, fields: Collection[str], table: InputSchema) -> Data:
@@ -169,6 +168,18 @@ def _is_source(item: Any) -> bool:
         return hasattr(item, "columns")
     exists = os.path.exists(item)  # noqa: PTH110 (a Path raises on a long text)
     return exists and Path(item).suffix.lower() not in PICTURE_SUFFIXES
+
+
+def _are_inputs(first: Any, second: Any = None) -> bool:
+    """Whether the first two items of a list are too unlike to be rows of one table."""
+    if not isinstance(first, Mapping):
+        return hasattr(second, "columns")
+    if not isinstance(second, Mapping):
+        return second is not None
+    return bool(first.keys() - second.keys() and second.keys() - first.keys()) and all(
+        isinstance(cells, list | tuple) or np.ndim(cells)
+        for cells in (*first.values(), *second.values())
+    )
 
 
 def pandas_index(table: Any) -> Any:
