@@ -9,7 +9,9 @@ import pytest
 from PIL import Image
 from reading.readers import cells, contents, read
 
+import allsorts
 from allsorts.core.errors import InputError
+from allsorts.schema.arguments import as_sources
 
 
 @pytest.mark.parametrize("gap", [None, float("nan"), pd.NA, ""])

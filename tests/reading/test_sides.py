@@ -1,6 +1,7 @@
 import pytest
 from reading.readers import cells, contents, noted, read
 
+import allsorts
 from allsorts.core.errors import InputError
 
 TABLE = {"id": ["a", "b", "c"], "age": [30, 40, 55]}
