@@ -1,4 +1,15 @@
-"""Top-down splitting of curves (Ferraty and Vieu, 2006, chapter 9), widened to any objects."""
+"""Top-down splitting of curves (Ferraty and Vieu, 2006, chapter 9), widened to any objects.
+
+Departures from the book and its R routines:
+
+- The density's kernel width is our reconstruction, and derivatives are integrated exactly.
+- Three faults of the routines are not copied: a halved mean in SHI, the median's index used as a
+  curve, and a shifted choice of bandwidth.
+- A split by crowding is refused if it follows which parts are missing. Unless a semimetric or
+  ``split="crowding"`` is given, a straight cut nearby replaces it, marked ``straightened``.
+- Given no semimetric, levels, slopes and curvatures are tried too. Under those, and for objects
+  other than lone curves, the probabilities must have a clear valley.
+"""
 
 from typing import Any, Literal
 
