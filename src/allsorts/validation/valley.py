@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints, Mask, zero_filled
+from allsorts.kernels.valleys import lower_peaks
 from allsorts.space.feature_weights import by_column
 from allsorts.space.table import TABLE
 from allsorts.validation.points import Points, typical_variance
@@ -166,7 +167,7 @@ def _valley_in(
     if weights is not None:
         windows *= weights[:, None]
     counts = windows.sum(axis=0)
-    peaks = _lower_peaks(counts)
+    peaks = lower_peaks(counts)
     lowest = np.argmin((counts + 1e-9) / (peaks + 1e-9))
     if counts[lowest] >= peaks[lowest]:
         return Valley()
@@ -180,15 +181,10 @@ def _valley_in(
     left = counts[lowest] / peaks[lowest]
     for across in _windows_across(places, centred, distance):
         ridge = (across @ windows).max(axis=0) + 1e-9
-        left = max(left, ridge[lowest] / _lower_peaks(ridge)[lowest])
+        left = max(left, ridge[lowest] / lower_peaks(ridge)[lowest])
     both = np.bincount(2 * is_second + (places > _ALONG[lowest]), weights, 4)
     shared = min(both[0], both[3])
     return Valley(float(1 - left), float(certainty), float(shared / (shared + both[1] + both[2])))
-
-
-def _lower_peaks(heights: Floats) -> Floats:
-    """At each place, the lower of the highest points on its two sides."""
-    return np.minimum(np.maximum.accumulate(heights), np.maximum.accumulate(heights[::-1])[::-1])
 
 
 def _windows_across(places: Floats, centred: Floats, distance: float) -> Iterator[Floats]:

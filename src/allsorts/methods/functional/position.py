@@ -14,6 +14,7 @@ from allsorts.core.stored import Stored
 from allsorts.kernels.euclidean import project
 from allsorts.kernels.linalg import leading_directions
 from allsorts.kernels.lloyd import lloyd
+from allsorts.kernels.valleys import lower_peaks
 from allsorts.space.projection import column_means
 
 _MOST_FITTED = 2000  # objects that set the axes
@@ -131,7 +132,7 @@ def clear_valleys(ordered: Floats, least: int) -> Iterator[tuple[float, float]]:
         middles = np.arange(ordered[0], ordered[-1] + width / _STEPS, width / _STEPS)
         starts, stops = np.searchsorted(ordered, [middles - width / 2, middles + width / 2])
         counts = stops - starts
-        peaks = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
+        peaks = lower_peaks(counts)
         is_valley = (counts <= _DEEPEST * peaks) & (starts > least) & (stops < len(ordered) - least)
         clarities = np.where(is_valley, peaks - counts, 0) / np.sqrt(np.maximum(peaks + counts, 1))
         at = clarities.argmax()
