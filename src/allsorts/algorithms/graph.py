@@ -32,7 +32,7 @@ _FLAT = 1e-6  # an eigenvalue this near 1 says that neighbours know nothing of t
 def links(indices: Ints, weights: Floats, n_nodes: int) -> Graph:
     """A row for each object, with the weights of its links to the nodes."""
     starts = np.arange(len(indices) + 1, dtype=np.int32) * indices.shape[1]
-    entries = weights.astype(np.float64).ravel(), indices.flatten(), starts
+    entries = weights.astype(np.float64, copy=False).ravel(), indices.flatten(), starts
     return sparse.csr_array(entries, shape=(len(indices), n_nodes))
 
 
@@ -48,8 +48,10 @@ def local_links(indices: Ints, distances: Floats, scales: Floats) -> Graph:
     ``scales`` are the nodes' `local_scales`. The objects may be the nodes, or new ones.
     """
     own = np.maximum(distances[:, -1:], scales.min()).astype(np.float64)
-    weights = np.exp(-(distances / own) * (distances / scales[indices]))
-    return links(indices, np.maximum(weights, _LEAST_WEIGHT), len(scales))
+    weights = distances / -own
+    weights *= distances / scales.take(indices)
+    np.exp(weights, out=weights)
+    return links(indices, np.maximum(weights, _LEAST_WEIGHT, out=weights), len(scales))
 
 
 def neighbour_graph(indices: Ints, distances: Floats) -> Graph:
@@ -71,7 +73,8 @@ def shared_neighbour_graph(indices: Ints, distances: Floats) -> Graph:
     """
     around = links(indices, np.ones(indices.shape), len(indices)) + sparse.eye_array(len(indices))
     shared = around @ around.T / (indices.shape[1] + 1)
-    weights = (neighbour_graph(indices, distances).power(2) * shared.power(3)).tocsr()
+    shared.data **= 3  # `power` would first sort each row
+    weights = (neighbour_graph(indices, distances).power(2) * shared).tocsr()
     weights.data = np.maximum(weights.data, _LEAST_WEIGHT)
     return weights
 
@@ -132,7 +135,8 @@ class Nystrom(Stored):
 
     def extend(self, indices: Ints, distances: Floats) -> Floats:
         """A row for each new node."""
-        return transitions(local_links(indices, distances, self.scales)) @ self.stretched
+        weights = local_links(indices, distances, self.scales)
+        return weights @ self.stretched / weights.sum(axis=1)[:, None]
 
 
 def spectrum(graph: Graph, count: int) -> Spectrum:

@@ -160,6 +160,11 @@ class NeighbourAssigner(Stored, tag="neighbours"):
     embedding: tuple[graph.Nystrom, Floats] | None = None  # with the centres
     emissions: Floats | None = None  # of a Markov chain: P(one object at the node | cluster)
 
+    @property
+    def labels(self) -> Ints:
+        """Each node's cluster."""
+        return self.of_nodes.argmax(axis=1)
+
     def memberships(self, space: Space) -> Floats:
         """By closeness to the centres, or the posterior of each cluster."""
         row_blocks = blocks(len(space), len(self.nodes) * self.nodes.pair_work, _LEAST_ROWS)
@@ -208,18 +213,18 @@ def narrowed(
         if 2 * leak >= broad_leak:  # too little gain for this graph, or a narrower, to win
             break
         narrow = finish()
-        if is_far_cleaner(width, narrow.of_nodes.argmax(axis=1), leak, broad_leak):
+        if is_far_cleaner(narrow, leak, broad_leak):
             return narrow, curve
     return None, curve
 
 
-def is_far_cleaner(width: int, labels: Ints, leak: float, broad_leak: float) -> bool:
+def is_far_cleaner(narrow: NeighbourAssigner, leak: float, broad_leak: float) -> bool:
     """Whether a narrow graph's clusters should replace the broad graph's, by the leaks on it.
 
     A narrow graph always finds some cheaper cut, often round a knot of a few nodes. So it must win
     by a margin, which grows as it narrows, and with no such knot for a cluster.
     """
-    sizes = np.bincount(labels)
+    sizes, width = np.bincount(narrow.labels), narrow.width
     is_knot = sizes.min() <= max(2 * width, sizes.mean() / 4)
     return not is_knot and leak * _MARGIN / width < broad_leak
 

@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from allsorts.algorithms import graph
-from allsorts.algorithms.graph import Graph
-from allsorts.core.arrays import Floats, Ints
+from allsorts.algorithms.graph import Graph, Spectrum
 from allsorts.core.settings import Count
 from allsorts.methods.base import Counts, Fit
 from allsorts.methods.kmedoids import NearestMedoid
@@ -32,6 +31,9 @@ from allsorts.space import Space
 # because the cost of cutting a thin cluster falls as it grows.
 _NARROW_FLOOR, _BROAD_FLOOR = 0.15, 0.1
 _AMPLE_PER_CLUSTER = 250  # nodes of a broad graph
+# A narrow graph's last eigenvalue over the broad clusters' leak on it. Thin shapes that more nodes
+# can part give up to 0.03, and round groups that touch about 0.1 or more.
+_THICK = 0.07
 _MOST_STRETCHED = 0.5  # Nyström divides by 1 - λ, which on a tiny graph may be 0 or negative
 
 
@@ -71,43 +73,76 @@ def spectral(
     return Fit(assigner, sizes | evidence)
 
 
+class _Narrow(NamedTuple):
+    """The fit on a narrow graph."""
+
+    assigner: NeighbourAssigner
+    links: Graph
+    eigenvalue: float  # the last that it uses
+
+    @classmethod
+    def fit(
+        cls, nodes: Nodes, width: int, links: Graph, count: int, rng: np.random.Generator
+    ) -> Self:
+        spectrum = graph.spectrum(links, count)
+        return cls(_fit(nodes, width, spectrum, count, rng), links, spectrum.values[-1])
+
+    @property
+    def leak(self) -> float:
+        return graph.leak(self.links, self.assigner.labels)
+
+
 def _at_best_width(
     nodes: Nodes, dense: Callable[[], Nodes] | None, count: int, rng: np.random.Generator
 ) -> tuple[NeighbourAssigner, list[dict[str, Any]]]:
-    """The fit on a broad graph or a narrow one, and the leaks that were compared."""
+    """The fit on a broad graph or a narrow one, and the leaks that were compared.
 
-    def attempt_on(some: Nodes, width: int, links: Graph) -> Attempt:
-        narrow = _fit(some, some.neighbours(width), links, count, rng)
-        return graph.leak(links, narrow.of_nodes.argmax(axis=1)), lambda: narrow
-
-    # A cut that would beat any broad one with something to improve spares the larger graphs.
-    for width in nodes.narrow_widths(count)[:1] if dense else ():
-        links = nodes.narrow_graph(width)
-        if graph.components_of(links).max() < count:
-            leak, finish = attempt_on(nodes, width, links)
-            if is_far_cleaner(width, finish().of_nodes.argmax(axis=1), leak, CLEAN):
-                return finish(), [{"n_neighbours": width, "leak": leak}]
+    ``dense`` draws more nodes for the narrow graphs. They are spared if a trial on these decides.
+    """
+    trial = _trial(nodes, count, rng) if dense else None
+    leaks = [{"n_neighbours": trial.assigner.width, "leak": trial.leak}] if trial else []
+    if trial and is_far_cleaner(trial.assigner, trial.leak, CLEAN):
+        return trial.assigner, leaks
     broad = _broad_fit(nodes, nodes.broad_width(count), count, rng)
+    if trial and trial.eigenvalue > _THICK * (leak := graph.leak(trial.links, broad.labels)):
+        return broad, [leaks[0] | {"broad_leak": leak}]
     more = dense() if dense else nodes
-    memberships = broad.of_nodes if more is nodes else broad.memberships(more.space)
-    broad_leak_on = partial(graph.leak, labels=memberships.argmax(axis=1))
-    cleaner, leaks = narrowed(more, count, broad_leak_on, partial(attempt_on, more), "leak")
+    labels = broad.memberships(more.space).argmax(axis=1) if dense else broad.labels
+
+    def attempt(width: int, links: Graph) -> Attempt:
+        narrow = _Narrow.fit(more, width, links, count, rng)
+        return narrow.leak, lambda: narrow.assigner
+
+    cleaner, leaks = narrowed(more, count, partial(graph.leak, labels=labels), attempt, "leak")
     return cleaner or broad, leaks
 
 
+def _trial(nodes: Nodes, count: int, rng: np.random.Generator) -> _Narrow | None:
+    """On the widest of the narrow graphs, unless that is in more pieces than there are clusters."""
+    if not (widths := nodes.narrow_widths(count)):
+        return None
+    links = nodes.narrow_graph(widths[0])
+    is_in_pieces = graph.components_of(links).max() >= count
+    return None if is_in_pieces else _Narrow.fit(nodes, widths[0], links, count, rng)
+
+
 def _broad_fit(nodes: Nodes, width: int, count: int, rng: np.random.Generator) -> NeighbourAssigner:
-    near = nodes.neighbours(width)
-    return _fit(nodes, near, nodes.weighted(graph.neighbour_graph(*near)), count, rng)
+    return _fit(nodes, width, graph.spectrum(_broad_graph(nodes, width), count), count, rng)
+
+
+def _broad_graph(nodes: Nodes, width: int) -> Graph:
+    return nodes.weighted(graph.neighbour_graph(*nodes.neighbours(width)))
 
 
 def _fit(
-    nodes: Nodes, near: tuple[Ints, Floats], links: Graph, count: int, rng: np.random.Generator
+    nodes: Nodes, width: int, spectrum: Spectrum, count: int, rng: np.random.Generator
 ) -> NeighbourAssigner:
-    spectrum, found = nodes.cluster(graph.spectrum(links, count), count, rng)
+    spectrum, found = nodes.cluster(spectrum, count, rng)
     spectrum = replace(spectrum, values=np.minimum(spectrum.values, _MOST_STRETCHED))
-    embedding = spectrum.nystrom(graph.local_scales(near[1])), found.centres
+    distances = nodes.neighbours(width)[1]
+    embedding = spectrum.nystrom(graph.local_scales(distances)), found.centres
     of_nodes = closeness_in_embedding(spectrum.vectors, found.centres)
-    return NeighbourAssigner(nodes.space, of_nodes, near[0].shape[1], embedding=embedding)
+    return NeighbourAssigner(nodes.space, of_nodes, distances.shape[1], embedding=embedding)
 
 
 def _count(nodes: Nodes, counts: Counts, width: int | None) -> tuple[int, dict[str, Any]]:
@@ -117,7 +152,7 @@ def _count(nodes: Nodes, counts: Counts, width: int | None) -> tuple[int, dict[s
         return min(counts.least, len(nodes)), {}
     graphs = (
         nodes.narrow_graph(width or nodes.counting_width),
-        nodes.weighted(graph.neighbour_graph(*nodes.neighbours(width or nodes.broad_width()))),
+        _broad_graph(nodes, width or nodes.broad_width()),
     )
     narrow, broad = (graph.spectrum(links, most + 1).values[counts.least - 1 :] for links in graphs)
     scores = jumps(narrow, _NARROW_FLOOR / len(nodes)) * jumps(broad, _BROAD_FLOOR)
