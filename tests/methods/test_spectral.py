@@ -9,7 +9,7 @@ from shapes import blobs, rings, table
 from sklearn.metrics import adjusted_rand_score as agreement
 
 import allsorts
-from allsorts.methods.nodes import _nearest_nodes
+from allsorts.methods.nodes import Nodes, _nearest_nodes
 from allsorts.space import fit_space
 
 both = pytest.mark.parametrize("method", ["spectral", "markov"])
@@ -41,6 +41,19 @@ def test_objects_outside_the_sample_are_placed(method):
     result = allsorts.cluster(points, 3, method=method)
     assert result.evidence["n_nodes"] <= 2000
     assert agreement(truth, result.labels) > 0.95
+
+
+def test_only_thin_shapes_are_given_more_nodes(monkeypatch):
+    sizes, draw = [], Nodes.draw
+    monkeypatch.setattr(Nodes, "draw", lambda *given: sizes.append(given[1]) or draw(*given))
+    rng = np.random.default_rng(0)
+    truth, noise = rng.integers(2, size=(10_000, 1)), rng.normal(size=(10_000, 2))
+    allsorts.cluster(noise + 2.5 * truth, 2, method="spectral")
+    assert len(sizes) == 1
+    circle = np.exp(1j * rng.uniform(0, 2 * np.pi, truth.shape)).view(float)
+    result = allsorts.cluster((1 + truth) * circle + 0.16 * noise, 2, method="spectral")
+    assert result.evidence["n_nodes"] == 2000
+    assert agreement(truth.ravel(), result.labels) > 0.95
 
 
 @pytest.mark.parametrize(("shape", "count"), [(rings, 3), (blobs, 5)])
