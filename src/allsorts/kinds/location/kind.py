@@ -14,7 +14,8 @@ from allsorts.core.values import Wide
 from allsorts.kernels.euclidean import euclidean
 from allsorts.kinds.base import Batch, Composite
 from allsorts.kinds.description import Description, by_columns
-from allsorts.kinds.location.parser import PlaceParser, holds_places, with_places
+from allsorts.kinds.location.pairs import with_places
+from allsorts.kinds.location.parser import PlaceParser, holds_places
 from allsorts.parsing.columns import Column
 
 
