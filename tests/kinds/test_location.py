@@ -91,3 +91,10 @@ def test_a_side_file_of_places_may_be_left_out_later_but_not_half_of_it():
 def test_a_written_spec_file_reads_the_same_places(tmp_path):
     (tmp_path / "spec.toml").write_text(spec_text(allsorts.read(TOWNS)))
     assert allsorts.read(TOWNS, spec=tmp_path / "spec.toml").kinds == {"location": "location"}
+
+
+def test_a_declared_code_among_places_is_a_gap_and_no_stray():
+    table = {"location": ["51.507, -0.128", "48.857, 2.352", "52.520, 13.405", "-9"]}
+    objects = allsorts.read(table, kinds={"location": "location"}, missing=[-9])
+    assert objects.fields["location"].values.present.tolist() == [True, True, True, False]
+    assert not any("other than" in note for note in objects.notes)

@@ -43,7 +43,8 @@ class PlaceParser(ColumnParser, tag="places"):
         """Learn how the numbers are written, or which comes first."""
         pair = column.cells.struct.unnest() if column.cells.dtype == pl.Struct else ()
         axes = tuple(NumberParser.of_notation(column.holding(cells)) for cells in pair)
-        return cls(axes, _names_east_first(column.header_words))
+        gaps = GAPS if column.is_nested else column.gaps
+        return cls(axes, _names_east_first(column.header_words), gaps)
 
     def parse(self, column: Column) -> Wide:
         """The degrees."""
