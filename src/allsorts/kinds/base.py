@@ -208,3 +208,8 @@ class Composite(Kind):
     def object_work(self) -> float:
         """Roughly how many nanoseconds preparing one object takes."""
         return 2000
+
+
+def product_work(width: int) -> float:
+    """The `Composite.pair_work` of rows so wide, whose distances are a matrix product."""
+    return 10 + width / 20

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from allsorts.core.arrays import Array, Floats
+from allsorts.core.arrays import Array, Floats, evenly_spaced
 from allsorts.core.grouping import Grouping
 from allsorts.core.values import Labels, Numbers, Wide
 from allsorts.core.wording import clipped, figure, spread_of
@@ -104,7 +104,7 @@ def by_columns(name: str, values: Wide, grouping: Grouping) -> Description:
 def heights(curves: Curves) -> list[Measure]:
     """A measure for each of a few places along some curves."""
     measures = []
-    for at in np.unique(np.linspace(0, len(curves.grid) - 1, _HEIGHTS).astype(int)):
+    for at in evenly_spaced(len(curves.grid), _HEIGHTS):
         place = f"at {curves.unit}{curves.tick(at)}"
         label, values = f"{curves.subject} {place}", Numbers(curves.values[:, at])
         ends = f"low {{}} {place}", f"high {{}} {place}"

@@ -81,7 +81,8 @@ class Tags(BagOfTerms):
         """Lists of items that recur in many combinations, and not phrases or "Paris, France"."""
         if holds_numbers(column):
             return None
-        separator, reason = _separator(column), f"lists separated by {_separator(column)!r}"
+        separator = _separator(column)
+        reason = f"lists separated by {separator!r}"
         lists = [[t.strip(" []'\"") for t in c.lower().split(separator)] for c in column.sample]
         if sum(len(items) > 1 for items in lists) < 0.15 * len(lists):
             return None

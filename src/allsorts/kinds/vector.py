@@ -15,7 +15,7 @@ from allsorts.core.spec import Spec
 from allsorts.core.values import Long, Wide
 from allsorts.kernels.clipping import CLIP, SoftClip
 from allsorts.kernels.euclidean import cosine, euclidean, unit_rows
-from allsorts.kinds.base import Batch, Composite
+from allsorts.kinds.base import Batch, Composite, product_work
 from allsorts.kinds.counts import CountVector, are_sparse_counts, run_of_counts
 from allsorts.kinds.description import Description, by_columns
 from allsorts.kinds.robust import RobustScale
@@ -105,7 +105,7 @@ class Vector(Composite):
     @property
     def pair_work(self) -> float:
         """A matrix product."""
-        return 10 + len(self.columns) / 20
+        return product_work(len(self.columns))
 
     def describe(self, name: str, values: Wide, grouping: Grouping) -> Description:
         """The columns that differ most."""

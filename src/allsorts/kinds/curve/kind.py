@@ -15,7 +15,7 @@ from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.core.values import Long, Numbers, Wide
 from allsorts.kernels.euclidean import euclidean
-from allsorts.kinds.base import Batch, Composite
+from allsorts.kinds.base import Batch, Composite, product_work
 from allsorts.kinds.curve import maps
 from allsorts.kinds.curve.runs import with_curves
 from allsorts.kinds.curves import Curves
@@ -112,7 +112,7 @@ class Curve(Composite):
         curves = _without_gaps(values.values, grid)[values.present]
         settings: dict[str, object] = {"derivative": derivative, "knots": knots, "terms": terms}
         settings |= {"quadrature": quadrature, "components": components, "period": period}
-        given = [name for name, value in settings.items() if value is not None]
+        given = [key for key, value in settings.items() if value is not None]
         is_chosen = measure == "auto" and not given
         name = _measure_for(measure, given)
         if is_chosen:
@@ -156,8 +156,9 @@ class Curve(Composite):
     @property
     def pair_work(self) -> float:
         """A matrix product, or one for each shift."""
-        n_shifts = 0.4 * len(self.grid) if self.semimetric.measure == "shift" else 1
-        return (10 + len(self.grid) / 20) * n_shifts
+        size, semimetric = len(self.grid), self.semimetric
+        n_shifts = 2 * semimetric.most_shift * size if semimetric.measure == "shift" else 1
+        return product_work(size) * n_shifts
 
     def describe(self, name: str, values: Wide, grouping: Grouping) -> Description:
         """The average, the heights at a few places, and each bump above the points nearby."""

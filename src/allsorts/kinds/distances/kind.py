@@ -9,11 +9,10 @@ from allsorts.core.arrays import Floats, Ints
 from allsorts.core.errors import InputError
 from allsorts.core.values import Links
 from allsorts.kinds.base import Batch, Composite
-from allsorts.kinds.distances.parser import MatrixParser, is_matrix
+from allsorts.kinds.distances.parser import ROUNDING, MatrixParser, is_matrix
 from allsorts.kinds.roster import Roster
 from allsorts.parsing.base import Side
 
-_ROUNDING = 1e-3  # of a distance: more than a file's few digits or float32 can explain
 _WAY_OUT = "Give the matrix a row for each new object, and a column for each fitted one."
 
 
@@ -41,7 +40,7 @@ class GivenDistances(Composite):
             )
         for at, (row, column) in enumerate(zip(known.rows, known.columns, strict=True)):
             there, back = known.matrix[row, known.columns], known.matrix[known.rows, column]
-            slack = _ROUNDING * np.fmax.reduce(there, initial=0)
+            slack = ROUNDING * np.fmax.reduce(there, initial=0)
             back[at] = 0
             if (wrong := np.abs(there - back) > slack).any():
                 other = int(wrong.argmax())

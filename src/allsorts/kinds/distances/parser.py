@@ -18,6 +18,7 @@ from allsorts.parsing.ids import as_ids, match_ids, refuse_repeats
 from allsorts.parsing.numbers import NumberParser
 from allsorts.parsing.wide import RowParser
 
+ROUNDING = 1e-3  # of a distance: more than a file's few digits or float32 can explain
 _CORNER = 50  # rows and columns from which a matrix is recognised
 
 
@@ -100,7 +101,7 @@ def is_matrix(side: Side) -> bool:
     if (corner.shape[1] if frame.width == 1 else frame.width) != size:
         return False
     corner = corner[:, : len(corner)]
-    is_even = not (np.abs(corner - corner.T) > 1e-3 * np.abs(corner)).any()
+    is_even = not (np.abs(corner - corner.T) > ROUNDING * np.abs(corner)).any()
     return is_even and not (np.abs(corner.diagonal()) > 1e-6).any() and bool((corner > 0).any())
 
 

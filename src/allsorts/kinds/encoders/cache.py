@@ -23,6 +23,11 @@ def cache_folder() -> Path:
     return Path(os.environ.get("ALLSORTS_CACHE") or usual).expanduser()
 
 
+def make_cache_folder() -> None:
+    """Make it if need be, for its owner alone."""
+    cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
 def cached_vectors(
     encoder: str,
     items: Sequence[Item],
@@ -49,7 +54,7 @@ def cached_vectors(
 
 
 def _store(encoder: str) -> sqlite3.Connection:
-    cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    make_cache_folder()
     store = sqlite3.connect(cache_folder() / f"{encoder}-{_VERSION}.sqlite")
     with suppress(sqlite3.Error):  # the caller's own statement then fails, and it closes the store
         store.execute("PRAGMA synchronous = OFF")

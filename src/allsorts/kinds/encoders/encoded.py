@@ -9,7 +9,7 @@ import numpy as np
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.values import Pictures, Texts
 from allsorts.kernels.euclidean import cosine, unit_rows
-from allsorts.kinds.base import Batch, Composite
+from allsorts.kinds.base import Batch, Composite, product_work
 from allsorts.kinds.encoders.blend import EvenBlend, TopicBlend
 from allsorts.kinds.encoders.files import Pretrained
 
@@ -69,4 +69,4 @@ class Encoded(Composite):
     @property
     def pair_work(self) -> float:
         """A matrix product."""
-        return 10 + self.width / 20
+        return product_work(self.width)

@@ -12,7 +12,7 @@ from typing import Any, Self
 
 from allsorts.core.errors import InputError
 from allsorts.core.stored import Stored
-from allsorts.kinds.encoders.cache import cache_folder
+from allsorts.kinds.encoders.cache import cache_folder, make_cache_folder
 from allsorts.kinds.encoders.hub import DATA_FILES, HUB_NAME, download
 
 
@@ -47,7 +47,7 @@ class Pretrained(Stored, dict=True, eq=True):
         encoder = cls(name, revision, _fingerprint(folder))
         vars(encoder)["folder"] = folder
         with suppress(OSError):
-            cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_cache_folder()
             encoder._signpost.write_text(str(folder), "utf-8")
         return encoder
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from allsorts.core.arrays import Ints
+from allsorts.core.codes import commonest_first
 from allsorts.core.disclosure import ADDRESS, LEAST_GROUP
 from allsorts.core.grouping import Grouping
 from allsorts.core.values import Numbers, States
@@ -53,7 +54,7 @@ def _with_named_states(values: States, hides_few: bool) -> States:
     users = np.bincount(np.unique(values.owners[is_known] * size + codes) % size, None, size)
     named = [
         code
-        for code in np.argsort(-np.bincount(codes, minlength=size), kind="stable").tolist()
+        for code in commonest_first(np.bincount(codes)).tolist()
         if users[code] >= LEAST_GROUP and not (hides_few and ADDRESS.search(values.levels[code]))
     ][:_MOST_NAMED]
     recoded = np.append(np.full(size, len(named)), -1)

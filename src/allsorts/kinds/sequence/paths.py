@@ -11,7 +11,7 @@ from allsorts.core.arrays import Ints
 from allsorts.core.disclosure import LEAST_GROUP
 from allsorts.core.grouping import Grouping
 from allsorts.core.values import Labels, States
-from allsorts.kinds.description import Marker, Measure
+from allsorts.kinds.description import MOST, Marker, Measure
 from allsorts.kinds.sequence.spells import Spells
 
 Path = tuple[int, ...]
@@ -19,7 +19,7 @@ Path = tuple[int, ...]
 ARROW = " → "
 _BRIEF = 1 / 12  # of an object's steps; a shorter spell is no stage of its path
 _MOST_STAGES, _MOST_TRIED, _LISTED = 4, 100, 3
-_MOST, _LEAST = 0.6, 0.15  # of the members take a typical path, and one that is listed beside it
+_LEAST = 0.15  # of the members take a path that is listed beside the typical one
 _PER_STAGE = 0.08  # how much less telling a path may be for each further stage that it shows
 
 
@@ -44,7 +44,7 @@ def typical_paths(name: str, values: States, grouping: Grouping) -> list[Marker]
     arrivals = {path: own for path, own in found if len(own) >= least and unnamed not in path}
     typical = {}
     for place, telling in enumerate(_telling(arrivals, values, grouping)):
-        if best := next((each for each in telling if each.inside >= _MOST), None):
+        if best := next((each for each in telling if each.inside >= MOST), None):
             typical[place] = [best, *(each for each in telling if each is not best)][:_LISTED]
 
     def spelled(path: Path) -> str:
@@ -114,7 +114,7 @@ def _telling(
     sizes, telling = np.bincount(grouping.places, minlength=grouping.count), []
     for place, own in enumerate(counts[:-1]):
         lead = own / max(sizes[place], 1) - counts.sum(axis=0) / sizes.sum()
-        is_common = own >= _MOST * sizes[place] / 2  # by a rough count, without the weights
+        is_common = own >= MOST * sizes[place] / 2  # by a rough count, without the weights
         found = []
         for at in np.argsort(-lead - is_common, kind="stable")[:_MOST_TRIED].tolist():
             test = values.present - 1
