@@ -25,9 +25,8 @@ from allsorts.parsing.numbers import NumberParser, number_values, plain_numbers
 from allsorts.parsing.sql import hours_in
 
 _DAY, _COMPASS = 24, 360
-_PERIODS = {"hour": _DAY} | dict.fromkeys(
-    ["bearing", "heading", "azimuth", "direction", "dir"], 360
-)
+_BEARINGS = "bearing", "heading", "azimuth", "direction", "dir"
+_PERIODS = {"hour": _DAY} | dict.fromkeys(_BEARINGS, _COMPASS)
 # Beside these, "hour" or a clock's reading is a rate or a length of time.
 _LENGTHS = {
     "per", "duration", "elapsed", "length", "lap", "split", "pace", "total", "spent", "worked",

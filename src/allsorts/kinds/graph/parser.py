@@ -19,11 +19,13 @@ from allsorts.parsing.ids import as_ids, match_ids
 from allsorts.parsing.long import find_time
 from allsorts.parsing.numbers import NumberParser
 
-_ENDS = [
-    ("source", "target"), ("from", "to"), ("src", "dst"), ("sender", "receiver"),
-    ("sender", "recipient"), ("node1", "node2"), ("id1", "id2"), ("1", "2"), ("a", "b"), ("u", "v"),
+# The headers of the two ends, the most telling first. Plain ones need no ids to check against.
+_SUREST_ENDS = [("source", "target")]
+_PLAIN_ENDS = [
+    *_SUREST_ENDS, ("from", "to"), ("src", "dst"), ("sender", "receiver"), ("sender", "recipient"),
+    ("node1", "node2"), ("id1", "id2"),
 ]  # fmt: skip
-_PLAIN_ENDS = _ENDS[:7]  # these say so even where there are no ids to check against
+_ENDS = [*_PLAIN_ENDS, ("1", "2"), ("a", "b"), ("u", "v")]
 _WEIGHT_WORDS = {"weight", "strength", "count", "similarity"}
 _LENGTH_WORDS = {"distance", "dist", "dissimilarity"}
 
@@ -61,12 +63,8 @@ def _folded(ids: pl.Series) -> pl.Series:
 
 def is_edges(side: Side) -> bool:
     """Whether two columns hold ids. The first input has no ids to check against."""
-    sheet, spec, frame, ids = (
-        side.sheet,
-        side.spec,
-        side.sheet.frame,
-        side.ids if len(side.ids) else None,
-    )
+    sheet, spec, frame = side.sheet, side.spec, side.sheet.frame
+    ids = side.ids if len(side.ids) else None
     is_named = _named_ends(sheet, _PLAIN_ENDS) is not None
     if frame.width < 2 or (frame.width > 3 and not is_named):
         return False
@@ -78,11 +76,11 @@ def is_edges(side: Side) -> bool:
     others = frame.drop(starts.name, ends.name)
     if ids is None:
         are_numbers = all(holds_numbers(side.column(cells)) for cells in others)
-        is_plain = _named_ends(sheet, _ENDS[:1]) or (frame.width <= 3 and are_numbers)
+        is_plain = _named_ends(sheet, _SUREST_ENDS) or (frame.width <= 3 and are_numbers)
         return bool(is_plain) and ends.is_in(starts.implode()).sum() >= 0.3 * len(ends)
     shares = [(match_ids(ids, cells, False) >= 0).mean() for cells in (starts, ends)]
     if is_named:  # beside the objects' own ids, "from" and "to" are more likely a span
-        is_span = find_name(ids.name, others.columns) and not _named_ends(sheet, _ENDS[:1])
+        is_span = find_name(ids.name, others.columns) and not _named_ends(sheet, _SUREST_ENDS)
         return max(shares) > 0.5 and not is_span
     # Small numbers match by chance, but then no other layout has an id repeat without a time.
     is_timed = find_time({c.name: side.column(c) for c in frame[:, 1:]}) is not None
@@ -106,11 +104,8 @@ class EdgeParser(PairParser, tag="edges"):
 
     def links(self, side: Side) -> Links:
         """The weights of the edges."""
-        nodes, origin, weights = (
-            _nodes(side.sheet, side.ids),
-            side.sheet.origin,
-            self._weights(side),
-        )
+        nodes, weights = _nodes(side.sheet, side.ids), self._weights(side)
+        origin = side.sheet.origin
         one, two = (match_ids(nodes, cells, False) for cells in _ends(side.sheet))
         is_known = (one >= 0) & (two >= 0) & ~np.isnan(weights)
         if not is_known.all():
@@ -120,10 +115,8 @@ class EdgeParser(PairParser, tag="edges"):
         if not kept.any():
             raise InputError(f"{origin} links no two objects. Add edges, or leave it out.")
         entries = weights[kept] / weights[kept].max(), (one[kept], two[kept])
-        directed, rows = (
-            sparse.csr_array(entries, (len(nodes),) * 2),
-            match_ids(nodes, side.ids, False),
-        )
+        directed = sparse.csr_array(entries, (len(nodes),) * 2)
+        rows = match_ids(nodes, side.ids, False)
         return Links.of(directed.maximum(directed.T), nodes, rows, rows)
 
     def _weights(self, side: Side) -> Floats:

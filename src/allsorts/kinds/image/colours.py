@@ -12,8 +12,11 @@ from allsorts.kinds.image.ranges import PixelRanges
 from allsorts.kinds.image.thumbnails import thumbnail_or_none
 
 _SIDE = 56
-_HUES = {15: "red", 45: "orange or brown", 70: "yellow", 170: "green", 260: "blue", 300: "purple"}
-_COLOURS = (*_HUES.values(), "pink", "black", "grey", "white")
+_HUES = {  # by the angle at which each ends. After the last, red begins again
+    15: "red", 45: "orange or brown", 70: "yellow", 170: "green", 260: "blue", 300: "purple",
+    345: "pink",
+}  # fmt: skip
+_COLOURS = (*_HUES.values(), "black", "grey", "white")
 
 
 class DescribedByColour(Kind):
@@ -42,8 +45,8 @@ def _main_colours(pictures: list[Array | None]) -> Labels:
         pixels = np.array([p[::4, ::4].reshape(-1, 3) for p in pictures if p is not None], float)
         red, green, blue = pixels.transpose(2, 0, 1) / 255
         across, up = red - (green + blue) / 2, (green - blue) * 0.75**0.5
-        hues = np.searchsorted([*_HUES, 345], np.degrees(np.arctan2(up, across)) % 360) % 7
-        greys = 7 + np.searchsorted([0.27, 0.85], (red + green + blue) / 3)
+        hues = np.searchsorted(list(_HUES), np.degrees(np.arctan2(up, across)) % 360) % len(_HUES)
+        greys = len(_HUES) + np.searchsorted([0.27, 0.85], (red + green + blue) / 3)
         colours = np.where(np.hypot(across, up) > 0.12, hues, greys)
         votes = np.where(colours == colours[:, :1], 0.01, 1)
         tallies = [(votes * (colours == at)).sum(axis=1) for at in range(len(_COLOURS))]

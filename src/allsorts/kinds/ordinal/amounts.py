@@ -101,18 +101,15 @@ def frequency_ranks(keys: Collection[str]) -> Ranks | None:
 
 
 def _count(words: str | None) -> int:
-    return (
-        int(words)
-        if words and words.isdigit()
-        else {**_NUMBER_WORDS, "other": 2}.get(words or "", 1)
-    )
+    if words and words.isdigit():
+        return int(words)
+    return 2 if words == "other" else _NUMBER_WORDS.get(words or "", 1)
 
 
 def _side(key: str) -> int:
     """Whether a label lies below its number (-1), at it (0), or goes on above it."""
-    if re.match(rf"{_BELOW}|less often|almost|nearly", key) or re.search(
-        rf"(or|and|&) ({_DOWN})", key
-    ):
+    starts_below = re.match(rf"{_BELOW}|less often|almost|nearly", key)
+    if starts_below or re.search(rf"(or|and|&) ({_DOWN})", key):
         return -1
     if re.match(_ABOVE, key):
         return 2

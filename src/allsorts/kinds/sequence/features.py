@@ -15,8 +15,7 @@ _BYTE = 256
 
 def common_transitions(steps: Array) -> Ints:
     """The sorted keys of the commonest pairs of neighbouring states. To stay is one too."""
-    counts = np.bincount(_transitions(steps)[1])
-    commonest = commonest_first(counts)
+    commonest = commonest_first(np.bincount(_transitions(steps)[1]))
     return np.sort(commonest[:_MOST_TRANSITIONS])
 
 

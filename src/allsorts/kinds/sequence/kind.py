@@ -108,9 +108,10 @@ class Sequence(Composite):
 
     def distances(self, batch: Batch, other: Batch) -> Floats:
         """The share of the pair's steps that must be deleted to make them equal."""
-        lengths = (np.count_nonzero(e.values, axis=1).astype(np.float32) for e in (batch, other))
-        totals = np.add.outer(*(each.clip(0.5) for each in lengths))
-        return np.divide(matching_costs(batch.values, other.values), totals, totals, dtype="f")
+        lengths = (np.count_nonzero(each.values, axis=1).clip(0.5) for each in (batch, other))
+        totals = np.add.outer(*(each.astype(np.float32) for each in lengths))
+        costs = matching_costs(batch.values, other.values)
+        return np.divide(costs, totals, out=totals, dtype=np.float32)
 
     @property
     def is_chance(self) -> bool:

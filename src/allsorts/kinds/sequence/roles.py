@@ -60,8 +60,10 @@ def find_roles(side: Side) -> StateRoles:
 
 def why_states(side: Side) -> str | None:
     """Why an input holds sequences, if it does: each object is in one of a few states at a time."""
-    if side.key is None or "state" in side.settings:
-        return side.key and "its column of states was given"
+    if side.key is None:
+        return None
+    if "state" in side.settings:
+        return "its column of states was given"
     if not has_repeats(side.owners, len(side.ids)):
         return None
     time, end, others = _times_and_others(side)
