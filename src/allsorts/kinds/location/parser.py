@@ -44,7 +44,7 @@ class PlaceParser(ColumnParser, tag="places"):
         pair = column.cells.struct.unnest() if column.cells.dtype == pl.Struct else ()
         axes = tuple(NumberParser.of_notation(column.holding(cells)) for cells in pair)
         gaps = GAPS if column.is_nested else column.gaps
-        return cls(axes, _names_east_first(column.header_words), gaps)
+        return cls(axes, is_east_first(column.header_words), gaps)
 
     def parse(self, column: Column) -> Wide:
         """The degrees."""
@@ -65,6 +65,6 @@ class PlaceParser(ColumnParser, tag="places"):
         return Wide(degrees, AXES)
 
 
-def _names_east_first(words: list[str]) -> bool:
+def is_east_first(words: list[str]) -> bool:
     """Whether a header names the longitude, and then the latitude."""
     return [at for word in words for at in (0, 1) if word in AXIS_WORDS[at]] == [1, 0]
