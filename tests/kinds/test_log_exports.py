@@ -225,3 +225,13 @@ def test_a_quantity_of_99_is_no_gap_unless_it_is_declared_one():
     assert_allclose(measures(log)["total spend"], by_hand(log, spend.sum()))
     known = spend.filter(col("quantity") != 99).sum()
     assert_allclose(measures(log, missing=99)["total spend"], by_hand(log, known))
+
+
+def test_a_number_that_is_mostly_one_repeats_no_amount_where_there_is_none():
+    log = LOG.with_columns(
+        attempts=np.where(np.arange(ROWS) % 16, 1, 3), page=PICKS.cast(str) + "p"
+    )
+    assert (
+        "mean attempts"
+        in measures(pl.DataFrame({"id": range(N)}), visits=log, kinds={"visits": "events"}).columns
+    )

@@ -58,7 +58,7 @@ class Amount(Stored):
         orders: Ints | None,
     ) -> Self:
         """Learn how the numbers are written, and what their signs mean."""
-        values = np.prod([lines.numbers(header) for header in headers], axis=0)
+        values = lines.product(headers)
         words = _words(lines, headers[0])
         is_priced = len(headers) > 1 or bool(_PRICE.search(words))
         if sorts := find_sorts(lines, has_signs=bool((values < 0).any()), is_priced=is_priced):
@@ -145,9 +145,7 @@ def find_amount(lines: LogSample, headers: list[str], articles: list[str]) -> li
         return [header for header in headers if pattern.search(_words(lines, header))]
 
     for total, quantity, price in permutations(headers[:6], 3):
-        product = lines.numbers(quantity) * lines.numbers(price)
-        is_close = np.isclose(np.abs(lines.numbers(total)), np.abs(product), 0.005, 0.01)
-        if is_close.mean() > 0.9 and _are_counts(lines, quantity):
+        if lines.is_product(total, [quantity, price]) and _are_counts(lines, quantity):
             return [quantity, price]
     quantities = called(_QUANTITY)
     totals = [h for h in (*called(_SPEND), *called(_AMOUNT)) if h not in quantities]

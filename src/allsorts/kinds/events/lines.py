@@ -1,6 +1,7 @@
 """The lines of some of a log's objects, from which to judge what its columns are."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -64,6 +65,15 @@ class LogSample:
     def numbers(self, header: str) -> Floats:
         """The values of a column of numbers."""
         return number_values(self.columns[header])
+
+    def product(self, headers: Iterable[str]) -> Floats:
+        """Each line's product of some columns of numbers."""
+        return np.prod([self.numbers(header) for header in headers], axis=0)
+
+    def is_product(self, header: str, factors: Iterable[str]) -> bool:
+        """Whether a column is nearly always the product of others, but for sign and rounding."""
+        own, product = np.abs(self.numbers(header)), np.abs(self.product(factors))
+        return bool(np.isclose(own, product, rtol=0.005, atol=0.01).mean() > 0.9)
 
     def is_quantity(self, header: str) -> bool:
         """Whether a column holds numbers that measure something, and do not name it."""

@@ -141,13 +141,12 @@ def _sort_codes(
     """Choose the mixes, and drop the numbers that only repeat them or the amount."""
     roles.mixes, left_out = choose_codes(lines, labels, kinds)
     roles.left_out |= left_out
-    amounts = np.prod([lines.numbers(header) for header in roles.amount], axis=0)
     for header in [header for header in roles.means if header not in kinds]:
         codes = lines.codes(header)
         sources = (s for s in roles.mixes.values() if lines.settles(lines.codes(s), codes) > 0.99)
         if source := next(sources, None):
             roles.left_out[header] = f"it follows from {source!r}"
-        elif np.isclose(np.abs(lines.numbers(header)), np.abs(amounts), 0.005, 0.01).mean() > 0.9:
+        elif roles.amount and lines.is_product(header, roles.amount):
             roles.left_out[header] = "it repeats the amount"
     roles.means = [header for header in roles.means if header not in roles.left_out]
 
