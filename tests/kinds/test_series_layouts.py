@@ -42,6 +42,11 @@ def readings(labs, **settings):
     return read(labs, **settings).fields["labs"].values
 
 
+def test_an_empty_column_of_codes_changes_nothing():
+    empty = LABS.with_columns(diagnosis=lit(None, pl.String))
+    assert_array_equal(readings(empty).values, readings(LABS).values)
+
+
 @pytest.fixture(scope="module")
 def in_units():
     units = dict(zip(TESTS, ["mmol/L", "ng/mL", "mmol/L", "mmol/L"], strict=True))

@@ -99,7 +99,7 @@ def _names_any(layout: SeriesLayout, header: str, known: Collection[str]) -> boo
 
 def _holds_units(layout: SeriesLayout, header: str) -> bool:
     sample = layout.excerpt.columns[header].sample
-    share = sum(count for entry, count in sample.items() if is_unit(entry)) / sample.total()
+    share = sum(count for entry, count in sample.items() if is_unit(entry)) / max(sample.total(), 1)
     is_named = layout.is_called(header, _UNIT_WORDS)  # or else it is a hospital's ward
     return share > 0.5 or (
         is_named and (share > 0 or set(map(str.lower, sample)) <= set("cfkgmsh"))
