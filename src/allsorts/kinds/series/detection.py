@@ -5,13 +5,14 @@ import re
 import numpy as np
 
 from allsorts.core.arrays import Floats
-from allsorts.core.codes import grouped, n_distinct
+from allsorts.core.codes import n_distinct
 from allsorts.core.names import name_key
 from allsorts.core.wording import listed
-from allsorts.kinds.series.excerpt import ENOUGH_ROWS, are_whole, correlation
+from allsorts.kinds.series.excerpt import ENOUGH_ROWS
 from allsorts.kinds.series.layout import NEARLY_ALL, VALUE_WORDS, SeriesLayout
 from allsorts.kinds.series.naming import dependence
 from allsorts.kinds.series.roles import find_layout
+from allsorts.kinds.series.statistics import are_whole, centred_ranks, correlation
 from allsorts.parsing.base import Side
 from allsorts.parsing.columns import words_of
 from allsorts.parsing.detection import holds_dates, holds_numbers
@@ -46,7 +47,7 @@ _CALENDAR = 1e7  # a larger time is one such as 20240131, or a Unix time
 
 def why_readings(side: Side) -> str | None:
     """Why an input is a series, if it is."""
-    if side.key is None or why_not_readings(side):
+    if side.key is None or _why_not_readings(side):
         return None
     layout = find_layout(side, side.settings)
     if layout and layout.labels and layout.values:
@@ -56,7 +57,7 @@ def why_readings(side: Side) -> str | None:
     return f"numbers measured over {layout.time!r}" if layout else "timed rows for each id"
 
 
-def why_not_readings(side: Side) -> str | None:
+def _why_not_readings(side: Side) -> str | None:
     """Why an input with ids is not a series, if it is not."""
     if _OWN_SETTINGS & side.settings.keys():
         return None
@@ -228,8 +229,7 @@ def _persists(layout: SeriesLayout) -> bool:
         before, after = layout.steps(values)
         if len(before) < ENOUGH_ROWS / 2 or np.mean(values[before] != values[after]) < 0.3:
             continue
-        ranks = grouped(variables, values).astype(float)
-        ranks -= (np.bincount(variables, ranks) / np.bincount(variables))[variables]
+        ranks = centred_ranks(values, variables)
         if correlation(ranks[before], ranks[after]) > max(0.3, 3 / len(before) ** 0.5):
             return True
     return False

@@ -17,7 +17,7 @@ from allsorts.core.values import Long
 from allsorts.kernels.clipping import CLIP, SoftClip
 from allsorts.kernels.euclidean import euclidean
 from allsorts.kernels.readings import Trends, trends
-from allsorts.kinds.base import Batch
+from allsorts.kinds.base import Batch, product_work
 from allsorts.kinds.robust import RobustScale
 from allsorts.kinds.series.base import Timed, joined_scales, scale_of
 from allsorts.kinds.series.random_effects import Effect, class_evidence
@@ -115,7 +115,7 @@ class Growth(Timed):
     @property
     def pair_work(self) -> float:
         """A matrix product."""
-        return 10 + len(self.variables) / 10
+        return product_work(self.weights.size)
 
     def _variables(self, values: Long) -> Iterator[Long]:
         """The readings of each fitted variable, at the aligned times that are compared."""
@@ -131,7 +131,7 @@ def _scored(own: Long, scale: RobustScale) -> Long:
 
 
 def _best_study(
-    own: Long, scale: RobustScale, is_plain: bool, may_be: bool
+    own: Long, scale: RobustScale, must_be_plain: bool, may_be_plain: bool
 ) -> tuple[_Study, _Study]:
     """The study on the scale that shows slopes best, and that on the usual scale.
 
@@ -139,11 +139,13 @@ def _best_study(
     need a plain one, which is taken if it must be, or may be and shows classes more clearly.
     """
     usual = _study(own, scale)
-    if not (scale.bend.any() and (is_plain or may_be) and len(own.times) and np.ptp(own.values)):
+    is_tried = scale.bend.any() and (must_be_plain or may_be_plain)
+    if not (is_tried and len(own.times) and np.ptp(own.values)):
         return usual, usual
     zero = np.zeros(1)
     plain = _study(own, RobustScale(own.values.mean(axis=0), zero, zero, own.values.std(axis=0)))
-    return plain if is_plain or plain.slope_evidence > usual.slope_evidence else usual, usual
+    is_better = must_be_plain or plain.slope_evidence > usual.slope_evidence
+    return (plain if is_better else usual), usual
 
 
 def _n_readings(values: Long) -> int:

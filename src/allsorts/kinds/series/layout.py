@@ -9,7 +9,8 @@ import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.codes import grouped
-from allsorts.kinds.series.excerpt import Excerpt, successive
+from allsorts.kinds.series.excerpt import Excerpt
+from allsorts.kinds.series.statistics import successive
 
 VALUE_WORDS = {"value", "val", "aval", "valuenum", "result", "reading", "measurement"}
 TIMELY = re.compile(r"visit|time|date|day|week|month|year|wave|cycle|\bage\b|dy$")

@@ -5,15 +5,16 @@ import re
 import numpy as np
 
 from allsorts.core.codes import grouped, n_distinct
-from allsorts.kinds.series.excerpt import (
-    ENOUGH_ROWS,
+from allsorts.kinds.series.excerpt import ENOUGH_ROWS
+from allsorts.kinds.series.layout import NEARLY_ALL, RANGE, TIMELY, VALUE_WORDS, SeriesLayout
+from allsorts.kinds.series.statistics import (
     are_whole,
     centred,
+    centred_ranks,
     correlation,
     explained,
     successive,
 )
-from allsorts.kinds.series.layout import NEARLY_ALL, RANGE, TIMELY, VALUE_WORDS, SeriesLayout
 from allsorts.parsing.detection import holds_numbers
 from allsorts.parsing.long import VARIABLE_WORDS
 
@@ -90,12 +91,11 @@ def _agree(layout: SeriesLayout, *but: str) -> bool:
     for header in (value for value in layout.values if value not in but):
         values = layout.excerpt.numbers(header)
         known = values == values
-        ranks = centred(grouped(variables[known], values[known]).astype(float), variables[known])
+        ranks = centred_ranks(values[known], variables[known])
         cells = grouped(layout.visits[known], variables[known])
         n_free = len(cells) - n_distinct(cells)
-        if np.square(centred(ranks, cells)).sum() > 0.3 * n_free * np.square(ranks).sum() / max(
-            len(ranks), 1
-        ):
+        allowed = 0.3 * n_free * np.square(ranks).sum() / max(len(ranks), 1)
+        if np.square(centred(ranks, cells)).sum() > allowed:
             return False
     return True
 

@@ -8,8 +8,9 @@ import numpy as np
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.codes import grouped, n_distinct
 from allsorts.core.names import name_key
-from allsorts.kinds.series.excerpt import ENOUGH_ROWS, are_whole, centred, correlation
+from allsorts.kinds.series.excerpt import ENOUGH_ROWS
 from allsorts.kinds.series.layout import NEARLY_ALL, RANGE, TIMELY, VALUE_WORDS, SeriesLayout
+from allsorts.kinds.series.statistics import are_whole, centred_ranks, correlation
 from allsorts.parsing.detection import is_counter
 from allsorts.parsing.numbers import plain_numbers
 
@@ -89,11 +90,9 @@ def _why_unmeasured(layout: SeriesLayout, header: str) -> str | None:
     if layout.says(header, _SERIAL) and are_whole(values):
         return "it is a serial number"
     before, after = layout.steps(values)
-    is_range, changes = (
-        layout.says(header, RANGE),
-        np.count_nonzero(values[before] != values[after]),
-    )
-    if is_range and changes <= len(before) / 20 and (len(before) or layout.labels):
+    changes = np.count_nonzero(values[before] != values[after])
+    is_steady = changes <= len(before) / 20
+    if is_steady and layout.says(header, RANGE) and (len(before) or layout.labels):
         return "it is a reference range"
     if len(before) < ENOUGH_ROWS / 2:
         return None
@@ -101,7 +100,7 @@ def _why_unmeasured(layout: SeriesLayout, header: str) -> str | None:
         return "" if not changes and len(before) > len(values) / 3 else None
     if not layout.excerpt.varies(header):
         return ""
-    if changes <= len(before) / 20:
+    if is_steady:
         return f"it goes with {layout.labels[0]!r}, as a reference range does"
     known = values == values
     n_visits = n_distinct(layout.visits[known])
@@ -125,7 +124,7 @@ def _is_copy(layout: SeriesLayout, header: str, other: str) -> bool:
     groups = grouped(layout.variables(*set(layout.units.values()))[known])
     ranks = []
     for values in pair[:, known]:
-        own = centred(grouped(groups, values).astype(float), groups)
+        own = centred_ranks(values, groups)
         ranks.append(
             own / np.sqrt(np.bincount(groups, own**2) / np.bincount(groups) + 1e-9)[groups]
         )

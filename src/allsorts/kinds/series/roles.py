@@ -8,9 +8,7 @@ import numpy as np
 
 from allsorts.core.arrays import Floats
 from allsorts.core.names import find_name, name_key
-from allsorts.kinds.series.excerpt import (
-    Excerpt,
-)
+from allsorts.kinds.series.excerpt import Excerpt
 from allsorts.kinds.series.layout import SeriesLayout
 from allsorts.kinds.series.naming import find_labels
 from allsorts.kinds.series.pressures import holds_pressures, with_upper_only
@@ -53,7 +51,8 @@ def _layout(
 ) -> SeriesLayout | None:
     pairs = {h: with_upper_only(own) for h, own in side.columns.items() if holds_pressures(own)}
     excerpt = Excerpt(side := replace(side, columns=side.columns | pairs))
-    time, fine, ratio = given["time"][0] if "time" in given else time_column(excerpt) or "", "", 0.0
+    time = given["time"][0] if "time" in given else time_column(excerpt) or ""
+    fine, ratio = "", 0.0
     times: Floats = np.zeros(len(excerpt))
     if time:
         time, fine, ratio = split_time(excerpt, time) or (time, fine, ratio)

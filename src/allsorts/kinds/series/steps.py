@@ -33,9 +33,8 @@ _OCCASIONS = {"t", "v", "x", "time", "visit", "wave", "at"}
 class StepParser(ColumnParser, tag="steps"):
     """Reads lists of readings that are one step apart, or columns that were joined in a struct."""
 
-    places: dict[str, tuple[str, float]] = field(
-        default_factory=dict
-    )  # each joined column's variable and time
+    # Each joined column's variable and time.
+    places: dict[str, tuple[str, float]] = field(default_factory=dict)
     dated: bool = False
     numbers: NumberParsers | None = None
 

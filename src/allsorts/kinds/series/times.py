@@ -5,15 +5,11 @@ import polars as pl
 
 from allsorts.core.arrays import Floats
 from allsorts.core.codes import n_distinct
-from allsorts.kinds.series.excerpt import ENOUGH_ROWS, Excerpt, successive
+from allsorts.kinds.series.excerpt import ENOUGH_ROWS, Excerpt
+from allsorts.kinds.series.statistics import successive
 from allsorts.parsing.clocks import STARTS_WITH_CLOCK
 from allsorts.parsing.columns import Column
-from allsorts.parsing.detection import (
-    holds_dates,
-    holds_numbers,
-    is_code,
-    is_counter,
-)
+from allsorts.parsing.detection import holds_dates, holds_numbers, is_code, is_counter
 from allsorts.parsing.long import find_time
 from allsorts.parsing.times import fit_times, is_dated, times_of
 from allsorts.parsing.units import factor, unit_key
