@@ -48,7 +48,7 @@ def test_only_thin_shapes_are_given_more_nodes(monkeypatch):
     monkeypatch.setattr(Nodes, "draw", lambda *given: sizes.append(given[1]) or draw(*given))
     rng = np.random.default_rng(0)
     truth, noise = rng.integers(2, size=(10_000, 1)), rng.normal(size=(10_000, 2))
-    allsorts.cluster(noise + 2.5 * truth, 2, method="spectral")
+    allsorts.cluster(noise + [4, 0] * truth, 2, method="spectral")
     assert len(sizes) == 1
     circle = np.exp(1j * rng.uniform(0, 2 * np.pi, truth.shape)).view(float)
     result = allsorts.cluster((1 + truth) * circle + 0.16 * noise, 2, method="spectral")
