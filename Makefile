@@ -5,7 +5,7 @@ BIN := $(ENV)/bin
 
 BENCHMARKS ?= standalone default verdict spectral mixture fusion assign preparation startup million \
 	large_kinds sampling dask_workers sweep quality many vectors counts ablation logs sequences \
-	study_options adjusting levels steering
+	study_options adjusting steering
 
 # The tests that lean most on libraries. OLDEST_TESTS=tests runs all.
 OLDEST_TESTS ?= tests/io tests/reading tests/test_table_files.py tests/kinds/test_image.py \

@@ -8,8 +8,7 @@ synthetic tables of the sort that a part is meant for, in three draws each.
 
 import argparse
 import os
-import tempfile
-from contextlib import nullcontext
+from contextlib import ExitStack, nullcontext
 from importlib import import_module
 from pathlib import Path
 from unittest.mock import patch
@@ -67,9 +66,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folders", nargs="*", type=Path)
     folders = parser.parse_args().folders or [Path(os.environ["ALLSORTS_DATA"])]
-    with tempfile.TemporaryDirectory() as scratch:
-        tables = sorted(path for folder in folders for path in folder.glob("*/objects.csv"))
-        sets = [quality.read_set(t.parent, Path(tempfile.mkdtemp(dir=scratch))) for t in tables]
+    with ExitStack() as stack:
+        paths = sorted(path for folder in folders for path in quality.sets_in(folder))
+        sets = [stack.enter_context(quality.opened_set(path)) for path in paths]
         columns = ["Count given", "Count chosen", *SYNTHETIC, "Rare group"]
         print(f"| Without | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
         for part, switched_off in WITHOUT.items():

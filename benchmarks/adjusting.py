@@ -1,4 +1,6 @@
-"""What adjusting costs: ``python benchmarks/adjusting.py [ROWS]``.
+"""What adjusting costs where there are effects to remove. In study_options.py there are none.
+
+    python benchmarks/adjusting.py [ROWS]
 
 A synthetic table with four groups, eight sites and an effect of age is clustered from its file in
 turn with and without ``adjust``. Without it the table has no such effects, so that both runs find

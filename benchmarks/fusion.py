@@ -8,12 +8,10 @@ so give the Python of an environment made by ``pip install snfpy==0.2.2 "scikit-
 """
 
 import argparse
-import subprocess
-import tempfile
-from pathlib import Path
 
 import numpy as np
 import polars as pl
+from processes import peer_in
 from timing import Row, print_ratios, race
 
 import allsorts
@@ -44,7 +42,7 @@ parts = np.load(sys.argv[1])
 cluster(parts[:, ::20])
 start = time.perf_counter()
 labels = cluster(parts)
-np.savez(sys.argv[2], seconds=time.perf_counter() - start, labels=labels)
+np.savez(sys.argv[2], seconds=time.perf_counter() - start, answer=labels)
 """
 
 
@@ -84,12 +82,8 @@ def missing_parts(n_draws: int) -> None:
 
 def beside_snf(python: str) -> None:
     parts, classes = draw(2000, 0, seed=0)
-    with tempfile.TemporaryDirectory() as folder:
-        given, answer = Path(folder, "parts.npy"), Path(folder, "answer.npz")
-        np.save(given, parts)
-        subprocess.run([python, "-c", SNF, given, answer], check=True)
-        with np.load(answer) as peer:
-            seconds, quality = float(peer["seconds"]), adjusted_rand(peer["labels"], classes)
+    seconds, labels = peer_in(python, SNF, parts)
+    quality = adjusted_rand(labels, classes)
     methods = "auto", "kmeans", "hk-medoids", "late-fusion"
     timed = race({name: lambda name=name: labels_of(parts, method=name) for name in methods})
     rows = [

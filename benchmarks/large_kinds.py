@@ -22,7 +22,7 @@ from large_inputs import (
     write_sparse,
     write_texts,
 )
-from processes import agreement, cost_of
+from processes import KMEANS_SWEEP, agreement, cost_of
 from timing import Row, print_ratios
 
 _REPEATS = 3
@@ -39,10 +39,6 @@ from sklearn.preprocessing import OneHotEncoder, normalize, scale
 
 folder = Path(sys.argv[1])
 table = pd.read_csv(folder / "table.csv", index_col="id")
-"""
-_SWEEP = """
-fits = (KMeans(k, random_state=0).fit_predict(X) for k in range(2, 13))
-best = max(fits, key=lambda labels: silhouette_score(X, labels, sample_size=5000, random_state=0))
 """
 _CLOSING = """
 pd.DataFrame({"cluster": best}, index=table.index).to_csv(folder / "peer.csv")
@@ -99,26 +95,32 @@ class Case(NamedTuple):
     peers: dict[str, str]  # each one's script, by name
 
 
-_BINNED_PEER = {"binned means, KMeans": _MEANS + _SWEEP}
+_BINNED_PEER = {"binned means, KMeans": _MEANS + KMEANS_SWEEP}
 CASES = {
     "texts": Case(
-        "200,000 short texts", write_texts, 200_000, {"TF-IDF, LSA, KMeans": _LSA + _SWEEP}
+        "200,000 short texts", write_texts, 200_000, {"TF-IDF, LSA, KMeans": _LSA + KMEANS_SWEEP}
     ),
     "series": Case("100,000 irregular series", write_series, 100_000, _BINNED_PEER),
     "sparse": Case(
         "a million readings of 300 variables",
         write_sparse,
         20_000,
-        {"pivoted means, KMeans": _PIVOTED + _SWEEP},
+        {"pivoted means, KMeans": _PIVOTED + KMEANS_SWEEP},
     ),
     "pictures": Case(
-        "20,000 pictures", write_pictures, 20_000, {"pixels, PCA, KMeans": _PIXELS + _SWEEP}
+        "20,000 pictures", write_pictures, 20_000, {"pixels, PCA, KMeans": _PIXELS + KMEANS_SWEEP}
     ),
     "columns": Case(
-        "20,000 x 1,000 columns", write_columns, 20_000, {"one-hot, PCA, KMeans": _REDUCED + _SWEEP}
+        "20,000 x 1,000 columns",
+        write_columns,
+        20_000,
+        {"one-hot, PCA, KMeans": _REDUCED + KMEANS_SWEEP},
     ),
     "levels": Case(
-        "500,000 rows, 50,000 levels", write_levels, 500_000, {"one-hot, KMeans": _ONE_HOT + _SWEEP}
+        "500,000 rows, 50,000 levels",
+        write_levels,
+        500_000,
+        {"one-hot, KMeans": _ONE_HOT + KMEANS_SWEEP},
     ),
     "steps": Case(
         "500 series of 10,000 steps",

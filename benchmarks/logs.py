@@ -8,16 +8,14 @@ lately, for how much, and what.
 """
 
 import argparse
-import tempfile
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from processes import cost_of, show
+from processes import Job, race_script
 from sklearn.metrics import adjusted_rand_score
-from timing import hardware
 
-SCRIPT = """
+PREPARATION = """
 import sys
 import numpy as np, pandas as pd
 from sklearn.cluster import KMeans
@@ -33,19 +31,6 @@ table = log.groupby("customer").agg(
 for column in ("last", "first"):
     table[column] = (log["date"].max() - table[column]).dt.days
 X = StandardScaler().fit_transform(np.log1p(table))
-fits = (KMeans(k, random_state=0).fit_predict(X) for k in range(2, 13))
-best = max(fits, key=lambda labels: silhouette_score(X, labels, sample_size=5000, random_state=0))
-pd.DataFrame({"cluster": best}, index=table.index).to_csv(sys.argv[2])
-"""
-ON_DASK = """
-import sys
-from distributed import LocalCluster
-from allsorts.cli import main
-
-if __name__ == "__main__":
-    workers = {"n_workers": 2, "threads_per_worker": 1}
-    with LocalCluster(host="127.0.0.1", dashboard_address=None, **workers) as cluster:
-        main([*sys.argv[1:], "--scheduler", cluster.scheduler_address])
 """
 LINES_EACH, _LINES_PER_ORDER, _PRODUCTS, _DAYS = 20, 2.5, 2000, 360
 _SHARES = np.array([0.1, 0.3, 0.35, 0.25])
@@ -93,28 +78,15 @@ def agreement(groups: np.ndarray, labels: Path) -> float:
     return adjusted_rand_score(groups[found["customer"].str.slice(1).cast(int)], found["cluster"])
 
 
-def main(folder: Path, n_lines: int, repeats: int, tenfold: bool, dask: bool) -> None:
-    log, theirs, ours = folder / "log.csv", folder / "script.csv", folder / "clusters.csv"
-    command = "cluster", log, "--id", "customer", "-o", folder
-    own = "-m", "allsorts", *command
-    write_log(log, 20_000)
-    cost_of(*own)  # compiles the kernels
-    groups = write_log(log, n_lines)
-    turns = [(cost_of("-c", SCRIPT, log, theirs), cost_of(*own)) for _ in range(repeats)]
-    print("| Work | Lines | Time | Processor time | Peak memory | Adjusted Rand |")
-    print("|---|--:|--:|--:|--:|--:|")
-    peer = show("pandas + KMeans", n_lines, [t[0] for t in turns], agreement(groups, theirs))
-    once = show("allsorts", n_lines, [t[1] for t in turns], agreement(groups, ours))
-    ratios = f"{peer / once:.1f}x the script's speed (target 2x, under 1.5 GB)."
-    if tenfold:
-        groups = write_log(log, n_lines := 10 * n_lines)
-        longer = show("allsorts", n_lines, [cost_of(*own)], agreement(groups, ours))
-        ratios += f" Ten times the lines take {longer / once:.1f} times the time (target 10)."
-    if dask:
-        (script := folder / "on_dask.py").write_text(ON_DASK)
-        show("allsorts on Dask", n_lines, [cost_of(script, *command)], agreement(groups, ours))
-    print(f"\n{ratios}\n{hardware()}")
-
+JOB = Job(
+    "lines",
+    write_log,
+    PREPARATION,
+    target="2x, under 1.5 GB",
+    options=("--id", "customer"),
+    score=agreement,
+    warm_up_size=20_000,
+)
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -123,5 +95,4 @@ if __name__ == "__main__":
     parser.add_argument("--tenfold", action="store_true")
     parser.add_argument("--dask", action="store_true")
     given = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), given.lines, given.repeats, given.tenfold, given.dask)
+    race_script(JOB, given.lines, given.repeats, given.tenfold, given.dask)

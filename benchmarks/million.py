@@ -7,15 +7,13 @@ eight categories in five planted groups, with 3% gaps.
 """
 
 import argparse
-import tempfile
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from processes import agreement, cost_of, show
-from timing import hardware
+from processes import Job, race_script
 
-SWEEP = """
+PREPARATION = """
 import sys
 import numpy as np, pandas as pd
 from sklearn.cluster import KMeans
@@ -26,9 +24,6 @@ numbers = table.select_dtypes("number").astype("float32")
 numbers = ((numbers - numbers.mean()) / numbers.std()).fillna(0)
 levels = pd.get_dummies(table.select_dtypes(exclude="number"), dtype="float32")
 X = np.hstack([numbers.to_numpy("float32"), levels.to_numpy()])
-fits = (KMeans(k, random_state=0).fit_predict(X) for k in range(2, 13))
-best = max(fits, key=lambda labels: silhouette_score(X, labels, sample_size=5000, random_state=0))
-pd.DataFrame({"cluster": best}, index=table.index).to_csv(sys.argv[2])
 """
 _SHARES = [0.35, 0.25, 0.2, 0.12, 0.08]
 _BATCH = 250_000
@@ -55,29 +50,11 @@ def write_table(path: Path, n_rows: int) -> np.ndarray:
     return groups
 
 
-def main(folder: Path, n_rows: int, repeats: int, tenfold: bool) -> None:
-    table, theirs, ours = folder / "table.csv", folder / "sweep.csv", folder / "clusters.csv"
-    own = "-m", "allsorts", "cluster", table, "-o", folder
-    groups = write_table(table, n_rows)
-    cost_of(*own)  # compiles the kernels
-    turns = [(cost_of("-c", SWEEP, table, theirs), cost_of(*own)) for _ in range(repeats)]
-    print("| Work | Rows | Time | Processor time | Peak memory | Adjusted Rand |")
-    print("|---|--:|--:|--:|--:|--:|")
-    peer = show("pandas + KMeans", n_rows, [t[0] for t in turns], agreement(groups, theirs))
-    once = show("allsorts", n_rows, [t[1] for t in turns], agreement(groups, ours))
-    ratios = f"{peer / once:.1f}x the script's speed (target 2x)."
-    if tenfold:
-        groups = write_table(table, 10 * n_rows)
-        longer = show("allsorts", 10 * n_rows, [cost_of(*own)], agreement(groups, ours))
-        ratios += f" Ten times the rows take {longer / once:.1f} times the time (target 10)."
-    print(f"\n{ratios}\n{hardware()}")
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--tenfold", action="store_true", help="also run ten times the rows")
     given = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), given.rows, given.repeats, given.tenfold)
+    job = Job("rows", write_table, PREPARATION, target="2x")
+    race_script(job, given.rows, given.repeats, given.tenfold)

@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import polars as pl
+from quality import sets_in
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer, KNNImputer, SimpleImputer
 from sklearn.manifold import SpectralEmbedding
@@ -39,8 +40,8 @@ finally:
 
 
 def tables():
-    for path in sorted(Path(os.environ["ALLSORTS_DATA"]).glob("*/objects.csv")):
-        yield path.parent.name, allsorts.read(path, ignore="label")
+    for folder in sets_in(os.environ["ALLSORTS_DATA"]):
+        yield folder.name, allsorts.read(folder / "objects.csv", ignore="label")
 
 
 def association():

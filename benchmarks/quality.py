@@ -11,6 +11,7 @@ columns ``dataset``, ``k`` (``known`` or ``auto``), ``peer`` and ``ari``.
 import argparse
 import os
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -22,20 +23,25 @@ import allsorts
 MOST_ROWS = 3000
 
 
-def read_set(folder, scratch, n_rows=MOST_ROWS, **options):
+def sets_in(folder):
+    return sorted(path.parent for path in Path(folder).glob("*/objects.csv"))
+
+
+@contextmanager
+def opened_set(folder, n_rows=MOST_ROWS):
     """The objects, which have never seen their labels, and the labels."""
     table = pl.read_csv(folder / "objects.csv", infer_schema=False).head(n_rows)
-    table.drop("label").write_csv(scratch / "objects.csv")
     others = sorted(path for path in folder.iterdir() if path.name != "objects.csv")
-    for pictures in filter(Path.is_dir, others):
-        (scratch / pictures.name).symlink_to(pictures.resolve())
     sides = [path for path in others if path.suffix == ".csv"]
-    return allsorts.read(scratch / "objects.csv", *sides, id="id", **options), table["label"]
+    with tempfile.TemporaryDirectory() as scratch:
+        table.drop("label").write_csv(unlabelled := Path(scratch, "objects.csv"))
+        for pictures in filter(Path.is_dir, others):
+            Path(scratch, pictures.name).symlink_to(pictures.resolve())
+        yield allsorts.read(unlabelled, *sides, id="id"), table["label"]
 
 
 def score_set(folder, method, n_seeds):
-    with tempfile.TemporaryDirectory() as scratch:
-        objects, classes = read_set(folder, Path(scratch))
+    with opened_set(folder) as (objects, classes):
         row = {"dataset": folder.name, "classes": classes.n_unique()}
         for mode, count in ("known", row["classes"]), ("auto", None):
             runs = [
@@ -56,8 +62,8 @@ def main():
     if given.folder is None:
         parser.error("give a folder of labelled data sets, or set ALLSORTS_DATA")
 
-    folders = sorted(path.parent for path in given.folder.glob("*/objects.csv"))
-    table = pl.DataFrame([score_set(folder, given.method, given.seeds) for folder in folders])
+    sets = sets_in(given.folder)
+    table = pl.DataFrame([score_set(folder, given.method, given.seeds) for folder in sets])
     if given.peers:
         best = pl.read_csv(given.peers).pivot(
             "k", index="dataset", values="ari", aggregate_function="max"

@@ -7,8 +7,6 @@ The second table needs ALLSORTS_DATA, laid out as ``quality.py`` describes.
 
 import argparse
 import os
-import tempfile
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -51,21 +49,20 @@ def rare_groups(n_rows, n_draws):
 
 def scores_on_first_rows(folder, n_rows):
     """With the count given and chosen, over ten seeds, from a fit of so many rows."""
-    with tempfile.TemporaryDirectory() as scratch:
-        objects, classes = quality.read_set(folder, Path(scratch), n_rows)
-    for count in classes.n_unique(), None:
-        runs = (allsorts.cluster(objects, count, random_state=seed) for seed in range(10))
-        first = slice(quality.MOST_ROWS)
-        yield np.mean([adjusted_rand_score(classes[first], run.labels[first]) for run in runs])
+    first = slice(quality.MOST_ROWS)
+    with quality.opened_set(folder, n_rows) as (objects, classes):
+        for count in classes.n_unique(), None:
+            runs = (allsorts.cluster(objects, count, random_state=seed) for seed in range(10))
+            yield np.mean([adjusted_rand_score(classes[first], run.labels[first]) for run in runs])
 
 
 def whole_sets(data):
     print("\n| Set | Rows fitted | Count given | Count chosen |\n|---|--:|--:|--:|")
-    for table in sorted(data.glob("*/objects.csv")):
-        n_rows = pl.read_csv(table, infer_schema=False).height
+    for folder in quality.sets_in(data):
+        n_rows = pl.read_csv(folder / "objects.csv", infer_schema=False).height
         for size in (quality.MOST_ROWS, n_rows) if n_rows > 2 * quality.MOST_ROWS else ():
-            given, chosen = scores_on_first_rows(table.parent, size)
-            print(f"| {table.parent.name} | {size:,} | {given:.3f} | {chosen:.3f} |", flush=True)
+            given, chosen = scores_on_first_rows(folder, size)
+            print(f"| {folder.name} | {size:,} | {given:.3f} | {chosen:.3f} |", flush=True)
 
 
 if __name__ == "__main__":
@@ -75,4 +72,4 @@ if __name__ == "__main__":
     given = parser.parse_args()
     rare_groups(given.rows, given.draws)
     if data := os.environ.get("ALLSORTS_DATA"):
-        whole_sets(Path(data))
+        whole_sets(data)

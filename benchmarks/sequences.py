@@ -10,14 +10,12 @@ matching alone. sequenzo brings many packages, so give the Python of an environm
 """
 
 import argparse
-import subprocess
 import sys
-import tempfile
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import polars as pl
+from processes import peer_in
 from timing import Row, print_ratios, race
 
 import allsorts
@@ -47,13 +45,13 @@ def rapidfuzz(codes):
     words = [bytes(row).decode() for row in codes + 64]
     return process.cdist(words, words, scorer=distance.Indel.normalized_distance, workers=-1)
 
-peer, codes, seconds = globals()[sys.argv[1]], np.load(sys.argv[2]), []
+peer, codes, seconds = globals()[sys.argv[3]], np.load(sys.argv[1]), []
 peer(codes[:100])
 while len(seconds) < 5 and sum(seconds) < 3:
     start = time.perf_counter()
     distances = peer(codes)
     seconds.append(time.perf_counter() - start)
-np.savez(sys.argv[3], seconds=min(seconds), distances=distances)
+np.savez(sys.argv[2], seconds=min(seconds), answer=distances)
 """
 
 
@@ -62,15 +60,6 @@ def drawn(count: int, n_steps: int, n_states: int, change: float) -> np.ndarray:
     drawn_at = np.where(rng.random((count, n_steps)) < change, np.arange(n_steps), 0)
     states = rng.integers(1, n_states + 1, (count, n_steps), dtype=np.uint8)
     return np.take_along_axis(states, np.maximum.accumulate(drawn_at, axis=1), axis=1)
-
-
-def peers_run(python: str, peer: str, codes: np.ndarray) -> tuple[float, np.ndarray]:
-    with tempfile.TemporaryDirectory() as folder:
-        given, found = Path(folder) / "codes.npy", Path(folder) / "found.npz"
-        np.save(given, codes)
-        subprocess.run([python, "-c", PEERS, peer, given, found], check=True)
-        with np.load(found) as answer:
-            return float(answer["seconds"]), answer["distances"]
 
 
 def from_labels(frame: pl.DataFrame) -> np.ndarray:
@@ -101,7 +90,7 @@ def main() -> None:
         frame = frame.select(("s" + pl.all().cast(pl.String)).name.keep())
         rivals = {"sequenzo": partial(from_labels, frame), "rapidfuzz": partial(from_codes, codes)}
         for peer, own in race(rivals).items():
-            seconds, distances = peers_run(options.peer_python, peer, codes)
+            seconds, distances = peer_in(options.peer_python, PEERS, codes, peer)
             np.testing.assert_allclose(own.answer, distances, atol=1e-6)
             work = "`allsorts.distances`" if peer == "sequenzo" else "Matching alone"
             work += f": {len(codes):,} {name}, {n_steps} steps, {n_states} states"

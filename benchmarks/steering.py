@@ -12,7 +12,6 @@ same examples, and the weighted coordinates on which the default works.
 
 import argparse
 import os
-import tempfile
 import time
 import warnings
 from pathlib import Path
@@ -60,8 +59,20 @@ def classified(rows, known):
 
 def levels(objects, classes):
     chosen = allsorts.cluster(objects)
-    found = [chosen.at(count) for count in chosen.levels]
-    return {"count chosen": best(classes, [chosen]), "best level": best(classes, found)}
+    others = [count for count in chosen.levels if count != chosen.n_clusters]
+    start = time.perf_counter()
+    found = [chosen.at(count) for count in others]
+    middle = time.perf_counter()
+    runs = [allsorts.cluster(objects, count) for count in others]
+    end = time.perf_counter()
+    unequal = [(a.labels != b.labels).any() for a, b in zip(found, runs, strict=True)]
+    return {
+        "count chosen": best(classes, [chosen]),
+        "best level": best(classes, [chosen, *found]),
+        "seconds for the others by `at`": middle - start,
+        "seconds for them by new runs": end - middle,
+        "levels on which those differ": np.count_nonzero(unequal),
+    }
 
 
 def groupings(objects, classes):
@@ -91,8 +102,7 @@ MEASURES = {each.__name__: each for each in (levels, groupings, examples)}
 
 
 def measured(folder, measures):
-    with tempfile.TemporaryDirectory() as scratch:
-        objects, labels = quality.read_set(folder, Path(scratch))
+    with quality.opened_set(folder) as (objects, labels):
         classes, row = np.unique(labels.to_list(), return_inverse=True)[1], {"set": folder.name}
         for name in measures:
             row |= MEASURES[name](objects, classes)
@@ -133,7 +143,7 @@ def main():
     if given.planted:
         return count_found()
     for folder in given.folders or [Path(os.environ["ALLSORTS_DATA"])]:
-        sets = sorted(path.parent for path in folder.glob("*/objects.csv"))
+        sets = quality.sets_in(folder)
         table = pl.DataFrame([measured(each, given.only) for each in sets])
         if given.each:
             print(table.write_csv(float_precision=3))
