@@ -79,6 +79,7 @@ def agreement(groups: np.ndarray, labels: Path) -> float:
 
 
 JOB = Job(
+    "log",
     "lines",
     write_log,
     PREPARATION,

@@ -56,5 +56,5 @@ if __name__ == "__main__":
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--tenfold", action="store_true", help="also run ten times the rows")
     given = parser.parse_args()
-    job = Job("rows", write_table, PREPARATION, target="2x")
+    job = Job("table", "rows", write_table, PREPARATION, target="2x")
     race_script(job, given.rows, given.repeats, given.tenfold)

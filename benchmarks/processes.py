@@ -77,6 +77,7 @@ def peer_in(python: str, script: str, given: np.ndarray, *words: str) -> tuple[f
 class Job(NamedTuple):
     """One CSV file to cluster, and how the analyst would prepare it for k-means."""
 
+    name: str  # the stem of the file
     unit: str  # what its size counts
     write: Callable[[Path, int], np.ndarray]  # writes a file of that size, and gives the groups
     preparation: str  # a script from the path `sys.argv[1]` to a pandas `table` and the rows `X`
@@ -89,7 +90,7 @@ class Job(NamedTuple):
 def race_script(job: Job, size: int, repeats: int, tenfold: bool, dask: bool = False) -> None:
     """Print the costs of the script and of allsorts, which take turns; then of allsorts alone."""
     with tempfile.TemporaryDirectory() as folder:
-        data, theirs, ours = (Path(folder, f"{n}.csv") for n in ("table", "script", "clusters"))
+        data, theirs, ours = (Path(folder, f"{n}.csv") for n in (job.name, "script", "clusters"))
         script = "-c", job.preparation + KMEANS_SWEEP + _SAVE, data, theirs
         command = "cluster", data, *job.options, "-o", folder
         own = "-m", "allsorts", *command

@@ -42,7 +42,7 @@ def discretize(
     refine: Annotated[bool, typer.Option(help="Move cuts to keep more association.")] = True,
     evaluate: Annotated[bool, typer.Option("--evaluate", help="Compare the methods.")] = False,
 ) -> None:
-    """Cut the table's numbers into bins that keep their associations."""
+    """Cut numbers into bins that keep their associations."""
     from allsorts.core.cuts import interval_labels
     from allsorts.tools import api
     from allsorts.tools.bins import Bins, compared
@@ -134,7 +134,7 @@ def rank(
     output: Annotated[Path | None, option("--output -o", "FILE", "Also write the scores.")] = None,
     method: Annotated[str | None, _method("laplacian (default), entropy or hopkins.")] = None,
 ) -> None:
-    """Rank the fields and parts by the cluster structure that they carry."""
+    """Rank the fields and parts by their cluster structure."""
     from allsorts.tools import api
     from allsorts.tools.inputs import unjoined
     from allsorts.tools.ranking import ranked

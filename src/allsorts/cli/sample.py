@@ -25,7 +25,7 @@ def sample(
         str | None, option("--weight-column", "NAME", "Add how many rows each one stands for.")
     ] = None,
 ) -> None:
-    """Draw rows from a table of any size, and their rows from the side files."""
+    """Draw rows from a table of any size, with their side rows."""
     from allsorts.core.spec import Spec
     from allsorts.io.outputs import check_targets
     from allsorts.io.table_files import TableFile, format_of

@@ -19,7 +19,7 @@ def sql(
     ] = None,
     names: Annotated[bool, typer.Option("--names", help="Give the clusters' names too.")] = False,
 ) -> None:
-    """Print one SELECT that places the rows of a table in a database."""
+    """Print one SELECT that places the rows of a database table."""
     from allsorts.fitted_model import Model
 
     columns = dict(pairs_in(column, "--column", "Age=age"))

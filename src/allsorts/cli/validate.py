@@ -51,7 +51,7 @@ def validate(
     ] = False,
     scheduler: Scheduler = None,
 ) -> None:
-    """Say whether the clusters of a saved model come back in a second cohort."""
+    """Say whether a model's clusters come back in a second cohort."""
     from allsorts import api
     from allsorts.io.outputs import Contents, check_targets
 
