@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from allsorts.core.arrays import Floats, Ints, rows_where
+from allsorts.core.arrays import Array, Floats, Ints, rows_where
 from allsorts.methods.base import Counts, Fit, for_each_count, one_hot
 from allsorts.space import Space
 
 JUDGED_OBJECTS = 2000  # the mean silhouette of this many is within about 0.01
+_FAR = 1e30
 
 
 def silhouettes(distances: Floats, labels: Ints) -> Floats:
@@ -18,11 +19,17 @@ def silhouettes(distances: Floats, labels: Ints) -> Floats:
     _, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     if len(sizes) < 2:
         return np.zeros(len(labels))
-    totals, everyone = distances @ one_hot(labels, len(sizes)), np.arange(len(labels))
-    own = totals[everyone, labels] / np.maximum(sizes[labels] - 1, 1)
-    totals[everyone, labels] = np.inf
-    other = (totals / sizes).min(axis=1)
-    return np.where(sizes[labels] > 1, other - own, 0) / np.maximum(own, other).clip(1e-30)
+    return silhouettes_from(distances @ one_hot(labels, len(sizes)), sizes, labels)
+
+
+def silhouettes_from(totals: Floats, sizes: Array, labels: Ints) -> Floats:
+    """The same, from some objects' summed distances to each cluster, which may be empty."""
+    own = np.arange(len(labels)), labels
+    inner = totals[own] / np.maximum(sizes[labels] - 1, 1)
+    means = np.where(sizes > 0, totals / sizes.clip(1), _FAR)
+    means[own] = _FAR
+    outer = means.min(axis=1)
+    return np.where(sizes[labels] > 1, outer - inner, 0) / np.maximum(inner, outer).clip(1 / _FAR)
 
 
 def mean_silhouettes(distances: Floats, labelings: Iterable[Ints]) -> list[float]:

@@ -13,6 +13,7 @@ from allsorts.methods.auto.members import Member, cut, directions_of, ward_tree
 from allsorts.methods.auto.sample import MOST_SAMPLED, SearchSample
 from allsorts.methods.auto.split_merge import EM_STEPS, LEAST_MEMBERS, split_and_merge
 from allsorts.methods.base import one_hot
+from allsorts.methods.silhouette import silhouettes_from
 
 _STEP = 1.25  # from one count to the next; splitting and merging make up the difference
 _JUDGED = 500  # objects, which fix a mean silhouette to about 0.01
@@ -61,11 +62,6 @@ def _silhouettes(view: Floats) -> Callable[[Ints], float]:
 
     def silhouette(labels: Ints) -> float:
         sums, sizes = sums_of(distances, labels, labels.max() + 1)
-        own = labels[judged], np.arange(len(judged))
-        inner = sums[own] / (sizes[own] - 1).clip(1)
-        means = np.where(sizes > 0, sums / sizes.clip(1), np.inf)
-        means[own] = np.inf
-        outer = means.min(axis=0).clip(1e-30, 1e30)
-        return float(np.mean(np.where(sizes[own] > 1, (outer - inner) / np.fmax(inner, outer), 0)))
+        return float(silhouettes_from(sums.T, sizes[:, 0], labels[judged]).mean())
 
     return silhouette
