@@ -4,6 +4,7 @@ Labels are integers. An object with -1 in any of the labelings compared is left 
 """
 
 from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +43,15 @@ def adjusted_rand(first: Ints, second: Ints) -> float:
     table = contingency(first, second)
     margins = table.ravel(), table.sum(axis=1), table.sum(axis=0), table.sum(keepdims=True)[0]
     return float(_adjusted(*map(_pairs, margins)))
+
+
+def likeness_of(labelings: Sequence[Ints]) -> Floats:
+    """The `adjusted_rand` of each pair."""
+    likeness = np.eye(len(labelings))
+    for one, other in combinations(range(len(labelings)), 2):
+        agreement = adjusted_rand(labelings[one], labelings[other])
+        likeness[one, other] = likeness[other, one] = agreement
+    return likeness
 
 
 def bootstrap(

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from allsorts.algorithms.scores import adjusted_rand, contingency
+from allsorts.algorithms.scores import adjusted_rand, contingency, likeness_of
 from allsorts.core.arrays import Ints
 from allsorts.core.questions import basis_of
 from allsorts.methods import Assigner, Counts, Fit
@@ -24,7 +24,7 @@ from allsorts.steering.facets import facets_of
 from allsorts.steering.relevance import explained, sample_under, variances_of
 from allsorts.steering.sampling import searched_rows
 from allsorts.steering.viewpoints import Recipe, Viewpoint
-from allsorts.steering.votes import all_votes, likeness_of, merits_by_links
+from allsorts.steering.votes import all_votes, merits_by_links
 from allsorts.validation.groups import RealGroups
 from allsorts.validation.influence import influences
 from allsorts.validation.points import Points
@@ -67,7 +67,7 @@ class Alternative:
         return Fit(assigner, {}, (note,), self, sample.space.feature_weights)
 
     def partitions(self, counts: Sequence[int]) -> tuple[Space, dict[int, Ints]]:
-        """None, since no other count was kept."""
+        """No labels, since no other count was kept."""
         return self.viewpoint.sample.space, {}
 
 
@@ -88,7 +88,7 @@ class Survey:
         usual = Viewpoint.of(sample_under(space.feature_weights, space), self._count)
         facets = facets_of(space, self.groundwork.zeros.as_gaps(space), self.groundwork.generator())
         votes = all_votes(usual, self._labels, facets, self.counts)
-        likeness = likeness_of([self._labels, *(vote.labels for vote in votes)])
+        likeness = likeness_of([self._labels, *(vote.labels for vote in votes)]).clip(0)
         # How far each vote is stood for already, and how far by each other vote.
         covered, likeness = likeness[0, 1:], likeness[1:, 1:]
         is_open, merits = covered < _SAME, merits_by_links(votes, usual, self._labels)

@@ -12,7 +12,7 @@ from allsorts.model.redundancy import unrepeated_rows
 from allsorts.space import FeatureGroup, Space
 from allsorts.space.feature_weights import LEAST_SUPPORT, FeatureWeights, split_columns
 from allsorts.space.table import TABLE
-from allsorts.steering.relevance import explained, serving
+from allsorts.steering.relevance import explained, serving, size_of
 
 _MOST_FACETS = 4
 _CELLS = 6  # into which a field is cut, to see what it says of the others
@@ -25,7 +25,7 @@ _MOST_ASKED = 30  # fields, on what each says of an anchor
 def facets_of(space: Space, columns: Floats, rng: np.random.Generator) -> Iterator[FeatureWeights]:
     """Feature weights for each. Its anchor is the best supported field that no other explains."""
     groups, found = space.groups, space.feature_weights
-    by_group, sizes = split_columns(columns, groups), [_size(group) for group in groups]
+    by_group, sizes = split_columns(columns, groups), [size_of(group) for group in groups]
     unclaimed = np.where(found.support > 2 * LEAST_SUPPORT, np.sqrt(found.support) * sizes, 0)
     asked = np.argsort(-found.support, kind="stable")[:_MOST_ASKED]
     cells = {at: _cells(by_group[at], groups[at], rng) for at in asked}
@@ -58,10 +58,6 @@ def distinct_in(weights: FeatureWeights, space: Space) -> Ints:
     if TABLE in names:
         return np.arange(len(space))
     return unrepeated_rows(space.only(*(n for n, p in enumerate(space.parts) if p.name in names)))
-
-
-def _size(group: FeatureGroup) -> float:
-    return 1.0 if group.part == TABLE else group.width**0.5
 
 
 def _cells(columns: Floats, group: FeatureGroup, rng: np.random.Generator) -> Ints:

@@ -6,8 +6,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from allsorts.algorithms.latent_classes import Layout
-from allsorts.core.arrays import Floats, Ints, evenly_spread, zero_filled
-from allsorts.kernels.lloyd import sums_of
+from allsorts.algorithms.variances import Anova
+from allsorts.core.arrays import Floats, Ints, evenly_spread
 from allsorts.methods.auto.sample import SearchSample
 from allsorts.space import FeatureGroup, Space
 from allsorts.space.feature_weights import FeatureWeights, by_column
@@ -25,27 +25,12 @@ def totals_by_group(values: Floats, groups: Sequence[FeatureGroup]) -> Floats:
     return np.bincount(owners, values, len(groups)).astype(np.float64)
 
 
-def variance_components(columns: Floats, labels: Ints) -> tuple[Floats, Floats]:
-    """Each column's variance between the labels, less what chance gives, and within them.
-
-    A label of -1 is none. Where no label has two values, both are 0.
-    """
-    columns, labels = columns[labels >= 0], labels[labels >= 0]
-    centred = (columns - column_means(columns)).astype(np.float32)
-    sums, counts = sums_of(centred, labels, labels.max(initial=0) + 1)
-    between = (np.square(sums) / counts.clip(1)).sum(axis=0)
-    n_known, n_labels = counts.sum(axis=0), np.count_nonzero(counts, axis=0)
-    squares = np.square(zero_filled(centred)).sum(axis=0, dtype=np.float64)
-    within = (squares - between).clip(0) / (n_known - n_labels).clip(1)
-    beyond_chance = (between - (n_labels - 1) * within) / n_known.clip(1)
-    return np.where(n_known > n_labels, beyond_chance, 0), within
-
-
 def explained(
     columns: Floats, labels: Ints, groups: Sequence[FeatureGroup] | None = None
 ) -> Floats:
     """The share of each column's or group's variance that the labels explain: omega squared."""
-    between, within = variance_components(columns, labels)
+    anova = Anova.of(columns, labels)
+    between, within = anova.between / anova.n_known.clip(1), anova.within
     if groups:
         between, within = totals_by_group(between, groups), totals_by_group(within, groups)
     return (between / (between + within + _TINY)).clip(0, 1)
@@ -56,10 +41,14 @@ def variances_of(columns: Floats, groups: Sequence[FeatureGroup]) -> Floats:
     return totals_by_group(column_means(np.square(columns - column_means(columns))), groups) + _TINY
 
 
+def size_of(group: FeatureGroup) -> float:
+    """How many fields it is worth: one, or for a side part the root of its width."""
+    return 1.0 if group.part == TABLE else group.width**0.5
+
+
 def even_weights(columns: Floats, groups: Sequence[FeatureGroup]) -> Floats:
-    """Those under which a field counts as the user said, and a part by the root of its width."""
-    worth = [g.weight * (1 if g.part == TABLE else g.width**0.5) for g in groups]
-    return worth / variances_of(columns, groups)
+    """Those under which a field counts as the user said, and a part by its `size_of`."""
+    return [group.weight * size_of(group) for group in groups] / variances_of(columns, groups)
 
 
 def serving(relevance: Floats, space: Space, support: Floats) -> FeatureWeights:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec.structs import replace
 
+from allsorts.algorithms.variances import Anova
 from allsorts.core.arrays import Floats, Ints, zero_filled
 from allsorts.core.codes import commonest_first
 from allsorts.kernels.lloyd import means_of
@@ -13,12 +14,7 @@ from allsorts.methods.auto.ensemble import Ensemble
 from allsorts.methods.auto.sample import SearchSample
 from allsorts.space import Space
 from allsorts.space.feature_weights import FeatureWeights
-from allsorts.steering.relevance import (
-    sample_under,
-    totals_by_group,
-    variance_components,
-    variances_of,
-)
+from allsorts.steering.relevance import sample_under, totals_by_group, variances_of
 from allsorts.validation.groups import RealGroups
 from allsorts.validation.points import Points
 
@@ -74,7 +70,7 @@ def _where_examples_agree(space: Space, known: Ints) -> FeatureWeights:
     found, groups = space.feature_weights, space.groups
     if not (freedom := np.count_nonzero(known >= 0) - known.max() - 1):
         return found
-    within = totals_by_group(variance_components(space.coordinates, known)[1], groups)
+    within = totals_by_group(Anova.of(space.coordinates, known).within, groups)
     within *= 1 + np.sqrt(2 / freedom)  # a standard error more, as a few may agree by chance
     shares = (1 - within / variances_of(space.coordinates, groups)).clip(0)
     return replace(found, weights=found.weights * (np.square(shares) + _LEAST_SHARE))

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from allsorts.algorithms import graph
-from allsorts.algorithms.scores import adjusted_rand
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.runner import run_each
 from allsorts.methods import Counts
@@ -81,12 +79,3 @@ def merits_by_links(votes: Sequence[Vote], usual: Viewpoint, first: Ints) -> Flo
     modularities = np.array([graph.modularity(links, vote.labels) for vote in votes])
     shares = modularities.clip(0) / max(graph.modularity(links, first), 1e-9)
     return (shares**4 + _LEAST_MERIT) * [_JOINED if v.recipe.is_joined else 1 for v in votes]
-
-
-def likeness_of(labelings: Sequence[Ints]) -> Floats:
-    """The adjusted Rand index of each pair, from 0."""
-    likeness = np.eye(len(labelings))
-    for one, other in combinations(range(len(labelings)), 2):
-        agreement = max(adjusted_rand(labelings[one], labelings[other]), 0)
-        likeness[one, other] = likeness[other, one] = agreement
-    return likeness

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from allsorts.algorithms.scores import adjusted_rand
+from allsorts.algorithms.variances import Anova
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.nouns import Noun
-from allsorts.methods.base import one_hot
 from allsorts.space import Space
 from allsorts.space.feature_weights import by_column, split_columns
 
@@ -19,10 +19,8 @@ _FOLLOWS_LENGTH = 0.25  # a correlation of 0.5
 
 def influences(space: Space, labels: Ints) -> dict[str, float]:
     """Each field's and part's share of the weighted variance between clusters, largest first."""
-    groups = space.groups
-    between = _between(space.coordinates, labels)[0] * by_column(
-        space.feature_weights.weights, groups
-    )
+    groups, weights = space.groups, space.feature_weights.weights
+    between = Anova.of(space.coordinates, labels).between * by_column(weights, groups)
     totals = np.array([columns.sum() for columns in split_columns(between, groups)]).clip(0)
     shares = totals / totals.sum() if totals.any() else np.full(len(groups), 1 / len(groups))
     return {groups[at].name: float(shares[at]) for at in np.argsort(-shares, kind="stable")}
@@ -66,18 +64,6 @@ def _on_one_field(space: Space, labels: Ints, influence: Mapping[str, float]) ->
     return []
 
 
-def _between(columns: Floats, labels: Ints) -> tuple[Floats, Floats]:
-    """Each column's sum of squares between the clusters, less what chance gives, and in all."""
-    known, members = ~np.isnan(columns), one_hot(labels, labels.max() + 1).astype(np.float64)
-    values = np.where(known, columns, 0).astype(np.float64)
-    values -= known * values.sum(axis=0) / np.maximum(known.sum(axis=0), 1)
-    counts = members.T @ known
-    between = ((members.T @ values) ** 2 / np.maximum(counts, 1)).sum(axis=0)
-    total, n_used = np.square(values).sum(axis=0), np.count_nonzero(counts, axis=0)
-    within = (total - between) / np.maximum(known.sum(axis=0) - n_used, 1)
-    return between - (n_used - 1) * within, total
-
-
 def _explained(columns: Floats, labels: Ints) -> Floats:
-    between, total = _between(columns.astype(np.float64), labels)
-    return between / np.maximum(total, 1e-9)
+    anova = Anova.of(columns.astype(np.float64), labels)
+    return anova.between / np.maximum(anova.total, 1e-9)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +9,7 @@ from scipy import sparse
 
 from allsorts.algorithms import graph
 from allsorts.algorithms.latent_classes import Estimate, Observations, posterior, refine
-from allsorts.algorithms.scores import adjusted_rand, contingency
+from allsorts.algorithms.scores import contingency, likeness_of
 from allsorts.core.arrays import Floats, Ints
 from allsorts.methods.auto.candidate import Candidate
 from allsorts.methods.auto.members import Member, members_of
@@ -43,9 +42,7 @@ class Ensemble:
         """Let the members vote, polish each vote by the mixture, and weigh them by their merit."""
         first = [member.vote(count) for member in self.members]
         votes = [self._polished(vote, count).labels for vote in first]
-        likeness = np.eye(len(votes))
-        for one, other in combinations(range(len(votes)), 2):
-            likeness[one, other] = likeness[other, one] = adjusted_rand(votes[one], votes[other])
+        likeness = likeness_of(votes)
         weights = _merits([graph.modularity(self.links, vote) for vote in votes])
         central = votes[int(np.argmax(likeness @ weights))]
         labels = _agreed(central, [*votes, *first], np.r_[weights, _FIRST_VOTE * weights])
