@@ -19,7 +19,7 @@ from allsorts.kernels.gaps import gap_corrections, rows_by_pattern
 from allsorts.space import FeatureGroup
 from allsorts.space.coordinates import chance_of_a_tie
 from allsorts.space.feature_weights import FeatureWeights, by_column
-from allsorts.space.projection import column_means
+from allsorts.space.projection import column_means, typical_variance
 from allsorts.space.table import TABLE
 
 _RIDGE = 0.005  # of a typical column's variance
@@ -52,14 +52,13 @@ class Layout(Stored):
         is_level = by_column(np.array([group.is_categorical for group in groups]), groups)
         scales, given = by_column(np.sqrt(weights), groups), np.array([g.weight for g in groups])
         variances = column_means((coordinates * scales) ** 2)
-        typical = (variances @ variances) / max(variances.sum(), 1e-30)
         ties = np.array([chance_of_a_tie(column) for column in coordinates.T[~is_level]])
         ties = np.maximum(ties, by_column(np.array([g.ties for g in groups]), groups)[~is_level])
-        ridge, grains = float(_RIDGE * typical + 1e-12), ties * variances[~is_level]
+        ridge, grains = _RIDGE * typical_variance(variances) + 1e-12, ties * variances[~is_level]
         own = weights * copies
         trust = np.minimum(own / (_FULL_WEIGHT * np.average(own, weights=weights)), 1)
-        shares = np.minimum(_MOST_POWER / copies, 1)
-        powers = by_column(trust * given / np.median(given) * shares, groups)
+        unshared = np.minimum(_MOST_POWER / copies, 1)
+        powers = by_column(trust * given / np.median(given) * unshared, groups)
         is_side = by_column(np.array([g.part != TABLE and len(groups) > 1 for g in groups]), groups)
         widths = tuple(group.width for group in groups if group.is_categorical)
         ends = [pair for group in groups for pair in group.shares]

@@ -41,6 +41,11 @@ class Projection(Stored):
         return project(zero_filled(rows - self.centre), self.directions)
 
 
+def typical_variance(variances: Floats, least: float = 1e-30) -> float:
+    """That of the directions in which the spread lies: their mean, weighted by themselves."""
+    return float(variances @ variances / max(variances.sum(), least))
+
+
 def column_means(rows: Floats) -> Floats:
     """The float64 mean of each column's values; 0 for a column of gaps."""
     counts = np.count_nonzero(~np.isnan(rows), axis=0)

@@ -18,6 +18,7 @@ from allsorts.kernels.gaps import scores_despite_gaps
 from allsorts.kernels.linalg import leading_directions
 from allsorts.space.coordinates import FeatureGroup
 from allsorts.space.feature_weights import FeatureWeights, by_column
+from allsorts.space.projection import typical_variance
 from allsorts.space.space import Space
 from allsorts.space.table import TABLE
 
@@ -90,7 +91,7 @@ class Components(Stored):
         means = members @ filled / counts
         squares = np.square(filled).sum(axis=0) - (counts * means**2).sum(axis=0)
         within = np.maximum(squares / counts.sum(axis=0), 1e-12, dtype=np.float64)
-        within += _LEAST_VARIANCE * (within @ within) / within.sum()
+        within += _LEAST_VARIANCE * typical_variance(within)
         pulls = ((means[1:] - means[0]) / within).T
         directions = np.linalg.qr(np.hstack([self.directions, pulls]))[0]
         ridges = np.append(self.ridges, np.ones(len(means) - 1))

@@ -12,6 +12,7 @@ from allsorts.kernels.linalg import leading_directions
 from allsorts.methods.base import one_hot
 from allsorts.space import FeatureGroup
 from allsorts.space.feature_weights import FeatureWeights, by_column
+from allsorts.space.projection import typical_variance
 from allsorts.space.reduction import informative
 
 _MOST_COLUMNS = 600  # of a wide table, the best supported
@@ -62,10 +63,10 @@ def whitened(rows: Floats, labels: Ints) -> Floats:
     """The rows, stretched so that the clusters are round on average."""
     residuals = rows - centres_of(rows, labels)[labels]
     variances, axes = np.linalg.eigh(residuals.T @ residuals / len(rows))
-    return rows @ (axes / np.sqrt(variances + _RIDGE * typical_variance(variances, rows)))
+    return rows @ (axes / np.sqrt(variances + _RIDGE * ridge_unit(variances, rows)))
 
 
-def typical_variance(variances: Floats, rows: Floats) -> float:
-    """That of the directions in which the spread lies. It is positive even if there is none."""
+def ridge_unit(variances: Floats, rows: Floats) -> float:
+    """The `typical_variance`, which is kept positive even if there is no spread."""
     least = 1e-6 * float(np.square(rows).mean()) + 1e-30
-    return max(float(variances @ variances / max(variances.sum(), least)), least)
+    return max(typical_variance(variances, least), least)

@@ -13,7 +13,7 @@ from allsorts.core.arrays import Floats, Ints, Mask, zero_filled
 from allsorts.kernels.valleys import lower_peaks
 from allsorts.space.feature_weights import by_column
 from allsorts.space.table import TABLE
-from allsorts.validation.points import Points, typical_variance
+from allsorts.validation.points import Points, ridge_unit
 
 _LEAST_MEMBERS = 3
 _ALONG = np.linspace(0, 1, 11)  # from one set's median to the other's
@@ -148,7 +148,7 @@ def _held_out_places(centred: Floats, is_second: Mask, blurs: Floats) -> tuple[F
     (size, width), target = centred.shape, is_second - is_second.mean()
     total, pull = centred.T @ centred, centred.T @ target
     within = (total - np.outer(pull, pull) / (target @ target)) / size
-    ridge = (width / size + _LEAST_RIDGE) * typical_variance(np.linalg.eigvalsh(within), centred)
+    ridge = (width / size + _LEAST_RIDGE) * ridge_unit(np.linalg.eigvalsh(within), centred)
     solved = centred @ np.linalg.inv(total + size * (blurs.T @ blurs + ridge * np.eye(width)))
     direction, leverage = solved.T @ target, np.vecdot(solved, centred)
     return (centred @ direction - leverage * target) / (1 - leverage), direction

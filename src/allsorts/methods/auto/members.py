@@ -15,6 +15,7 @@ from allsorts.kernels.euclidean import unit_rows
 from allsorts.kernels.linalg import leading_directions
 from allsorts.kernels.lloyd import means_of, settled
 from allsorts.kernels.nearest import nearest
+from allsorts.space.projection import typical_variance
 from allsorts.space.reduction import COMPONENTS
 
 _FEW_NEIGHBOURS, _NEIGHBOURS = 7, 15  # fewer let a group fall apart, and more cut across its bends
@@ -91,8 +92,7 @@ def _neighbour_graph(width: int, is_copy: Mask, rows: Floats) -> graph.Graph:
 
 def directions_of(rows: Floats) -> Floats:
     """The rows at unit length, seen from above so that a few columns lose no dimension."""
-    variances = np.square(rows).mean(axis=0)
-    height = np.sqrt(2 * variances @ variances / max(variances.sum(), 1e-30))
+    height = np.sqrt(2 * typical_variance(np.square(rows).mean(axis=0)))
     return unit_rows(np.pad(rows, [(0, 0), (0, 1)], constant_values=height))
 
 
@@ -118,7 +118,6 @@ def _whitened(rows: Floats, tree: Floats) -> Floats:
     axes, variances = leading_directions(residuals, rows.shape[1])
     if variances.sum() <= 1e-9 * np.square(rows).sum():
         return rows
-    typical = variances @ variances / variances.sum()
     # Directions without spread stay as they are, so very wide rows need not have them found.
-    shrinkage = 1 - (1 + variances / (typical * _WHITENING_RIDGE)) ** -0.5
+    shrinkage = 1 - (1 + variances / (typical_variance(variances) * _WHITENING_RIDGE)) ** -0.5
     return rows - (rows @ axes.astype(np.float32)) @ (axes * shrinkage).T.astype(np.float32)
