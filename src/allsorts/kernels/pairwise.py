@@ -42,10 +42,11 @@ def fill_pairs(
             if symmetric and rows != columns:
                 matrix[columns, rows] = piece.T
 
-    n_rows, n_columns = matrices[0].shape
-    needed = [
-        (rows, columns)
-        for rows, columns in tiles(n_rows, n_columns, pair_work)
-        if not symmetric or columns.start >= rows.start
-    ]
+    shape = matrices[0].shape
+    needed = upper_tiles(shape[0], pair_work) if symmetric else tiles(shape[0], shape[1], pair_work)
     run_each(fill, needed, "Measuring distances")
+
+
+def upper_tiles(size: int, pair_work: float) -> list[tuple[slice, slice]]:
+    """Those of a square matrix that are on or above its diagonal."""
+    return [tile for tile in tiles(size, size, pair_work) if tile[1].start >= tile[0].start]

@@ -5,11 +5,10 @@ that for its effect would shift each of its objects away from their group. So th
 learned again, with objects weighted to give every site the same mix of some rough groups.
 """
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from msgspec.structs import replace as changed
+from msgspec.structs import replace
 
 from allsorts.core.arrays import Floats, Ints, joined, sample_rows, zero_filled
 from allsorts.core.errors import InputError
@@ -55,9 +54,8 @@ def adjusted(space: Space, objects: Objects, rows: Ints, copies: Copies, spec: S
         fit: Any = TableAdjustment.fit if part.is_table else CompositeAdjustment.fit
         if not (adjustment := fit(part.kind, part.axes, sources[at], design, weights, some)):
             return None
-        done = adjustment.apply(part.kind, sources[at], design)
-        batch = done if part.is_table else replace(space.batches[at], adjusted=done.adjusted)
-        return changed(part, adjustment=adjustment), batch
+        part = replace(part, adjustment=adjustment)
+        return part, part.adjust(space.batches[at], design, sources[at])
 
     def all_fitted(weights: Floats) -> dict[int, tuple[Part, Batch]]:
         if kept := {at: found for at in range(len(sources)) if (found := fitted(at, weights))}:

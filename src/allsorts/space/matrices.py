@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from allsorts.core.arrays import Floats
-from allsorts.core.runner import has_scheduler, spread, tiles
-from allsorts.kernels.pairwise import empty_matrices, fill_pairs
+from allsorts.core.runner import has_scheduler, spread
+from allsorts.kernels.pairwise import empty_matrices, fill_pairs, upper_tiles
 from allsorts.space.space import Space
 
 _BLOCKS_A_TASK = 16  # a task for Dask costs milliseconds to send
@@ -44,8 +44,7 @@ def all_distances(space: Space, *, each_part: bool = True) -> Distances:
     names = [part.name for part in space.parts] if each_part else []
     matrices = empty_matrices(3 + len(names), len(space), len(space))
     if has_scheduler():
-        every = tiles(len(space), len(space), space.pair_work / _BLOCKS_A_TASK)
-        upper = [(rows, columns) for rows, columns in every if columns.start >= rows.start]
+        upper = upper_tiles(len(space), space.pair_work / _BLOCKS_A_TASK)
         answers = spread(partial(_task, space, len(names)), upper, "Measuring distances")
         for (rows, columns), pieces in zip(upper, answers, strict=True):
             for matrix, piece in zip(matrices, pieces, strict=True):

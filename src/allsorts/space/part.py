@@ -55,11 +55,11 @@ class Part(Stored, dict=True):
             self, scaling=_scaling(scaling, self.distances, self.kind.pair_work, batch, rng)
         )
 
-    def adjust(self, batch: Batch, design: Design) -> Batch:
+    def adjust(self, batch: Batch, design: Design, adjustable: Batch | None = None) -> Batch:
         """The batch that its kind prepared, with the confounders' effects taken out."""
         if self.adjustment is None:
             return batch
-        done = self.adjustment.apply(self.kind, self.adjustable(batch), design)  # type: ignore[arg-type]
+        done = self.adjustment.apply(self.kind, adjustable or self.adjustable(batch), design)  # type: ignore[arg-type]
         return done if self.is_table else replace(batch, adjusted=done.adjusted)
 
     def adjustable(self, batch: Batch) -> Batch:
@@ -90,13 +90,17 @@ class Part(Stored, dict=True):
     @cached_property
     def groups(self) -> list[FeatureGroup]:
         """What the columns of the coordinates stand for."""
-        table, axes = self.kind, (self.adjustment or self).axes
-        if not (isinstance(table, Table) and isinstance(axes, TableAxes)):
-            whole = FeatureGroup(self.name, self.name, sum(axes.widths), False, self.weight)
-            return [replace(whole, is_chance=table.is_chance, is_lumpy=table.is_lumpy)]
+        own, axes = self.kind, (self.adjustment or self).axes
+        if isinstance(own, Table) and isinstance(axes, TableAxes):
+            return self._field_groups(own, axes)
+        whole = FeatureGroup(self.name, self.name, sum(axes.widths), False, self.weight)
+        return [replace(whole, is_chance=own.is_chance, is_lumpy=own.is_lumpy)]
+
+    def _field_groups(self, table: Table, axes: TableAxes) -> list[FeatureGroup]:
         groups, starts = [], np.cumsum([0, *axes.widths])
-        origin = (-axes.centre * axes.scale * self.weight**0.5).tolist()
-        ends = list(zip(origin, (origin + axes.scale * self.weight**0.5).tolist(), strict=True))
+        zeros = (-axes.centre * axes.scale * self.weight**0.5).astype(float)
+        ones, origin = zeros + axes.scale * self.weight**0.5, zeros.tolist()
+        ends = list(zip(origin, ones.tolist(), strict=True))  # where each column puts 0 and 1
         for at, (name, kind) in enumerate(table.fields.items()):
             circle = (origin[starts[at]], origin[starts[at] + 1]) if table.is_circular[at] else None
             weight = float(table.weights[at] * self.weight)
