@@ -33,8 +33,8 @@ class MultivariateNormal:
         model = cls(mean, centred.T @ centred / np.outer(roots, roots))
         groups = list(_by_gap_count(rows))
         for _ in range(_STEPS if groups else 0):
-            filled, doubt = model._expected(rows, groups, ridge), np.zeros(width * width)
             precision = model._precision(ridge)
+            filled, doubt = model._expected(rows, groups, precision), np.zeros(width * width)
             for _, columns in groups:
                 cells = columns[:, :, None] * width + columns[:, None]
                 inverses = np.linalg.inv(precision.take(cells))
@@ -46,14 +46,14 @@ class MultivariateNormal:
 
     def filled(self, rows: Floats, ridge: float) -> Floats:
         """The rows, with each gap at its mean given the rest. ``ridge`` is added to variances."""
-        return self._expected(rows, list(_by_gap_count(rows)), ridge)
+        return self._expected(rows, list(_by_gap_count(rows)), self._precision(ridge))
 
     def _precision(self, ridge: float) -> Floats:
         return np.linalg.inv(self.covariance + ridge * np.eye(len(self.mean)))
 
-    def _expected(self, rows: Floats, groups: list[tuple[Ints, Ints]], ridge: float) -> Floats:
+    def _expected(self, rows: Floats, groups: list[tuple[Ints, Ints]], precision: Floats) -> Floats:
         # Through the precision, each row needs a system only as large as its own gaps.
-        precision, centred = self._precision(ridge), zero_filled(rows - self.mean)
+        centred = zero_filled(rows - self.mean)
         pulls = centred @ precision
         for members, columns in groups:
             pull = pulls[members[:, None], columns]

@@ -20,6 +20,7 @@ from allsorts.space.space import can_disagree
 _MOST_OBJECTS = 2500  # three matrices of this size take 75 MB
 _MOST_REFERENCES = 100  # for each cluster: their mean distance is within about 0.02 of all members'
 _MOST_PASSES = 100
+_MOST_DOUBT = 0.5  # the share of a certain object's pairs that may be uncertain
 
 
 def hk_medoids(
@@ -50,7 +51,7 @@ def hk_medoids(
     )
     certain, notes = _enough_certain(doubt, matrices.missing, fused, counts.most)
     among_certain = fused[np.ix_(certain, certain)]
-    evidence = {"certain_share": float(np.mean(doubt <= 0.5))}
+    evidence = {"certain_share": float(np.mean(doubt <= _MOST_DOUBT))}
 
     def fit(count: int, own_rng: np.random.Generator) -> Fit:
         if last_step == "medoid":
@@ -152,7 +153,7 @@ def _enough_certain(
 ) -> tuple[Ints, tuple[str, ...]]:
     """The certain objects, topped up with the least doubtful until they can hold the clusters."""
     order = np.lexsort([ufm.mean(axis=1), doubt])
-    n_certain = int(np.count_nonzero(doubt <= 0.5))
+    n_certain = int(np.count_nonzero(doubt <= _MOST_DOUBT))
     is_new = are_distinct(fused[np.ix_(order, order)])
     needed = max(5 * count, len(doubt) // 4, int(np.searchsorted(np.cumsum(is_new), count)) + 1)
     if n_certain >= min(needed, len(doubt)):

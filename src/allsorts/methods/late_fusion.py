@@ -9,7 +9,8 @@ from allsorts.algorithms.distinct import count_distinct
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.stored import Stored
 from allsorts.kernels.euclidean import squared_distances
-from allsorts.methods.base import Counts, Fit, Method, by_closeness, one_hot
+from allsorts.kernels.lloyd import sums_of
+from allsorts.methods.base import Counts, Fit, Method, by_closeness
 from allsorts.methods.kmeans import NearestCentre, kmeans
 from allsorts.methods.kmedoids import NearestMedoid, kmedoids
 from allsorts.methods.silhouette import best_by_silhouette
@@ -101,9 +102,8 @@ def _squares(votes: Floats, centres: Floats) -> Floats:
 
 def _centres(votes: Floats, labels: Ints, count: int) -> Floats:
     """The clusters' mean votes. One that would attract nobody moves to the worst served object."""
-    members, overall = one_hot(labels, count).T, np.nanmean(votes, axis=0)
-    seen = members @ ~np.isnan(votes)
-    centres = np.where(seen > 0, members @ np.nan_to_num(votes) / np.maximum(seen, 1), overall)
+    (sums, seen), overall = sums_of(votes, labels, count), np.nanmean(votes, axis=0)
+    centres = np.where(seen > 0, sums / seen.clip(1), overall).astype(np.float32)
     for _ in range(2 * count):
         squares = _squares(votes, centres)
         unused = np.setdiff1d(np.arange(count), squares.argmin(axis=1))

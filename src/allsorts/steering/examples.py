@@ -31,7 +31,7 @@ class ExampleSearch:
         return self.fit(Counts(count, count))
 
     def partitions(self, counts: Sequence[int]) -> tuple[Space, dict[int, Ints]]:
-        """None, since no other count was tried."""
+        """No labels, since no other count was tried."""
         return self.groundwork.space, {}
 
     def fit(self, counts: Counts) -> Fit:
@@ -62,9 +62,9 @@ class ExampleSearch:
 def _usable(groundwork: Groundwork, examples: Labels) -> Ints:
     """The label of each row of the space. An example with nothing to compare has none."""
     known = np.where(groundwork.space.present.any(axis=1), examples.codes[groundwork.rows], -1)
-    for label in np.setdiff1d(np.arange(len(examples.levels)), known):
+    if lacking := [name for label, name in enumerate(examples.levels) if label not in known]:
         raise InputError(
-            f"No example of {examples.levels[label]!r} has anything to compare. Name objects "
+            f"No example of {lacking[0]!r} has anything to compare. Name objects "
             "that have values in the fields that are used."
         )
     return known

@@ -105,8 +105,6 @@ def _may_be_nonconvex(coordinates: Floats) -> bool:
 
 def _is_nonconvex(coordinates: Floats, layout: Layout, labels: Ints) -> bool:
     """Whether a mixture cannot draw the clusters, though almost no neighbours link them."""
-    if not _may_be_nonconvex(coordinates):
-        return False
     redrawn = refine(layout.split(coordinates), one_hot(labels, labels.max() + 1), _STEPS).labels
     if adjusted_rand(labels, redrawn) > _REDRAWN:
         return False
