@@ -45,3 +45,12 @@ def places_by_code(codes: Ints) -> Iterator[tuple[int, Ints]]:
     shifted = (codes + 1).astype(np.min_scalar_type(codes.max(initial=0) + 1))  # sorts by radix
     pieces = np.split(np.argsort(shifted, kind="stable"), np.bincount(shifted).cumsum())
     return ((code, places) for code, places in enumerate(pieces[1:]) if len(places))
+
+
+def sorted_pairs(major: Ints, minor: Ints) -> tuple[Ints, Ints]:
+    """Pairs of codes from 0 up, in order. Sorting them as one narrow number beats any argsort."""
+    n_bits = int(minor.max(initial=0)).bit_length()
+    dtype = np.uint32 if int(major.max(initial=0)).bit_length() + n_bits <= 32 else np.uint64
+    keys = major.astype(dtype) << dtype(n_bits) | minor.astype(dtype)
+    keys.sort()
+    return keys >> dtype(n_bits), keys & dtype((1 << n_bits) - 1)

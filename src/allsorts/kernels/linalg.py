@@ -21,15 +21,25 @@ def leading_directions(matrix: Any, count: int, n_steps: int = 5) -> tuple[Float
     """
     matrix = matrix.astype(np.float64, copy=False)
     if min(matrix.shape) > max(min(_MOST_EXACT, _LEAST_ITERATED + 6 * count), count):
-        shape = matrix.shape[1], count + _SPARE_DIRECTIONS
-        sketch = matrix @ np.random.default_rng(0).standard_normal(shape)
-        for _ in range(n_steps):
-            sketch = matrix @ (matrix.T @ linalg.lu(sketch, permute_l=True)[0])
-        matrix = (matrix.T @ linalg.qr(sketch, mode="economic")[0]).T
+        matrix = _leading_rows(matrix, count + _SPARE_DIRECTIONS, n_steps)
     is_wide = matrix.shape[0] < matrix.shape[1]
     gram = matrix @ matrix.T if is_wide else matrix.T @ matrix
     squares, vectors = top_eigenpairs(gram.toarray() if sparse.issparse(gram) else gram, count)
     return (matrix.T @ (vectors / np.sqrt(squares)) if is_wide else vectors), squares
+
+
+def _leading_rows(matrix: Any, count: int, n_steps: int) -> Floats:
+    """The matrix in a basis of its leading columns. Only the shorter side is ever factorised."""
+    basis = np.random.default_rng(0).standard_normal((matrix.shape[1], count))
+    if matrix.shape[0] < 2 * matrix.shape[1]:
+        for _ in range(n_steps):
+            basis = matrix.T @ linalg.lu(matrix @ basis, permute_l=True)[0]
+        return (matrix.T @ linalg.qr(matrix @ basis, mode="economic")[0]).T
+    for _ in range(n_steps):
+        basis = linalg.qr(matrix.T @ (matrix @ basis), mode="economic")[0]
+    products = matrix.T @ (matrix @ basis)
+    squares, turns = top_eigenpairs(basis.T @ products, count)
+    return (products @ (turns / np.sqrt(squares))).T
 
 
 def by_flatness(numbers: Floats) -> Floats:

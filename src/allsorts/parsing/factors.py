@@ -3,37 +3,19 @@
 import numpy as np
 import polars as pl
 
-from allsorts.core.arrays import Array, Ints, evenly_spread
+from allsorts.core.arrays import Ints, evenly_spread
+from allsorts.kernels.hashing import numbered
 
 _SAMPLED = 4000
-_STIRRER = np.uint64(0x9E3779B97F4A7C15)  # Knuth's: a product's top bits depend on all the others
 
 
 def factorize(cells: pl.Series) -> tuple[Ints, Ints]:
     """The row where each distinct entry first stands, in order, and each cell's place among those.
 
-    A null is an entry like any other. Entries are told apart by 128 bits of hashes, which is up to
-    five times as quick as polars' own categories.
+    A null is an entry like any other. Entries are told apart by 128 bits of hashes, which is
+    several times as quick as polars' own categories.
     """
-    hashes = [cells.hash(seed).to_numpy() for seed in (1, 2)]
-    leaders = _leaders(*hashes)
-    firsts = np.flatnonzero(leaders == np.arange(len(cells), dtype=np.uint32))
-    places = np.empty(len(cells), np.uint32)
-    places[firsts] = np.arange(len(firsts))
-    return firsts, places.take(leaders)
-
-
-def _leaders(high: Array, low: Array) -> Ints:
-    """For each pair of hashes, the first row that has it."""
-    n_bits = max(len(high).bit_length(), 1)
-    slots = (high >> np.uint64(64 - n_bits)).view(np.int64)
-    table = np.full(1 << n_bits, len(high), np.uint32)
-    np.minimum.at(table, slots, np.arange(len(high), dtype=np.uint32))
-    leaders = table.take(slots).astype(np.intp)
-    # Those whose slot went to another entry try again among themselves.
-    if len(lost := np.flatnonzero((high.take(leaders) != high) | (low.take(leaders) != low))):
-        leaders[lost] = lost[_leaders(high[lost] * _STIRRER, low[lost])]
-    return leaders
+    return numbered(cells.hash(1).to_numpy(), cells.hash(2).to_numpy())
 
 
 def may_have_few(cells: pl.Series, most: int) -> bool:
