@@ -33,3 +33,10 @@ def test_pieces_join_to_their_cells_however_each_was_packed():
         column = joined(list(map(pack, pieces))).bounded()
         assert_series_equal(column.unpacked(), pl.concat(pieces))
         assert (None if column.entries is None else len(column.entries)) == n_kept
+
+
+def test_factors_have_only_the_entries_that_some_cells_have():
+    whole = by_entries(pl.Series("x", ["a", None, "b", "c", "b"]))
+    entries, places = whole._replace(cells=whole.cells[[3, 1, 3]]).factors()
+    assert entries.to_list() == [None, "c"]
+    assert places.tolist() == [1, 0, 1]

@@ -6,8 +6,9 @@ threads. Blocks are short and the calling thread only waits for them, so Ctrl-C 
 
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -28,6 +29,7 @@ Progress: TypeAlias = Callable[[str, int, int], None]  # what is being done, blo
 # A unit of work is about a nanosecond, and touches at most a few bytes. This many take
 # milliseconds, and their temporary arrays stay within some tens of megabytes.
 BLOCK_WORK = 1 << 22
+_AHEAD = 3  # answers for each thread, that may wait for whoever takes them as they come
 _LEAST_SIDE = 64  # a tile's sides are multiples of this, which keeps vector lanes full
 
 
@@ -139,7 +141,7 @@ def spread(
     """
     settings = _current()
     if settings.client is None:
-        answers = _on_threads(task, items, settings.threads)
+        answers = _on_threads(task, items, settings.threads, _AHEAD * settings.threads)
     else:
         from allsorts.core.workers import mapped
 
@@ -152,12 +154,12 @@ def run_each(
 ) -> list[Answer]:
     """The task's answer for each item, in order. Work started by a task stays on its thread."""
     settings = _current()
-    answers = _on_threads(task, items, settings.threads)
+    answers = _on_threads(task, items, settings.threads, len(items))
     return list(_counted(answers, len(items), label, settings.progress))
 
 
 def _on_threads(
-    task: Callable[[Item], Answer], items: Sequence[Item], threads: int
+    task: Callable[[Item], Answer], items: Sequence[Item], threads: int, ahead: int
 ) -> Generator[Answer, None, None]:
     if len(items) == 1:
         yield task(items[0])
@@ -167,7 +169,13 @@ def _on_threads(
         with _serial_blas, ExitStack() as stack:
             pool = ThreadPoolExecutor(threads)
             stack.callback(pool.shutdown, cancel_futures=True)
-            yield from pool.map(partial(_alone, task), items)
+            pending: deque[Future[Answer]] = deque()
+            for item in items:
+                pending.append(pool.submit(_alone, task, item))
+                if len(pending) > ahead:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
 
 
 def _alone(task: Callable[[Item], Answer], item: Item) -> Answer:

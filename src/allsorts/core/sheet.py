@@ -3,11 +3,21 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
+from allsorts.core.arrays import Ints
+
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".avif")
 SUBFOLDER = "subfolder"  # the column that a folder of pictures or texts has, if it is an outcome
+
+
+class Factors(NamedTuple):
+    """A column as its distinct entries, and each cell's place among those."""
+
+    entries: pl.Series
+    places: Ints
 
 
 @dataclass(frozen=True)
@@ -25,6 +35,8 @@ class Sheet:
     key: str | None = None  # the column that its source marks as ids: an index, row or file names
     folder_of: str | None = None  # for a folder, the kind of its files
     labels: Mapping[str, str] = field(default_factory=dict)  # that the file gives its columns
+    # Those that are known already. `replace` drops them, so they cannot outlive their frame.
+    factors: dict[str, Factors] = field(default_factory=dict, init=False, compare=False)
 
     @property
     def file(self) -> Path:

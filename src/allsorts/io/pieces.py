@@ -84,8 +84,8 @@ def taken(sheet: Sheet, rows: Ints) -> Sheet:
     return replace(sheet, frame=sheet.frame[rows], rows=numbers)
 
 
-def stacked(sheets: Sequence[Sheet], *, rechunk: bool = True) -> Sheet:
-    """The rows of several sheets of one input, as one. Only rechunking copies the cells."""
+def stacked(sheets: Sequence[Sheet]) -> Sheet:
+    """The rows of several sheets of one input, as one."""
     first = sheets[0]
     if len(sheets) == 1:
         return first
@@ -97,7 +97,7 @@ def stacked(sheets: Sequence[Sheet], *, rechunk: bool = True) -> Sheet:
     whole = pl.concat(frames, how="vertical_relaxed")
     return replace(
         first,
-        frame=whole.rechunk() if rechunk else whole,
+        frame=whole.rechunk(),
         rows=pl.concat([own.cast(pl.Int64) for own in rows]) if len(rows) == len(sheets) else None,
         notes=tuple(summed(note for sheet in sheets for note in sheet.notes)),
     )

@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints, rows_where
+from allsorts.core.codes import sorted_pairs
 from allsorts.core.settings import Dimensions
 from allsorts.core.values import Texts
 from allsorts.kernels.euclidean import cosine, unit_rows
@@ -112,14 +113,27 @@ class BagOfTerms(Composite):
     def _columns(self) -> pl.DataFrame:
         return pl.DataFrame({"term": self.terms}, {"term": pl.String}).with_row_index("column")
 
+    def _columns_of(self, terms: pl.Series) -> Ints:
+        """The place of each among the fitted terms, or -1."""
+        if isinstance(terms.dtype, pl.Enum):
+            return self._columns_of(terms.dtype.categories).take(terms.to_physical().to_numpy())
+        found = terms.to_frame("term").join(self._columns, "term", "left", maintain_order="left")
+        return found["column"].cast(pl.Int32).fill_null(-1).to_numpy()
+
     def _weighted(self, occurrences: pl.DataFrame, n_objects: int) -> sparse.csr_array:
-        known = occurrences.join(self._columns, on="term")
-        places = known["row"].to_numpy(), known["column"].to_numpy()
-        rows = sparse.csr_array((np.ones(len(known)), places), (n_objects, len(self.terms)))
-        rows.data = self.damped(rows.data) * self.weights[rows.indices]
-        owners = np.repeat(np.arange(n_objects), np.diff(rows.indptr))
-        rows.data /= np.sqrt(np.bincount(owners, rows.data**2))[owners]
-        return rows.astype(np.float32)
+        columns = self._columns_of(occurrences["term"])
+        known = rows_where(columns >= 0)
+        owners, columns = sorted_pairs(occurrences["row"].to_numpy()[known], columns[known])
+        is_first = np.ones(len(owners), bool)
+        is_first[1:] = (owners[1:] != owners[:-1]) | (columns[1:] != columns[:-1])
+        firsts = np.flatnonzero(is_first)
+        counts = np.diff(firsts, append=len(owners))
+        owners, columns = owners.take(firsts).astype(np.intp), columns.take(firsts)
+        weighted = self.damped(counts) * self.weights.take(columns)
+        weighted /= np.sqrt(np.bincount(owners, weighted**2)).take(owners)
+        starts = owners.searchsorted(np.arange(n_objects + 1))
+        parts = weighted.astype(np.float32), columns.astype(np.int32), starts.astype(np.int32)
+        return sparse.csr_array(parts, (n_objects, len(self.terms)))
 
 
 def topics_of(rows: sparse.csr_array, count: int) -> Floats:

@@ -43,7 +43,9 @@ def _key(values: Values) -> Array | pl.Series:
             return values.codes
         case Texts():
             texts = values.values
-            return (texts.list.join(",") if texts.dtype == pl.List else texts).str.to_lowercase()
+            if texts.dtype == pl.List:
+                texts = texts.cast(pl.List(pl.String)).list.join(",")
+            return texts.str.to_lowercase()
         case Pictures():
             return pl.Series([_picture_key(source) for source in values.sources], dtype=pl.String)
         case Wide():

@@ -75,6 +75,11 @@ class Side:
         """Some cells of the input, as a column that shares its settings."""
         return Column(cells, self.sheet, self.spec, self.notes, self.settings)
 
+    def column_named(self, header: str) -> Column:
+        """The same for a whole column."""
+        cells = self.sheet.frame.get_column(header)
+        return replace(self.column(cells), factors=self.sheet.factors.get(header))
+
     def header_for(self, role: str, name: str) -> str:
         """The header that a setting means, where it names the column for some role."""
         if (header := find_name(name, self.columns)) is None:

@@ -13,7 +13,7 @@ from allsorts.core.arrays import Floats, Ints, Mask, evenly_spread
 from allsorts.core.errors import InputError, count_of
 from allsorts.core.names import name_key
 from allsorts.core.notes import CountedCells
-from allsorts.core.sheet import Sheet
+from allsorts.core.sheet import Factors, Sheet
 from allsorts.core.spec import Spec
 from allsorts.parsing.factors import factorize
 from allsorts.parsing.gaps import DASHES, Code, codes_among_words, labels_among, spelled
@@ -30,6 +30,7 @@ _FEW_CELLS = 500
 _LEAST_PROOFS = 3  # fewer cells in another style are slips
 
 Answer = TypeVar("Answer")
+Cells = TypeVar("Cells", pl.Series, Floats)
 
 
 @dataclass
@@ -42,10 +43,11 @@ class Column:
     notes: list[str]
     settings: dict[str, Any] = field(default_factory=dict)
     memo: dict[Any, Any] = field(default_factory=dict)  # work that detecting and parsing share
+    factors: Factors | None = None
 
     def holding(self, cells: pl.Series) -> "Column":
         """Other cells, in the same place."""
-        return replace(self, cells=cells, memo={})
+        return replace(self, cells=cells, memo={}, factors=None)
 
     def quietly(self) -> "Column":
         """The same column, whose notes go nowhere else."""
@@ -56,6 +58,13 @@ class Column:
         if key not in self.memo:
             self.memo[key] = work()
         return self.memo[key]
+
+    def by_entry(self, read: Callable[[pl.Series], Cells | None]) -> Cells | None:
+        """What a function makes of each cell by itself. Known entries are read only once each."""
+        if self.factors is None:
+            return read(self.cells)
+        found = read(self.factors.entries)
+        return None if found is None else found[self.factors.places]
 
     @property
     def title(self) -> str:
@@ -164,6 +173,9 @@ class Column:
         return self.remembered("counts", lambda: np.bincount(self.distinct[1]))
 
     def _distinct(self) -> tuple[pl.Series, Ints]:
+        if self.factors:
+            entries, codes = self.factors
+            return as_strings(entries).fill_null("").str.strip_chars(), codes
         if len(self.cells) <= _FEW_CELLS:  # polars would take longer to start than to finish
             places: dict[str, int] = {}
             found = [places.setdefault(cell or "", len(places)) for cell in self.strings.to_list()]

@@ -13,7 +13,7 @@ from allsorts.core.errors import InputError
 from allsorts.core.sql import Steps
 from allsorts.core.values import Numbers
 from allsorts.parsing.base import ColumnParser
-from allsorts.parsing.columns import GAPS, Column, is_gap, is_overruled
+from allsorts.parsing.columns import GAPS, Column, as_strings, is_gap, is_overruled
 from allsorts.parsing.sql import days_in
 
 Order: TypeAlias = Literal["day-first", "month-first"]
@@ -149,10 +149,11 @@ def _moments(column: Column) -> pl.Series | None:
     """The moments in a column that is typed so, or written as programs write them."""
     if column.cells.dtype in (pl.Date, pl.Datetime):
         return column.cells
-    return column.remembered("moments", lambda: _standard(column.strings))
+    return column.remembered("moments", lambda: column.by_entry(_standard))
 
 
 def _standard(cells: pl.Series) -> pl.Series | None:
+    cells = as_strings(cells)
     first = cells.drop_nulls().first()
     if found := re.fullmatch(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d)?", str(first)):
         form = f"%Y-%m-%d{found[1]}%H:%M:%S" if found[1] else "%Y-%m-%d"

@@ -278,7 +278,7 @@ def number_values(column: Column) -> Floats:
 
 def plain_numbers(column: Column) -> Floats | None:
     """The values of a column that holds nothing but numbers as a program writes them."""
-    return column.remembered("plain", lambda: _plain_numbers(column.cells))
+    return column.remembered("plain", lambda: column.by_entry(_plain_numbers))
 
 
 def _plain_numbers(cells: pl.Series) -> Floats | None:

@@ -123,7 +123,7 @@ def _joined(fitted: InputSchema, whole: Side, sheet: Sheet) -> Side:
         if len(own) < len(fitted.part.headers):
             own = [h for h in headers if not is_counter(h)]
         taken = {key, *(find_name(header, headers) for header in fitted.headers)}
-        side.columns = {h: side.column(sheet.frame.get_column(h)) for h in own if h not in taken}
+        side.columns = {h: side.column_named(h) for h in own if h not in taken}
     return side
 
 
@@ -144,7 +144,7 @@ def _read(fitted: InputSchema, side: Side, table: Sheet) -> Iterator[Field]:
         return
     headers = fitted_columns(fitted.headers, sheet.frame.columns, sheet)
     for column, header in zip(fitted.columns, headers, strict=True):
-        cells = side.column(sheet.frame.get_column(header))
+        cells = side.column_named(header)
         gaps = column.parser.find_gaps(cells)
         if (constant := joining.find_constant(cells, gaps, side.owners, len(side.ids))) is None:
             raise joining.changes_within_ids(header, sheet)

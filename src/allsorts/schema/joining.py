@@ -89,6 +89,8 @@ def find_owners(side: Sheet, key: str | None, table: Sheet, ids: pl.Series) -> I
     """The object that each row of a side input belongs to, -1 where its id is not in the table."""
     if key is None:
         return np.arange(len(ids))
+    if (known := side.factors.get(key)) and known.entries.equals(ids):
+        return known.places
     return match_ids(ids, side.frame[key], bool(side.folder_of or table.folder_of))
 
 

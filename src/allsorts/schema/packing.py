@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from allsorts.core.sheet import Factors
 from allsorts.io.dtypes import alike
 from allsorts.parsing.factors import factorize, may_have_few
 from allsorts.schema.survey import compact
@@ -22,6 +23,15 @@ class Packed(NamedTuple):
     def unpacked(self) -> pl.Series:
         """The cells as they were."""
         return self.cells if self.entries is None else self.entries.gather(self.cells)
+
+    def factors(self) -> Factors | None:
+        """Those of a column that has entries, without any that no cell has."""
+        if self.entries is None:
+            return None
+        places = self.cells.to_numpy().astype(np.intp)
+        if (is_used := np.bincount(places, minlength=len(self.entries)) > 0).all():
+            return Factors(self.entries, places)
+        return Factors(self.entries.filter(is_used), (np.cumsum(is_used) - 1).take(places))
 
     def bounded(self) -> "Packed":
         """The column, unpacked if its entries are too many to keep at hand."""
@@ -42,10 +52,11 @@ def packed(cells: pl.Series) -> Packed:
     return by_entries(cells) if is_worth else Packed(cells)
 
 
-def joined(parts: Sequence[Packed]) -> Packed:
-    """One column of several pieces."""
+def joined(parts: Sequence[Packed], *, may_unpack: bool = True) -> Packed:
+    """One column of several pieces. It is unpacked if to unite their entries would cost more."""
+    n_cells = sum(len(part.cells) for part in parts)
     entries = [part.entries for part in parts if part.entries is not None]
-    if len(entries) < len(parts):
+    if len(entries) < len(parts) or (may_unpack and sum(map(len, entries)) > n_cells):
         return Packed(_stacked([part.unpacked() for part in parts]))
     common, starts = by_entries(_stacked(entries)), np.cumsum([0, *map(len, entries[:-1])])
     own = zip(parts, starts.tolist(), strict=True)

@@ -63,6 +63,6 @@ class Partition:
         return filled_rows([side.head, *found])
 
 
-def filled_rows(sheets: Sequence[Sheet], *, rechunk: bool = True) -> Sheet:
+def filled_rows(sheets: Sequence[Sheet]) -> Sheet:
     """The rows of several sheets of one input, of which some or all may have none."""
-    return stacked([sheet for sheet in sheets if sheet.frame.height] or sheets[:1], rechunk=rechunk)
+    return stacked([sheet for sheet in sheets if sheet.frame.height] or sheets[:1])

@@ -18,7 +18,7 @@ from allsorts.core.arrays import Ints
 from allsorts.core.errors import InputError
 from allsorts.core.notes import summed
 from allsorts.core.runner import run_each, spread
-from allsorts.core.sheet import Sheet
+from allsorts.core.sheet import Factors, Sheet
 from allsorts.io.pieces import Piece, check_columns, taken
 from allsorts.io.spool import Spool
 from allsorts.parsing.columns import as_strings
@@ -26,8 +26,8 @@ from allsorts.parsing.ids import are_no_ids, as_ids, match_ids
 from allsorts.schema.ids import typed
 from allsorts.schema.joining import Strangers
 from allsorts.schema.packing import Packed, by_entries, joined, packed
-from allsorts.schema.partitions import Nearby, Partition, filled_rows
-from allsorts.schema.runs import Run
+from allsorts.schema.partitions import Nearby, Partition
+from allsorts.schema.runs import Rows, Run
 from allsorts.schema.survey import IndivisibleError, compact
 
 _RUN_PIECES = 8  # that are sorted together, which bounds the memory
@@ -52,13 +52,21 @@ class _Regrouped(Partition):
         sheets = []
         inputs = Nearby(self.table.sheet, self.key), *self.sides
         for (head, key, _), runs in zip(inputs, self.runs, strict=True):
-            found = []
-            for run in runs:
-                frame, owners, numbers = run.read(self.span, is_wanted)
-                frame = frame.with_columns(self.ids.gather(owners).alias(str(key)))
-                found.append(replace(head, frame=frame.select(head.frame.columns), rows=numbers))
-            sheets.append(filled_rows([head, *found], rechunk=False))
+            found = [own for run in runs if len((own := run.read(self.span, is_wanted)).owners)]
+            sheets.append(_filled(head, self.ids.alias(str(key)), found) if found else head)
         return self.ids.filter(is_wanted), sheets
+
+
+def _filled(head: Sheet, ids: pl.Series, found: Sequence[Rows]) -> Sheet:
+    """An input's head with some rows, and with all that packing them found out."""
+    owners = np.concatenate([own.owners for own in found])
+    columns = list(map(joined, zip(*(own.columns for own in found), strict=True)))
+    frame = pl.DataFrame([ids.gather(owners), *(column.unpacked() for column in columns)])
+    numbers = pl.concat([own.numbers for own in found])
+    sheet = replace(head, frame=frame.select(head.frame.columns), rows=numbers)
+    sheet.factors.update({c.cells.name: known for c in columns if (known := c.factors())})
+    sheet.factors[ids.name] = Factors(ids, owners)
+    return sheet
 
 
 class _Directory:
@@ -130,7 +138,7 @@ class _Shelf:
     strangers: Strangers = field(default_factory=Strangers)
 
     def add(self, pieces: Sequence[_PackedPiece], directory: _Directory, spool: Spool) -> None:
-        places, entries = joined([piece.columns[self.key] for piece in pieces])
+        places, entries = joined([p.columns[self.key] for p in pieces], may_unpack=False)
         assert entries is not None
         owners = directory.owners_of(typed(entries), self.is_table).take(places.to_numpy())
         directory.count(owners)
@@ -196,21 +204,24 @@ def regrouped(
 def _batches(pieces: Sequence[Piece], head: Sheet, key: str) -> Iterator[list[_PackedPiece]]:
     """A few pieces at a time, whose rows are numbered as in their files."""
     before: Counter[str] = Counter()
-    for start in range(0, len(pieces), _RUN_PIECES):
-        some, batch = pieces[start : start + _RUN_PIECES], []
-        answers = spread(partial(_unless_flawed, key), some, f"Reading {head.name}")
-        for piece, answer in zip(some, answers, strict=True):
-            n_before = before[piece.sheet.origin]
-            # A flaw is met again, now that its row can be named.
-            read = answer or _PackedPiece.of(replace(piece, before=n_before), key)
-            is_from_zero = answer and read.head.separator  # a piece of text cannot know its place
-            before[piece.sheet.origin] += read.span
-            if len(read.rows):
-                check_columns(read.head, head)
-                rows = read.rows.cast(pl.Int64) + (n_before if is_from_zero else 0)
-                batch.append(read._replace(rows=rows))
-        if batch:
+    batch: list[_PackedPiece] = []
+    # The next pieces are read while a batch is sorted.
+    answers = spread(partial(_unless_flawed, key), pieces, f"Reading {head.name}")
+    for piece, answer in zip(pieces, answers, strict=True):
+        n_before = before[piece.sheet.origin]
+        # A flaw is met again, now that its row can be named.
+        read = answer or _PackedPiece.of(replace(piece, before=n_before), key)
+        is_from_zero = answer and read.head.separator  # a piece of text cannot know its place
+        before[piece.sheet.origin] += read.span
+        if len(read.rows):
+            check_columns(read.head, head)
+            rows = read.rows.cast(pl.Int64) + (n_before if is_from_zero else 0)
+            batch.append(read._replace(rows=rows))
+        if len(batch) == _RUN_PIECES:
             yield batch
+            batch = []
+    if batch:
+        yield batch
 
 
 def _unless_flawed(key: str, piece: Piece) -> _PackedPiece | None:

@@ -1,7 +1,7 @@
 """Some rows of a long input, sorted by object and packed small, as they wait in a spool."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -13,6 +13,14 @@ from allsorts.schema.packing import Packed
 
 _CHUNKS = 128  # of a run. A partition reads part of one in vain at each end
 _OWNER, _ROW = "\0owner", "\0row"  # no file has such headers
+
+
+class Rows(NamedTuple):
+    """Some rows of a run, without their ids."""
+
+    columns: list[Packed]
+    owners: Ints  # within a span of objects
+    numbers: pl.Series  # in the file
 
 
 @dataclass(frozen=True)
@@ -47,8 +55,8 @@ class Run:
         some = slice(first, np.searchsorted(self.extents[:, 0], span.stop))
         return replace(self, chunks=self.chunks[some], extents=self.extents[some])
 
-    def read(self, span: range, is_wanted: Mask) -> tuple[pl.DataFrame, Ints, pl.Series]:
-        """The cells of some objects of a span, each row's object within it, and its number."""
+    def read(self, span: range, is_wanted: Mask) -> Rows:
+        """The rows of some objects of a span."""
         frame = pl.concat([chunk.read() for chunk in self.chunks])
         owners = frame[_OWNER].to_numpy() - span.start
         first, last = np.searchsorted(owners, [0, len(span)]).tolist()
@@ -56,6 +64,6 @@ class Run:
         if not is_wanted.all():
             kept = is_wanted[owners]
             frame, owners = frame.filter(kept), owners[kept]
-        frame = frame.rechunk()
-        frame = frame.with_columns([own.gather(frame[own.name]) for own in self.entries])
-        return frame.drop(_OWNER, _ROW), owners, frame[_ROW]
+        entries = {own.name: own for own in self.entries}
+        columns = [Packed(cells, entries.get(cells.name)) for cells in frame.drop(_OWNER, _ROW)]
+        return Rows(columns, owners, frame[_ROW])

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.arrays import Ints, Mask, rows_where
-from allsorts.core.codes import count_levels
+from allsorts.core.codes import count_levels, sorted_pairs
 from allsorts.core.stored import Stored
 from allsorts.kinds.events.lines import NEARLY_ALWAYS, LogSample
 from allsorts.kinds.terms import SMALL_CORPUS
@@ -66,11 +66,13 @@ class Codes(Stored):
         """Each object's codes in order, once for every line. Null if it has none."""
         entries, places = column.distinct
         names = _keys(entries).replace_strict(self.names, default=entries, return_dtype=pl.String)
-        order = names.arg_sort().to_numpy()
-        ranks = np.where(is_gap(entries, self.gaps).to_numpy(), -1, np.argsort(order))[places]
+        # As an enum, each line's code is a small number, which is never compared as text again.
+        codes = names.cast(pl.Enum(levels := names.unique().sort()))
+        ranks = np.where(is_gap(entries, self.gaps).to_numpy(), -1, codes.to_physical().cast(int))
+        ranks = ranks.take(places)
         kept = rows_where(is_counted & (ranks >= 0))
-        uses = np.sort(owners[kept].astype(np.int64) << 32 | ranks[kept])
-        return gathered_by(uses >> 32, names[order].gather(uses.astype(np.uint32)), count)
+        owners, ranks = sorted_pairs(owners[kept], ranks[kept])
+        return gathered_by(owners, levels.cast(codes.dtype).gather(ranks), count)
 
 
 def gathered_by(owners: Ints, cells: pl.Series, count: int) -> pl.Series:

@@ -41,7 +41,8 @@ class MixParser(ColumnParser, tag="mix"):
                 f"{column.title} has one entry for each object, so it holds no events. Give that "
                 "kind to a file with many rows for each id, or to one of its columns."
             )
-        return Texts(cells.cast(pl.List(pl.String)))
+        is_enum = isinstance(cells.dtype, pl.List) and isinstance(cells.dtype.inner, pl.Enum)
+        return Texts(cells if is_enum else cells.cast(pl.List(pl.String)))
 
 
 class Events(BagOfTerms):
@@ -95,13 +96,18 @@ class Events(BagOfTerms):
         return replace(self, topics=topics, has_topics=n_real > 0)
 
     @property
+    def object_work(self) -> float:
+        """Its codes are numbers already."""
+        return 500
+
+    @property
     def is_lumpy(self) -> bool:  # type: ignore[override]
         """Lumps that chance would make too must not decide the clusters."""
         return not self.has_topics
 
     def describe(self, name: str, values: Texts, grouping: Grouping) -> Description:
         """The shares of the common codes, and the codes that mark each cluster."""
-        events = self.split(values.values)
+        events = self.split(values.values).cast({"term": pl.String})
         markers = markers_of(name, events.with_columns(key="term"), values.present, grouping)
         sizes = values.values.list.len().cast(pl.Float64).to_numpy()
         uses = events.group_by("row", "term").len()

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.arrays import Array, Floats, Ints, rows_where
+from allsorts.kernels.hashing import numbered
 from allsorts.kinds.events.amounts import Amount
 from allsorts.kinds.events.clock import Clock
 from allsorts.parsing.summaries import Habit, Made
@@ -22,7 +23,7 @@ class Counted(NamedTuple):
     owners: Ints
     n_objects: int
     days: Floats | None
-    orders: Ints | None  # a number for each, which objects may share
+    orders: Ints | None  # a hash of each, which objects may share
     amounts: Floats | None
 
 
@@ -41,9 +42,7 @@ def by_order(lines: Counted, orders: str | None, amount: Amount | None) -> dict[
     values = np.full(len(owners), np.nan) if lines.amounts is None else lines.amounts
     is_return = (values < 0) & has_returns
     if lines.orders is not None:
-        # Orders are mostly numbered as they come, so these are nearly sorted, which saves time.
-        keys = (2 * lines.orders.astype(np.int64) + is_return) * lines.n_objects + owners
-        _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+        firsts, places = numbered(lines.orders, 2 * owners + is_return)
         is_repeated = amount is not None and amount.is_per_order
         values = _sums(places, values, len(firsts), are_averaged=is_repeated)
         owners, is_return = owners[firsts], is_return[firsts]

@@ -19,7 +19,6 @@ from allsorts.kinds.events.lines import LogSample
 from allsorts.kinds.events.roles import Roles, find_roles
 from allsorts.parsing.base import Side
 from allsorts.parsing.columns import GAPS, Column, fitted_columns, is_gap
-from allsorts.parsing.factors import factorize
 from allsorts.parsing.ids import positions
 from allsorts.parsing.numbers import NumberParser
 from allsorts.parsing.summaries import Made, Summary, SummaryParser
@@ -144,7 +143,7 @@ class LogParser(SummaryParser, tag="log"):
         found = zip(
             self.headers, fitted_columns(self.headers, frame.columns, side.sheet), strict=True
         )
-        columns = {h: side.columns.get(own) or side.column(frame[own]) for h, own in found}
+        columns = {h: side.columns.get(own) or side.column_named(own) for h, own in found}
         times: Floats = np.zeros(len(owners))
         kept, horizon = owners >= 0, np.inf
         if self.clock:
@@ -157,7 +156,7 @@ class LogParser(SummaryParser, tag="log"):
             owners[rows],
             count,
             self.clock.whole(times[rows]) if self.clock else None,
-            self._order_numbers(columns, times)[rows] if self.order else None,
+            self._order_hashes(columns, times)[rows] if self.order else None,
             None if amounts is None else amounts[rows],
         )
         numbers = measures.by_order(lines, self._orders, self.amount)
@@ -186,10 +185,10 @@ class LogParser(SummaryParser, tag="log"):
             return np.zeros(len(times), bool)
         return is_empty & columns[self.witness].spells(GAPS)
 
-    def _order_numbers(self, columns: dict[str, Column], times: Floats) -> Ints:
+    def _order_hashes(self, columns: dict[str, Column], times: Floats) -> Ints:
         if self.clock and self.order == self.clock.header:
-            return np.unique(times, return_inverse=True)[1]
-        return factorize(columns[str(self.order)].strings.fill_null(""))[1]
+            return pl.Series(times).hash().to_numpy()
+        return columns[str(self.order)].strings.fill_null("").hash().to_numpy()
 
 
 def _told(
