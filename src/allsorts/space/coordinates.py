@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from allsorts.core.arrays import Floats, Mask, sample_rows
+from allsorts.core.runner import blocks
 from allsorts.core.stored import Stored
 from allsorts.kernels.clipping import CLIP, SoftClip
 from allsorts.kinds import Batch, Composite
@@ -14,6 +15,7 @@ from allsorts.space.table import Table
 
 _MOST_COMPONENTS = 32
 _LANDMARKS = 64
+_CELL_WORK = 200  # an overstatement, so that a block of fields stays in the cache
 MOST_FITTED = 4000  # objects; more would not move the leading directions
 
 
@@ -67,9 +69,10 @@ class TableAxes(Stored, tag="table"):
     def of(cls, table: Table, fields: list[Floats]) -> Self:
         """The same, from the columns of each field."""
         widths = tuple(field.shape[1] for field in fields)
-        means, weights = list(map(column_means, fields)), np.repeat(table.weights, widths)
-        spreads = [column_means((own - mean) ** 2) for own, mean in zip(fields, means, strict=True)]
-        centre, variance = np.concatenate(means), np.concatenate(spreads) @ weights
+        weights = np.repeat(table.weights, widths)
+        some_fields = blocks(len(fields), _CELL_WORK * len(fields[0]) * np.mean(widths))
+        centre, spreads = np.hstack([_moments(fields[some]) for some in some_fields])
+        variance = spreads @ weights
         # Just under 1, so that the indicator of a level that every object has stays positive.
         centre = np.minimum(
             centre, np.where(np.repeat(table.is_categorical, widths), 0.9999, np.inf)
@@ -93,6 +96,13 @@ class TableAxes(Stored, tag="table"):
         columns -= self.centre[kept]
         columns *= self.scale[kept]
         return columns
+
+
+def _moments(fields: list[Floats]) -> Floats:
+    """The means of some fields' columns, and below them the variances."""
+    columns = np.concatenate([own.T for own in fields]).T
+    means = column_means(columns)
+    return np.array([means, column_means((columns - means) ** 2)])
 
 
 class CompositeAxes(Stored, tag="composite"):
