@@ -169,7 +169,7 @@ def commands(inputs: Inputs, folder: Path) -> Iterator[Job]:
     yield command("assign", model, table, *to_file)
     yield command("validate", model, table, "-o", folder / "validated")
     yield command("sql", model, "--table", "objects")
-    yield command("cluster -k 4 --merge 2,3 --split 0 --min-size 0.15", table, *to_folder)
+    yield command("cluster -k 4 --merge 2,3 --split 0 --min-size 0.02", table, *to_folder)
     yield command("cluster --excel --explore", table, *to_folder)
     yield command("compare", table)
     yield command("distances", files["paired"], *to_file)
