@@ -235,3 +235,17 @@ def test_a_number_that_is_mostly_one_repeats_no_amount_where_there_is_none():
         "mean attempts"
         in measures(pl.DataFrame({"id": range(N)}), visits=log, kinds={"visits": "events"}).columns
     )
+
+
+@pytest.mark.parametrize(("header", "hours"), [("a", 0), ("created", 0.5), ("date", 0.25)])
+def test_a_spreadsheets_day_numbers_are_a_logs_time_under_any_header(header, hours):
+    clean = LOG.with_columns(b=SUMS).sort("id", "when").rename({"when": header})
+    log = clean.with_columns(col(header).cast(int) + 25_569 + hours)
+    assert_frame_equal(measures(log, as_of="2024-12-01"), measures(clean, as_of="2024-12-01"))
+
+
+def test_amounts_in_the_range_of_day_numbers_stay_amounts():
+    log = LOG.select("id", c=col("when").cast(int) + 25_569, item=picked("ab", "cd", "ef"))
+    assert "recency" in " ".join(measures(log).columns)
+    for other, kinds in (log.rename({"c": "paid"}), {}), (log, {"c": "number"}):
+        assert "recency" not in " ".join(measures(other, kinds=kinds).columns)

@@ -40,6 +40,11 @@ _COUNTER = re.compile(r"column 1|unnamed: 0|index|level_0|row([ ._]?(number|num|
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 _WORD = re.compile(r"(?<!\S)[^\s\d]*[^\W\d_][^\s\d]*(?!\S)")
 _MOST_OPTIONS = 30  # of a closed question
+_WHEN = re.compile(
+    r"(\b|order|sale|start|end)date|datum|\b(day|dt|on|at)$"
+    r"|\b(when|timestamp|fecha|created|updated|check ?(in|out))\b"
+)
+_RECENT_DAYS, _MOST_DAYS = (32_874, 51_136), 3653  # from 1990 to 2040; ten years
 _FIRST_ROWS = (0, 1, 1000, 1001)  # a run from elsewhere may be ages or years
 
 
@@ -59,11 +64,20 @@ def holds_dates(column: Column) -> bool:
 
 
 def holds_day_numbers(column: Column) -> bool:
-    """Whether a column that is called a date holds a spreadsheet's days, or such as 20240131."""
-    if "date" not in column.header_words or (values := whole_numbers(column)) is None:
+    """Whether header and cells show dates as a spreadsheet's days, or such as 20240131."""
+    if "date" in column.header_words and (values := whole_numbers(column)) is not None:
+        low, high = values.min(), values.max()
+        return bool(10_000 <= low <= high < 80_000 or 19e6 < low <= high < 21e6)
+    return bool(_WHEN.search(" ".join(column.header_words))) and may_be_day_numbers(column)
+
+
+def may_be_day_numbers(column: Column) -> bool:
+    """Whether numbers look like a spreadsheet's days of some recent years, with any hours."""
+    if (values := plain_numbers(column)) is None or column.cells.dtype.is_temporal():
         return False
-    low, high = values.min(), values.max()
-    return bool(10_000 <= low <= high < 80_000 or 19e6 < low <= high < 21e6)
+    low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
+    is_recent = _RECENT_DAYS[0] <= low < high < min(_RECENT_DAYS[1], low + _MOST_DAYS)
+    return bool(is_recent and (values % 10 > 0).any())  # sums of money are often round
 
 
 def whole_numbers(column: Column) -> Floats | None:

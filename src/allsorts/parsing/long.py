@@ -11,7 +11,7 @@ from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.parsing.columns import Column, as_strings, is_nested, words_of
 from allsorts.parsing.dates import DATE
-from allsorts.parsing.detection import holds_dates
+from allsorts.parsing.detection import holds_dates, holds_day_numbers
 from allsorts.parsing.ids import as_ids
 
 # In order of preference, where a file has several.
@@ -46,7 +46,8 @@ def find_time(columns: Mapping[str, Column]) -> str | None:
     whole = (name for word in _TIME_WORDS for name in columns if words[name] == [word])
     dated = (name for name, column in columns.items() if holds_dates(column))
     partly = (n for word in _TIME_WORDS if word != "t" for n in columns if word in words[n])
-    return next(chain(whole, dated, partly), None)
+    numbered = (name for name, column in columns.items() if holds_day_numbers(column))
+    return next(chain(whole, dated, partly, numbered), None)
 
 
 def is_classification(column: Column) -> bool:

@@ -14,7 +14,7 @@ from allsorts.core.wording import figure
 from allsorts.kinds.events.lines import LogSample
 from allsorts.parsing.columns import Column
 from allsorts.parsing.dates import DateParser
-from allsorts.parsing.detection import holds_numbers, whole_numbers
+from allsorts.parsing.detection import holds_numbers, may_be_day_numbers, whole_numbers
 from allsorts.parsing.long import find_time
 from allsorts.parsing.numbers import NumberParser
 from allsorts.parsing.times import ANOTHER_DAY, day_of, is_dated, last_day, too_late
@@ -60,7 +60,7 @@ class Clock(Stored):
     @classmethod
     def of_notation(cls, column: Column) -> Self:
         """Learn only how the times are written."""
-        if (ticks := _unix_ticks(column)) or not are_dates(column):
+        if (ticks := _unix_ticks(column)) or not (are_dates(column) or may_be_day_numbers(column)):
             return cls(column.cells.name, NumberParser.of_notation(column), ticks)
         return cls(column.cells.name, DateParser.fit(column), None)
 
@@ -156,6 +156,12 @@ def find_clock(lines: LogSample, headers: list[str]) -> str | None:
     plain = {h: c for h, c in numeric.items() if len(c.header_words) == 1}
     plain = {h: c for h, c in plain.items() if h.lower() not in ("hours", "minutes", "seconds")}
     return dated[0] if dated else find_time(plain)
+
+
+def find_day_numbers(lines: LogSample, headers: list[str]) -> str | None:
+    """A column of a spreadsheet's days, whatever its header. So narrow a range is no amount's."""
+    days = (h for h in headers if may_be_day_numbers(lines.columns[h]) and lines.is_quantity(h))
+    return next((header for header in days if not lines.is_constant(header)), None)
 
 
 def times_in(lines: LogSample, header: str) -> Floats:

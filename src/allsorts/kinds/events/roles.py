@@ -9,7 +9,7 @@ import polars as pl
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.codes import as_codes, count_levels, within
 from allsorts.kinds.events.amounts import find_amount, find_order, is_called_amount
-from allsorts.kinds.events.clock import are_dates, find_clock, times_in
+from allsorts.kinds.events.clock import are_dates, find_clock, find_day_numbers, times_in
 from allsorts.kinds.events.codes import choose_codes, why_no_mix
 from allsorts.kinds.events.lines import NEARLY_ALWAYS, LogSample, agreement
 from allsorts.kinds.text import Text
@@ -48,7 +48,8 @@ def find_roles(
     free = _set_apart(roles, lines, [h for h in lines.columns if h not in told.values()], apart)
     unclaimed = [header for header in free if kinds.get(header) in (None, "number", "date")]
 
-    roles.time = told.get("time") or find_clock(lines, unclaimed)
+    vague = [h for h in unclaimed if kinds.get(h) != "number" and not is_called_amount(lines, h)]
+    roles.time = told.get("time") or find_clock(lines, unclaimed) or find_day_numbers(lines, vague)
     dates = [h for h in unclaimed if h != roles.time and _is_timelike(lines.columns[h])]
     unclaimed = [header for header in unclaimed if header not in (roles.time, *dates)]
     roles.span = _find_span(lines, [h for h in lines.columns if h in (roles.time, *dates)])

@@ -15,7 +15,7 @@ from allsorts.kinds.series.roles import find_layout
 from allsorts.kinds.series.statistics import are_whole, centred_ranks, correlation
 from allsorts.parsing.base import Side
 from allsorts.parsing.columns import words_of
-from allsorts.parsing.detection import holds_dates, holds_numbers
+from allsorts.parsing.detection import holds_dates, holds_numbers, may_be_day_numbers
 from allsorts.parsing.ids import has_repeats
 from allsorts.parsing.long import VARIABLE_WORDS, find_span
 
@@ -155,7 +155,8 @@ def _why_occasions(layout: SeriesLayout, key: str) -> str | None:
 
 def _is_haphazard(layout: SeriesLayout) -> bool:
     """Whether the times are dates that keep to no schedule."""
-    is_dated = holds_dates(layout.excerpt.columns[layout.time]) or (layout.times > _CALENDAR).any()
+    column = layout.excerpt.columns[layout.time]
+    is_dated = holds_dates(column) or may_be_day_numbers(column) or (layout.times > _CALENDAR).any()
     before, after = layout.steps(layout.times)
     waits = layout.times[after] - layout.times[before]
     if not (is_dated and waits.any()):
