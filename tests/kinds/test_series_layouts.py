@@ -187,3 +187,18 @@ def test_a_fit_on_one_layout_assigns_the_other(in_units):
 )
 def test_conversions(unit, wanted, expected):
     assert conversion(unit, wanted) == (expected and pytest.approx(expected))
+
+
+def test_dates_are_the_time_beside_a_column_of_their_months():
+    labs = UREA.with_columns(month=col("drawn").dt.month())
+    assert read(labs).fields["labs"].reason.endswith("over 'drawn'")
+
+
+def test_trips_with_many_numbers_are_a_log_though_some_follow_the_route():
+    trips = LABS.sample(fraction=0.4, seed=0).rename({"what": "route", "x": "miles"})
+    rng = np.random.default_rng(2)
+    trips = trips.with_columns(
+        drawn=col("drawn") + pl.duration(days=pl.Series(rng.integers(300, size=len(trips)))),
+        **{name: pl.Series(rng.normal(size=len(trips))) for name in ("a", "b", "c")},
+    )
+    assert read(trips).kinds["labs"] == "events"

@@ -39,6 +39,7 @@ _MEASURED = re.compile(
 _FILLED = 0.6  # of all the objects at all the times, or of all the tests at each visit
 _FEW_VALUES = 5  # for each label: a drug's doses, or a product's prices
 _MANY_LABELS = 15
+_FEW_RESULTS = 3  # columns of numbers
 _LEAP, _WIDE_LEAP = 0.25, 0.4  # the usual step from one value to the next, in logarithms
 _LEAST_COINS = 500  # a result is seldom given to more digits, and 1.25 needs its two decimals
 _HAPHAZARD = 0.5  # the waits' deviation over their mean. It is 1 for arrivals at random
@@ -193,13 +194,15 @@ def _why_things(layout: SeriesLayout) -> str | None:
     if layout.labels:
         label, least = layout.labels[0], 0.3 if _has_result(layout) else 0.5
         is_sized = dependence(layout, label) >= least and not _is_listed(layout)
-        is_test = _names_tests(layout) or is_sized or _is_battery(layout) or _persists(layout)
+        has_few = len(layout.values) <= _FEW_RESULTS  # of many numbers, some follow any label
+        is_test = _names_tests(layout) or _is_battery(layout)
+        is_test = is_test or (has_few and (is_sized or _persists(layout)))
         return None if is_test else f"{label!r} names things, and not tests that have results"
     if len(layout.values) == 1 and _are_codes(layout):
         return f"{layout.values[0]!r} holds codes, which follow no course"
     if (
         not layout.others
-        or len(layout.values) > 3
+        or len(layout.values) > _FEW_RESULTS
         or (layout.doubts and _is_battery(layout, *layout.doubts))
     ):
         return None

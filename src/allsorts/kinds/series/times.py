@@ -5,6 +5,7 @@ import polars as pl
 
 from allsorts.core.arrays import Floats
 from allsorts.core.codes import n_distinct
+from allsorts.core.errors import InputError
 from allsorts.kinds.series.excerpt import ENOUGH_ROWS, Excerpt
 from allsorts.kinds.series.statistics import successive
 from allsorts.parsing.clocks import STARTS_WITH_CLOCK
@@ -14,6 +15,7 @@ from allsorts.parsing.long import find_time
 from allsorts.parsing.times import fit_times, is_dated, times_of
 from allsorts.parsing.units import factor, unit_key
 
+_CALENDAR_PARTS = {"year", "month", "week", "day", "hour", "minute", "second"}
 _OCCASIONS = {"visit", "wave", "step", "period", "cycle", "timepoint"}  # in order, but not spaced
 
 
@@ -21,13 +23,30 @@ def time_column(excerpt: Excerpt) -> str | None:
     """The header of the times: by its name or its dates, or else the first that only rises."""
     time = _first_time(excerpt)
     if not (time and is_dated(excerpt.columns[time])):
-        return time
+        return time and (_dates_behind(excerpt, time) or time)
     days = excerpt_times(excerpt, time)
     for header in (h for h, column in excerpt.columns.items() if h != time and holds_dates(column)):
         moments = excerpt_times(excerpt, header)
         if np.array_equal(np.floor(moments), days, equal_nan=True) and (moments > days).any():
             return header  # the same days, with their hours
     return time
+
+
+def _dates_behind(excerpt: Excerpt, time: str) -> str | None:
+    """The column of dates of which a column such as ``month`` gives only a part."""
+    if (part := time.lower()) not in _CALENDAR_PARTS:
+        return None
+    for header in (h for h, column in excerpt.columns.items() if holds_dates(column)):
+        try:
+            days, numbers = excerpt_times(excerpt, header), excerpt_times(excerpt, time)
+        except InputError:  # dates that cannot be read are no reason to refuse the others
+            continue
+        moments = pl.Series(days * 86_400e3).round().cast(pl.Int64, strict=False)
+        parts = getattr(moments.cast(pl.Datetime("ms")).dt, part)().to_numpy()
+        # Not all need agree, as one of the two may be in local time.
+        if np.mean(parts == numbers) > 0.5 and n_distinct(days) > n_distinct(numbers):
+            return header
+    return None
 
 
 def _first_time(excerpt: Excerpt) -> str | None:
