@@ -249,3 +249,10 @@ def test_amounts_in_the_range_of_day_numbers_stay_amounts():
     assert "recency" in " ".join(measures(log).columns)
     for other, kinds in (log.rename({"c": "paid"}), {}), (log, {"c": "number"}):
         assert "recency" not in " ".join(measures(other, kinds=kinds).columns)
+
+
+def test_a_few_sites_are_not_the_objects_of_a_table_of_people():
+    people = pl.Series(np.arange(ROWS) * 5 // 6)
+    objects = allsorts.read(LOG.select("when", subject_id=people, site_id=PICKS, x=SUMS))
+    assert len(objects) == ROWS
+    assert "--id subject_id" in objects.notes[0]

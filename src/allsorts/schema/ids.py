@@ -59,8 +59,15 @@ def find_id(sheets: Sequence[Sheet], spec: Spec) -> str | None:
             return name
     people = [name for name in names if (found := _person(name)) and found["id"]]
     filled = (name for name in (*people, *named) if _share_blank(table.frame[name]) < _OPTIONAL)
-    long = next((name for name in filled if looks_long(table, name)), None)
+    objects = (name for name in filled if name in people or not _is_coarser(table, name, people))
+    long = next((name for name in objects if looks_long(table, name)), None)
     return long or find_panel(table, names)
+
+
+def _is_coarser(table: Sheet, name: str, people: list[str]) -> bool:
+    """Whether ids are fewer than the table's people, as those of their sites or tests are."""
+    top = table.frame.head(_HINTED_ROWS)
+    return any(as_ids(top[name]).n_unique() < as_ids(top[own]).n_unique() for own in people)
 
 
 def _person(header: str) -> re.Match[str] | None:
