@@ -5,6 +5,7 @@ import re
 import numpy as np
 import polars as pl
 
+from allsorts.core.arrays import Floats
 from allsorts.parsing.columns import Column, words_of
 from allsorts.parsing.numbers import NumberParser
 
@@ -40,6 +41,7 @@ _WEIGHT = r"weight(s|ing)?|wght|wgt|wt|gewicht(ung)?s?|poids|peso|pond(eration|Ã
 _CASE_WEIGHT = re.compile(rf"({_QUALIFIER})*({_WEIGHT})({_QUALIFIER})*")
 _SURVEY_WEIGHT = re.compile(r"(survey|svy|sampling|raking)(weight|wght|wgt|wt)s?\d*")
 _SIZE = re.compile(r"height|length|width|diameter|bmi|gestation")
+_LARGE = 1000  # people for each respondent. A body's pounds, as kilograms, have many digits too
 _NEAR_ONE, _SCALED_TO_ONE = 1.25, 1.01  # factors; some rows may have gone since the scaling
 
 
@@ -81,7 +83,14 @@ def _is_case_weight(column: Column, header: str) -> bool:
         return True
     has_sizes = any(_SIZE.search(other.lower()) for other in column.sheet.frame.columns)
     near, mean = _SCALED_TO_ONE if has_sizes else _NEAR_ONE, values[values > 0].mean()
-    return bool(1 / near < mean < near and (values % 1).any())
+    is_scaled = 1 / near < mean < near and (values % 1).any()
+    return bool(is_scaled or (not has_sizes and _expand_to_a_population(values)))
+
+
+def _expand_to_a_population(values: Floats) -> bool:
+    """Whether large numbers have more digits than a weighing, and yet recur, as a stratum's do."""
+    is_precise = np.mean(values.round(1) != values) > 0.5
+    return bool(is_precise and values.mean() > _LARGE and len(np.unique(values)) < len(values) / 3)
 
 
 def _is_time_of_answer(column: Column, header: str) -> bool:
