@@ -184,3 +184,11 @@ def test_without_records_no_step_of_a_curve_is_one_object(study):
     assert 0 < few[:210]["died"].sum() < 5
     assert {key for key, value in summary["clusters"][0]["survival"].items() if value} == {"known"}
     assert summary["survival"]["events"] is None
+
+
+def test_a_second_follow_up_time_is_left_out_unless_it_is_asked_for(study):
+    table = study.with_columns(relapse=study["months"] / np.resize([1, 1, 2], len(study)))
+    objects = allsorts.read(table, survival=("months", "died"))
+    assert "equals the survival time 'months' in 67%" in objects.left_out["relapse"]
+    asked = allsorts.read(table, survival=("months", "died"), kinds={"relapse": "number"})
+    assert list(asked.fields) == [*objects.fields, "relapse"]

@@ -35,7 +35,7 @@ from allsorts.schema.naming import (
 )
 from allsorts.schema.objects import Field, Objects, without_case_weights
 from allsorts.schema.spans import with_long_columns, with_spans
-from allsorts.schema.survival import survival_notes, with_survival_as_outcomes
+from allsorts.schema.survival import other_follow_ups, survival_notes, with_survival_as_outcomes
 
 
 def infer(sheets: Sequence[Sheet], spec: Spec) -> Objects:
@@ -176,7 +176,11 @@ class _Inference:
             )
         fields = {name: found for name, found in read.items() if name not in spec.set_aside}
         outcomes = {name: read[name] for name in spec.outcomes if name in read}
-        notes = *self.notes, *survival_notes(outcomes, spec)
+        advice = survival_notes(outcomes, spec)
+        for name, reason in other_follow_ups(fields, outcomes, spec).items():
+            del fields[name]
+            self._leave_out(name, reason)
+        notes = *self.notes, *advice
         objects = Objects(self.ids, fields, outcomes, self.left_out, notes, spec, schema, sheets)
         for name in set(spec.adjust) - read.keys():
             raise InputError(
