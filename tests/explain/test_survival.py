@@ -192,3 +192,10 @@ def test_a_second_follow_up_time_is_left_out_unless_it_is_asked_for(study):
     assert "equals the survival time 'months' in 67%" in objects.left_out["relapse"]
     asked = allsorts.read(table, survival=("months", "died"), kinds={"relapse": "number"})
     assert list(asked.fields) == [*objects.fields, "relapse"]
+
+
+def test_a_median_that_rests_on_the_last_object_has_no_upper_limit():
+    table = {"x": np.r_[0:10, 100:110], "months": np.r_[1:11, 1:11], "died": np.arange(20) >= 9}
+    summary = allsorts.cluster(table, 2, method="kmeans", survival=("months", "died")).summary()
+    [found] = [each["survival"] for each in summary["clusters"] if each["survival"]["events"] == 1]
+    assert (found["median"], found["interval"][1]) == (10, None)

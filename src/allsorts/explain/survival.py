@@ -67,6 +67,8 @@ def _of_group(
         return found
     at_risk = np.append(n_at_risk, 0)[table.times.searchsorted(ticks)].astype(int)
     median, *interval = map(table.median, curve)
+    if not curve.surviving[table.times == interval[1]].any():
+        interval[1] = None  # a curve that is down to 0 has no interval there
     if records:
         times, last = table.times[n_events > 0], table.times[n_at_risk > 0][-1]
         times = times[evenly_spaced(len(times), _MOST_STEPS)]
