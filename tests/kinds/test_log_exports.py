@@ -256,3 +256,11 @@ def test_a_few_sites_are_not_the_objects_of_a_table_of_people():
     objects = allsorts.read(LOG.select("when", subject_id=people, site_id=PICKS, x=SUMS))
     assert len(objects) == ROWS
     assert "--id subject_id" in objects.notes[0]
+
+
+def test_a_count_of_days_is_the_time_and_results_are_not_added_up():
+    days = col("when").dt.ordinal_day()
+    log = LOG.select("id", study_day=days, ward=picked("ab", "cd", "ef"), ct_result=SUMS)
+    found = measures(log.sort("study_day"), kinds={"table": "events"}).sort("id")
+    assert_allclose(found["mean ct_result"], by_hand(log, col("ct_result").mean()))
+    assert_allclose(found["recency"], by_hand(LOG, days.max()) * -1.0 + log["study_day"].max())

@@ -32,7 +32,7 @@ _AMOUNT = re.compile(
 )
 _TOTAL = re.compile(r"(?i)^total(?![a-z])[\W_]*|[\W_]+total$")
 _SHOP = re.compile(r"purchase|order|invoice|basket|receipt|product|customer|sale")
-_NOT_THE_AMOUNT = re.compile(r"\b(discount|tax|vat|shipping|balance|stock|tip)\b")
+_NOT_THE_AMOUNT = re.compile(r"\b(discount|tax|vat|shipping|balance|stock|tip|result|age|ratio)\b")
 _FEW_NEGATIVE = 0.25  # of the lines. With more, the sign is a direction, as in a bank account
 _LISTED = 0.5  # how far an article settles a number that is its price
 _SPREAD = 0.25  # the deviation of an amount's logarithm. A body's weight varies less

@@ -20,6 +20,7 @@ from allsorts.parsing.numbers import NumberParser
 from allsorts.parsing.times import ANOTHER_DAY, day_of, is_dated, last_day, too_late
 
 _UNIX_YEARS = 8e8, 2.2e9  # seconds, from 1995 to 2039
+_UNITS = {"day", "week", "month", "year"}
 _YEAR = 365
 _FILLED = 0.8  # of the lines have a time
 
@@ -155,7 +156,10 @@ def find_clock(lines: LogSample, headers: list[str]) -> str | None:
     # "Time on page", "days supply" and "minutes" are lengths of time.
     plain = {h: c for h, c in numeric.items() if len(c.header_words) == 1}
     plain = {h: c for h, c in plain.items() if h.lower() not in ("hours", "minutes", "seconds")}
-    return dated[0] if dated else find_time(plain)
+    rows = np.arange(len(lines.owners), dtype=float)  # "study day" rises, and "mg day" does not
+    named = (h for h, column in numeric.items() if _UNITS.intersection(column.header_words[-1:]))
+    rising = (header for header in named if lines.rises_with(rows, lines.numbers(header)))
+    return dated[0] if dated else find_time(plain) or next(rising, None)
 
 
 def find_day_numbers(lines: LogSample, headers: list[str]) -> str | None:
