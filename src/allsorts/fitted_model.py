@@ -181,11 +181,12 @@ class Model(NamedStages):
             own, {**aside, "missing": missing, **run_options(None, random_state, n_jobs)}
         )
         first = data.spec if isinstance(data, Objects) and data.spec.set_aside else as_spec(spec)
-        own = replace(own, noun=first.noun)
+        baseline = self.baseline.settled
+        own = replace(own, noun=first.noun or (baseline.noun if baseline else None))
         with running(n_jobs), scheduled(scheduler):
             inputs = open_inputs(sources, options, own, skip_empty=True)
             cohort = Cohort.place(self.stages, inputs, own, columns or {}, first)
-        return Replication.of(cohort, index, self.cluster_names, self.baseline.settled)
+        return Replication.of(cohort, index, self.cluster_names, baseline)
 
     def _opened(
         self, data: Data, sides: Sequence[Any], named_sides: Mapping[str, Any], given: Spec

@@ -25,6 +25,7 @@ def baseline_of(explanation: Explanation) -> Baseline:
     spec, weights = fitted.objects.spec, fitted.census.totals.sums["weight",]
     settings = {k: v for k, v in spec.method_settings.items() if isinstance(v, int | float | str)}
     return Baseline(
+        spec.noun,
         spec.method,
         settings,
         round(fitted.census.totals.effective_size),

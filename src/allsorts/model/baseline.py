@@ -29,6 +29,7 @@ class Hallmark(Stored):
 class Baseline(Stored):
     """Each sequence has an entry for each cluster."""
 
+    noun: str | None
     method: str
     method_settings: dict[str, bool | int | float | str]
     size: int  # the effective one
