@@ -161,7 +161,7 @@ class Explanation:
     def names_in_aggregate(self, names: Mapping[int, str]) -> dict[int, str]:
         """The names, with another for each that says what `in_aggregate` does not."""
         withheld = [label for labels in self.identifying.values() for label in labels]
-        others, sizes = self.in_aggregate.names(), self.fitted.census.totals.sums["size",]
+        others, sizes = self.in_aggregate.names(), self.fitted.census.totals.sizes
         safe = {}
         for place, (number, name) in enumerate(names.items()):
             said = {trait["phrase"] for trait in self.traits[place] if "level" in trait}

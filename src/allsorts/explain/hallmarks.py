@@ -22,7 +22,7 @@ _ANY_LABEL = ""
 def baseline_of(explanation: Explanation) -> Baseline:
     """The figures of a fit that its model keeps."""
     fitted, sample = explanation.fitted, explanation.sample
-    spec, weights = fitted.objects.spec, fitted.census.totals.sums["weight",]
+    spec, weights = fitted.objects.spec, fitted.census.totals.weights
     settings = {k: v for k, v in spec.method_settings.items() if isinstance(v, int | float | str)}
     return Baseline(
         spec.noun,

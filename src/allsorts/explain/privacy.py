@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -75,7 +75,7 @@ def without_records(
     }
     examples = summary["settings"]["examples"]
     examples = _WITHHELD if isinstance(examples, Mapping) else examples
-    notes = _only(summary["notes"], safe_notes, "may quote single records")
+    notes = notes_in_aggregate(summary["notes"], safe_notes)
     if identifying:
         names = ", ".join(map(repr, identifying))
         notes.append(f"Withheld: the labels of {names}, which may identify people.")
@@ -85,6 +85,11 @@ def without_records(
         "settings": summary["settings"] | {"settings": settings, "examples": examples},
         "notes": notes,
     }
+
+
+def notes_in_aggregate(notes: Sequence[str], safe: Collection[str] = ()) -> list[str]:
+    """Those that are known to quote no cell, and a count of the others."""
+    return _only(notes, safe, "may quote single records")
 
 
 def _setting(value: Any, is_of_identifying: bool) -> Any:
@@ -116,7 +121,7 @@ def without_ignored(summary: dict[str, Any], ignored: Collection[str]) -> dict[s
     }
 
 
-def _only(notes: list[str], allowed: Collection[str], fault: str) -> list[str]:
+def _only(notes: Sequence[str], allowed: Collection[str], fault: str) -> list[str]:
     kept = [note for note in notes if note in allowed]
     n_withheld = len(notes) - len(kept)
     return (

@@ -50,7 +50,7 @@ class Sample:
             own = np.ones(len(chosen)) if own is None else own[chosen]
             weights = own * held.totals()[places] / np.bincount(places, own)[places]
             grouping = replace(grouping, weights=weights, n_rows=n_rows)
-        holds_all = bool(len(fitted.objects) == fitted.census.totals.sums["size",].sum())
+        holds_all = len(fitted.objects) == fitted.census.totals.n_objects
         is_whole = holds_all and bool(len(rows) == sizes.sum())
         return cls(rows, fitted.space.take(chosen), grouping, held, holds_all, is_whole)
 

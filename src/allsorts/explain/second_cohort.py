@@ -4,15 +4,14 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from allsorts.core.errors import count_of
 from allsorts.core.nouns import Noun
 from allsorts.core.printable import aligned, printable
-from allsorts.core.version import __version__
 from allsorts.core.wording import clipped, percent
 from allsorts.explain.hallmarks import compared_hallmarks
 from allsorts.explain.outcome_figures import OutcomeFigures
+from allsorts.explain.privacy import notes_in_aggregate
 from allsorts.explain.sentences import on_a_screen, placing_remarks
-from allsorts.explain.summary import plain
+from allsorts.explain.summary import placed_overview, plain
 from allsorts.validation.recurrence import LEAST_MEMBERS, Retrial
 
 _MARKS = {"group": "as a group", "slice": "as a slice", "no": "no", "untested": "untested"}
@@ -33,26 +32,15 @@ def summary_of(retrial: Retrial, names: Mapping[int, str], records: bool) -> dic
     """
     cohort, first = retrial.cohort, retrial.baseline
     totals, clusters = cohort.census.totals, cohort.stages.clusters
-    sizes, weights = totals.sums["size",].astype(int), totals.sums["weight",]
+    sizes, weights = totals.sizes, totals.weights
     figures = OutcomeFigures.of(cohort.objects, cohort.placement.cluster, totals, clusters, records)
     hallmarks = compared_hallmarks(retrial) if records else None
-    notes = [*cohort.notes]
-    if notes and not records:
-        notes = [f"Withheld: {count_of(len(notes), 'note')} that may quote single records."]
+    notes = [*cohort.notes] if records else notes_in_aggregate(cohort.notes)
     if first is None:
         notes.append("This model kept no profiles. Cluster again, to compare them too.")
     return plain({
-        "version": __version__,
-        "noun": Noun.of(cohort.objects.spec.noun),
-        "labels": {},
-        "n_objects": sizes.sum(),
+        **placed_overview(cohort.objects, totals, figures),
         "n_sampled": len(retrial.rows),
-        "n_outliers": int(totals.sums["outliers",].sum()),
-        "n_unplaced": sizes[-1],
-        "case_weight": cohort.objects.spec.case_weight,
-        "effective_size": totals.effective_size,
-        "outcomes": figures.outcomes_in(None),
-        "survival": figures.survival_in(None),
         "notes": notes,
         "clusters": [
             {

@@ -13,8 +13,11 @@ from allsorts.core.version import __version__
 from allsorts.explain.confounders import Adjusted, adjusted_for
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.levels import Flow
+from allsorts.explain.outcome_figures import OutcomeFigures
 from allsorts.explain.privacy import without_records
 from allsorts.model.levels import levels_of
+from allsorts.model.totals import Totals
+from allsorts.schema.objects import Objects
 from allsorts.validation.judgement import Standing
 from allsorts.validation.verdict import Verdict
 
@@ -35,8 +38,8 @@ class ClusterOverview(TypedDict):
     survival: dict[str, Any] | None
 
 
-class Overview(TypedDict):
-    """What the terminal shows."""
+class PlacedOverview(TypedDict):
+    """What is said of any placed objects: those of a fit, or a second cohort."""
 
     version: str
     noun: Noun
@@ -44,31 +47,56 @@ class Overview(TypedDict):
     n_objects: int
     case_weight: str | None
     effective_size: float  # how many objects of equal weight would be as good a sample
+    n_outliers: int
+    n_unplaced: int
+    outcomes: dict[str, dict[str, Any]]  # overall, the one that differs most first
+    survival: dict[str, Any] | None
+
+
+class Overview(PlacedOverview):
+    """What the terminal shows."""
+
     n_clusters: int
     levels: tuple[int, ...]
     flows: list[Flow]
-    n_outliers: int
-    n_unplaced: int
     n_moved: int | None
     verdict: Verdict
     n_real_groups: int
     is_near_thing: bool
     influence: Mapping[str, float]
     adjusted: Mapping[str, Adjusted]
-    outcomes: dict[str, dict[str, Any]]  # overall, the one that differs most first
-    survival: dict[str, Any] | None
     notes: list[str]
     clusters: list[ClusterOverview]
+
+
+def case_weight_of(objects: Objects) -> str | None:
+    """What to call the case weights, if there are any. An estimator's have no column."""
+    return None if objects.case_weights is None else objects.spec.case_weight or "sample_weight"
+
+
+def placed_overview(objects: Objects, totals: Totals, figures: OutcomeFigures) -> PlacedOverview:
+    """From the objects in memory, and the totals and outcomes of all."""
+    columns = {**objects.fields, **objects.outcomes, **objects.confounders}
+    return PlacedOverview(
+        version=__version__,
+        noun=Noun.of(objects.spec.noun),
+        labels={name: field.label for name, field in columns.items() if field.label},
+        n_objects=totals.n_objects,
+        case_weight=case_weight_of(objects),
+        effective_size=totals.effective_size,
+        n_outliers=totals.n_outliers,
+        n_unplaced=int(totals.sizes[-1]),
+        outcomes=figures.outcomes_in(None),
+        survival=figures.survival_in(None),
+    )
 
 
 def overview(explanation: Explanation, names: Mapping[int, str]) -> Overview:
     """The verdict, and each cluster's name, size and outcomes."""
     fitted, judgement = explanation.fitted, explanation.judgement
-    sums = fitted.census.totals.sums
-    sizes, weights = sums["size",].astype(int), sums["weight",]
+    totals, figures = fitted.census.totals, explanation.outcomes
+    sizes, weights = totals.sizes, totals.weights
     is_real, standings = judgement.is_real, judgement.standings
-    figures = explanation.outcomes
-    columns = {**fitted.objects.fields, **fitted.objects.outcomes, **fitted.objects.confounders}
     clusters = [
         ClusterOverview(
             cluster=number,
@@ -76,7 +104,7 @@ def overview(explanation: Explanation, names: Mapping[int, str]) -> Overview:
             size=sizes[number],
             weighted_size=weights[number],
             share=weights[number] / weights.sum(),
-            confidence=sums["confidence",][number] / weights[number],
+            confidence=totals.sums["confidence",][number] / weights[number],
             stability=judgement.stability[at],
             is_real=is_real[at],
             standing=standings[at],
@@ -86,27 +114,16 @@ def overview(explanation: Explanation, names: Mapping[int, str]) -> Overview:
         for at, (number, name) in enumerate(names.items())
     ]
     found = Overview(
-        version=__version__,
-        noun=Noun.of(fitted.objects.spec.noun),
-        labels={name: field.label for name, field in columns.items() if field.label},
-        n_objects=sizes.sum(),
-        case_weight=None
-        if fitted.objects.case_weights is None
-        else fitted.objects.spec.case_weight or "sample_weight",
-        effective_size=fitted.census.totals.effective_size,
+        **placed_overview(fitted.objects, totals, figures),
         n_clusters=len(clusters),
         levels=levels_of(fitted),
         flows=explanation.flows,
-        n_outliers=int(sums["outliers",].sum()),
-        n_unplaced=sizes[-1],
         n_moved=fitted.n_moved,
         verdict=judgement.verdict,
         n_real_groups=judgement.n_real_groups,
         is_near_thing=judgement.is_near_thing,
         influence=judgement.influence,
         adjusted=adjusted_for(fitted),
-        outcomes=figures.outcomes_in(None),
-        survival=figures.survival_in(None),
         notes=[*fitted.notes, *judgement.notes],
         clusters=clusters,
     )

@@ -11,9 +11,7 @@ from allsorts.model.totals import Totals
 def largest_first(totals: Totals, clusters: list[int]) -> Ints:
     """A new number for each label, or -1 if it is unused. Equal sizes go by first appearance."""
     firsts = {label: at for at, label in enumerate(dict.fromkeys(totals.order))}
-    by_size = sorted(
-        clusters, key=lambda label: (-totals.sums["weight",][label], firsts.get(label, 0))
-    )
+    by_size = sorted(clusters, key=lambda label: (-totals.weights[label], firsts.get(label, 0)))
     numbers = np.full(totals.n_numbers, -1)
     numbers[by_size] = np.arange(len(by_size))
     return numbers

@@ -78,12 +78,12 @@ class Placed:
     @property
     def n_objects(self) -> int:
         """How many objects were placed."""
-        return int(self.census.totals.sums["size",].sum())
+        return self.census.totals.n_objects
 
     @property
     def n_outliers(self) -> int:
         """How many of them are outliers."""
-        return int(self.census.totals.sums["outliers",].sum())
+        return self.census.totals.n_outliers
 
     def column(self, name: str) -> Any:
         """One column of `to_frame`, as an array."""
@@ -141,7 +141,7 @@ class Assignment(Placed):
 
     def describe(self) -> str:
         """Each cluster with its name and how many of these objects it got, as text."""
-        sizes = self.census.totals.sums["size",].astype(int)
+        sizes = self.census.totals.sizes
         names = {**self.names, **({-1: "nothing to compare"} if sizes[-1] else {})}
         rows = [[str(n), name, f"{sizes[n]:,}"] for n, name in names.items()]
         return PlainText("\n".join(aligned([["#", "name", "size"], *rows])))

@@ -28,16 +28,32 @@ class Totals:
     lifetimes: Lifetimes | None = None  # if survival is asked for
 
     def __post_init__(self) -> None:
-        # By what is summed. Each has an entry for every number, and a last one for the label -1.
-        self.sums: dict[tuple[object, ...], Floats] = defaultdict(
-            partial(np.zeros, self.n_numbers + 1)
-        )
+        self.sums = _no_sums(self.n_numbers)
+
+    @property
+    def sizes(self) -> Ints:
+        """How many objects each cluster has, by number, and last how many are in none."""
+        return self.sums["size",].astype(int)
+
+    @property
+    def weights(self) -> Floats:
+        """The same by case weight."""
+        return self.sums["weight",]
+
+    @property
+    def n_objects(self) -> int:
+        """How many objects were counted."""
+        return int(self.sizes.sum())
+
+    @property
+    def n_outliers(self) -> int:
+        """How many of them are outliers."""
+        return int(self.sums["outliers",].sum())
 
     @property
     def effective_size(self) -> float:
         """How many objects of equal weight would be as good a sample."""
-        sums = self.sums["weight",].sum(), self.sums["squared weight",].sum()
-        return float(effective_size_from(*sums))
+        return float(effective_size_from(self.weights.sum(), self.sums["squared weight",].sum()))
 
     def count(self, what: tuple[object, ...], labels: Ints, weights: Array | None = None) -> None:
         """Add some objects, or their weights, to their clusters' sums."""
@@ -83,6 +99,11 @@ class Totals:
         old, used = self.sums, np.append(np.flatnonzero(numbers >= 0), -1)
         self.n_numbers = int(numbers.max()) + 1
         self.lifetimes = self.lifetimes and self.lifetimes.renumbered(numbers)
-        self.__post_init__()
+        self.sums = _no_sums(self.n_numbers)
         for what, sums in old.items():
             self.sums[what][np.append(numbers, -1)[used]] = sums[used]
+
+
+def _no_sums(n_numbers: int) -> dict[tuple[object, ...], Floats]:
+    """By what is summed. Each has an entry for every number, and a last one for the label -1."""
+    return defaultdict(partial(np.zeros, n_numbers + 1))

@@ -7,6 +7,7 @@ from allsorts.explain.explanation import Explanation
 from allsorts.explain.measures import headings_of
 from allsorts.explain.profile.blocks import Profiler
 from allsorts.explain.profile.table import ADJUSTED, FIELD, OUTCOME, Profile
+from allsorts.explain.summary import case_weight_of
 
 __all__ = ["Profile", "profile_of"]
 
@@ -21,7 +22,7 @@ def profile_of(
     A brief one has the most influential fields alone, and takes quartiles from a sample.
     """
     objects, most = explanation.fitted.objects, _BRIEF_FIELDS if is_brief else None
-    profiler, spec = Profiler(explanation, is_brief), objects.spec
+    profiler = Profiler(explanation, is_brief)
     outcomes = list(explanation.outcomes.outcomes)[:most]
     fields = list(dict.fromkeys([*explanation.judgement.influence, *objects.fields]))
     columns = {
@@ -34,15 +35,14 @@ def profile_of(
         headings = headings_of(own)
         found = [block for f in own for block in profiler.blocks(f, headings[f.name], role)]
         blocks += sorted(found, key=lambda block: -round(profiler.strength(block), 9))
-    is_weighted = objects.case_weights is not None
     return Profile(
         names=dict(names),
         sizes=profiler.sizes,
         weights=profiler.weights,
         blocks=blocks,
-        noun=Noun.of(spec.noun),
-        case_weight=(spec.case_weight or "sample_weight") if is_weighted else None,
+        noun=Noun.of(objects.spec.noun),
+        case_weight=case_weight_of(objects),
         records=explanation.records,
-        n_unplaced=int(explanation.fitted.census.totals.sums["size",][-1]),
+        n_unplaced=int(explanation.fitted.census.totals.sizes[-1]),
         n_omitted=len(fields) - len(columns[FIELD]),
     )
