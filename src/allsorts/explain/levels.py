@@ -9,7 +9,7 @@ import numpy as np
 from allsorts.algorithms.scores import contingency
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.runner import running
-from allsorts.core.wording import clipped
+from allsorts.core.wording import clipped, in_a_list
 from allsorts.model.fitting import Clustering
 from allsorts.model.levels import levels_of
 
@@ -58,10 +58,8 @@ def level_lines(summary: Mapping[str, Any]) -> list[str]:
         changes = ""
         if (shares := flows.get((min(count, own), max(count, own)))) is not None:
             changes = "; ".join((_joining if count < own else _splitting)(shares, numbers))
-        line = f"Also worth a look: {count:,} clusters" + (
-            f", where {changes}." if changes else "."
-        )
-        lines.append(clipped(line, _WIDTH))
+        where = f", where {changes}" if changes else ""
+        lines.append(clipped(f"Also worth a look: {count:,} clusters{where}.", _WIDTH))
     return lines
 
 
@@ -74,9 +72,9 @@ def _joining(shares: Floats, numbers: Ints) -> Iterator[str]:
     parents = _parents(shares)
     groups = [numbers[parents == at] for at in dict.fromkeys(parents[parents >= 0])]
     if joined := ["+".join(map(str, group)) for group in groups if len(group) > 1]:
-        yield f"{' and '.join(joined)} join"
+        yield f"{in_a_list(joined)} join"
     if (spread := numbers[parents < 0]).size:
-        yield f"{', '.join(map(str, spread))} {'is' if len(spread) == 1 else 'are'} shared out"
+        yield f"{in_a_list(spread)} {'is' if len(spread) == 1 else 'are'} shared out"
 
 
 def _splitting(shares: Floats, numbers: Ints) -> Iterator[str]:

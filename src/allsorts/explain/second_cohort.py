@@ -67,11 +67,13 @@ def headline(summary: Mapping[str, Any]) -> str:
     n_back, n_tested = counts["group"] + counts["slice"], total - counts["untested"]
     if not n_tested:
         return f"{among}, the clusters could not be tested."
-    clusters = f"{n_tested:,} clusters" + (" that could be tested" if n_tested < total else "")
+    tested = " that could be tested" if n_tested < total else ""
+    clusters = f"{n_tested:,} clusters{tested}"
+    whole = {1: f"the one cluster{tested}", 2: f"both clusters{tested}"}.get(n_tested)
     if not n_back:
-        return f"{among}, none of the {clusters} comes back."
-    which = f"all {clusters}" if n_back == n_tested else f"{n_back:,} of the {clusters}"
-    which = which.replace("all 2 ", "both ")
+        verdict = f"{whole} does not come" if n_tested == 1 else f"none of the {clusters} comes"
+        return f"{among}, {verdict} back."
+    which = f"{n_back:,} of the {clusters}" if n_back < n_tested else whole or f"all {clusters}"
     forms = {"group": ("a real group", "real groups"), "slice": ("a slice", "slices")}
     hows = [
         (counts[key], f"as {form[counts[key] > 1]}") for key, form in forms.items() if counts[key]
