@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from allsorts.core.arrays import Array, Floats, Ints, Mask
+from allsorts.core.arrays import Array, Floats, Ints, Mask, zero_filled
 from allsorts.core.disclosure import LEAST_GROUP, blurred, blurred_weights
 
 
@@ -52,6 +52,14 @@ class Grouping:
             has_enough = self.unweighted.totals(known).round() >= LEAST_GROUP
             known &= np.append(has_enough, False)[self.places]
         return _inside_and_outside(self.totals(np.where(known, values, 0)), self.totals(known))
+
+    def centres(self, points: Floats) -> Floats:
+        """Clusters by columns: the means of the known values, NaN where no member has one."""
+        members = (self.places == np.arange(self.count)[:, None]).astype(np.float32)
+        if self.weights is not None:
+            members *= self.weights / self.weights.max()
+        sizes = members @ ~np.isnan(points)
+        return members @ zero_filled(points) / np.where(sizes > 0, sizes, np.nan)
 
     def spread_between(self, values: Floats) -> float:
         """The share of the variance that lies between the clusters, times the share known."""

@@ -1,13 +1,12 @@
 """Where the sampled objects lie among the clusters, under the model's own feature weights."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints, Mask, zero_filled
 from allsorts.core.grouping import Grouping
-from allsorts.methods.base import one_hot
 from allsorts.model.stages import Stages
 from allsorts.space import Space
 from allsorts.space.reduction import informative, kept_columns
@@ -33,11 +32,8 @@ class Geometry:
         used, is_kept = np.flatnonzero(is_used & (widths > 0)), kept_columns(fields, is_used)
         widths = widths[used]
         scales = np.sqrt(found.weights[used]).repeat(widths)
-        points = space.narrowed(is_kept) * scales
-        members = one_hot(groups.places, groups.count).T
-        if (weights := groups.case_weights) is not None:
-            members *= weights / weights.max()
-        centres = members @ zero_filled(points) / (members @ ~np.isnan(points)).clip(1e-30)
+        within = replace(groups, weights=groups.case_weights)  # a sample's are equal in a cluster
+        centres = zero_filled(within.centres(space.narrowed(is_kept) * scales))
         return cls(stages, space, used, is_kept, widths.cumsum() - widths, scales, centres)
 
     @property

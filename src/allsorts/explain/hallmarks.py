@@ -12,7 +12,7 @@ from allsorts.core.wording import clipped, percent, spread_of
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.traits import Trait
 from allsorts.kinds.description import Measure
-from allsorts.model.baseline import Baseline, Hallmark, mean_coordinates
+from allsorts.model.baseline import Baseline, Hallmark
 from allsorts.validation.recurrence import Retrial
 
 _MOST_HALLMARKS = 6
@@ -30,7 +30,7 @@ def baseline_of(explanation: Explanation) -> Baseline:
         settings,
         round(fitted.census.totals.effective_size),
         weights[explanation.clusters] / weights.sum(),
-        mean_coordinates(sample.space, sample.grouping.usual),
+        sample.grouping.usual.centres(sample.space.coordinates),
         tuple(tuple(_hallmarks(traits))[:_MOST_HALLMARKS] for traits in explanation.traits),
     )
 

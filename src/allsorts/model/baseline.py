@@ -8,12 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from allsorts.core.arrays import Floats
-from allsorts.core.grouping import Grouping
 from allsorts.core.stored import Stored
-from allsorts.space import Space
 
 
 class Hallmark(Stored):
@@ -53,13 +49,3 @@ class DeferredBaseline:
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds the baseline, and not the data that it comes from."""
         return type(self), (self.settled,)
-
-
-def mean_coordinates(space: Space, grouping: Grouping) -> Floats:
-    """Clusters by coordinates, NaN where no member has one."""
-    members = (grouping.places == np.arange(grouping.count)[:, None]).astype(np.float32)
-    if grouping.weights is not None:
-        members *= grouping.weights / grouping.weights.max()
-    known = ~np.isnan(space.coordinates)
-    sums, sizes = members @ np.where(known, space.coordinates, 0), members @ known
-    return sums / np.where(sizes > 0, sizes, np.nan)

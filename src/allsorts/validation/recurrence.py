@@ -15,7 +15,7 @@ from allsorts.core.arrays import Array, Floats, Ints, Mask, sample_rows, zero_fi
 from allsorts.core.grouping import Grouping
 from allsorts.core.spec import Spec
 from allsorts.methods import Counts
-from allsorts.model.baseline import Baseline, mean_coordinates
+from allsorts.model.baseline import Baseline
 from allsorts.model.cohort import Cohort
 from allsorts.model.fitting import DEFAULT_COUNTS, method_of
 from allsorts.model.redundancy import StructuralZeros
@@ -221,7 +221,7 @@ class Retrial:
 
     @cached_property
     def _centres(self) -> Floats:
-        return mean_coordinates(self._space, self.placed)
+        return self.placed.centres(self._space.coordinates)
 
     def _profiles(self, at: int, match: Mask) -> tuple[float, bool]:
         """The profiles' agreement, and whether it is only such as shuffled fields would leave.
@@ -231,7 +231,7 @@ class Retrial:
         if self.baseline is None:
             return np.nan, False
         others = [n for n, each in enumerate(self.matches) if each is not None and n != at]
-        centre = mean_coordinates(self._space, Grouping(1 - match, 1, self.placed.weights))[0]
+        centre = Grouping(1 - match, 1, self.placed.weights).centres(self._space.coordinates)[0]
         first = self.baseline.centres
         apart = first[at] - _middle(first[others]), centre - _middle(self._centres[others])
         profiles = np.array(apart) * self._scales
