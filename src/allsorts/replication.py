@@ -5,7 +5,6 @@ from typing import Any, Self
 
 from allsorts.core.printable import PlainText
 from allsorts.core.runner import running
-from allsorts.core.wording import clipped
 from allsorts.explain import second_cohort
 from allsorts.io.outputs import FilePath, write_whole
 from allsorts.model.baseline import Baseline
@@ -52,9 +51,7 @@ class Replication(Placed):
         """The page that `report` writes."""
         from allsorts.report import validation_page
 
-        table = self.retrial.cohort.objects.sheets[0]
-        source = clipped(table.name) if table.path else ""
-        return validation_page(self.summary(records=records), source, records)
+        return validation_page(self.summary(records=records), self.retrial.cohort.objects, records)
 
     def report(self, path: FilePath, *, records: bool = True) -> None:
         """Write the report: one HTML file that works offline. No input is overwritten."""

@@ -30,6 +30,7 @@ from allsorts.validation.judgement import Judgement
 _MOST_FIELDS = 60  # by influence
 _MOST_TRAITS, _MOST_CURVES, _RULE_MEASURES = 8, 4, 16
 _OBSCURE = 0.8  # a swing, or a height at one point, must clearly beat an average to be shown
+_SURE = 0.9  # a confidence from which no member is borderline
 _TYPICAL, _UNUSUAL, _EXCERPTS, _EXCERPT_LENGTH = 20, 3, 2, 220
 
 
@@ -225,7 +226,7 @@ class Explanation:
         rows, confidence = self.sample.rows[central], placement.confidence
         n_typical = min(_UNUSUAL, 1 + len(rows) // 3)
         doubtful = n_typical + np.argsort(confidence[rows[n_typical:]], kind="stable")[:_UNUSUAL]
-        doubtful = doubtful[(confidence[rows[doubtful]] < 0.9)]
+        doubtful = doubtful[confidence[rows[doubtful]] < _SURE]
         outliers = np.flatnonzero(placement.outlier & (self.sample.held.places == place))
         remote = [
             row for row in rows[n_typical:][::-1][: 2 * _UNUSUAL] if row not in rows[doubtful]

@@ -54,7 +54,7 @@ def described(
         own = [FieldMeasure(**vars(each), field=field.name) for each in description.measures]
     else:
         own = as_column(field, heading, sample)
-    return description or Description(), [*own, *gaps_of(field, heading, sample)]
+    return description or Description(), [*own, *_gaps_of(field, heading, sample)]
 
 
 def as_column(field: Field, heading: str, sample: Sample) -> list[FieldMeasure]:
@@ -63,7 +63,7 @@ def as_column(field: Field, heading: str, sample: Sample) -> list[FieldMeasure]:
     return [_of_everyone(replace(measure, habit=field.habit), field, sample)] if measure else []
 
 
-def gaps_of(field: Field, heading: str, sample: Sample) -> list[FieldMeasure]:
+def _gaps_of(field: Field, heading: str, sample: Sample) -> list[FieldMeasure]:
     """Who lacks the field, if any do."""
     if (present := field.values.present).all():
         return []

@@ -12,6 +12,7 @@ import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.case_weights import effective_size_from
+from allsorts.core.codes import commonest_first
 from allsorts.core.disclosure import LEAST_GROUP, blurred, blurred_weights, is_few, is_identifying
 from allsorts.core.names import name_key
 from allsorts.core.values import Labels, Numbers
@@ -115,12 +116,7 @@ class _Counted:
         )
         safe = counts if self.records else blurred(counts)
         is_kept = safe.any(axis=1)
-        places, counts, weights, safe = (
-            places[is_kept],
-            counts[is_kept],
-            weights[is_kept],
-            safe[is_kept],
-        )
+        places, counts, weights, safe = (own[is_kept] for own in (places, counts, weights, safe))
         if not len(places):
             return {}
         is_named = counts >= (1 if self.records else LEAST_GROUP)
@@ -155,19 +151,16 @@ class _Counted:
             return mean, variance, {"mean": first, "median": middle, "interval": ends or None}
 
         # Where all but a few have the median, the mean gives away what those few have.
-        places = np.array(
-            [
-                at
-                for at in self._described
-                if self.records or not is_few(self._median(values, at)[1])
-            ]
-        )
+        places = self._described
+        if not self.records:
+            places = places[~is_few(np.array([self._median(values, at)[1] for at in places]))]
         if not len(places) or not np.isfinite(self._sum("squares")).all():
             return {}
         means, variances, figures = zip(*map(of, places), strict=True)
         mean, variance, overall = of(places)
         sums = self._sum("sum")[places]
-        is_amount = sums.min() >= 0 < sums.sum() and self._is_amount(measure, variance / mean**2)
+        has_total = sums.min() >= 0 and sums.sum() > 0
+        is_amount = has_total and self._is_amount(measure, variance / mean**2)
         for at, own, total in zip(places, figures, sums, strict=True):
             each[at] |= own | ({"share_of_total": total / sums.sum()} if is_amount else {})
         difference = difference_of_means(np.array(means), np.array(variances), self._sizes[places])
@@ -196,8 +189,7 @@ class _Counted:
 
 
 def _commonest(names: list[str], shares: Floats) -> dict[str, float]:
-    commonest = np.argsort(-shares, kind="stable")[:_MOST_LEVELS]
-    return {names[at]: shares[at] for at in commonest if shares[at]}
+    return {names[at]: shares[at] for at in commonest_first(shares)[:_MOST_LEVELS]}
 
 
 def _with_intervals(shares: dict[str, float], size: float) -> dict[str, Any]:

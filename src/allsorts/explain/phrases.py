@@ -8,7 +8,7 @@ from allsorts.core.questions import clipped_header, question_and_item, topic_of
 from allsorts.core.wording import clipped
 from allsorts.explain.measures import FieldMeasure
 
-NOT_TICKED = "” not ticked"
+_NOT_TICKED = "” not ticked"
 _LEVEL_LETTERS, _TOPIC_LETTERS = 56, 24
 _STATEMENT = 40  # letters, from which what comes before an item is a question without its mark
 _ONLY_YES = (*YES, "present", "selected", "checked", "ticked", "mentioned")
@@ -32,9 +32,9 @@ def yes_among(levels: Sequence[str]) -> int | None:
 
 def ticked_item(levels: Sequence[str]) -> str | None:
     """What a box is for, if its cells say so, as "Bike" does beside "Not selected"."""
-    yes = yes_among(levels)
-    is_item = yes is not None and levels[yes].casefold() not in _ONLY_YES
-    return clipped(levels[yes], _LEVEL_LETTERS) if yes is not None and is_item else None
+    if (yes := yes_among(levels)) is None or levels[yes].casefold() in _ONLY_YES:
+        return None
+    return clipped(levels[yes], _LEVEL_LETTERS)
 
 
 def is_question(header: str) -> bool:
@@ -46,7 +46,7 @@ def is_question(header: str) -> bool:
 def of_amount(measure: FieldMeasure, phrase: str) -> str:
     """A phrase such as "low {}" with its subject. A question comes before its answer."""
     if is_question(measure.title) and phrase.endswith(" {}"):
-        return _answered(measure.subject, phrase.removesuffix(" {}"))
+        return answered(measure.subject, phrase.removesuffix(" {}"))
     return phrase.format(measure.subject)
 
 
@@ -72,7 +72,7 @@ def of_level(measure: FieldMeasure, level: str, levels: Sequence[str], share: fl
         return f"no answer to “{subject}”" if is_question(measure.title) else f"{subject} missing"
     if measure.aspect != "value":
         level = clipped(level, 30)
-        return f"mostly {level} {subject}" if share > 0.5 else _answered(measure.label, level)
+        return f"mostly {level} {subject}" if share > 0.5 else answered(measure.label, level)
     # 0 and 1 may as well be two sexes or two arms, so they stay as they are.
     if (yes := yes_among(levels)) is not None and not level.isdigit():
         if item := ticked_item(levels):
@@ -85,14 +85,14 @@ def of_level(measure: FieldMeasure, level: str, levels: Sequence[str], share: fl
     question, item = question_and_item(measure.title)
     is_own = item and is_question(f"{question}: {item}") and not _VAGUE.match(item)
     is_worded = any(map(str.isalpha, level))  # "Tea: 1" would not say that it is a rank
-    return _answered(
+    return answered(
         clipped_header(item, _LEVEL_LETTERS) if is_own and is_worded else subject, short
     )
 
 
 def _of_box(subject: str, item: str, is_ticked: bool) -> str:
-    said = item if is_ticked else f"“{item}{NOT_TICKED}"
-    return _answered(subject, said) if _VAGUE.match(item) else said
+    said = item if is_ticked else f"“{item}{_NOT_TICKED}"
+    return answered(subject, said) if _VAGUE.match(item) else said
 
 
 def _of_yes_or_no(measure: FieldMeasure, level: str, is_yes: bool) -> str:
@@ -107,18 +107,19 @@ def _of_yes_or_no(measure: FieldMeasure, level: str, is_yes: bool) -> str:
     name = item or subject
     is_sentence = len(name.split()) > 3 or "?" in name or _DENIAL.match(name)
     if is_sentence:
-        return _answered(subject, level)
+        return answered(subject, level)
     if is_yes:
         return name
     if re.match(r"(is|has|was|had|can|Is|Has)(\b|_|[A-Z])", name):
-        return _answered(name, level)
+        return answered(name, level)
     return f"not {name}" if re.search(r"[^e]ed$", name) else f"no {name}"
 
 
-def _answered(subject: str, answer: str) -> str:
+def answered(subject: str, answer: str) -> str:
+    """A header with a value, as in "size: large" or "Do you smoke? yes"."""
     return f"{subject}{'' if subject.endswith(('?', ':')) else ':'} {answer}"
 
 
 def is_double_negative(phrase: str) -> bool:
     """Whether a phrase says that a box such as "None" was not ticked."""
-    return phrase.endswith(NOT_TICKED) and bool(_VAGUE.match(phrase.rpartition("“")[2]))
+    return phrase.endswith(_NOT_TICKED) and bool(_VAGUE.match(phrase.rpartition("“")[2]))

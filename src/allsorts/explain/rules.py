@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from allsorts.core.arrays import Floats, Mask
+from allsorts.core.codes import commonest_first
 from allsorts.core.cuts import equal_frequency, number_text
 from allsorts.core.values import Labels, Numbers
 from allsorts.core.wording import clipped
@@ -55,12 +56,10 @@ class _Condition:
         elif measure.is_dated:
             words = f"is {'after' if test == 'over' else 'no later than'} {measure.figure(value)}"
         else:
-            is_least = (
-                isinstance(whole := measure.whole, Numbers) and np.nanmin(whole.values) == value
-            )
-            words = (
-                f"{'is' if is_least and test == 'at most' else _verb(test)} {number_text(value)}"
-            )
+            whole = measure.whole
+            is_least = isinstance(whole, Numbers) and np.nanmin(whole.values) == value
+            verb = "is" if is_least and test == "at most" else _verb(test)
+            words = f"{verb} {number_text(value)}"
         text = f"{subject} {words}"
         return {"field": measure.field, "test": test, "value": value, "text": text}
 
@@ -72,11 +71,8 @@ def _subject(measure: FieldMeasure) -> str:
 def _quoted(level: str, subject: str) -> str:
     """A label, in quotes if it answers a question or would run into the rule's own words."""
     level = clipped(level, 56)
-    return (
-        f"“{level}”"
-        if subject.startswith("“") or re.search(r",|\b(and|is|not)\b", level)
-        else level
-    )
+    needs_quotes = subject.startswith("“") or re.search(r",|\b(and|is|not)\b", level)
+    return f"“{level}”" if needs_quotes else level
 
 
 def _verb(test: str) -> str:
@@ -109,8 +105,7 @@ def _conditions(measure: FieldMeasure) -> Iterator[_Condition]:
         cuts = equal_frequency(values.values, _BINS).tolist()
         yield from (_Condition(measure, test, cut) for test in ("over", "at most") for cut in cuts)
         return
-    counts = np.bincount(values.codes[values.present])
-    levels = [at for at in np.argsort(-counts, kind="stable")[:_MOST_LEVELS].tolist() if counts[at]]
+    levels = commonest_first(np.bincount(values.codes[values.present]))[:_MOST_LEVELS].tolist()
     tests = ["is", "at least", "at most"] if measure.is_ordered else ["is", "is not"]
     for test in tests if len(values.levels) > 2 else ["is"]:
         yield from (_Condition(measure, test, level) for level in levels)

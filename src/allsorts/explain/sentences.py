@@ -59,8 +59,8 @@ def _rest(summary: Mapping[str, Any]) -> str:
     standings = [each["standing"] for each in summary["clusters"] if not each["is_real"]]
     if len(standings) == 1:
         return "the other is " + ("a slice" if standings == ["slice"] else "unstable")
-    words = (word for key, word in [("slice", "slices"), ("unstable",) * 2] if key in standings)
-    return "the others are " + " or ".join(words)
+    words = {"slice": "slices", "unstable": "unstable"}
+    return "the others are " + " or ".join(word for key, word in words.items() if key in standings)
 
 
 def _without_groups(summary: Mapping[str, Any]) -> str:
@@ -107,7 +107,7 @@ def remarks(summary: Mapping[str, Any]) -> list[str]:
     shown = ", ".join(
         f"{clipped_header(title_of(summary, n))} {percent(share)}" for n, share in leading if share
     )
-    lines = [f"Told apart by: {shown}."] if len(leading) > 1 < summary["n_clusters"] else []
+    lines = [f"Told apart by: {shown}."] if len(leading) > 1 and summary["n_clusters"] > 1 else []
     lines += [
         _on_adjusting(title_of(summary, n), found) for n, found in summary["adjusted"].items()
     ]

@@ -65,11 +65,8 @@ class Why:
 
 def why(explanation: Explanation, id: Any, names: Mapping[int, str]) -> Why:
     """Explain the object with that id."""
-    objects, placement, clusters = (
-        explanation.fitted.objects,
-        explanation.fitted.placement,
-        list(names),
-    )
+    objects, placement = explanation.fitted.objects, explanation.fitted.placement
+    clusters = list(names)
     rows = (objects.ids.cast(str) == str(id)).arg_true().to_numpy().astype(int)[:1]
     if not (len(rows) or explanation.sample.holds_all):
         raise InputError(
@@ -89,13 +86,11 @@ def why(explanation: Explanation, id: Any, names: Mapping[int, str]) -> Why:
     found, reasons = reasons_for(explanation, rows, _MOST_KEPT), []
     sides = clusters.index(cluster), int(found.others[0])
     for at, pull in zip(found.chosen[0].tolist(), found.pulls[0].tolist(), strict=True):
-        cue, field = found.cues[at], objects.fields[found.cues[at].field]
-        value = (
-            cue.measure.texts() if cue.measure and not field.measure else field.texts(rows) or [""]
-        )
-        reasons += (
-            [Reason(cue.field, cue.label, pull, value[0], *_usual(cue, sides))] if pull else []
-        )
+        if pull:
+            cue, field = found.cues[at], objects.fields[found.cues[at].field]
+            texts = cue.measure.texts() if cue.measure and not field.measure else field.texts(rows)
+            value = texts[0] if texts else ""
+            reasons.append(Reason(cue.field, cue.label, pull, value, *_usual(cue, sides)))
     return Why(id, cluster, confidence, clusters[sides[1]], tuple(reasons), names, title)
 
 

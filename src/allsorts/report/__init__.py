@@ -18,6 +18,7 @@ from allsorts.report import appearance, figures, outcomes
 from allsorts.report.groupings import Other
 from allsorts.report.plots import Plot, drawer_of
 from allsorts.report.view import Page, View
+from allsorts.schema.objects import Objects
 
 __all__ = ["Other", "Plot", "View", "compact", "page", "plot", "validation_page"]
 
@@ -37,9 +38,9 @@ def page(view: View) -> str:
     return _rendered("report.html", view)
 
 
-def validation_page(summary: dict[str, Any], source: str, records: bool) -> str:
+def validation_page(summary: dict[str, Any], objects: Objects, records: bool) -> str:
     """The report on a second cohort."""
-    return _rendered("validation.html", Page(summary, source, records))
+    return _rendered("validation.html", Page(summary, objects, records))
 
 
 def plot(view: View, what: str | int, inputs: Sequence[Path]) -> Plot:

@@ -26,7 +26,7 @@ def outcome_table(summary: Mapping[str, Any], name: str) -> dict[str, Any]:
         "levels": levels,
         "titles": titles,
         "rows": list(zip(each, rows, strict=True)),
-        "whiskers": whiskers([row[0]["marks"] for row in rows]) if len(titles) == 1 else [],
+        "whiskers": _whiskers([row[0]["marks"] for row in rows]) if len(titles) == 1 else [],
         "has_totals": any("share_of_total" in own for own in each),
     }
 
@@ -55,7 +55,7 @@ def _share_cell(own: Mapping[str, Any], level: str) -> dict[str, Any]:
     return _cell(text, list(map(percent, ends)), (share, *ends))
 
 
-def whiskers(marks: Sequence[Sequence[float] | None]) -> list[list[float] | None]:
+def _whiskers(marks: Sequence[Sequence[float] | None]) -> list[list[float] | None]:
     """Each estimate and its two ends, on one scale from 3 to 97."""
     if not (known := [value for each in marks if each for value in each]):
         return []

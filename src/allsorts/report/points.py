@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from allsorts.core.arrays import Array, Floats, Ints
+from allsorts.core.codes import commonest_first
 from allsorts.core.disclosure import LEAST_GROUP
 from allsorts.core.questions import clipped_header
 from allsorts.core.values import Labels, Numbers
@@ -14,11 +15,11 @@ from allsorts.core.wording import clipped, spread_of
 from allsorts.explain.explanation import Explanation
 from allsorts.explain.map import flat_view
 from allsorts.kinds.description import Measure
-from allsorts.report.appearance import data_address
+from allsorts.report.appearance import MOST_DRAWN, data_address
 from allsorts.report.groupings import Other, map_layer
 
 _SIDE = 2000  # places are whole numbers up to this
-_CELLS = 16  # along each side of the map without records
+_MOST_CELLS = 32  # along each side of the map without records
 _MOST_COLOURINGS, _MOST_OUTCOMES, _SHOWN_FIELDS = 20, 4, 5
 _TEXT_BUDGET = 600_000  # characters of all the records together
 _SHADES, _MOST_LEVELS = 100, 9
@@ -37,7 +38,7 @@ def map_data(explanation: Explanation, others: Sequence[Other], records: bool) -
     x, y = _spread_out(flat).T
     data["labels"] = [
         [at, int(np.median(x[places == at])), int(np.median(y[places == at]))]
-        for at in np.argsort(-np.bincount(places), kind="stable")[:40].tolist()
+        for at in commonest_first(np.bincount(places))[:MOST_DRAWN].tolist()
         if records or np.count_nonzero(places == at) >= LEAST_GROUP
     ]
     if records:
@@ -89,7 +90,7 @@ def _layer(group: str, measure: Measure, records: bool) -> dict[str, Any]:
         return {}
     if isinstance(values, Labels):
         counts = np.bincount(values.codes[values.present])
-        common = np.argsort(-counts, kind="stable")[:_MOST_LEVELS]
+        common = commonest_first(counts)[:_MOST_LEVELS]
         common = np.sort(common[counts[common] >= LEAST_GROUP])
         recode = np.full(len(counts) + 1, len(common))
         recode[common], recode[-1] = np.arange(len(common)), -1
@@ -136,7 +137,7 @@ def _sheet(explanation: Explanation) -> dict[str, Any] | None:
 
 def _in_cells(x: Ints, y: Ints, places: Ints, layers: list[dict[str, Any]]) -> dict[str, Any]:
     """Each cell's commonest label or mean shade. A cell with few objects is left empty."""
-    n_cells = int(np.clip(np.sqrt(len(x) / LEAST_GROUP), 4, 2 * _CELLS))
+    n_cells = int(np.clip(np.sqrt(len(x) / LEAST_GROUP), 4, _MOST_CELLS))
     step = _SIDE // n_cells + 1
     keys = x // step * n_cells + y // step
     full = np.flatnonzero(np.bincount(keys) >= LEAST_GROUP)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +11,7 @@ from allsorts.explain.explanation import Explanation
 from allsorts.explain.outcome_words import title_of
 from allsorts.explain.privacy import without_ignored
 from allsorts.explain.profile import Profile, profile_of
-from allsorts.explain.sentences import MARKS
+from allsorts.explain.sentences import marks
 from allsorts.explain.side_by_side import SideBySide
 from allsorts.explain.summary import summarise
 from allsorts.methods.base import merits_of
@@ -24,7 +23,7 @@ from allsorts.report.figures import limits
 from allsorts.report.groupings import Other, groupings
 from allsorts.report.heat import heat_maps
 from allsorts.report.points import map_data
-from allsorts.schema.objects import Field
+from allsorts.schema.objects import Field, Objects
 
 _MOST_ROWS, _MOST_BARS, _PICTURES = 200, 15, 8
 # For each column of a method's evidence: its heading, and what it means.
@@ -39,15 +38,14 @@ _CRITERIA = {
 }
 
 
-@dataclass(eq=False)
 class Page:
     """What every page has."""
 
-    summary: dict[str, Any]
-    source: str  # the name of the table's file, if it had one
-    records: bool
-
     most_cards, most_rows, most_listed = MOST_DRAWN, _MOST_ROWS, MOST_LISTED
+
+    def __init__(self, summary: dict[str, Any], objects: Objects, records: bool) -> None:
+        self.summary, self.records, table = summary, records, objects.sheets[0]
+        self.source = clipped(table.name) if table.path else ""
 
 
 class View(Page):
@@ -62,14 +60,12 @@ class View(Page):
     ) -> None:
         self._others, self.is_explored = others or (), others is not None
         self._explanation = explanation if records else explanation.in_aggregate
-        self._objects, self.records = explanation.fitted.objects, records
-        spec, table = self._objects.spec, self._objects.sheets[0]
-        ignored = spec.ignored | self._objects.unused
-        self.summary = without_ignored(summarise(explanation, names, records), ignored)
+        self._objects = objects = explanation.fitted.objects
+        summary, ignored = summarise(explanation, names, records), objects.spec.ignored
+        super().__init__(without_ignored(summary, ignored | objects.unused), objects, records)
         self.names = {each["cluster"]: each["name"] for each in self.summary["clusters"]}
         self.is_sampled = not self._explanation.sample.is_whole
-        self.source = clipped(table.name) if table.path else ""
-        self.n_ignored = len(ignored_columns(self._objects))
+        self.n_ignored = len(ignored_columns(objects))
         self.warnings = [n for n in self.summary["notes"] if n in explanation.judgement.notes]
 
     @cached_property
@@ -80,11 +76,10 @@ class View(Page):
     @property
     def roster(self) -> dict[str, Any]:
         """The clusters, as every script knows them."""
-        is_marked, clusters = len(self.names) > 1, self.summary["clusters"]
         listed = [
             {key: each[key] for key in ("cluster", "name", "size", "share")}
-            | {"mark": MARKS[each["standing"]] if is_marked else "", "tint": tint(each["cluster"])}
-            for each in clusters
+            | {"mark": mark, "tint": tint(each["cluster"])}
+            for each, mark in zip(self.summary["clusters"], marks(self.summary), strict=True)
         ]
         noun = self.summary["noun"][1]
         return {"clusters": listed, "palette": PALETTE, "shapes": SHAPES, "noun": noun}
@@ -190,22 +185,13 @@ class View(Page):
     def columns(self) -> list[tuple[str, str, str]]:
         """Each column's name, its use and the reason."""
         objects = self._objects
-        return [
-            *((_with_label(f), f.kind, f.reason) for f in objects.fields.values()),
-            *(
-                (_with_label(f), f"outcome ({f.kind})", "kept out of the clustering")
-                for f in objects.outcomes.values()
-            ),
-            *(
-                (
-                    _with_label(f),
-                    f"adjusted for ({f.kind})",
-                    "its effect is taken out of every field",
-                )
-                for f in objects.confounders.values()
-            ),
-            *((name, "left out", why) for name, why in self.summary["left_out"].items()),
-        ]
+        rows = [(_with_label(f), f.kind, f.reason) for f in objects.fields.values()]
+        for use, fields, why in (
+            ("outcome", objects.outcomes, "kept out of the clustering"),
+            ("adjusted for", objects.confounders, "its effect is taken out of every field"),
+        ):
+            rows += [(_with_label(f), f"{use} ({f.kind})", why) for f in fields.values()]
+        return rows + [(name, "left out", why) for name, why in self.summary["left_out"].items()]
 
 
 def _with_label(field: Field) -> str:

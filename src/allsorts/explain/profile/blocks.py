@@ -8,6 +8,7 @@ from itertools import chain, zip_longest
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints, Mask
+from allsorts.core.codes import commonest_first
 from allsorts.core.grouping import Grouping
 from allsorts.core.names import name_key
 from allsorts.core.values import Labels, Numbers
@@ -116,9 +117,7 @@ class Profiler:
         hides_few = not self.explanation.records
         if (yes := yes_among(levels)) is not None and counts.rows.shape[1] == len(levels):
             return [counting.shares(counts, list(levels), hides_few)[yes]]
-        totals = counts.weights.sum(axis=0)[: len(levels)]
-        common = np.argsort(-totals, kind="stable")[: self._most_levels]
-        common = common[totals[common] > 0]
+        common = commonest_first(counts.weights.sum(axis=0)[: len(levels)])[: self._most_levels]
         names = [*dict.fromkeys(levels[at] for at in (np.sort(common) if is_ordered else common))]
         place_of = {name: at for at, name in enumerate(names)}
         places = np.array([*(place_of.get(name, len(names)) for name in levels), len(names)])

@@ -13,7 +13,8 @@ from allsorts.core.disclosure import LEAST_GROUP
 from allsorts.core.errors import count_of
 from allsorts.core.nouns import Noun
 from allsorts.core.questions import clipped_header
-from allsorts.core.wording import clipped, percent
+from allsorts.core.wording import clipped, in_a_list, percent
+from allsorts.explain.phrases import answered
 from allsorts.explain.profile.lines import SHADES, Cell, Line, Share
 from allsorts.explain.traits import LEAST_KNOWN
 
@@ -52,8 +53,8 @@ class LineBlock:
         """One row, or a heading with a row for each level; then who lacks it, if any do."""
         mark, lines = "" if self.is_exact else " ≈", self.lines
         if len(lines) == 1:
-            label, level = self.heading, clipped(lines[0].level, _LEVEL_LETTERS)
-            label = f"{label}{' ' if label.endswith('?') else ': '}{level}" if level else label
+            level = clipped(lines[0].level, _LEVEL_LETTERS)
+            label = answered(self.heading, level) if level else self.heading
             yield TableRow("heading", label, lines[0].legend + mark, self._cells(lines[0]))
         else:
             yield TableRow("heading", self.heading, Share.legend + mark)
@@ -122,7 +123,7 @@ class Profile:
 
     def notes(self) -> list[str]:
         """What a reader must know, to go under the table."""
-        many, steps = self.noun.many, ", ".join(map(str, SHADES[:-1])) + f" and {SHADES[-1]}"
+        many, steps = self.noun.many, in_a_list(SHADES)
         notes = [
             f"A share is of the {many} who have a value; “missing” is a share of all.",
             "Orange is above the total and blue below it, from a standardised difference of "

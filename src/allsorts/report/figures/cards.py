@@ -8,7 +8,9 @@ import numpy as np
 
 from allsorts.core.nouns import Noun
 from allsorts.core.wording import clipped, figure, percent
+from allsorts.explain.phrases import answered
 from allsorts.explain.sentences import MARKS
+from allsorts.explain.traits import LEAST_EFFECT
 from allsorts.report.appearance import STATE_COLOURS, about, colour_of
 from allsorts.report.figures.axes import ChartAxis, Frame
 from allsorts.report.figures.legends import key, named, patch
@@ -64,7 +66,7 @@ def tile(trait: Mapping[str, Any], cluster: int) -> Drawing:
         heading = paragraph(trait["label"], TILE, BODY, SOFT, is_bold=True)
         return replace(column(heading, paragraph("No figure for this cluster.", TILE)), width=TILE)
     effect = f"effect {abs(trait['effect']):.2f}" if trait["effect"] else ""
-    ink = SOFT if abs(trait["effect"]) < 0.1 else INK
+    ink = SOFT if abs(trait["effect"]) < LEAST_EFFECT else INK
     room = 0.82 * (TILE - text_width(effect))  # without Arial, a bold font is up to a fifth wider
     heading = paragraph(_heading(trait), room, BODY, ink, most=6, is_bold=True)
     heading = replace(heading, marks=heading.marks + text(TILE, BODY, effect, text_anchor="end"))
@@ -74,8 +76,7 @@ def tile(trait: Mapping[str, Any], cluster: int) -> Drawing:
 
 def _heading(trait: Mapping[str, Any]) -> str:
     if trait["aspect"] == "value" and "level" in trait:
-        colon = "" if trait["label"].endswith("?") else ":"
-        return f"{trait['label']}{colon} {clipped(trait['level'], 80)}"
+        return answered(trait["label"], clipped(trait["level"], 80))
     return trait[{"words": "label", "path": "level"}.get(trait["aspect"], "phrase")]
 
 
@@ -87,9 +88,8 @@ def _reading(trait: Mapping[str, Any]) -> str:
         lead = f"{subject} from {' to '.join(middle['ends'])}:"
         figures = percent(middle["inside"]), percent(middle["outside"])
     elif "level" in trait:
-        lead = {"words": f"has {trait['level']}:", "path": "take this path:"}.get(
-            trait["aspect"], ""
-        )
+        leads = {"words": f"has {trait['level']}:", "path": "take this path:"}
+        lead = leads.get(trait["aspect"], "")
     else:
         lead = f"{trait['statistic']} {_ASPECTS.get(trait['aspect'], subject)}"
     figures = [about(each, is_exact) for each in figures]

@@ -1,7 +1,7 @@
 // Small helpers. Everything from the data reaches the page as text nodes, never as markup.
 
 const SVG = "http://www.w3.org/2000/svg";
-const INK = "#1b2430", SOFT = "#5a6572", GREY = "#aab2bc";
+const INK = "#1b2430", SOFT = "#5a6572";
 const FONT = "system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif";
 
 const byId = (id) => document.getElementById(id);
