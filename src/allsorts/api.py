@@ -216,7 +216,8 @@ def cluster(
     [0, 0, 0, 1, 1]
     """
     _refuse_slips(n_clusters, options)
-    options["min_size"], spec = min_size, None if spec is None else as_spec(spec)
+    spec = None if spec is None else as_spec(spec)
+    options["min_size"] = min_size  # which `_taken_by` may give to the method
     own = _taken_by(spec_for(data, spec, {"method": method}).method, options)
     reading = {
         name: options.pop(name) for name in (*READING_OPTIONS, "min_size") if name in options

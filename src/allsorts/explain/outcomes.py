@@ -116,9 +116,9 @@ class _Counted:
         )
         safe = counts if self.records else blurred(counts)
         is_kept = safe.any(axis=1)
-        places, counts, weights, safe = (own[is_kept] for own in (places, counts, weights, safe))
-        if not len(places):
+        if not len(places := places[is_kept]):
             return {}
+        counts, weights, safe = counts[is_kept], weights[is_kept], safe[is_kept]
         is_named = counts >= (1 if self.records else LEAST_GROUP)
         bases = self._sum("known weight")[places]
         shares = (weights if self.records else blurred_weights(counts, weights)) / bases[:, None]

@@ -51,6 +51,11 @@ class Job:
     earlier: Stages | None = None  # whose labels are to be compared
     aside: Schema | None = None  # reads the outcomes and case weights, where the stages do not
 
+    @property
+    def n_numbers(self) -> int:
+        """One more than the highest number of a cluster."""
+        return int(self.stages.numbers.max()) + 1
+
 
 class Census:
     """Every object's row of ``clusters.csv``, with their totals."""
@@ -63,10 +68,8 @@ class Census:
         self._starts = [each.span.start if each.span else 0 for each in dataset.partitions]
         self._numbers: Ints | None = None  # the final number for each label, where they differ
         self._held: pl.DataFrame | None = None
-        self._job, self._partitions = (
-            replace(job, spec=replace(job.spec, id=dataset.id)),
-            dataset.partitions,
-        )
+        self._job = replace(job, spec=replace(job.spec, id=dataset.id))
+        self._partitions = dataset.partitions
         self._objects: Objects | None = None  # if they are one partition
         self.changes = Counter[str]()  # of cells, in writing a folder of parts
         if dataset.n_objects is None:
@@ -77,7 +80,7 @@ class Census:
         else:
             self._spool = tempfile.TemporaryFile()  # noqa: SIM115 (it has no name, so none is left)
             weakref.finalize(self, self._spool.close)
-            self.totals, self._ends = Totals(int(job.stages.numbers.max()) + 1), [0]
+            self.totals, self._ends = Totals(job.n_numbers), [0]
             task = partial(_place, self._job)
             for totals, rows in spread(task, dataset.partitions, "Placing objects"):
                 self.totals.add(totals)
@@ -85,12 +88,10 @@ class Census:
         self.notes = summed(self.totals.notes)
         for at, count in enumerate(dataset.side_rows):
             if (strangers := count - self.totals.side_rows[at]) > 0:
-                origin, skipped = (
-                    dataset.partitions[0].sides[at].head.origin,
-                    count_of(strangers, "row"),
-                )
+                origin = dataset.partitions[0].sides[at].head.origin
+                skipped = count_of(strangers, "row")
                 self.notes.append(f"{origin}: skipped {skipped} whose id is not in the table.")
-        self.notes += tally_notes(+self.totals.tally, job.stages.encoder.fields)
+        self.notes += tally_notes(self.totals.tally, job.stages.encoder.fields)
 
     def renumber(self, numbers: Ints) -> None:
         """Give the clusters their final numbers."""
@@ -177,11 +178,8 @@ def _counted(
     job: Job, objects: Objects, placement: Placement, tally: Tally, ids: pl.Series | None
 ) -> tuple[Totals, pl.DataFrame]:
     """The totals and the rows of one partition, which has ``ids`` if it is one of several."""
-    labels, totals = (
-        placement.cluster,
-        Totals(int(job.stages.numbers.max()) + 1, tally, [*objects.notes]),
-    )
-    weights = objects.case_weights
+    labels, weights = placement.cluster, objects.case_weights
+    totals = Totals(job.n_numbers, tally, [*objects.notes])
     totals.count(("size",), labels)
     totals.count(("weight",), labels, weights)
     totals.count(("squared weight",), labels, None if weights is None else weights**2)

@@ -42,8 +42,9 @@ def drift(space: Space, given: Mapping[str, Any], detector: OutlierDetector) -> 
 def tally_notes(tally: Tally, field_kinds: Mapping[str, Any]) -> list[str]:
     """A sentence for each finding."""
     notes: list[str] = []
-    for (finding, name), count in tally.items():
+    for (finding, name), count in (+tally).items():  # the sign drops counts of 0
         known = tally["known", name]
+        has_moved = known >= _LEAST_VALUES and count > known / 2 > tally["far", name]
         if finding == "unusable":
             why = field_kinds[name].why_unusable
             objects = count_of(count, "object")
@@ -58,9 +59,7 @@ def tally_notes(tally: Tally, field_kinds: Mapping[str, Any]) -> list[str]:
                 f"{name} is far outside what was fitted for {count_of(count, 'object')}, marked "
                 f"as {'an outlier' if count == 1 else 'outliers'}. Check its units."
             )
-        elif (
-            finding != "known" and count > known / 2 > tally["far", name] and known >= _LEAST_VALUES
-        ):
+        elif finding in ("higher", "lower") and has_moved:
             notes.append(
                 f"{name} has moved: {count / known:.0%} of its values are much {finding} than is "
                 "usual in the fit. Check its units."

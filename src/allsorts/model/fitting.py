@@ -144,7 +144,8 @@ def finished(
         decimal=spec.decimal,
         date_order=spec.date_order,
     )
-    job = Job(stages, options, False, folder, earlier.stages if earlier else None)
+    before = earlier.stages if earlier else None
+    job = Job(stages, options, is_new=False, folder=folder, earlier=before)
     census = Census(dataset, job, (objects, placement, tally))
 
     uncounted = (n for n in objects.notes if not isinstance(n, CountedCells))

@@ -35,9 +35,7 @@ class ClusterNames:
         """A copy in which some clusters have new names."""
         for number in names.keys() - self.clusters:
             raise InputError(f"There is no cluster {number!r}. Choose from {self.clusters}.")
-        given = dict(enumerate(self.given)) | dict(names)
-        in_order = (str(given.get(number, "")) for number in range(max(given, default=-1) + 1))
-        return replace(self, given=tuple(in_order))
+        return replace(self, given=_by_number(dict(enumerate(self.given)) | dict(names)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds the names, and not the data that they come from."""
@@ -49,5 +47,8 @@ def with_learned(
 ) -> tuple[str, ...]:
     """Names by number, after those of an assigner's first columns have gone to their clusters."""
     names = {number: "" if name in learned else name for number, name in enumerate(given)}
-    names |= dict(zip(numbers.tolist(), learned, strict=False))
-    return tuple(names.get(number, "") for number in range(max(names, default=-1) + 1))
+    return _by_number(names | dict(zip(numbers.tolist(), learned, strict=False)))
+
+
+def _by_number(names: Mapping[int, str]) -> tuple[str, ...]:
+    return tuple(str(names.get(number, "")) for number in range(max(names, default=-1) + 1))

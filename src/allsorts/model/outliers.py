@@ -91,11 +91,12 @@ class OutlierDetector(Stored):
         far[rows] = self._far_in_a_part(space.part_distances(self.references))
         return far
 
-    def _far_in_a_part(self, part_distances: list[Floats], rank: int = 0) -> Mask:
+    def _far_in_a_part(self, part_distances: list[Floats], least_near: int = 0) -> Mask:
+        """Which objects have too few others within reach: by default, the detector's own least."""
         far = np.zeros(len(part_distances[0]), bool)
         for distances, reach in zip(part_distances, self.reach, strict=True):
             n_near = np.count_nonzero(distances <= reach, axis=1)
-            doubtful = np.flatnonzero(n_near < (rank or self.least_near))
+            doubtful = np.flatnonzero(n_near < (least_near or self.least_near))
             far[doubtful] |= np.count_nonzero(distances[doubtful] > reach, axis=1) >= self.least_far
         return far
 

@@ -41,7 +41,7 @@ class Stages:
 
     @property
     def clusters(self) -> list[int]:
-        """The clusters' numbers, in order. Only a refit that loses a cluster skips one."""
+        """The clusters' numbers, in order. A merge, or a refit that loses one, leaves a gap."""
         return sorted(set(self.numbers.tolist()) - {-1})
 
     @property

@@ -8,7 +8,7 @@ import numpy as np
 from allsorts.core.arrays import Floats, Ints, Rows, sample_rows
 from allsorts.core.case_weights import as_evidence, as_repeated, effective_size
 from allsorts.model.fitting import Clustering
-from allsorts.model.redundancy import StructuralZeros, distinct_rows
+from allsorts.model.redundancy import StructuralZeros, rows_to_judge
 from allsorts.space import Space
 from allsorts.validation.points import Points
 
@@ -52,7 +52,7 @@ class Judged:
             if np.count_nonzero(labels[rows] == cluster) < _LEAST_MEMBERS:
                 rows = np.union1d(rows, np.flatnonzero(labels == cluster)[:_LEAST_MEMBERS])
         space = space.take(rows)
-        rows = rows[distinct := distinct_rows(space)]
+        rows = rows[distinct := rows_to_judge(space)]
         places = np.searchsorted(clusters, labels[rows])
         return cls(space.take(distinct), places, None if weights is None else weights[rows])
 

@@ -15,7 +15,9 @@ from allsorts.model.names import ClusterNames
 
 def check_edits(spec: Spec) -> None:
     """Refuse what is wrong whatever the data, before any is read."""
-    edits_of(spec.edits), min_size_of(spec.min_size), names_of(spec.names)
+    edits_of(spec.edits)
+    min_size_of(spec.min_size)
+    names_of(spec.names)
 
 
 def as_specified(fitted: Clustering, folder: Path | None = None) -> Clustering:

@@ -10,14 +10,14 @@ from allsorts.core.arrays import Ints
 from allsorts.core.notes import LeftOut
 from allsorts.core.wording import listed
 from allsorts.model.redundancy.columns import comparable_columns
-from allsorts.model.redundancy.copies import distinct_rows, unrepeated_rows
+from allsorts.model.redundancy.copies import rows_to_judge, unrepeated_rows
 from allsorts.model.redundancy.formulas import formulas
 from allsorts.model.redundancy.one_hot import with_one_hot_sets_joined
 from allsorts.model.redundancy.recodings import recodings
 from allsorts.model.redundancy.zeros import StructuralZeros
 from allsorts.schema.objects import Objects
 
-__all__ = ["StructuralZeros", "distinct_rows", "unrepeated_rows", "without_redundant_columns"]
+__all__ = ["StructuralZeros", "rows_to_judge", "unrepeated_rows", "without_redundant_columns"]
 
 
 def without_redundant_columns(objects: Objects, rows: Ints) -> Objects:

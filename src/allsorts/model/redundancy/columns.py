@@ -6,7 +6,7 @@ import numpy as np
 
 from allsorts.core.arrays import Floats, Ints, evenly_spread
 from allsorts.core.values import Labels, Numbers
-from allsorts.schema.objects import Objects
+from allsorts.schema.objects import Field, Objects
 
 # The log odds against chance that a rule needs. Among few rows, everything is a function of
 # everything; this takes 36 rows for an even yes/no column, and holds among millions of pairs.
@@ -43,10 +43,7 @@ def comparable_columns(objects: Objects, rows: Ints) -> list[Suspect]:
             field.name,
             np.ascontiguousarray(values),
             isinstance(field.values, Numbers),
-            bool(
-                (measure := field.kind_class.as_measure("", field.values.take(rows[:1])))
-                and measure.is_dated
-            ),
+            _is_dated(field),
             field.name in weights or field.name in objects.confounders,
         )
         for field, values in zip(fields, table.T, strict=True)
@@ -60,6 +57,11 @@ def first_of_each(table: Floats) -> tuple[Ints, Ints]:
     _, firsts, counts = np.unique(rows, return_index=True, return_counts=True)
     order = np.argsort(firsts)
     return firsts[order], counts[order]
+
+
+def _is_dated(field: Field) -> bool:
+    measure = field.kind_class.as_measure("", field.values.take(np.arange(1)))
+    return bool(measure and measure.is_dated)
 
 
 def _as_floats(values: object) -> Floats:

@@ -30,8 +30,8 @@ def unrepeated_rows(space: Space) -> Ints:
     return np.arange(len(space))
 
 
-def distinct_rows(space: Space) -> Ints:
-    """The rows to judge by: each object once, unless its twins could be chance."""
+def rows_to_judge(space: Space) -> Ints:
+    """Each object once, unless its twins could be chance."""
     firsts = first_of_each(space.coordinates)[0]
     are_copies = len(firsts) < len(space) and _are_measured_finely(space.take(firsts))
     return firsts if are_copies else np.arange(len(space))

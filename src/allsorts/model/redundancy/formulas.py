@@ -26,10 +26,8 @@ def _linear(columns: dict[str, Floats], numbers: Sequence[Suspect]) -> dict[str,
     names, table = _complete(columns)
     if len(names) < 3:
         return {}
-    correlations, users = (
-        np.atleast_2d(np.corrcoef(table.T)),
-        {c.name for c in numbers if c.is_users},
-    )
+    correlations = np.atleast_2d(np.corrcoef(table.T))
+    users = {c.name for c in numbers if c.is_users}
     found, basis = dict[str, list[str]](), list[int]()
     for at in range(len(names)):
         own = correlations[basis, at]

@@ -14,10 +14,10 @@ from allsorts.methods.kmedoids import NearestMedoid
 from allsorts.methods.mixture import MixtureAssigner
 from allsorts.methods.nodes import NeighbourAssigner
 from allsorts.model.edits.assigner import EditedAssigner
-from allsorts.model.sql.mixture import mixture_scores, named, products
+from allsorts.model.sql.mixture import mixture_scores
 from allsorts.model.sql.nearest import centre_scores, vote_scores
 from allsorts.model.sql.objects import SqlObjects
-from allsorts.model.sql.query import Query
+from allsorts.model.sql.query import Query, named, products
 from allsorts.model.sql.stand_in import NeighbourVote, is_plain, stand_in
 from allsorts.model.stages import Stages
 from allsorts.space import Space

@@ -1,6 +1,6 @@
 """The latent class model in SQL: what `LatentClasses.log_odds` and `Components.apply` work out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
@@ -11,7 +11,7 @@ from allsorts.core.arrays import Floats
 from allsorts.core.sql import case, number, total
 from allsorts.methods.mixture import MixtureAssigner
 from allsorts.model.sql.gaps import BORDER, eliminated, find_gaps
-from allsorts.model.sql.query import Query
+from allsorts.model.sql.query import Query, named, products
 from allsorts.space.reduction import Components
 
 
@@ -49,16 +49,6 @@ def mixture_scores(
         score += " - COALESCE(g.a, 0) / 2"
         source += f"\n  LEFT JOIN {solved} AS g ON g.n = o.n AND g.i = {BORDER} + c.k"
     return query.select("scores", ["o.n", "c.k", f"{score} AS score"], source)
-
-
-def named(prefix: str, matrix: Floats) -> dict[str, Floats]:
-    """The columns of a matrix, as those of a table of constants."""
-    return {f"{prefix}{at}": column for at, column in enumerate(matrix.T)}
-
-
-def products(columns: Iterable[str], prefix: str) -> list[str]:
-    """The terms of the dot product of an object and a row of constants. A gap is zero."""
-    return [f"COALESCE(o.{x}, 0) * c.{prefix}{at}" for at, x in enumerate(columns)]
 
 
 def _marginal(layout: Layout, classes: LatentClasses, width: int) -> tuple[Layout, LatentClasses]:

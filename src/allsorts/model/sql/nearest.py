@@ -6,13 +6,12 @@ import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.sql import case, number, total
-from allsorts.model.sql.mixture import named
-from allsorts.model.sql.query import Query
+from allsorts.model.sql.query import Query, named
 from allsorts.space import Space
 from allsorts.space.table import Table
 
 TIE_BREAK = 1e-3  # of a vote, so that of two clusters with as many the nearer wins
-SAME = 1e-6  # a distance that is only rounding
+_SAME = 1e-6  # a distance that is only rounding
 
 
 def centre_scores(query: Query, centres: Floats, rows: str, columns: Sequence[str]) -> str:
@@ -50,6 +49,6 @@ def vote_scores(
     pairs = query.select("distances", ["o.n", "c.k", "c.label", distance], source)
     place = "ROW_NUMBER() OVER (PARTITION BY n ORDER BY COALESCE(distance, 1e30), k) AS place"
     ranked = query.select("neighbours", ["n", "label", "distance", place], pairs)
-    vote = case([(f"distance < {SAME}", width)], otherwise=1)
+    vote = case([(f"distance < {_SAME}", width)], otherwise=1)
     votes = ["n", "label AS k", f"SUM({vote}) - {TIE_BREAK} * MIN(place) AS score"]
     return query.select("scores", votes, f"{ranked} WHERE place <= {width} GROUP BY n, label")

@@ -26,7 +26,7 @@ class SqlObjects(NamedTuple):
     coordinates: Sequence[str]  # those of the part ``table``, which come first
 
 
-def table_of(stages: Stages) -> Table:
+def _table_of(stages: Stages) -> Table:
     """The scalar fields. Other parts are refused, unless they only add to a log's measures."""
     first, of_logs = stages.encoder.parts[0].kind, [i for i in stages.schema.inputs if i.summary]
     spared = {column.name for each in of_logs for column in each.columns}
@@ -42,7 +42,7 @@ def read_objects(
     query: Query, stages: Stages, source: str, id: str | None, renamed: Mapping[str, str]
 ) -> SqlObjects:
     """Add the tables that read and encode the rows of the user's."""
-    table, part, steps = table_of(stages), stages.encoder.parts[0], Steps(query.dialect)
+    table, part, steps = _table_of(stages), stages.encoder.parts[0], Steps(query.dialect)
     cells, scores = _cells(stages.schema, renamed), []
     for name, kind in table.fields.items():
         try:

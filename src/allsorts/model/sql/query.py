@@ -1,6 +1,6 @@
 """One SELECT, built as a chain of common table expressions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from allsorts.core.arrays import Floats
@@ -69,11 +69,19 @@ class Query:
         return "WITH " + ",\n".join(self.tables) + f"\n{last}"
 
     def _add(self, purpose: str, definition: str) -> str:
-        name = (
-            f"allsorts_{len(self.tables) + 1}_{purpose}"  # so that it hides no table of the user's
-        )
+        name = f"allsorts_{len(self.tables) + 1}_{purpose}"  # so it hides no table of the user's
         self.tables.append(name + definition)
         return name
+
+
+def named(prefix: str, matrix: Floats) -> dict[str, Floats]:
+    """The columns of a matrix, as those of a table of constants."""
+    return {f"{prefix}{at}": column for at, column in enumerate(matrix.T)}
+
+
+def products(columns: Iterable[str], prefix: str) -> list[str]:
+    """The terms of the dot product of an object and a row of constants. A gap is zero."""
+    return [f"COALESCE(o.{x}, 0) * c.{prefix}{at}" for at, x in enumerate(columns)]
 
 
 def _check_width(count: int) -> None:

@@ -62,9 +62,8 @@ def upgraded(index: Tree, members: Mapping[str, bytes]) -> Tree:
 def _record(name: str, old: Tree) -> Tree:
     """One record, under its new names and with the constants that it used."""
     renamed = _THEN["renamed"].get(name, {})
-    new = {renamed.get(key, key): value for key, value in old.items()} | _THEN["added"].get(
-        name, {}
-    )
+    new = {renamed.get(key, key): value for key, value in old.items()}
+    new |= _THEN["added"].get(name, {})
     match name:
         case "kind:series":
             new["end"] = new["end"] if np.isfinite(new["end"]) else None
