@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 import allsorts
+from allsorts.explain.second_cohort import headline
 
 CENTRES = 7 * np.array([[0, 0, 0, 0], [1, 1, 0, 0], [0, 0, 1, 1]])
 
@@ -24,7 +25,8 @@ def cloud(seed):
 
 @pytest.fixture(scope="module")
 def result():
-    return allsorts.cluster(cohort(0), 3, method="kmeans", outcomes="fate", ignore="wt")
+    options = {"outcomes": "fate", "ignore": "wt", "noun": "patients"}
+    return allsorts.cluster(cohort(0), 3, method="kmeans", **options)
 
 
 def test_real_groups_come_back_with_their_profiles_and_outcomes(result):
@@ -110,10 +112,26 @@ def test_a_saved_or_pickled_model_gives_the_same_and_knows_no_outcome(result, ru
     printed = run("validate m.allsorts s.csv --outcome fate -o out", s=cohort(1).write_csv()).out
     own = result.validate("s.csv")
     assert own.describe() in printed
+    assert "Among these 160 patients" in printed
     assert json.loads(Path("out/validation.json").read_text()) == own.summary()
     assert "Found afresh" in Path("out/validation.html").read_text()
     assert b"fate" not in (pickled := pickle.dumps(result.model))
     assert pickle.loads(pickled).validate("s.csv", outcomes="fate").summary() == own.summary()
+
+
+@pytest.mark.parametrize(
+    ("marks", "said"),
+    [
+        ("group untested", "the one cluster that could be tested comes back, as a real group"),
+        ("no untested", "the one cluster that could be tested does not come back"),
+        ("slice slice", "both clusters come back, as slices"),
+        ("group slice no", "2 of the 3 clusters come back: 1 as a real group and 1 as a slice"),
+    ],
+)
+def test_the_headline_counts_what_comes_back(marks, said):
+    clusters = [{"comes_back": mark} for mark in marks.split()]
+    summary = {"clusters": clusters, "noun": ("cat", "cats"), "n_objects": 90}
+    assert headline(summary) == f"Among these 90 cats, {said}."
 
 
 def test_without_records_no_cell_is_quoted(result):

@@ -55,7 +55,7 @@ def cramers_v(first: Ints, second: Ints, weights: Floats) -> float:
     """Cramér's V of two lists of codes, without what chance gives at the effective size."""
     table = np.zeros((first.max(initial=0) + 1, second.max(initial=0) + 1))
     np.add.at(table, (first, second), weights)
-    size = effective_size_from(weights.sum(), float(weights @ weights))
+    size = float(effective_size_from(weights.sum(), float(weights @ weights)))
     return float(association_of(table, size).cramers_v)
 
 
