@@ -62,7 +62,7 @@ def inputs_of(n_rows: int, folder: Path) -> Inputs:
         "adjust": table.with_columns(site=rng.choice(list("ABCDEF"), n_rows)),
         "examples": table.with_columns(known=pl.Series(known)),
         "two groupings": table.hstack(second.select(pl.all().name.prefix("second "))),
-        "log": pl.read_csv(folder / "log.csv"),
+        "log": pl.read_csv(folder / "log.csv").rename({"customer": "customer_id"}),
         "sequences": states_of(groups[: _LONG * n_rows // _STEPS]),
     }
 
@@ -170,7 +170,7 @@ def commands(inputs: Inputs, folder: Path) -> Iterator[Job]:
     yield command("validate", model, table, "-o", folder / "validated")
     yield command("sql", model, "--table", "objects")
     yield command("cluster -k 4 --merge 2,3 --split 0 --min-size 0.02", table, *to_folder)
-    yield command("cluster --excel --explore", table, *to_folder)
+    yield command("cluster --excel --explore", table, "-o", folder / "explored")
     yield command("compare", table)
     yield command("distances", files["paired"], *to_file)
     yield command("sample", table, "-n", 100, *to_file)
