@@ -56,7 +56,7 @@ def cramers_v(first: Ints, second: Ints, weights: Floats) -> float:
     table = np.zeros((first.max(initial=0) + 1, second.max(initial=0) + 1))
     np.add.at(table, (first, second), weights)
     size = float(effective_size_from(weights.sum(), float(weights @ weights)))
-    return float(association_of(table, size).cramers_v)
+    return float(association_of(table, float(size)).cramers_v)
 
 
 def _occupied(counts: Floats) -> Floats:
