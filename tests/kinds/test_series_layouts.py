@@ -202,3 +202,13 @@ def test_trips_with_many_numbers_are_a_log_though_some_follow_the_route():
         **{name: pl.Series(rng.normal(size=len(trips))) for name in ("a", "b", "c")},
     )
     assert read(trips).kinds["labs"] == "events"
+
+
+def test_a_label_that_changes_for_a_few_objects_is_their_commonest():
+    smokes = pl.Series(np.where(LABS["id"] % 3 == 1, "yes", "no"))
+    clean, slip = (LABS.with_columns(smokes=s) for s in (smokes, smokes.clone().scatter(0, "yes")))
+    objects = read(slip)
+    assert objects.to_frame()["smokes"].equals(read(clean).to_frame()["smokes"])
+    assert "1 entry unlike others of the same id (first: 'yes', row 0)" in " ".join(objects.notes)
+    result = allsorts.cluster(read(clean), 2, method="kmeans")
+    assert_array_equal(result.model.assign(PATIENTS, slip).labels, result.labels)

@@ -146,9 +146,8 @@ def _read(fitted: InputSchema, side: Side, table: Sheet) -> Iterator[Field]:
     for column, header in zip(fitted.columns, headers, strict=True):
         cells = side.column_named(header)
         gaps = column.parser.find_gaps(cells)
-        if (constant := joining.find_constant(cells, gaps, side.owners, len(side.ids))) is None:
-            raise joining.changes_within_ids(header, sheet)
-        aligned = joining.align(sheet, constant)
+        rows = joining.usual_rows(cells, gaps, side.owners, len(side.ids))
+        aligned = joining.align(sheet, rows)
         yield _field(column, aligned.frame.get_column(header), replace(side, sheet=aligned))
 
 

@@ -37,6 +37,8 @@ from allsorts.schema.objects import Field, Objects, without_case_weights
 from allsorts.schema.spans import with_long_columns, with_spans
 from allsorts.schema.survival import other_follow_ups, survival_notes, with_survival_as_outcomes
 
+_MOST_CHANGING = 0.1  # of the objects, for a column of a long input to be a field of theirs
+
 
 def infer(sheets: Sequence[Sheet], spec: Spec) -> Objects:
     """Find the ids, settle the kinds and the parsers, parse the cells and join the side inputs.
@@ -263,18 +265,22 @@ class _Inference:
 
     def _add_constant(self, header: str, name: str, side: Side) -> tuple[ColumnSchema, ...]:
         """Add a column of a long input that holds no readings but one entry for each object."""
-        column = side.column(side.sheet.frame.get_column(header))
-        gaps = column.spells(column.gaps)
-        rows = joining.find_constant(column, gaps, side.owners, len(self.ids))
-        if rows is not None and header not in side.set_aside:
-            return self._add_columns({header: name}, joining.align(side.sheet, rows))
+        column = side.column(side.sheet.frame.get_column(header)).quietly()
+        gaps, owners = column.spells(column.gaps), side.owners
+        most = 0 if name in self.spec.set_aside else _MOST_CHANGING
+        if header not in side.set_aside and joining.share_changing(column, gaps, owners) <= most:
+            rows = joining.usual_rows(column, gaps, owners, len(self.ids))
+            added = self._add_columns({header: name}, joining.align(side.sheet, rows))
+            self.notes += column.notes if added else []
+            return added
         if reason := self._reader.why_unwanted(name):
             self.left_out[name] = reason
         elif self._reader.is_named(name):
             raise joining.changes_within_ids(header, side.sheet)
         else:
             changes = "it holds no readings, and changes between an id's rows"
-            self._leave_out(name, side.set_aside.get(header, changes))
+            why = "it numbers the rows" if is_counter(header) else changes
+            self._leave_out(name, side.set_aside.get(header, why))
         return ()
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.arrays import Ints, Mask
+from allsorts.core.codes import within
 from allsorts.core.errors import InputError, count_of
 from allsorts.core.names import find_name
 from allsorts.core.sheet import Sheet
@@ -135,14 +136,36 @@ def mostly_matches(ids: pl.Series, theirs: pl.Series, are_files: bool) -> bool:
     return bool((match_ids(ids, theirs, are_files) >= 0).mean() > 0.5)
 
 
-def find_constant(column: Column, gaps: Mask, owners: Ints, count: int) -> Ints | None:
-    """A row with each object's entry in a long input's column; None if an object has several."""
+def share_changing(column: Column, gaps: Mask, owners: Ints) -> float:
+    """Among the objects with several entries in a long input's column, those whose differ."""
+    known, labels = _known_entries(column, gaps, owners)
+    owners, lasts = owners[known], np.zeros(owners.max(initial=0) + 1, labels.dtype)
+    lasts[owners] = labels
+    n_changing = np.count_nonzero(np.bincount(owners[labels != lasts[owners]]))
+    return float(n_changing and n_changing / np.count_nonzero(np.bincount(owners) > 1))
+
+
+def usual_rows(column: Column, gaps: Mask, owners: Ints, count: int) -> Ints:
+    """A row with each object's commonest entry in such a column, or -1. Others get a note."""
+    known, labels = _known_entries(column, gaps, owners)
+    owners, places = owners[known], np.full(count, -1)
+    places[owners] = np.arange(len(known))
+    if (labels != labels[places[owners]]).any():
+        # A tie goes to the last in the alphabet, so that the order of the rows is of no account.
+        _, firsts, counts = np.unique(within(owners, labels), return_index=True, return_counts=True)
+        firsts = firsts[np.argsort(counts, kind="stable")]
+        places[owners[firsts]] = firsts
+        is_other = np.zeros(len(column.cells), bool)
+        is_other[known] = labels != labels[places[owners]]
+        column.note(is_other, "unlike others of the same id", ". Each id's commonest is used.")
+    return np.append(known, -1)[places]
+
+
+def _known_entries(column: Column, gaps: Mask, owners: Ints) -> tuple[Ints, Ints]:
+    """The rows that have an object and an entry, and each entry's place in the alphabet."""
     entries, codes = column.distinct
     known = np.flatnonzero((owners >= 0) & ~gaps)
-    rows = np.full(count, -1)
-    rows[owners[known]] = known
-    labels = entries.str.to_lowercase().rank("dense").to_numpy()[codes]
-    return rows if (labels[known] == labels[rows[owners[known]]]).all() else None
+    return known, entries.str.to_lowercase().rank("dense").to_numpy()[codes[known]]
 
 
 def changes_within_ids(header: str, sheet: Sheet) -> InputError:
