@@ -13,7 +13,7 @@ import allsorts
 from allsorts.core import runner, workers
 from allsorts.core.errors import InputError
 from allsorts.core.runner import running
-from allsorts.schema.survey import hashed
+from allsorts.schema.scanning import hashed
 
 distributed = pytest.importorskip("distributed")
 QUICK = {"n_clusters": 3, "method": "kmeans"}

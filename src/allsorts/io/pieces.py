@@ -1,10 +1,11 @@
 """Some rows of an input, which can be read alone, on any machine that sees its files."""
 
+import pickle
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 from urllib.parse import unquote
 
 import polars as pl
@@ -82,6 +83,11 @@ def taken(sheet: Sheet, rows: Ints) -> Sheet:
     """Some rows of a sheet, which keep their numbers."""
     numbers = pl.Series(rows) if sheet.rows is None else sheet.rows.gather(rows)
     return replace(sheet, frame=sheet.frame[rows], rows=numbers)
+
+
+def compact(value: Any) -> Any:
+    """A copy, since a few rows of text would otherwise keep their whole piece in memory."""
+    return pickle.loads(pickle.dumps(value))
 
 
 def stacked(sheets: Sequence[Sheet]) -> Sheet:

@@ -15,7 +15,7 @@ from allsorts.core.runner import has_scheduler, run_each, spread
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.io import pieces as cutting
-from allsorts.io.pieces import Piece, head_of, read_in_order, stacked, taken
+from allsorts.io.pieces import Piece, compact, head_of, read_in_order, stacked, taken
 from allsorts.io.sources import Source
 from allsorts.parsing.ids import as_ids
 from allsorts.parsing.long import is_log
@@ -25,7 +25,7 @@ from allsorts.schema.logs import table_first
 from allsorts.schema.objects import Objects
 from allsorts.schema.partitions import Nearby, Partition, filled_rows
 from allsorts.schema.regrouping import regrouped
-from allsorts.schema.survey import IndivisibleError, LongTableError, check_ids, compact, surveyed
+from allsorts.schema.scanning import IndivisibleError, LongTableError, check_ids, scanned
 
 STREAMED_BYTES = 110_000_000  # holding a larger table whole would take about a gigabyte
 _SIDE_DISCOUNT = 3  # joining in pieces is slow, so side inputs are held for longer
@@ -174,7 +174,7 @@ def _cut_as_the_table(
     if not (pieces[0].load or pieces[0].folder):
         cuts = np.split(rows, rows[_HELD_ROWS::_HELD_ROWS])
         pieces = [Piece(taken(heads[0], own)) for own in cuts]
-    table = list(surveyed(pieces, heads[0], key, is_table=True))
+    table = list(scanned(pieces, heads[0], key, is_table=True))
     is_exact = key is not None and check_ids(table, heads, key, spec)
     columns, side_rows = [], []
     for pieces, head, own in zip(inputs[1:], heads[1:], keys[1:], strict=True):
@@ -183,7 +183,7 @@ def _cut_as_the_table(
             side_rows.append(0)
             continue
         ordered_by = None if head.folder_of or heads[0].folder_of else own
-        found = list(surveyed(pieces, head, ordered_by, is_table=False))
+        found = list(scanned(pieces, head, ordered_by, is_table=False))
         near = (tuple(other.piece for other in found if each.meets(other)) for each in table)
         empty = compact(taken(head, rows[:0]))
         columns.append([Nearby(empty, own, some) for some in near])

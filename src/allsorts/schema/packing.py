@@ -8,8 +8,8 @@ import polars as pl
 
 from allsorts.core.sheet import Factors
 from allsorts.io.dtypes import alike
+from allsorts.io.pieces import compact
 from allsorts.parsing.factors import factorize, may_have_few
-from allsorts.schema.survey import compact
 
 _MOST_ENTRIES = 1 << 16
 

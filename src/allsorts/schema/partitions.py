@@ -10,11 +10,10 @@ import polars as pl
 from allsorts.core.arrays import Ints
 from allsorts.core.errors import InputError
 from allsorts.core.sheet import Sheet
-from allsorts.io.pieces import Piece, stacked, taken
+from allsorts.io.pieces import Piece, compact, stacked, taken
 from allsorts.parsing.ids import as_ids
 from allsorts.schema.ids import ids_as_typed
 from allsorts.schema.joining import find_owners
-from allsorts.schema.survey import compact
 
 
 class Nearby(NamedTuple):

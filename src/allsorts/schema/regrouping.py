@@ -19,7 +19,7 @@ from allsorts.core.errors import InputError
 from allsorts.core.notes import summed
 from allsorts.core.runner import run_each, spread
 from allsorts.core.sheet import Factors, Sheet
-from allsorts.io.pieces import Piece, check_columns, taken
+from allsorts.io.pieces import Piece, check_columns, compact, taken
 from allsorts.io.spool import Spool
 from allsorts.parsing.columns import as_strings
 from allsorts.parsing.ids import are_no_ids, as_ids, match_ids
@@ -28,7 +28,7 @@ from allsorts.schema.joining import Strangers
 from allsorts.schema.packing import Packed, by_entries, joined, packed
 from allsorts.schema.partitions import Nearby, Partition
 from allsorts.schema.runs import Rows, Run
-from allsorts.schema.survey import IndivisibleError, compact
+from allsorts.schema.scanning import IndivisibleError
 
 _RUN_PIECES = 8  # that are sorted together, which bounds the memory
 _PARTITION_PIECES, _MOST_LINES = 2, 400_000

@@ -1,6 +1,5 @@
 """One reading of every piece of an input, which counts its rows and checks its ids."""
 
-import pickle
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -15,7 +14,7 @@ from allsorts.core.errors import InputError
 from allsorts.core.runner import spread
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
-from allsorts.io.pieces import Piece, check_columns, stacked, taken
+from allsorts.io.pieces import Piece, check_columns, compact, stacked, taken
 from allsorts.parsing.ids import as_ids
 from allsorts.schema.ids import find_id, ids_as_typed, read_ids
 
@@ -34,7 +33,7 @@ class LongTableError(IndivisibleError):
 
 
 @dataclass(frozen=True)
-class Surveyed:
+class Scanned:
     """A piece, with what one reading of it showed."""
 
     piece: Piece
@@ -48,36 +47,29 @@ class Surveyed:
         return not (a and b) or (a[0] <= b[1] and b[0] <= a[1])
 
 
-def compact(value: Any) -> Any:
-    """A copy, since a few rows of text would otherwise keep their whole piece in memory."""
-    return pickle.loads(pickle.dumps(value))
-
-
-def surveyed(
-    pieces: list[Piece], head: Sheet, key: str | None, is_table: bool
-) -> Iterator[Surveyed]:
+def scanned(pieces: list[Piece], head: Sheet, key: str | None, is_table: bool) -> Iterator[Scanned]:
     """Read every piece once, so that a fault anywhere shows before any fitting."""
-    survey = partial(_survey, replace(head, frame=head.frame.clear(), rows=None), key, is_table)
+    scan = partial(_scan, replace(head, frame=head.frame.clear(), rows=None), key, is_table)
     before: Counter[str] = Counter()
-    answers = spread(partial(_or_none, survey), pieces, f"Reading {head.name}")
+    answers = spread(partial(_or_none, scan), pieces, f"Reading {head.name}")
     for piece, answer in zip(pieces, answers, strict=True):
         origin = piece.sheet.origin
         piece = replace(piece, before=before[origin])
         # A fault is met again, now that its row can be named.
-        span, count, *ids = answer or next(spread(survey, [piece]))
+        span, count, *ids = answer or next(spread(scan, [piece]))
         before[origin] += span
         if count:
-            yield Surveyed(piece, count, *ids)
+            yield Scanned(piece, count, *ids)
 
 
-def _or_none(survey: Any, piece: Piece) -> Any:
+def _or_none(scan: Any, piece: Piece) -> Any:
     try:
-        return survey(piece)
+        return scan(piece)
     except InputError:
         return None
 
 
-def _survey(
+def _scan(
     head: Sheet, key: str | None, is_table: bool, piece: Piece
 ) -> tuple[int, int, Extent | None, bool]:
     sheet, span = piece.read()
@@ -102,14 +94,14 @@ def _loose(ids: pl.Series) -> pl.Series:
     return as_ids(ids).str.normalize("NFC").str.to_lowercase().str.strip_suffix(".0")
 
 
-def check_ids(table: list[Surveyed], heads: list[Sheet], name: str, spec: Spec) -> bool:
+def check_ids(table: list[Scanned], heads: list[Sheet], name: str, spec: Spec) -> bool:
     """Refuse a repeated id, and say whether some differ only in spelling.
 
     Ids in order need no more reading. Others cost 8 bytes each, for as long as the check takes.
     """
     ordered = sorted(table, key=lambda own: own.extent or ())
     if not any(own.may_repeat for own in table) and not any(
-        map(Surveyed.meets, ordered, ordered[1:])
+        map(Scanned.meets, ordered, ordered[1:])
     ):
         return False
     pieces, repeated = [own.piece for own in table], {}
