@@ -7,7 +7,7 @@ from allsorts.kernels.fusion import look_up, uncertainties, weighted_mean
 
 
 @pytest.mark.parametrize("gaps", [0, 0.6, 1])
-@pytest.mark.parametrize("shape", [(1, 5), (4, 70), (2, 0)])
+@pytest.mark.parametrize("shape", [(1, 5), (4, 70), (2, 600), (2, 0)])
 def test_only_the_parts_that_are_there_count(shape, gaps):
     rng = np.random.default_rng(0)
     parts = with_gaps(rng.random(shape), gaps, rng).astype(np.float32)

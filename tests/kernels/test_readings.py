@@ -41,7 +41,7 @@ def test_lines_and_interpolations_match_numpy():
     offsets, times, values, _ = arranged(*readings(1), 32)
     own = Long(offsets, times, values, ("x", "y")).variable(1)
     lines, grid = trends(own), np.linspace(-1.5, 13.5, 21)
-    joined = interpolated(own, np.tile(grid, (32, 1)))
+    joined = interpolated(own, np.ones(32), grid - 1)
     for at in range(32):
         x, y = times[offsets[at] : offsets[at + 1]], values[offsets[at] : offsets[at + 1], 1]
         x, y, expected = x[y == y], y[y == y], np.full(8, np.nan)

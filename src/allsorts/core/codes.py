@@ -50,7 +50,9 @@ def places_by_code(codes: Ints) -> Iterator[tuple[int, Ints]]:
 def sorted_pairs(major: Ints, minor: Ints) -> tuple[Ints, Ints]:
     """Pairs of codes from 0 up, in order. Sorting them as one narrow number beats any argsort."""
     n_bits = int(minor.max(initial=0)).bit_length()
-    dtype = np.uint32 if int(major.max(initial=0)).bit_length() + n_bits <= 32 else np.uint64
-    keys = major.astype(dtype) << dtype(n_bits) | minor.astype(dtype)
+    is_narrow = int(major.max(initial=0)).bit_length() + n_bits <= 32
+    keys: Array = major.astype(np.uint32 if is_narrow else np.uint64)
+    keys <<= n_bits
+    keys |= minor.astype(keys.dtype)
     keys.sort()
-    return keys >> dtype(n_bits), keys & dtype((1 << n_bits) - 1)
+    return keys >> n_bits, keys & (1 << n_bits) - 1

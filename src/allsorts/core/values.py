@@ -120,7 +120,7 @@ class Long:
         """The readings of one variable, with no gaps."""
         if isinstance(self.held, np.ndarray):
             rows = rows_where(~np.isnan(self.held[:, at]))
-            numbers = self.held[rows, at]
+            numbers = np.ascontiguousarray(self.held[rows, at])
         else:
             own = slice(*self._by_variable.indptr[at : at + 2])
             rows, numbers = self._by_variable.indices[own], self._by_variable.data[own]

@@ -16,7 +16,7 @@ from allsorts.core.runner import running
 from allsorts.schema.arguments import ClusterCount, RandomState, as_sources, read_like
 from allsorts.schema.objects import Objects
 from allsorts.space import Space
-from allsorts.space.space import by_blocks
+from allsorts.space.blocks import by_blocks
 
 # A constructor that only stores its arguments is what scikit-learn asks for, and is a dataclass's.
 # Equality and the repr stay scikit-learn's.
@@ -123,7 +123,7 @@ class Clusterer(ClusterMixin, Estimator):  # type: ignore[misc]
         """The rows that ``answer`` gives for each block of objects, as the model prepares them."""
         encoder = self.result_.model.stages.encoder
         with running(self.n_jobs):
-            pieces, _ = by_blocks(lambda space, _: answer(space), encoder, objects.values())
+            pieces, _ = by_blocks(lambda block: answer(block.space), encoder, objects.values())
         return np.concatenate(pieces)
 
 

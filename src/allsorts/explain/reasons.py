@@ -12,7 +12,6 @@ import numpy as np
 from allsorts.core.arrays import Floats, Ints, Mask
 from allsorts.core.codes import places_by_code
 from allsorts.core.grouping import Grouping
-from allsorts.core.runner import run_each
 from allsorts.core.values import Labels
 from allsorts.core.wording import spread_of
 from allsorts.explain.explanation import Explanation
@@ -21,12 +20,11 @@ from allsorts.explain.sample import Sample
 from allsorts.kinds import Kind
 from allsorts.kinds.description import Measure
 from allsorts.schema.objects import Field
-from allsorts.space import Space
+from allsorts.space.blocks import Block, by_blocks
 
 _PER_FIELD = 3  # measures
 _OBSCURE = 0.5  # a swing, or a height at one point, must say twice as much as an average
 _TAIL = 0.02  # beyond which a value says no more
-_BLOCK = 4096  # objects
 
 
 @dataclass(frozen=True)
@@ -81,28 +79,18 @@ def reasons_for(explanation: Explanation, rows: Ints, most: int) -> Reasons:
 def _field_pulls(explanation: Explanation, rows: Ints, most: int) -> tuple[Ints, Ints, Floats]:
     """Each object's next cluster, and the places and pulls of its strongest fields."""
     fitted, geometry = explanation.fitted, explanation.geometry
-    encoded = np.full(len(fitted.objects), -1)
-    encoded[fitted.rows] = np.arange(len(fitted.rows))
 
-    def strongest(asked: Ints) -> tuple[Ints, Ints, Ints, Floats]:
-        block = rows[asked]
-        if encoded[block[0]] >= 0:
-            space = fitted.space.take(encoded[block])
-        else:
-            space = Space.of(fitted.stages.encoder, fitted.objects.values_at(block))
-        places = explanation.sample.held.places[block]
-        others = geometry.runners_up(space, places)
-        pulls = geometry.pulls(space, places, others)
+    def strongest(block: Block) -> tuple[Ints, Ints, Floats]:
+        places = explanation.sample.held.places[block.rows]
+        others = geometry.runners_up(block.space, places)
+        pulls = geometry.pulls(block.space, places, others)
         fields = np.argsort(-np.abs(pulls), axis=1)[:, :most]
-        return asked, others, geometry.used[fields], np.take_along_axis(pulls, fields, 1)
+        return others, geometry.used[fields], np.take_along_axis(pulls, fields, 1)
 
-    in_order = np.argsort(encoded[rows], kind="stable")  # that of the space, which is quick to take
-    alike = np.split(in_order, [np.count_nonzero(encoded[rows] < 0)])
-    blocks = [each[at : at + _BLOCK] for each in alike for at in range(0, len(each), _BLOCK)]
-    asked, *found = map(np.concatenate, zip(*run_each(strongest, blocks), strict=True))
-    order = np.empty_like(asked)
-    order[asked] = np.arange(len(asked))
-    return found[0][order], found[1][order], found[2][order]
+    encoder, values = fitted.stages.encoder, fitted.objects.values()
+    answers, order = by_blocks(strongest, encoder, values, fitted.groundwork.encoded, rows)
+    others, fields, pulls = (np.concatenate(each)[order] for each in zip(*answers, strict=True))
+    return others, fields, pulls
 
 
 def _within(

@@ -37,19 +37,19 @@ def warping_costs(
     costs: Floats = np.empty((len(series), len(others)), dtype)
     series, lengths = np.ascontiguousarray(series, dtype), lengths.astype(np.int64)
     by_length = np.argsort(other_lengths, kind="stable")
+    lane_lengths = np.zeros((-(-len(others) // LANES), LANES), np.int64)
+    lane_lengths.flat[: len(others)] = other_lengths[by_length]
+    most_steps, channels = int(other_lengths.max(initial=0)), others.shape[2]
+    longest = max(most_steps, int(lengths.max(initial=0)))
+    [room] = _aligned(1, channels * most_steps * LANES, dtype)
+    cells, walls, rest = _aligned(3, (2 * longest + 3) * LANES, dtype)
     found: Floats = np.empty((len(series), LANES), dtype)
-    for start in range(0, len(others), LANES):
-        members = by_length[start : start + LANES]
-        lane_lengths = np.zeros(LANES, np.int64)
-        lane_lengths[: len(members)] = other_lengths[members]
-        steps, channels = lane_lengths.max(), others.shape[2]
-        lanes = _aligned(channels, steps * LANES, dtype)
-        by_step = lanes.reshape(channels, steps, LANES)
-        by_step[:, :, : len(members)] = others[members, :steps].T
-        longest = max(steps, lengths.max(initial=0))
-        cells, walls, rest = _aligned(3, (2 * longest + 3) * LANES, dtype)
-        reach = int(min(window, longest))
-        _warp(series, lengths, lanes, lane_lengths, reach, shared_span, cells, walls, rest, found)
+    reach = int(min(window, longest))
+    for group, steps in enumerate(lane_lengths.max(axis=1).tolist()):
+        members, own = by_length[group * LANES : (group + 1) * LANES], lane_lengths[group]
+        lanes = room[: channels * steps * LANES].reshape(channels, steps * LANES)
+        lanes.reshape(channels, steps, LANES)[:, :, : len(members)] = others[members, :steps].T
+        _warp(series, lengths, lanes, own, reach, shared_span, cells, walls, rest, found)
         costs[:, members] = found[:, : len(members)]
     return costs
 

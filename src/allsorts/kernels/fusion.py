@@ -8,6 +8,8 @@ import numpy as np
 from allsorts.core.arrays import Floats
 from allsorts.kernels.jit import lean_kernel
 
+_STRETCH = 512  # columns whose sums stay in the first-level cache
+
 
 @lean_kernel
 def look_up(distances: Floats, midpoint: np.float32, table: Floats, out: Floats) -> None:
@@ -38,7 +40,7 @@ def uncertainties(parts: Floats, missing: Floats, disagreement: Floats) -> None:
     if len(parts) == 1:
         missing[:], disagreement[:] = np.isnan(parts[0]), 0
     else:
-        _uncertainties(parts, missing, disagreement)
+        _uncertainties(parts, np.empty((3, _STRETCH)), missing, disagreement)
 
 
 @lean_kernel
@@ -57,13 +59,21 @@ def _weighted_mean(
 
 
 @lean_kernel
-def _uncertainties(parts: Floats, missing: Floats, disagreement: Floats) -> None:
-    for at in range(parts.shape[1]):
-        count, total, squares = 0, 0.0, 0.0
+def _uncertainties(parts: Floats, sums: Floats, missing: Floats, disagreement: Floats) -> None:
+    """A stretch of columns at a time, so that every inner loop vectorises."""
+    counts, totals, squares = sums[0], sums[1], sums[2]
+    for start in range(0, parts.shape[1], _STRETCH):
+        first, size = np.uint64(start), np.uint64(min(_STRETCH, parts.shape[1] - start))
+        for at in range(size):
+            counts[at] = totals[at] = squares[at] = 0
         for part in range(len(parts)):
-            distance = np.float64(parts[part, at])
-            if distance == distance:
-                count, total, squares = count + 1, total + distance, squares + distance * distance
-        missing[at] = 1 - count / len(parts)
-        spread = count * squares - total * total
-        disagreement[at] = np.sqrt(spread) / count if spread > 0 else 0
+            for at in range(size):
+                distance = np.float64(parts[part, first + at])
+                known = distance if distance == distance else 0.0
+                counts[at] += 1.0 if distance == distance else 0.0
+                totals[at] += known
+                squares[at] += known * known
+        for at in range(size):
+            missing[first + at] = 1 - counts[at] / len(parts)
+            spread = counts[at] * squares[at] - totals[at] * totals[at]
+            disagreement[first + at] = np.sqrt(spread) / counts[at] if spread > 0 else 0.0

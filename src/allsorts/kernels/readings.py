@@ -120,25 +120,29 @@ def _fit_lines(offsets: Ints, times: Floats, values: Floats, out: Floats) -> Non
             out[4, at] = np.sqrt(left / count) if left > 1e-12 * of_values else 0  # or rounding
 
 
-def interpolated(own: Long, wanted: Floats) -> Floats:
-    """One variable at a row of rising times for each object; NaN outside its readings."""
-    out = np.full(wanted.shape, np.nan)
-    _join(*_plain(own), np.ascontiguousarray(wanted), out)
+def interpolated(own: Long, origins: Floats, grid: Floats) -> Floats:
+    """One variable at rising times from each object's origin; NaN outside its readings."""
+    out = np.empty((len(origins), len(grid)))
+    _join(*_plain(own), np.require(origins, np.float64, ["C", "W"]), grid, out)
     return out
 
 
 @kernel
-def _join(offsets: Ints, times: Floats, values: Floats, wanted: Floats, out: Floats) -> None:
+def _join(
+    offsets: Ints, times: Floats, values: Floats, origins: Floats, grid: Floats, out: Floats
+) -> None:
     for at in range(len(out)):
         point, time, value = 0, np.nan, np.nan
         for row in range(offsets[at], offsets[at + 1]):
             next_time, next_value = times[row], values[row]
-            while point < out.shape[1] and wanted[at, point] <= next_time:
-                ahead = next_time - wanted[at, point]
-                slope = (next_value - value) / (next_time - time) if ahead else 0.0
-                out[at, point] = next_value - slope * ahead
+            slope = (next_value - value) / (next_time - time)
+            while point < len(grid) and origins[at] + grid[point] <= next_time:
+                ahead = next_time - (origins[at] + grid[point])
+                out[at, point] = next_value - slope * ahead if ahead else next_value
                 point += 1
             time, value = next_time, next_value
+        for rest in range(point, len(grid)):
+            out[at, rest] = np.nan
 
 
 def _plain(own: Long) -> tuple[Ints, Floats, Floats]:

@@ -35,7 +35,7 @@ from allsorts.schema.declaration import Schema
 from allsorts.schema.objects import Objects
 from allsorts.schema.partitions import Partition
 from allsorts.schema.survival import times_and_events
-from allsorts.space.space import by_blocks
+from allsorts.space.blocks import by_blocks
 
 DECIMALS = 4  # in a file of labels
 
@@ -147,7 +147,7 @@ def with_names(frame: pl.DataFrame, names: Mapping[int, str]) -> pl.DataFrame:
 
 def _memberships(stages: Stages, objects: Objects) -> Floats:
     pieces, _ = by_blocks(
-        lambda space, _: stages.memberships(space), stages.encoder, objects.values()
+        lambda block: stages.memberships(block.space), stages.encoder, objects.values()
     )
     return np.concatenate(pieces)
 

@@ -131,7 +131,7 @@ def finished(
     """Place every object, and number the clusters unless the assigner's columns are the numbers."""
     groundwork = groundwork.weighted(learned.feature_weights)
     dataset, objects, spec = groundwork.dataset, groundwork.objects, groundwork.objects.spec
-    stages, known = groundwork.stages(learned.assigner), (groundwork.rows, groundwork.space)
+    stages, known = groundwork.stages(learned.assigner), groundwork.encoded
     placement, tally = stages.place(objects, known=known)
     used = np.isin(stages.numbers, placement.cluster[groundwork.rows])
     stages = replace(stages, numbers=np.where(used, stages.numbers, -1))

@@ -1,7 +1,7 @@
 """The stages up to the method. Any number of clusterings can be made on them."""
 
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -19,6 +19,7 @@ from allsorts.model.weighting import weighted_method, with_company
 from allsorts.schema.dataset import Dataset
 from allsorts.schema.objects import Objects
 from allsorts.space import Space, fit_space
+from allsorts.space.blocks import Encoded
 from allsorts.space.feature_weights import FeatureWeights, learn_weights
 
 _WEIGHED = 1500  # objects from which the feature weights are learned
@@ -32,12 +33,14 @@ class Groundwork:
     objects: Objects  # those in memory: all, or of several partitions the sample
     rows: Ints  # the ones among them that are learned from
     space: Space  # and theirs, with the feature weights
+    encoded: Encoded  # those, and any others that are kept
     is_core: Mask  # which of those a method learns from
     zeros: StructuralZeros
     detector: OutlierDetector
     notes: tuple[str, ...]
     _rng: np.random.Generator
     case_weights: Floats | None = None  # of the rows, if they differ; on no particular scale
+    memo: dict[Any, Any] = field(default_factory=dict)  # work that its clusterings share
 
     @classmethod
     def lay(
@@ -70,7 +73,8 @@ class Groundwork:
         # A copy, so that a method's own first sample is the one that the weights are from.
         weights = _feature_weights(_some(space, is_core), of_core, zeros, deepcopy(rng))
         space = space.weighted(weights)
-        laid = cls(dataset, objects, rows, space, is_core, zeros, detector, tuple(notes), rng)
+        encoded = Encoded(rows, space, len(objects))
+        laid = cls(dataset, objects, rows, space, encoded, is_core, zeros, detector, (*notes,), rng)
         return replace(laid, case_weights=case_weights)
 
     @property

@@ -11,7 +11,6 @@ from allsorts.core.runner import blocks, run_each
 from allsorts.core.stored import Stored
 from allsorts.kernels.nearest import nearest
 from allsorts.space import Space
-from allsorts.space.space import can_disagree
 from allsorts.space.table import Table
 
 _REFERENCES = 64
@@ -61,13 +60,12 @@ class OutlierDetector(Stored):
         return found[:, 0] > 0, found[:, 1]
 
     def _measured(self, space: Space) -> Floats:
-        outlier, disagreement = self.far_fields(space).any(axis=1), np.zeros(len(space))
+        outlier = self.far_fields(space).any(axis=1)
         if len(space.parts) == 1:
-            return np.column_stack([outlier | self._far_from_references(space), disagreement])
+            outlier |= self._far_from_references(space)
+            return np.column_stack([outlier, np.zeros(len(space))])
         distances = space.part_distances(self.references)
-        block = space.fuse(distances)
-        n_compared = can_disagree(block.missing, len(space.parts)).sum(axis=1)
-        disagreement = block.disagreement.sum(axis=1, dtype=np.float64) / np.maximum(n_compared, 1)
+        disagreement = space.disagreement(distances)
         return np.column_stack([outlier | self._far_in_a_part(distances), disagreement])
 
     def far_fields(self, space: Space) -> Mask:

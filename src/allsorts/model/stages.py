@@ -1,8 +1,7 @@
 """The five fitted stages, and the one way by which any object gets its cluster."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,9 +12,10 @@ from allsorts.model.outliers import OutlierDetector
 from allsorts.model.unknown_levels import check_confounders
 from allsorts.schema.declaration import Schema
 from allsorts.schema.objects import Objects
+from allsorts.space.blocks import Block, Encoded, by_blocks
 from allsorts.space.encoder import Encoder
 from allsorts.space.feature_weights import FeatureWeights
-from allsorts.space.space import Space, by_blocks
+from allsorts.space.space import Space
 
 
 class Placement(NamedTuple):
@@ -58,14 +58,12 @@ class Stages:
         return memberships
 
     def place(
-        self, objects: Objects, *, is_new: bool = False, known: tuple[Ints, Space] | None = None
+        self, objects: Objects, *, is_new: bool = False, known: Encoded | None = None
     ) -> tuple[Placement, Tally]:
-        """Place objects, and count the values that were unusable or, among new ones, have drifted.
+        """Place objects, and count the values that were unusable or, if new, have drifted."""
 
-        ``known`` gives rows that are encoded already, and their space.
-        """
-
-        def place_block(space: Space, given: Mapping[str, Any]) -> tuple[Placement, Tally]:
+        def place_block(block: Block) -> tuple[Placement, Tally]:
+            space, given = block.space, block.given
             tally = unusable(space, given)
             if is_new:
                 tally.update(drift(space, given, self.outlier_detector))

@@ -6,7 +6,7 @@ formulas are our reconstruction of it.
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,9 +21,6 @@ from allsorts.space.encoder import Encoder
 from allsorts.space.feature_weights import FeatureWeights
 
 _LEAST_ROWS = 64  # in a block: kernels lay out their columns once for each call
-_LEAST_PLACED = 256  # in a block, so that Python's share of the time stays small
-
-Answer = TypeVar("Answer")
 
 
 class Block(NamedTuple):
@@ -37,6 +34,12 @@ class Block(NamedTuple):
 def can_disagree(missing: Floats, n_parts: int) -> Mask:
     """Which pairs share at least two parts, from their UFM. The half allows for rounding."""
     return missing < 1 - 1.5 / n_parts
+
+
+def _uncertainties(scaled: Floats) -> tuple[Floats, Floats]:
+    missing, disagreement = np.empty_like(scaled[0]), np.empty_like(scaled[0])
+    uncertainties(scaled.reshape(len(scaled), -1), missing.ravel(), disagreement.ravel())
+    return missing, disagreement
 
 
 class Space:
@@ -59,6 +62,13 @@ class Space:
 
     def __len__(self) -> int:
         return len(self.batches[0].present)
+
+    @property
+    def n_bytes(self) -> int:
+        """About how much memory it takes, with all that it remembers."""
+        arrays = [a for b in self.batches for a in (b.values, b.features, b.adjusted)]
+        held = {id(a): getattr(a, "data", a) for a in (*arrays, *self._cache.copy().values())}
+        return sum(getattr(each, "nbytes", 0) for each in held.values())
 
     @property
     def feature_weights(self) -> FeatureWeights:
@@ -143,9 +153,13 @@ class Space:
     def fuse(self, part_distances: list[Floats]) -> Block:
         """Scale and combine the parts' own distances."""
         scaled = self._scaled(part_distances)
-        missing, disagreement = np.empty_like(scaled[0]), np.empty_like(scaled[0])
-        uncertainties(scaled.reshape(len(scaled), -1), missing.ravel(), disagreement.ravel())
-        return Block(self._mean(scaled), missing, disagreement)
+        return Block(self._mean(scaled), *_uncertainties(scaled))
+
+    def disagreement(self, part_distances: list[Floats]) -> Floats:
+        """Each object's mean DFM with those of the others with which it shares several parts."""
+        missing, disagreement = _uncertainties(self._scaled(part_distances))
+        n_compared = np.count_nonzero(can_disagree(missing, len(self.parts)), axis=1)
+        return disagreement.sum(axis=1, dtype=np.float64) / np.maximum(n_compared, 1)
 
     def block(self, rows: Rows, columns: Rows) -> Block:
         """The fused distances between some of the objects, with their uncertainties."""
@@ -233,38 +247,3 @@ class Space:
         """The columns of the table's `coordinates` as they were before any adjustment."""
         part, batch = self.parts[0], replace(self.batches[0], adjusted=None)
         return part.coordinates(batch) if part.is_table else np.empty((len(self), 0), np.float32)
-
-
-def by_blocks(
-    task: Callable[[Space, Mapping[str, Any]], Answer],
-    encoder: Encoder,
-    values: Mapping[str, Any],
-    known: tuple[Ints, Space] | None = None,
-    n_compared: int = 16,
-) -> tuple[list[Answer], Ints]:
-    """Encode any number of objects a block at a time, and give each block's space to a task.
-
-    ``known`` are rows that are encoded already, and the task compares each object with about
-    ``n_compared`` others. The answers come with the rows that put them, joined, in order.
-    """
-    count = len(next(iter(values.values())).present)
-    known_rows, known_space = known or (np.empty(0, int), None)
-    other_rows = np.delete(np.arange(count), known_rows)
-    work = sum(part.kind.object_work for part in encoder.parts) / 2 + n_compared * encoder.pair_work
-
-    def run(job: tuple[Ints, slice]) -> Answer:
-        rows, block = job
-        given = {name: values[name].take(rows[block]) for name in encoder.inputs}
-        if known_space is not None and rows is known_rows:
-            return task(known_space.take(block), given)
-        return task(Space.of(encoder, given), given)
-
-    least = max(_LEAST_PLACED, encoder.least_rows)
-    jobs = [
-        (r, block)
-        for r in (known_rows, other_rows)
-        if len(r)
-        for block in blocks(len(r), work, least)
-    ]
-    order = np.argsort(np.concatenate([known_rows, other_rows]), kind="stable")
-    return run_each(run, jobs, "Placing objects"), order

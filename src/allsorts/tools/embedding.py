@@ -11,16 +11,16 @@ import polars as pl
 
 from allsorts.algorithms import graph
 from allsorts.algorithms.distinct import are_distinct, fullest_first
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Floats
 from allsorts.core.errors import InputError, count_of
 from allsorts.kernels.euclidean import project, unit_rows
 from allsorts.kernels.linalg import leading_directions
 from allsorts.kernels.nearest import nearest
 from allsorts.schema.objects import Objects
 from allsorts.space import Space, fit_space
+from allsorts.space.blocks import Block, Encoded, by_blocks
 from allsorts.space.encoder import Encoder
 from allsorts.space.projection import Projection
-from allsorts.space.space import by_blocks
 from allsorts.tools.inputs import learning_rows
 from allsorts.tools.waveforms import Waveforms
 
@@ -113,13 +113,16 @@ class Embedding:
         """The fields that new data must have."""
         return self.encoder.inputs
 
-    def coordinates(self, objects: Objects, known: tuple[Ints, Space] | None = None) -> Floats:
-        """A row for each object; NaN if it has nothing to compare. ``known`` are encoded."""
+    def coordinates(self, objects: Objects, known: Encoded | None = None) -> Floats:
+        """A row for each object; NaN if it has nothing to compare."""
 
-        def place(space: Space, _: object) -> Floats:
+        def place(block: Block) -> Floats:
+            space = block.space
             return np.where(space.present.any(axis=1, keepdims=True), self.frame(space), np.nan)
 
-        pieces, order = by_blocks(place, self.encoder, objects.values(), known, _MOST_LANDMARKS)
+        pieces, order = by_blocks(
+            place, self.encoder, objects.values(), known, n_compared=_MOST_LANDMARKS
+        )
         return np.concatenate(pieces, dtype=np.float32)[order]
 
 
@@ -154,7 +157,7 @@ def embedded(
         )
     columns = tuple(f"{method}{at}" for at in range(1, width + 1))
     embedding = Embedding(space.encoder, frame, columns, tuple(notes))
-    return embedding, embedding.coordinates(objects, (rows, space))
+    return embedding, embedding.coordinates(objects, Encoded(rows, space))
 
 
 def with_ids(objects: Objects, columns: tuple[str, ...], coordinates: Floats) -> pl.DataFrame:

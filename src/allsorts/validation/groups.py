@@ -1,5 +1,6 @@
 """The real groups: cut the objects into pieces, and join the pieces that no valley parts."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,27 +51,7 @@ class RealGroups:
     @classmethod
     def find(cls, points: Points, labels: Ints, rng: np.random.Generator) -> "RealGroups":
         """Join the pieces of each partition."""
-        if not points.scores.size:
-            one = Joining(len(np.unique(labels)), np.zeros_like(labels), 0.0)
-            return cls(one, [], one)
-        test, scores, others = ValleyTest(points), points.scores, list[Joining]()
-
-        def sets(labels: Ints, halving: np.random.Generator | None = None) -> list[_Set]:
-            return [
-                _Set.of(np.flatnonzero(labels == n), scores, halving) for n in np.unique(labels)
-            ]
-
-        pieces = []
-        for count in (count for count in _COUNTS if count * _LEAST_SIZE <= len(labels)):
-            if count > _USUAL and others[-1].n_groups <= others[-1].n_pieces * 2 / 3:
-                break
-            pieces.append(_pieces(scores, count, rng))
-            others.append(_join(test, sets(pieces[-1]), _BAR))
-        bar = _BAR
-        if 2 * sum(each.n_groups > 1 for each in others) < len(others):
-            bar, others = _BAR_OF_FEW, [_join(test, sets(each), _BAR_OF_FEW) for each in pieces]
-        own = sets(labels, rng)
-        return cls(_join(test, own, bar), others, _join(test, own, bar._replace(overlap=_SAME)))
+        return Partitions.of(points, rng).beside(labels)
 
     @property
     def finest(self) -> Joining:
@@ -87,6 +68,43 @@ class RealGroups:
         joinings = self.at_edges, _finest([self.at_edges, *self.others])
         found = (_are_whole(labels, each.labels, count) for each in joinings)
         return max(found, key=np.count_nonzero)
+
+
+@dataclass(frozen=True)
+class Partitions:
+    """Those that owe nothing to a clustering, and so serve every clustering of the same points."""
+
+    points: Points
+    test: ValleyTest | None  # none, if the points are all in one place
+    joinings: list[Joining]
+    bar: Valley
+    rng: np.random.Generator
+
+    @classmethod
+    def of(cls, points: Points, rng: np.random.Generator) -> "Partitions":
+        """Cut the points into more and more pieces, and join those of each cut."""
+        if not points.scores.size:
+            return cls(points, None, [], _BAR, rng)
+        test, scores, joinings = ValleyTest(points), points.scores, list[Joining]()
+        pieces = []
+        for count in (count for count in _COUNTS if count * _LEAST_SIZE <= len(scores)):
+            if count > _USUAL and joinings[-1].n_groups <= joinings[-1].n_pieces * 2 / 3:
+                break
+            pieces.append(_sets(_pieces(scores, count, rng), scores))
+            joinings.append(_join(test, pieces[-1], _BAR))
+        if 2 * sum(each.n_groups > 1 for each in joinings) >= len(joinings):
+            return cls(points, test, joinings, _BAR, rng)
+        return cls(points, test, [_join(test, p, _BAR_OF_FEW) for p in pieces], _BAR_OF_FEW, rng)
+
+    def beside(self, labels: Ints) -> RealGroups:
+        """The outcome with some clusters in hand."""
+        if self.test is None:
+            one = Joining(len(np.unique(labels)), np.zeros_like(labels), 0.0)
+            return RealGroups(one, [], one)
+        # Copies, so that no clustering's outcome depends on which was judged before it.
+        test, own = self.test.copy(), _sets(labels, self.points.scores, deepcopy(self.rng))
+        in_hand, at_edges = _join(test, own, self.bar), self.bar._replace(overlap=_SAME)
+        return RealGroups(in_hand, self.joinings, _join(test, own, at_edges))
 
 
 def _finest(joinings: list[Joining]) -> Joining:
@@ -136,6 +154,10 @@ class _Set:
 
     def distance(self, other: "_Set") -> float:
         return float(np.square(self.centres[:, None] - other.centres).sum(axis=2).min())
+
+
+def _sets(labels: Ints, scores: Floats, halving: np.random.Generator | None = None) -> list[_Set]:
+    return [_Set.of(np.flatnonzero(labels == n), scores, halving) for n in np.unique(labels)]
 
 
 def _join(test: ValleyTest, sets: list[_Set], bar: Valley) -> Joining:

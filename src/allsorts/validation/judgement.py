@@ -12,7 +12,7 @@ from allsorts.core.nouns import Noun
 from allsorts.core.runner import running
 from allsorts.model.fitting import Clustering
 from allsorts.space import Space
-from allsorts.validation.groups import RealGroups
+from allsorts.validation.groups import Partitions, RealGroups
 from allsorts.validation.influence import influences, warnings_on
 from allsorts.validation.judged import Judged
 from allsorts.validation.points import Points
@@ -124,8 +124,12 @@ class Judgement:
 
     @cached_property
     def _groups(self) -> RealGroups:
+        memo = self.clustering.groundwork.memo
         with running(self.clustering.objects.spec.jobs):
-            return RealGroups.find(self._points, self._judged.labels, _generator())
+            known = memo.get(Partitions)
+            if not (known and np.array_equal(known.points.columns, self._points.columns, True)):
+                known = memo[Partitions] = Partitions.of(self._points, _generator())
+            return known.beside(self._judged.labels)
 
     @cached_property
     def _are_whole(self) -> list[bool]:

@@ -5,6 +5,7 @@ sets are apart if the density falls between them: surely, deeply, and on every w
 """
 
 from collections.abc import Iterator
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -63,6 +64,12 @@ class ValleyTest:
         self._numbers = np.flatnonzero(by_column(np.array(is_number), groups))
         self._sides: dict[bytes, _Side] = {}
         self._valleys: dict[frozenset[bytes], Valley] = {}
+
+    def copy(self) -> "ValleyTest":
+        """The test with what it has measured so far. What either measures later is its own."""
+        other = copy(self)
+        other._sides, other._valleys = self._sides.copy(), self._valleys.copy()
+        return other
 
     def between(self, first: Ints, second: Ints) -> Valley:
         """The valley between the objects in two sets of rows. Each is measured once."""

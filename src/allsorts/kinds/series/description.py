@@ -9,7 +9,7 @@ from allsorts.core.grouping import Grouping
 from allsorts.core.runner import run_each
 from allsorts.core.values import Labels, Long, Numbers
 from allsorts.core.wording import clipped
-from allsorts.kernels.readings import interpolated, trends
+from allsorts.kernels.readings import Trends, interpolated, trends
 from allsorts.kinds.curves import Curves
 from allsorts.kinds.description import MOST_COLUMNS, Description, Measure, heights
 from allsorts.kinds.series.dynamics import mean, moments
@@ -25,27 +25,32 @@ def described(
     """The variables that differ most between the clusters. Levels are left out of ``relative``."""
     shown = relative or values
 
-    def strength(at: int) -> float:
-        lines = trends(shown.variable(at))
+    def traced(at: int) -> tuple[Long, Trends]:
+        return (own := shown.variable(at)), trends(own)
+
+    def strength(lines: Trends) -> float:
         return max(map(grouping.spread_between, (lines.level, lines.rise, lines.swing)))
 
     def of_variable(at: int) -> tuple[list[Measure], Curves | None]:
-        subject = _subject(name, shown.variables[at])
-        lines, swinging = trends(values.named(shown.variables[at])), ("calm {}", "swinging {}")
+        subject, swinging = _subject(name, shown.variables[at]), ("calm {}", "swinging {}")
+        own, own_lines = kept.get(at) or traced(at)
+        lines = trends(values.named(shown.variables[at])) if relative else own_lines
         level, change, swing = map(Numbers, (lines.level, lines.rise, lines.swing))
         measures = [] if relative else [Measure(subject, f"average {subject}", level)]
         measures += [
             Measure(subject, f"change in {subject}", change, "change", ("falling {}", "rising {}")),
             Measure(subject, f"swing of {subject}", swing, "swing", swinging, is_obscure=True),
         ]
-        if not (found := _course(subject, shown.variable(at), align)):
+        if not (found := _course(subject, own, own_lines, align)):
             return measures, None
         # A moment that few objects reach says more about who lasts than about the variable.
         marks = [m for m in heights(found) if m.values.present.mean() > 0.9]
         measures += _of_relative(found, marks, grouping) if relative else marks
         return measures, replace(found, subject=f"relative {subject}") if relative else found
 
-    strengths = run_each(strength, range(len(shown.variables)))
+    every = range(len(shown.variables))
+    kept = dict(enumerate(run_each(traced, every))) if len(every) <= MOST_COLUMNS else {}
+    strengths = run_each(lambda at: strength((kept.get(at) or traced(at))[1]), every)
     own = run_each(of_variable, np.argsort(strengths)[::-1][:MOST_COLUMNS].tolist())
     return Description([m for some, _ in own for m in some], curves=[c for _, c in own if c])
 
@@ -85,9 +90,8 @@ def _subject(name: str, variable: str) -> str:
     return clipped(variable if any(map(str.isalpha, variable)) else f"{name} {variable}")
 
 
-def _course(subject: str, values: Long, align: str) -> Curves | None:
+def _course(subject: str, values: Long, lines: Trends, align: str) -> Curves | None:
     """One variable, joined by straight lines between each object's first reading and its last."""
-    lines = trends(values)
     is_read = ~np.isnan(lines.start)
     starts, ends, origins = lines.start[is_read], lines.end[is_read], 0 * lines.start
     if not (ends > starts).any():
@@ -101,6 +105,5 @@ def _course(subject: str, values: Long, align: str) -> Curves | None:
         axis, dated = f"{axis} since the first reading", False
     first = np.quantile(starts[ends > starts], 0.1)
     grid = np.linspace(first, np.quantile(ends[ends > starts], 0.8, method="higher"), _POINTS)
-    wanted = origins[:, None] + grid
-    gridded = interpolated(values, wanted)
+    gridded = interpolated(values, origins, grid)
     return Curves(subject, grid, gridded, axis, unit, dated)

@@ -170,8 +170,8 @@ class _Draft:
                 assigner = within.learn(method_of(self.spec), Counts(n_cut, n_cut)).assigner
             except InputError:  # the members are too few for this method, or are copies
                 return None
-            stages, known = within.stages(assigner), (groundwork.rows, groundwork.space)
-            columns = stages.place(groundwork.objects, known=known)[0].cluster
+            stages = within.stages(assigner)
+            columns = stages.place(groundwork.objects, known=groundwork.encoded)[0].cluster
             part_of = stages.numbers
             for small, nearest in self._joins(np.where(is_member, columns, -1), into):
                 part_of = np.where(part_of == small, nearest, part_of)
