@@ -5,7 +5,7 @@ import pytest
 from scipy import linalg, sparse
 from scipy.spatial.distance import cdist
 
-from allsorts.algorithms import graph
+from allsorts.algorithms import graph, spectra
 from allsorts.kernels.nearest import nearest
 
 
@@ -29,7 +29,7 @@ def extended(found, weights):
 
 
 def test_the_worked_path_of_four_nodes():
-    found = graph.spectrum(path(1, 0.1, 1), 4)
+    found = spectra.spectrum(path(1, 0.1, 1), 4)
     np.testing.assert_allclose(found.values, [0, 0.0909, 1.9091, 2], atol=1e-4)
     sign = np.sign(found.vectors[0, 1])
     second = sign * found.vectors[:, 1]
@@ -41,7 +41,7 @@ def test_the_worked_path_of_four_nodes():
 @pytest.mark.parametrize("sizes", [(40,), (400,), (30, 250, 12), (12,) * 9])
 def test_the_spectrum_solves_the_generalised_problem_as_a_dense_solver_does(sizes):
     weights = graph.neighbour_graph(*neighbours(clouds(*sizes), 8))
-    found = graph.spectrum(weights, 7)
+    found = spectra.spectrum(weights, 7)
     degrees = np.diag(weights.sum(axis=1))
     laplacian, vectors = degrees - weights.toarray(), found.vectors
     np.testing.assert_allclose(found.values, linalg.eigvalsh(laplacian, degrees)[:7], atol=1e-7)
@@ -57,9 +57,9 @@ def test_thin_and_thick_graphs_get_a_dense_solvers_eigenvalues(width, is_thin):
     points = np.random.default_rng(0).normal(size=(500, width))
     weights = graph.neighbour_graph(*neighbours(points, 10))
     degrees = weights.sum(axis=1)
-    assert bool(graph._inverse_if_thin(graph.rescaled(weights, degrees**-0.5))) == is_thin
+    assert bool(spectra._inverse_if_thin(graph.rescaled(weights, degrees**-0.5))) == is_thin
     expected = linalg.eigvalsh(np.diag(degrees) - weights.toarray(), np.diag(degrees))[:5]
-    np.testing.assert_allclose(graph.spectrum(weights, 5).values, expected, atol=1e-7)
+    np.testing.assert_allclose(spectra.spectrum(weights, 5).values, expected, atol=1e-7)
 
 
 @pytest.mark.parametrize("count", [2, 4, 6])
@@ -69,18 +69,18 @@ def test_barely_linked_pieces_each_have_their_eigenvector(count):
     chain = path(*weights)
     degrees = np.diag(chain.sum(axis=1))
     expected = linalg.eigvalsh(degrees - chain.toarray(), degrees)[:count]
-    np.testing.assert_allclose(graph.spectrum(chain, count).values, expected, atol=1e-7)
+    np.testing.assert_allclose(spectra.spectrum(chain, count).values, expected, atol=1e-7)
 
 
 def test_a_nodes_own_links_give_its_coordinates_back():
     weights = graph.neighbour_graph(*neighbours(clouds(60, 20), 8))
-    found = graph.spectrum(weights, 5)
+    found = spectra.spectrum(weights, 5)
     np.testing.assert_allclose(extended(found, weights), found.vectors, atol=1e-9)
 
 
 def test_a_coordinate_that_neighbours_cannot_predict_extends_to_zero():
     weights = path(1.0, 1.0)
-    assert not extended(graph.spectrum(weights, 3), weights)[:, 1].any()
+    assert not extended(spectra.spectrum(weights, 3), weights)[:, 1].any()
 
 
 @pytest.mark.parametrize("count", [1, 32, 33, 100, 500])
@@ -112,7 +112,7 @@ def test_the_graphs_match_their_definitions():
 def test_repeated_and_remote_points_keep_finite_links(values):
     weights = graph.neighbour_graph(*neighbours(np.c_[values], 2))
     assert (weights.sum(axis=1) > 0).all()
-    assert np.isfinite(graph.spectrum(weights, 3).vectors).all()
+    assert np.isfinite(spectra.spectrum(weights, 3).vectors).all()
 
 
 def test_the_leak_is_that_of_the_worst_cluster():
@@ -122,6 +122,6 @@ def test_the_leak_is_that_of_the_worst_cluster():
 def test_the_spectrum_is_found_even_if_lanczos_gives_up(monkeypatch):
     points = np.random.default_rng(0).normal(size=(300, 2))
     links = graph.neighbour_graph(*neighbours(points, 12))
-    expected = graph.spectrum(links, 4).values
-    monkeypatch.setattr(graph, "eigsh", partial(graph.eigsh, maxiter=1))
-    assert graph.spectrum(links, 4).values == pytest.approx(expected, abs=1e-6)
+    expected = spectra.spectrum(links, 4).values
+    monkeypatch.setattr(spectra, "eigsh", partial(spectra.eigsh, maxiter=1))
+    assert spectra.spectrum(links, 4).values == pytest.approx(expected, abs=1e-6)

@@ -9,7 +9,8 @@ from shapes import blobs, rings, table
 from sklearn.metrics import adjusted_rand_score as agreement
 
 import allsorts
-from allsorts.methods.nodes import Nodes, _nearest_nodes
+from allsorts.methods.neighbours import _nearest_nodes
+from allsorts.methods.nodes import Nodes
 from allsorts.space import fit_space
 
 both = pytest.mark.parametrize("method", ["spectral", "markov"])

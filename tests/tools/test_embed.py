@@ -9,7 +9,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
 import allsorts
-from allsorts.algorithms.graph import spectrum
+from allsorts.algorithms.spectra import spectrum
 from allsorts.space.projection import Projection
 from allsorts.tools import embedding
 from allsorts.tools.waveforms import haar, sax

@@ -4,24 +4,21 @@ A graph's width is the number of neighbours that each node links to. A broad gra
 away and is the better on most real data. Only a narrow one can follow a ring or a thread.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Self, TypeAlias
+from typing import Annotated, Self, TypeAlias
 
 import msgspec
 import numpy as np
 
 from allsorts.algorithms import graph
-from allsorts.algorithms.affinities import CosineKernel, GaussianKernel
 from allsorts.algorithms.distinct import distinct_rows, fullest_first, leaders_of
-from allsorts.algorithms.graph import Graph, Spectrum
+from allsorts.algorithms.graph import Graph
+from allsorts.algorithms.spectra import Spectrum
 from allsorts.core.arrays import Floats, Ints
-from allsorts.core.runner import blocks, run_each
-from allsorts.core.stored import Stored
-from allsorts.kernels.euclidean import squared_distances, unit_rows
+from allsorts.kernels.euclidean import unit_rows
 from allsorts.kernels.lloyd import Centroids, lloyd
 from allsorts.kernels.nearest import nearest
-from allsorts.methods.base import Counts, by_closeness, one_hot
+from allsorts.methods.base import Counts, one_hot
 from allsorts.space import Space
 
 NodeCount: TypeAlias = Annotated[int, msgspec.Meta(ge=2, le=10_000)]  # their distances: 400 MB
@@ -31,11 +28,7 @@ _NODES_PER_CLUSTER, _MOST_ADDED = 20, 4000  # more nodes are taken for many clus
 _NARROW_WIDTHS = 16, 11, 7
 _LEAST_BROAD = 10  # neighbours, unless the clusters are smaller than that
 _USUAL_COUNT = 5  # sets the broad width while the count is unknown
-CLEAN = 0.001  # a leak that leaves nothing to improve
-_MARGIN = 320  # over the width: how many times less a narrow graph's clusters must leak
 _STARTS = 5
-_APART = 1 - 1e-5  # a ratio of two distances that rounding cannot have made
-_LEAST_ROWS = 256  # in a block: the nodes are laid out once for each
 
 
 @dataclass(frozen=True)
@@ -61,7 +54,7 @@ class Nodes:
         order[:size] = drawn[fullest_first(space.take(drawn))]
         sample = space.take(np.union1d(drawn, distinct_rows(space, order, counts.most)))
         sample = sample.take(fullest_first(sample))
-        distances = _distances(sample)
+        distances = node_distances(sample)
         leaders, masses = np.unique(leaders_of(distances), return_counts=True)
         if len(leaders) < len(sample):
             distances = distances[np.ix_(leaders, leaders)]
@@ -145,113 +138,7 @@ def jumps(curve: Floats, floor: float) -> Floats:
     return (curve[1:] + floor) / (curve[:-1] + floor)
 
 
-class NeighbourAssigner(Stored, tag="neighbours"):
-    """An object is placed through the nodes of a graph.
-
-    It is embedded by Nyström's formula and belongs to the nearest centre, or else it steps to a
-    node and takes that node's memberships: ``q = Σ t(z, n) H[n]``. An object equal to some nodes
-    has the mean of theirs, so a node keeps its cluster and no cluster comes out empty.
-    """
-
-    nodes: Space
-    of_nodes: Floats  # their memberships
-    width: int
-    kernel: GaussianKernel | CosineKernel | None = None  # None for equal steps to the nearest
-    embedding: tuple[graph.Nystrom, Floats] | None = None  # with the centres
-    emissions: Floats | None = None  # of a Markov chain: P(one object at the node | cluster)
-
-    @property
-    def labels(self) -> Ints:
-        """Each node's cluster."""
-        return self.of_nodes.argmax(axis=1)
-
-    def memberships(self, space: Space) -> Floats:
-        """By closeness to the centres, or the posterior of each cluster."""
-        row_blocks = blocks(len(space), len(self.nodes) * self.nodes.pair_work, _LEAST_ROWS)
-        return np.vstack(run_each(lambda rows: self._place(space.take(rows)), row_blocks))
-
-    def _place(self, space: Space) -> Floats:
-        indices, distances = _nearest_nodes(space, self.nodes, self.width)
-        if self.embedding:
-            nystrom, centres = self.embedding
-            memberships = closeness_in_embedding(nystrom.extend(indices, distances), centres)
-        elif self.kernel:
-            memberships = self._after_step(self.kernel.weights(space.coordinates))
-        else:
-            memberships = self._after_step(
-                graph.links(indices, np.ones(indices.shape), len(self.nodes))
-            )
-        if (repeats := distances[:, 0] == 0).any():
-            equal = graph.links(indices[repeats], distances[repeats] == 0, len(self.nodes))
-            memberships[repeats] = self._after_step(equal)
-        return memberships
-
-    def _after_step(self, weights: Graph) -> Floats:
-        return graph.transitions(weights) @ self.of_nodes
-
-
-# The leak of the clusters on a narrow graph, and what finishes their fit if it is worth it.
-Attempt: TypeAlias = tuple[float, Callable[[], NeighbourAssigner]]
-
-
-def narrowed(
-    nodes: Nodes,
-    count: int,
-    broad_leak_on: Callable[[Graph], float],
-    attempt: Callable[[int, Graph], Attempt],
-    leak_name: str,
-) -> tuple[NeighbourAssigner | None, list[dict[str, Any]]]:
-    """The fit on the widest narrow graph that is far cleaner, if any, and the leaks compared."""
-    curve: list[dict[str, Any]] = []
-    for width in nodes.narrow_widths(count):
-        links = nodes.narrow_graph(width)
-        broad_leak = broad_leak_on(links)
-        if broad_leak < CLEAN or graph.components_of(links).max() >= count:
-            break
-        leak, finish = attempt(width, links)
-        curve.append({"n_neighbours": width, leak_name: leak, f"broad_{leak_name}": broad_leak})
-        if 2 * leak >= broad_leak:  # too little gain for this graph, or a narrower, to win
-            break
-        narrow = finish()
-        if is_far_cleaner(narrow, leak, broad_leak):
-            return narrow, curve
-    return None, curve
-
-
-def is_far_cleaner(narrow: NeighbourAssigner, leak: float, broad_leak: float) -> bool:
-    """Whether a narrow graph's clusters should replace the broad graph's, by the leaks on it.
-
-    A narrow graph always finds some cheaper cut, often round a knot of a few nodes. So it must win
-    by a margin, which grows as it narrows, and with no such knot for a cluster.
-    """
-    sizes, width = np.bincount(narrow.labels), narrow.width
-    is_knot = sizes.min() <= max(2 * width, sizes.mean() / 4)
-    return not is_knot and leak * _MARGIN / width < broad_leak
-
-
-def closeness_in_embedding(rows: Floats, centres: Floats) -> Floats:
-    """Memberships from rows of eigenvectors."""
-    return by_closeness(squared_distances(unit_rows(rows), centres).astype(np.float32))
-
-
-def _nearest_nodes(space: Space, nodes: Space, count: int) -> tuple[Ints, Floats]:
-    """Scaling keeps the order of a lone part's distances, so only the least need be scaled.
-
-    That leaves out objects whose last neighbour ties, or is as far as one that shares no field.
-    """
-    if len(space.parts) > 1 or count >= len(nodes):
-        return nearest(_distances(space, nodes), count)
-    indices, own = nearest(space.part_distances(nodes)[0], count + 1)
-    distances = space.fuse([own]).fused
-    beyond = np.minimum(distances[:, count], space.encoder.unknown_distance)
-    is_settled = (distances[:, count - 1] < beyond * _APART) & np.isfinite(own[:, count])
-    indices, distances = indices[:, :count], distances[:, :count]
-    if len(rows := np.flatnonzero(~is_settled)):
-        indices[rows], distances[rows] = nearest(_distances(space.take(rows), nodes), count)
-    return indices, distances
-
-
-def _distances(space: Space, nodes: Space | None = None) -> Floats:
+def node_distances(space: Space, nodes: Space | None = None) -> Floats:
     """Fused distances, over the root of the number of parts that each pair shares.
 
     A pair that shares few parts is more often near by chance, and would crowd out true neighbours.

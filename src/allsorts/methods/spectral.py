@@ -7,24 +7,15 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from allsorts.algorithms import graph
-from allsorts.algorithms.graph import Graph, Spectrum
+from allsorts.algorithms import graph, spectra
+from allsorts.algorithms.graph import Graph
+from allsorts.algorithms.spectra import Spectrum
 from allsorts.core.settings import Count
 from allsorts.methods.base import Counts, Fit
 from allsorts.methods.kmedoids import NearestMedoid
-from allsorts.methods.nodes import (
-    CLEAN,
-    USUAL_NODES,
-    Attempt,
-    NeighbourAssigner,
-    NodeCount,
-    Nodes,
-    affordable_size,
-    closeness_in_embedding,
-    is_far_cleaner,
-    jumps,
-    narrowed,
-)
+from allsorts.methods.narrowing import CLEAN, Attempt, is_far_cleaner, narrowed
+from allsorts.methods.neighbours import NeighbourAssigner, closeness_in_embedding
+from allsorts.methods.nodes import USUAL_NODES, NodeCount, Nodes, affordable_size, jumps
 from allsorts.space import Space
 
 # A lesser eigenvalue is as good as 0. On the narrow graph the floor is over the number of nodes,
@@ -84,7 +75,7 @@ class _Narrow(NamedTuple):
     def fit(
         cls, nodes: Nodes, width: int, links: Graph, count: int, rng: np.random.Generator
     ) -> Self:
-        spectrum = graph.spectrum(links, count)
+        spectrum = spectra.spectrum(links, count)
         return cls(_fit(nodes, width, spectrum, count, rng), links, spectrum.values[-1])
 
     @property
@@ -127,7 +118,7 @@ def _trial(nodes: Nodes, count: int, rng: np.random.Generator) -> _Narrow | None
 
 
 def _broad_fit(nodes: Nodes, width: int, count: int, rng: np.random.Generator) -> NeighbourAssigner:
-    return _fit(nodes, width, graph.spectrum(_broad_graph(nodes, width), count), count, rng)
+    return _fit(nodes, width, spectra.spectrum(_broad_graph(nodes, width), count), count, rng)
 
 
 def _broad_graph(nodes: Nodes, width: int) -> Graph:
@@ -154,7 +145,9 @@ def _count(nodes: Nodes, counts: Counts, width: int | None) -> tuple[int, dict[s
         nodes.narrow_graph(width or nodes.counting_width),
         _broad_graph(nodes, width or nodes.broad_width()),
     )
-    narrow, broad = (graph.spectrum(links, most + 1).values[counts.least - 1 :] for links in graphs)
+    narrow, broad = (
+        spectra.spectrum(links, most + 1).values[counts.least - 1 :] for links in graphs
+    )
     scores = jumps(narrow, _NARROW_FLOOR / len(nodes)) * jumps(broad, _BROAD_FLOOR)
     curve = [
         {"n_clusters": k, "narrow_eigenvalue": n, "broad_eigenvalue": b, "jump": jump}

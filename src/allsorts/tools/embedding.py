@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 import polars as pl
 
-from allsorts.algorithms import graph
+from allsorts.algorithms import graph, spectra
 from allsorts.algorithms.distinct import are_distinct, fullest_first
 from allsorts.core.arrays import Floats
 from allsorts.core.errors import InputError, count_of
@@ -38,9 +38,9 @@ class Eigenmap:
     """Laplacian eigenmaps of some nodes, with other objects placed by Nyström's formula."""
 
     nodes: Space
-    nystrom: graph.Nystrom
+    nystrom: spectra.Nystrom
     n_neighbours: int
-    spectrum: graph.Spectrum
+    spectrum: spectra.Spectrum
 
     @classmethod
     def fit(cls, space: Space, count: int) -> Self:
@@ -58,7 +58,7 @@ class Eigenmap:
             if graph.components_of(links).max() < count:
                 break
             n_neighbours = min(2 * n_neighbours, len(nodes) - 1)
-        found = graph.spectrum(links, count + 1)
+        found = spectra.spectrum(links, count + 1)
         found = replace(found, vectors=found.vectors * links.sum() ** 0.5)  # unit variance
         return cls(nodes, found.nystrom(graph.local_scales(near)), n_neighbours, found)
 

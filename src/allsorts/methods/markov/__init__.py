@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from scipy import sparse
 
-from allsorts.algorithms import graph
+from allsorts.algorithms import graph, spectra
 from allsorts.algorithms.affinities import CosineKernel, GaussianKernel, choose_bandwidth
 from allsorts.algorithms.graph import Graph
 from allsorts.core.arrays import Ints
@@ -15,7 +15,9 @@ from allsorts.core.settings import Count, Positive
 from allsorts.methods.base import Counts, Fit
 from allsorts.methods.kmedoids import kmedoids
 from allsorts.methods.markov.held_out import doubts_of, fit_chain, fit_folds
-from allsorts.methods.nodes import Attempt, NeighbourAssigner, NodeCount, Nodes, jumps, narrowed
+from allsorts.methods.narrowing import Attempt, narrowed
+from allsorts.methods.neighbours import NeighbourAssigner
+from allsorts.methods.nodes import NodeCount, Nodes, jumps
 from allsorts.space import Space
 
 _MOST_STEPS = 500
@@ -131,7 +133,7 @@ def _assigner(
     width: int,
     kernel: GaussianKernel | CosineKernel | None = None,
 ) -> NeighbourAssigner:
-    chain = fit_chain(nodes, links, graph.spectrum(links, count), count, _MOST_STEPS, seed)
+    chain = fit_chain(nodes, links, spectra.spectrum(links, count), count, _MOST_STEPS, seed)
     emissions = chain.emissions / nodes.masses[:, None]
     return NeighbourAssigner(nodes.space, chain.memberships, width, kernel, emissions=emissions)
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from allsorts.algorithms import graph
-from allsorts.algorithms.graph import Graph, Spectrum
+from allsorts.algorithms import graph, spectra
+from allsorts.algorithms.graph import Graph
+from allsorts.algorithms.spectra import Spectrum
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.runner import run_each
 from allsorts.kernels.decomposition import Decomposition, decompose
@@ -39,7 +40,7 @@ def fit_folds(nodes: Nodes, links: Graph, counts: Sequence[int], n_folds: int, s
         kept = np.flatnonzero(folds != fold)
         seen, among = nodes.take(kept), links[kept][:, kept]
         among = among + sparse.diags_array(np.where(among.sum(axis=1) == 0, _FAINT, 0))
-        spectrum = graph.spectrum(among, max(counts))
+        spectrum = spectra.spectrum(among, max(counts))
         labels = np.full((len(counts), len(nodes)), -1)
         for row, count in zip(labels, counts, strict=True):
             chain = fit_chain(seen, among, spectrum, count, _FOLD_STEPS, seed)

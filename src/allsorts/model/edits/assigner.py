@@ -11,7 +11,7 @@ from allsorts.methods.kmeans import NearestCentre
 from allsorts.methods.kmedoids import NearestMedoid
 from allsorts.methods.late_fusion import NearestVotes
 from allsorts.methods.mixture import MixtureAssigner
-from allsorts.methods.nodes import NeighbourAssigner
+from allsorts.methods.neighbours import NeighbourAssigner
 from allsorts.space import Space
 
 LearnedAssigner: TypeAlias = (

@@ -12,7 +12,7 @@ from allsorts.methods import Assigner
 from allsorts.methods.kmeans import NearestCentre
 from allsorts.methods.kmedoids import NearestMedoid
 from allsorts.methods.mixture import MixtureAssigner
-from allsorts.methods.nodes import NeighbourAssigner
+from allsorts.methods.neighbours import NeighbourAssigner
 from allsorts.model.edits.assigner import EditedAssigner
 from allsorts.model.sql.mixture import mixture_scores
 from allsorts.model.sql.nearest import centre_scores, vote_scores
