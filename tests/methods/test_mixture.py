@@ -8,7 +8,7 @@ from synthetic import Recipe, planted
 import allsorts
 from allsorts.algorithms.latent_classes import Layout, refine
 from allsorts.algorithms.scores import adjusted_rand
-from allsorts.methods.base import one_hot
+from allsorts.core.arrays import one_hot
 from allsorts.space import FeatureGroup
 from allsorts.space.feature_weights import learn_weights
 

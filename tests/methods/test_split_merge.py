@@ -4,8 +4,8 @@ from scipy.stats import norm
 
 from allsorts.algorithms.latent_classes import Layout, refine
 from allsorts.algorithms.scores import adjusted_rand
+from allsorts.core.arrays import one_hot
 from allsorts.methods.auto.split_merge import _gain, split_and_merge
-from allsorts.methods.base import one_hot
 from allsorts.space import FeatureGroup
 from allsorts.space.feature_weights import learn_weights
 

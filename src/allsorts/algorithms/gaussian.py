@@ -6,10 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints, zero_filled
+from allsorts.core.arrays import Floats, Ints, column_means, zero_filled
 from allsorts.core.runner import blocks
 from allsorts.kernels.gaps import rows_by_pattern
-from allsorts.space.projection import column_means
 
 _STEPS = 6  # of EM; more hardly move a fill
 _EM_WORK = 3e8  # for each step; it bounds the rows used when each has very many gaps

@@ -13,13 +13,13 @@ import numpy as np
 from msgspec.structs import replace
 from scipy.linalg import lapack
 
-from allsorts.core.arrays import Floats, Ints, Mask
+from allsorts.core.arrays import Floats, Ints, Mask, column_means
 from allsorts.core.stored import Stored
 from allsorts.kernels.gaps import gap_corrections, rows_by_pattern
 from allsorts.space import FeatureGroup
 from allsorts.space.coordinates import chance_of_a_tie
 from allsorts.space.feature_weights import FeatureWeights, by_column
-from allsorts.space.projection import column_means, typical_variance
+from allsorts.space.projection import typical_variance
 from allsorts.space.table import TABLE
 
 _RIDGE = 0.005  # of a typical column's variance

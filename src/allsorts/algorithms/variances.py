@@ -4,9 +4,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints, zero_filled
+from allsorts.core.arrays import Floats, Ints, column_means, zero_filled
 from allsorts.kernels.lloyd import sums_of
-from allsorts.space.projection import column_means
 
 
 class Anova(NamedTuple):

@@ -1,4 +1,4 @@
-"""Names for the array types that the layers pass to each other."""
+"""The array types that the layers pass to each other, and small operations on them."""
 
 from typing import Any, TypeAlias
 
@@ -38,6 +38,17 @@ def evenly_spaced(n_rows: int, most: int) -> Ints:
 def zero_filled(values: Floats) -> Floats:
     """A copy with 0 for each gap."""
     return np.where(values == values, values, 0)
+
+
+def column_means(rows: Floats) -> Floats:
+    """The float64 mean of each column's values; 0 for a column of gaps."""
+    counts = np.count_nonzero(~np.isnan(rows), axis=0)
+    return zero_filled(rows).sum(axis=0, dtype=np.float64) / np.maximum(counts, 1)
+
+
+def one_hot(labels: Ints, count: int) -> Floats:
+    """A float32 indicator row for each label; zeros for -1."""
+    return (labels[:, None] == np.arange(count)).astype(np.float32)
 
 
 def rows_where(mask: Mask) -> Rows:

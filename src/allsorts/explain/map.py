@@ -7,10 +7,8 @@ chosen among a few principal components only: with many, some view would separat
 import numpy as np
 
 from allsorts.algorithms.gaussian import MultivariateNormal
-from allsorts.core.arrays import Floats, Ints, zero_filled
+from allsorts.core.arrays import Floats, Ints, column_means, one_hot, zero_filled
 from allsorts.kernels.linalg import leading_directions, with_fixed_signs
-from allsorts.methods.base import one_hot
-from allsorts.space.projection import column_means
 
 _OBJECTS_A_COMPONENT, _MOST_COMPONENTS = 20, 24
 _MOST_CLUSTERS = 40  # whose overlaps are weighed

@@ -91,8 +91,3 @@ def by_closeness(squared_distances: Floats) -> Floats:
     """Memberships in inverse proportion to squared distance, as in fuzzy c-means."""
     closeness = 1 / np.maximum(squared_distances, 1e-30, dtype=np.float64)
     return closeness / closeness.sum(axis=1, keepdims=True)
-
-
-def one_hot(labels: Ints, count: int) -> Floats:
-    """A float32 indicator row for each label; zeros for -1."""
-    return (labels[:, None] == np.arange(count)).astype(np.float32)

@@ -8,9 +8,9 @@ from typing import Literal
 import numpy as np
 
 from allsorts.algorithms.distinct import are_distinct, distinct_rows
-from allsorts.core.arrays import Floats, Ints, Mask, sample_rows
+from allsorts.core.arrays import Floats, Ints, Mask, one_hot, sample_rows
 from allsorts.core.settings import Share
-from allsorts.methods.base import Counts, Fit, one_hot
+from allsorts.methods.base import Counts, Fit
 from allsorts.methods.kmedoids import NearestMedoid, best_medoids
 from allsorts.methods.silhouette import best_by_silhouette
 from allsorts.space import Space

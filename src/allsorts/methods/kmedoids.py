@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints, sample_rows
+from allsorts.core.arrays import Floats, Ints, one_hot, sample_rows
 from allsorts.core.settings import Restarts
 from allsorts.core.stored import Stored
 from allsorts.kernels.pam import seed_medoids, swap_medoids
-from allsorts.methods.base import Counts, Fit, by_closeness, one_hot
+from allsorts.methods.base import Counts, Fit, by_closeness
 from allsorts.methods.silhouette import best_by_silhouette
 from allsorts.space import Space
 

@@ -14,12 +14,12 @@ from allsorts.algorithms.latent_classes import (
     posterior,
     refine,
 )
-from allsorts.core.arrays import Floats, sample_rows
+from allsorts.core.arrays import Floats, one_hot, sample_rows
 from allsorts.core.settings import Restarts
 from allsorts.core.stored import Stored
 from allsorts.kernels.linalg import by_flatness
 from allsorts.kernels.lloyd import lloyd
-from allsorts.methods.base import Assigner, Counts, Fit, for_each_count, one_hot
+from allsorts.methods.base import Assigner, Counts, Fit, for_each_count
 from allsorts.methods.kmeans import NearestCentre
 from allsorts.space import Space
 from allsorts.space.reduction import Reduction

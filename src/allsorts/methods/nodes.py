@@ -14,11 +14,11 @@ from allsorts.algorithms import graph
 from allsorts.algorithms.distinct import distinct_rows, fullest_first, leaders_of
 from allsorts.algorithms.graph import Graph
 from allsorts.algorithms.spectra import Spectrum
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints, one_hot
 from allsorts.kernels.euclidean import unit_rows
 from allsorts.kernels.lloyd import Centroids, lloyd
 from allsorts.kernels.nearest import nearest
-from allsorts.methods.base import Counts, one_hot
+from allsorts.methods.base import Counts
 from allsorts.space import Space
 
 NodeCount: TypeAlias = Annotated[int, msgspec.Meta(ge=2, le=10_000)]  # their distances: 400 MB

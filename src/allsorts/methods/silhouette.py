@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from allsorts.core.arrays import Array, Floats, Ints, rows_where
-from allsorts.methods.base import Counts, Fit, for_each_count, one_hot
+from allsorts.core.arrays import Array, Floats, Ints, one_hot, rows_where
+from allsorts.methods.base import Counts, Fit, for_each_count
 from allsorts.space import Space
 
 JUDGED_OBJECTS = 2000  # the mean silhouette of this many is within about 0.01

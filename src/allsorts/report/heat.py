@@ -4,11 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from allsorts.core.arrays import evenly_spaced
+from allsorts.core.arrays import evenly_spaced, one_hot
 from allsorts.core.disclosure import LEAST_GROUP
 from allsorts.core.nouns import Noun
 from allsorts.explain.explanation import Explanation
-from allsorts.methods.base import one_hot
 
 _SHOWN = 120
 _PANELS = (

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from allsorts.core.arrays import Floats, Ints, joined, sample_rows, zero_filled
+from allsorts.core.arrays import Floats, Ints, joined, one_hot, sample_rows, zero_filled
 from allsorts.core.errors import InputError
 from allsorts.core.runner import blocks, run_each
 from allsorts.core.spec import Spec
@@ -104,6 +104,6 @@ def _balance(
     numbers = zero_filled(space.coordinates[:, is_number])
     centres = lloyd(numbers[sample_rows(len(space), _MOST_GROUPED, rng)], count, rng, 3).centres
     labels = squared_distances(numbers, centres).argmin(axis=1)
-    mix = Effects.of_shares(np.eye(count)[labels], design, weights)
+    mix = Effects.of_shares(one_hot(labels, count), design, weights)
     among_like = mix.expected(design)[np.arange(len(space)), labels]
     return (mix.means[labels] / among_like.clip(1e-6)).clip(1 / _MOST_WEIGHT, _MOST_WEIGHT)

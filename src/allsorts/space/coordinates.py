@@ -5,12 +5,12 @@ from typing import Self
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Mask, sample_rows
+from allsorts.core.arrays import Floats, Mask, column_means, sample_rows
 from allsorts.core.runner import blocks
 from allsorts.core.stored import Stored
 from allsorts.kernels.clipping import CLIP, SoftClip
 from allsorts.kinds import Batch, Composite
-from allsorts.space.projection import Projection, column_means
+from allsorts.space.projection import Projection
 from allsorts.space.table import Table
 
 _MOST_COMPONENTS = 32

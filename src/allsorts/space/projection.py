@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, zero_filled
+from allsorts.core.arrays import Floats, column_means, zero_filled
 from allsorts.core.stored import Stored
 from allsorts.kernels.euclidean import project
 from allsorts.kernels.linalg import leading_directions, top_eigenpairs
@@ -44,9 +44,3 @@ class Projection(Stored):
 def typical_variance(variances: Floats, least: float = 1e-30) -> float:
     """That of the directions in which the spread lies: their mean, weighted by themselves."""
     return float(variances @ variances / max(variances.sum(), least))
-
-
-def column_means(rows: Floats) -> Floats:
-    """The float64 mean of each column's values; 0 for a column of gaps."""
-    counts = np.count_nonzero(~np.isnan(rows), axis=0)
-    return zero_filled(rows).sum(axis=0, dtype=np.float64) / np.maximum(counts, 1)

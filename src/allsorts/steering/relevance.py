@@ -7,11 +7,10 @@ from msgspec.structs import replace
 
 from allsorts.algorithms.latent_classes import Layout
 from allsorts.algorithms.variances import Anova
-from allsorts.core.arrays import Floats, Ints, evenly_spread
+from allsorts.core.arrays import Floats, Ints, column_means, evenly_spread
 from allsorts.methods.auto.sample import SearchSample
 from allsorts.space import FeatureGroup, Space
 from allsorts.space.feature_weights import FeatureWeights, by_column
-from allsorts.space.projection import column_means
 from allsorts.space.reduction import Reduction, is_wide
 from allsorts.space.table import TABLE
 

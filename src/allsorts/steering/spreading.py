@@ -10,13 +10,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from allsorts.algorithms.latent_classes import LatentClasses, Observations, posterior
-from allsorts.core.arrays import Floats, Ints, zero_filled
+from allsorts.core.arrays import Floats, Ints, one_hot, zero_filled
 from allsorts.core.runner import run_each
 from allsorts.kernels.euclidean import euclidean
 from allsorts.methods.auto.members import members_of
 from allsorts.methods.auto.placing import temperature_for
 from allsorts.methods.auto.sample import SearchSample
-from allsorts.methods.base import one_hot
 from allsorts.methods.mixture import MixtureAssigner
 from allsorts.space import Space
 from allsorts.space.feature_weights import FeatureWeights, by_column

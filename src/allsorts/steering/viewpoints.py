@@ -8,13 +8,12 @@ import numpy as np
 
 from allsorts.algorithms import graph
 from allsorts.algorithms.latent_classes import Estimate, refine
-from allsorts.core.arrays import Floats, Ints, zero_filled
+from allsorts.core.arrays import Floats, Ints, one_hot, zero_filled
 from allsorts.kernels.linalg import leading_directions
 from allsorts.kernels.lloyd import means_of
 from allsorts.methods.auto.ensemble import Ensemble
 from allsorts.methods.auto.members import ON_OWN_TREE, members_of
 from allsorts.methods.auto.sample import SearchSample
-from allsorts.methods.base import one_hot
 
 _TAKEN_OUT = 0.6  # of the first grouping; to take out all of it would rule out any that overlap it
 

@@ -8,11 +8,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints, column_means
 from allsorts.core.errors import InputError
 from allsorts.core.values import Long
 from allsorts.schema.objects import Objects
-from allsorts.space.projection import column_means
 
 _MOST_STEPS = 1024
 

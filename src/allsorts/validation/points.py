@@ -7,9 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints, zero_filled
+from allsorts.core.arrays import Floats, Ints, one_hot, zero_filled
 from allsorts.kernels.linalg import leading_directions
-from allsorts.methods.base import one_hot
 from allsorts.space import FeatureGroup
 from allsorts.space.feature_weights import FeatureWeights, by_column
 from allsorts.space.projection import typical_variance

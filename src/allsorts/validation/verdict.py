@@ -5,12 +5,11 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, zero_filled
+from allsorts.core.arrays import Floats, column_means, zero_filled
 from allsorts.kernels.euclidean import unit_rows
 from allsorts.kernels.linalg import leading_directions
 from allsorts.space import FeatureGroup, Space
 from allsorts.space.feature_weights import by_column, split_columns
-from allsorts.space.projection import column_means
 from allsorts.space.table import TABLE
 
 Verdict: TypeAlias = Literal["clusters", "gradient", "none"]

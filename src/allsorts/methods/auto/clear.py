@@ -12,7 +12,7 @@ import numpy as np
 from allsorts.algorithms import graph
 from allsorts.algorithms.latent_classes import Estimate, Layout, Observations, refine
 from allsorts.algorithms.scores import adjusted_rand
-from allsorts.core.arrays import Floats, Ints, zero_filled
+from allsorts.core.arrays import Floats, Ints, one_hot, zero_filled
 from allsorts.kernels.euclidean import euclidean
 from allsorts.kernels.linalg import by_flatness
 from allsorts.kernels.lloyd import lloyd, means_of
@@ -20,7 +20,7 @@ from allsorts.kernels.nearest import nearest
 from allsorts.methods.auto.candidate import Candidate
 from allsorts.methods.auto.sample import SearchSample
 from allsorts.methods.auto.split_merge import LEAST_MEMBERS, split_and_merge
-from allsorts.methods.base import Counts, one_hot
+from allsorts.methods.base import Counts
 from allsorts.methods.spectral import spectral
 
 _MOST_FLAT, _MOST_TRACED = 10, 6  # columns; in more, a sample is too thin to show such a shape

@@ -10,11 +10,10 @@ from scipy import sparse
 from allsorts.algorithms import graph
 from allsorts.algorithms.latent_classes import Estimate, Observations, posterior, refine
 from allsorts.algorithms.scores import contingency, likeness_of
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints, one_hot
 from allsorts.methods.auto.candidate import Candidate
 from allsorts.methods.auto.members import Member, members_of
 from allsorts.methods.auto.sample import SearchSample
-from allsorts.methods.base import one_hot
 from allsorts.space.feature_weights import by_column, copies_among
 
 _POLISH_STEPS = 5  # of EM: enough to move a boundary, too few to leave the member's idea

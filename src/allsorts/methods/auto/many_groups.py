@@ -5,14 +5,13 @@ from collections.abc import Callable
 import numpy as np
 
 from allsorts.algorithms.latent_classes import carried_to, refine
-from allsorts.core.arrays import Floats, Ints, evenly_spread, sample_rows, zero_filled
+from allsorts.core.arrays import Floats, Ints, evenly_spread, one_hot, sample_rows, zero_filled
 from allsorts.kernels.euclidean import euclidean
 from allsorts.kernels.lloyd import sums_of
 from allsorts.methods.auto.candidate import Candidate
 from allsorts.methods.auto.members import Member, cut, directions_of, ward_tree
 from allsorts.methods.auto.sample import MOST_SAMPLED, SearchSample
 from allsorts.methods.auto.split_merge import EM_STEPS, LEAST_MEMBERS, split_and_merge
-from allsorts.methods.base import one_hot
 from allsorts.methods.silhouette import silhouettes_from
 
 _STEP = 1.25  # from one count to the next; splitting and merging make up the difference

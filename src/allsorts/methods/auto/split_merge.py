@@ -11,10 +11,9 @@ import numpy as np
 from scipy.special import xlogy
 
 from allsorts.algorithms.latent_classes import Estimate, Observations, refine
-from allsorts.core.arrays import Array, Floats, Ints
+from allsorts.core.arrays import Array, Floats, Ints, one_hot
 from allsorts.kernels.euclidean import squared_distances
 from allsorts.kernels.lloyd import means_of
-from allsorts.methods.base import one_hot
 
 _MOST_ROUNDS = 8  # each may double the count
 EM_STEPS = 3  # on all the objects, where each is dear and the start is already good

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints, column_means
 from allsorts.core.runner import blocks, run_each
 from allsorts.methods.base import Counts
 from allsorts.methods.functional import crowding, position
@@ -14,7 +14,6 @@ from allsorts.methods.functional.heterogeneity import Heterogeneity, splitting_s
 from allsorts.methods.functional.tree import Split, Tree
 from allsorts.methods.functional.view import TreeView
 from allsorts.space import Space
-from allsorts.space.projection import column_means
 
 _MOST_CONFOUNDING = 0.3  # the correlation of crowding with completeness
 

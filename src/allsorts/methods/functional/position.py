@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Mask, sample_rows, zero_filled
+from allsorts.core.arrays import Floats, Mask, column_means, sample_rows, zero_filled
 from allsorts.core.stored import Stored
 from allsorts.kernels.euclidean import project
 from allsorts.kernels.linalg import leading_directions
 from allsorts.kernels.lloyd import lloyd
 from allsorts.kernels.valleys import lower_peaks
-from allsorts.space.projection import column_means
 
 _MOST_FITTED = 2000  # objects that set the axes
 _MOST_DIRECTIONS = 8

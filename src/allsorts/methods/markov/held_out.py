@@ -8,10 +8,9 @@ from scipy import sparse
 from allsorts.algorithms import graph, spectra
 from allsorts.algorithms.graph import Graph
 from allsorts.algorithms.spectra import Spectrum
-from allsorts.core.arrays import Floats, Ints
+from allsorts.core.arrays import Floats, Ints, one_hot
 from allsorts.core.runner import run_each
 from allsorts.kernels.decomposition import Decomposition, decompose
-from allsorts.methods.base import one_hot
 from allsorts.methods.nodes import Nodes
 
 _SOFTENED = 0.1  # of each starting membership is spread over all clusters

@@ -9,7 +9,7 @@ from typing import cast
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints, Mask, evenly_spread
+from allsorts.core.arrays import Floats, Ints, Mask, column_means, evenly_spread
 from allsorts.core.errors import InputError, count_of
 from allsorts.core.wording import in_a_list
 from allsorts.methods import Counts, Fit
@@ -17,7 +17,6 @@ from allsorts.model.edits.assigner import EditedAssigner, LearnedAssigner, Move
 from allsorts.model.edits.options import Edit, Merging, min_size_of
 from allsorts.model.fitting import Clustering, counts_of, finished, method_of
 from allsorts.space.feature_weights import by_column
-from allsorts.space.projection import column_means
 
 _SPARE_PARTS = 3  # that a split may cut and join again, where its first cut leaves one too small
 _CENTRED = 200  # members, from which a cluster's centre is known well enough

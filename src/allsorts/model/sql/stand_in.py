@@ -6,10 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from allsorts.core.arrays import Floats, Ints, zero_filled
+from allsorts.core.arrays import Floats, Ints, one_hot, zero_filled
 from allsorts.kernels.nearest import nearest
 from allsorts.kinds import Batch
-from allsorts.methods.base import one_hot
 from allsorts.model.sql.nearest import TIE_BREAK
 from allsorts.space import Space
 
