@@ -16,6 +16,7 @@ from allsorts.core.runner import running, scheduled
 from allsorts.core.settings import checked_value, keywords_of
 from allsorts.core.spec import Spec
 from allsorts.fitted_model import Model
+from allsorts.io.frames import pandas_index
 from allsorts.io.outputs import FilePath, folder_of_parts
 from allsorts.io.sources import open_inputs
 from allsorts.kernels.pairwise import empty_matrices
@@ -24,23 +25,18 @@ from allsorts.methods import method_named
 from allsorts.model import fitting
 from allsorts.model.edits import as_specified, check_edits
 from allsorts.result import Result
-from allsorts.schema.arguments import (
+from allsorts.schema.arguments import Data, as_objects, as_sources, read_with, reparsed
+from allsorts.schema.dataset import Dataset
+from allsorts.schema.objects import Objects
+from allsorts.schema.options import (
     READING_OPTIONS,
     ClusterCount,
-    Data,
     RandomState,
-    as_objects,
-    as_sources,
     as_spec,
     overlaid,
-    pandas_index,
-    read_with,
-    reparsed,
     run_options,
     spec_for,
 )
-from allsorts.schema.dataset import Dataset
-from allsorts.schema.objects import Objects
 from allsorts.space import fit_space
 from allsorts.space.matrices import Distances, all_distances
 from allsorts.steering import check_steering, steered

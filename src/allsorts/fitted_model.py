@@ -10,6 +10,7 @@ from allsorts.core.names import find_name
 from allsorts.core.printable import PlainText
 from allsorts.core.runner import running, scheduled
 from allsorts.core.spec import Spec
+from allsorts.io.frames import pandas_index
 from allsorts.io.outputs import FilePath, folder_of_parts, write_whole
 from allsorts.io.sources import open_inputs
 from allsorts.model.baseline import DeferredBaseline
@@ -19,19 +20,11 @@ from allsorts.model.fitting import NamedStages
 from allsorts.model.names import ClusterNames
 from allsorts.model.placement import Assignment
 from allsorts.schema.application import apply
-from allsorts.schema.arguments import (
-    Data,
-    RandomState,
-    as_rows,
-    as_sources,
-    as_spec,
-    overlaid,
-    pandas_index,
-    run_options,
-)
+from allsorts.schema.arguments import Data, as_rows, as_sources
 from allsorts.schema.dataset import Dataset
 from allsorts.schema.naming import as_day, check_conventions
 from allsorts.schema.objects import Objects
+from allsorts.schema.options import RandomState, as_spec, overlaid, run_options
 
 if TYPE_CHECKING:
     from allsorts.replication import Replication

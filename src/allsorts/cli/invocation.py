@@ -46,7 +46,7 @@ class Invocation:
 
     def spec(self, **more: Any) -> "Spec":
         """The options, and any more, laid over those of the spec file."""
-        from allsorts.schema.arguments import as_spec, overlaid
+        from allsorts.schema.options import as_spec, overlaid
 
         options = self.options | more
         spec = as_spec(options.pop("spec", None))

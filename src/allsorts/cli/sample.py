@@ -29,7 +29,7 @@ def sample(
     from allsorts.core.spec import Spec
     from allsorts.io.outputs import check_targets
     from allsorts.io.table_files import TableFile, format_of
-    from allsorts.schema.arguments import overlaid
+    from allsorts.schema.options import overlaid
     from allsorts.tools.sampling import draw
 
     format_of(output)

@@ -13,8 +13,9 @@ from allsorts.api import cluster, read
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.errors import InputError
 from allsorts.core.runner import running
-from allsorts.schema.arguments import ClusterCount, RandomState, as_sources, read_like
+from allsorts.schema.arguments import as_sources, read_like
 from allsorts.schema.objects import Objects
+from allsorts.schema.options import ClusterCount, RandomState
 from allsorts.space import Space
 from allsorts.space.blocks import by_blocks
 

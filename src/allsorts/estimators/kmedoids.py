@@ -10,13 +10,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.errors import InputError
 from allsorts.core.runner import running
-from allsorts.core.settings import Count, Natural, checked_value
+from allsorts.core.settings import Count, checked_value
+from allsorts.core.spec import Spec
 from allsorts.estimators.base import Clusterer, checked_weights
 from allsorts.estimators.metrics import Metric, check_distances, check_metric, vector_distances
 from allsorts.estimators.plain_medoids import Pairs, find_medoids
 from allsorts.model.fitting import counts_of
-from allsorts.schema.arguments import run_options
 from allsorts.schema.objects import Objects
+from allsorts.schema.options import overlaid, run_options
 from allsorts.space import Space
 from allsorts.tools.gower import gower_matrix
 from allsorts.tools.gower_scales import Scales, as_table
@@ -143,12 +144,11 @@ class KMedoids(Clusterer):
         return vector_distances(self.metric, rows, others)
 
     def _plain_medoids(self, rows: Floats, weights: Floats | None) -> tuple[Ints, Floats]:
-        run = run_options(self.n_clusters, self.random_state, None)
-        counts = counts_of(run["n_clusters"])
-        seed = checked_value(run["seed"] or 0, Natural, "seed")
+        spec = overlaid(Spec(), run_options(self.n_clusters, self.random_state, None))
+        counts = counts_of(spec.n_clusters)
         n_init = checked_value(self.n_init, Count | None, "n_init")
         pairs = Pairs(rows, None if self.metric == "precomputed" else self._measured)
-        medoids, distances = find_medoids(pairs, counts, weights, n_init, seed)
+        medoids, distances = find_medoids(pairs, counts, weights, n_init, spec.seed)
         if pairs.measure:
             self._medoid_rows = rows[medoids]
         return medoids, distances

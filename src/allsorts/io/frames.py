@@ -20,6 +20,12 @@ from allsorts.io.limits import NESTING, check_sparse, too_deep
 _SEQUENCES = (list, tuple, set, frozenset, np.ndarray)
 
 
+def pandas_index(table: Any) -> Any:
+    """The index of a pandas table, and None for any other."""
+    pandas = sys.modules.get("pandas")  # whoever holds a pandas object has imported it
+    return table.index if pandas and isinstance(table, pandas.DataFrame | pandas.Series) else None
+
+
 def from_memory(source: Any, name: str, is_table: bool) -> Sheet:
     """A sheet from anything that is not a path."""
     origin = "the table" if is_table else f"the input {name!r}"

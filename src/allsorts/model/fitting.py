@@ -11,7 +11,7 @@ import numpy as np
 from allsorts.core.arrays import Ints, sample_rows
 from allsorts.core.errors import InputError, count_of
 from allsorts.core.notes import CountedCells, with_left_out_as_one
-from allsorts.core.settings import Count, Natural, checked, checked_value
+from allsorts.core.settings import Count, checked, checked_value
 from allsorts.core.spec import Spec
 from allsorts.methods import Counts, Fit, Method, method_named
 from allsorts.model.census import Census, Job
@@ -34,7 +34,7 @@ DEFAULT_COUNTS = Counts(2, 12, is_given=False)
 
 def sampled(n_objects: int, spec: Spec) -> tuple[Ints, np.random.Generator]:
     """The rows to learn from, and the generator that the fit goes on with."""
-    rng = np.random.default_rng(checked_value(spec.seed, Natural, "seed"))
+    rng = np.random.default_rng(spec.seed)
     return sample_rows(n_objects, SAMPLE_SIZE, rng), rng
 
 

@@ -9,8 +9,8 @@ from typing import Any
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import TEXT_SETTINGS, Spec
 from allsorts.io.suffixes import unpacked_name
-from allsorts.schema.arguments import READING_OPTIONS
 from allsorts.schema.objects import Objects
+from allsorts.schema.options import READING_OPTIONS
 
 
 def ignored_columns(objects: Objects) -> list[str]:

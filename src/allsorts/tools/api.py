@@ -9,17 +9,10 @@ from allsorts.core.errors import InputError, unknown
 from allsorts.core.runner import running
 from allsorts.core.settings import checked
 from allsorts.core.spec import Spec
-from allsorts.schema.arguments import (
-    READING_OPTIONS,
-    Data,
-    RandomState,
-    as_objects,
-    as_sources,
-    overlaid,
-    pandas_index,
-    run_options,
-)
+from allsorts.io.frames import pandas_index
+from allsorts.schema.arguments import Data, as_objects, as_sources
 from allsorts.schema.objects import Objects
+from allsorts.schema.options import READING_OPTIONS, RandomState, overlaid, run_options
 from allsorts.tools import bins, embedding, imputation, ranking
 from allsorts.tools.components import WayBack
 from allsorts.tools.inputs import unjoined

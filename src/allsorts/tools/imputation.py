@@ -16,7 +16,7 @@ from allsorts.schema.objects import Field, Objects
 from allsorts.space import Space, fit_space
 from allsorts.space.table import Table
 from allsorts.tools.guessers import Cells, Guessers, holding, part_columns
-from allsorts.tools.inputs import generator, headers_of, learning_rows, refuse_long
+from allsorts.tools.inputs import headers_of, learning_rows, refuse_long
 from allsorts.tools.tables import Patch
 from allsorts.tools.targets import Target
 
@@ -68,7 +68,7 @@ class Filler:
             for name, kind in table.fields.items()
         }
         cells, others = _cells(targets, objects, rows), part_columns(space)
-        trials = _trials(targets, space, cells, others, generator(objects.spec.seed))
+        trials = _trials(targets, space, cells, others, np.random.default_rng(objects.spec.seed))
         trials = {name: trial for name, trial in trials.items() if name in headers}
         ridge, shares = _chosen(targets, trials, method)
         errors = (_errors(n, targets[n], trial, ridge, shares[n]) for n, trial in trials.items())

@@ -7,19 +7,13 @@ import numpy as np
 from allsorts.core.arrays import Ints, sample_rows
 from allsorts.core.errors import InputError
 from allsorts.core.names import find_name
-from allsorts.core.settings import Natural, checked_value
 from allsorts.schema.arguments import reparsed
 from allsorts.schema.objects import Objects
 
 
-def generator(seed: int) -> np.random.Generator:
-    """The generator for a user's seed."""
-    return np.random.default_rng(checked_value(seed, Natural, "seed"))
-
-
 def learning_rows(objects: Objects, most: int) -> Ints:
     """Up to ``most`` objects in random order, so that any first few are a sample too."""
-    rng = generator(objects.spec.seed)
+    rng = np.random.default_rng(objects.spec.seed)
     return rng.permutation(sample_rows(len(objects), most, rng))
 
 

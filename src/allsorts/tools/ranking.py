@@ -13,7 +13,7 @@ from allsorts.schema.objects import Objects
 from allsorts.space import Space, fit_space
 from allsorts.space.feature_weights import by_column, learn_weights, split_columns
 from allsorts.space.table import TABLE
-from allsorts.tools.inputs import generator, learning_rows
+from allsorts.tools.inputs import learning_rows
 
 Method: TypeAlias = Literal["laplacian", "entropy", "hopkins"]
 
@@ -28,7 +28,7 @@ _HOPKINS_DRAWS = 5
 def ranked(objects: Objects, *, method: Method = "laplacian") -> pl.DataFrame:
     """A row for each field or part, best first. `allsorts.rank` describes the scores."""
     space = fit_space(objects, learning_rows(objects, _MOST_ROWS), objects.spec)[0].comparable()
-    rng = generator(objects.spec.seed)
+    rng = np.random.default_rng(objects.spec.seed)
     if method == "hopkins":
         return pl.DataFrame(
             {"name": ["all"], "score": [hopkins(zero_filled(space.coordinates), rng)]}

@@ -11,7 +11,7 @@ import polars as pl
 
 from allsorts.core.errors import InputError, count_of, unknown
 from allsorts.core.names import find_name
-from allsorts.core.settings import Count, Natural, checked, checked_value
+from allsorts.core.settings import Count, checked
 from allsorts.core.sheet import Sheet
 from allsorts.core.spec import Spec
 from allsorts.io.sources import open_inputs
@@ -76,7 +76,7 @@ def _sampled(
     sheets = [stream.sheet for stream in streams]
     id_name = find_id(sheets, spec)
     keys = [_key(side.sheet, table.sheet, id_name) for side in sides]
-    rng = Random(checked_value(spec.seed, Natural, "seed"))
+    rng = Random(spec.seed)
     strata = _strata(table, n, by, equal, mean_age, rng)
     weighted = sorted((row, s.seen / len(s.kept)) for s in strata for row in s.kept)
     chosen, n_seen = [[row for row, _ in weighted]], sum(stratum.seen for stratum in strata)
