@@ -20,6 +20,7 @@ _FORMATS |= {".parquet": "parquet", ".pq": "parquet", ".xlsx": "xlsx"}
 
 _FORMULA = f"^{FORMULA}"
 _ONLY_SIGNS = r"^[-+]+$"  # a test's result, or the dash that stands for none
+_LARGEST_FIXED = 1e9
 _CONTROL = r"[\p{Cc}--[\t\r\n]]"
 _CHANGES = {
     "guarded": "that a spreadsheet would run got a leading '. Reading the file with allsorts "
@@ -83,7 +84,7 @@ class TableFile:
 
     def _as_written(self, cells: pl.Series) -> pl.Series:
         if cells.dtype.is_numeric():
-            return as_strings(cells) if self.decimals is None else cells
+            return as_strings(cells) if self.decimals is None else _fixed(cells, self.decimals)
         if isinstance(cells.dtype, pl.Enum) and not _may_change(cells.dtype.categories):
             return cells  # checking each cell would double the time
         return cells if cells.dtype == pl.Boolean else self._inert(as_strings(cells))
@@ -98,6 +99,12 @@ class TableFile:
         is_formula = text.is_in(suspects.filter(~_is_harmless(suspects)).implode()).fill_null(False)
         self.changes["guarded"] += int(is_formula.sum())
         return ("'" + text).zip_with(is_formula, text).alias(text.name)
+
+
+def _fixed(numbers: pl.Series, decimals: int) -> pl.Series:
+    """Floats as decimals where those can hold them, since they are written six times as fast."""
+    fits = numbers.dtype.is_float() and (numbers.abs() < _LARGEST_FIXED).all()
+    return numbers.cast(pl.Decimal(scale=decimals)) if fits else numbers
 
 
 def _may_change(text: pl.Series) -> bool:

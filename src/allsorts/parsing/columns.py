@@ -30,7 +30,6 @@ _FEW_CELLS = 500
 _LEAST_PROOFS = 3  # fewer cells in another style are slips
 
 Answer = TypeVar("Answer")
-Cells = TypeVar("Cells", pl.Series, Floats)
 
 
 @dataclass
@@ -59,12 +58,12 @@ class Column:
             self.memo[key] = work()
         return self.memo[key]
 
-    def by_entry(self, read: Callable[[pl.Series], Cells | None]) -> Cells | None:
+    def by_entry(self, read: Callable[[pl.Series], Floats | None]) -> Floats | None:
         """What a function makes of each cell by itself. Known entries are read only once each."""
         if self.factors is None:
             return read(self.cells)
         found = read(self.factors.entries)
-        return None if found is None else found[self.factors.places]
+        return None if found is None else found.take(self.factors.places)
 
     @property
     def title(self) -> str:

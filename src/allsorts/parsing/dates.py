@@ -81,7 +81,7 @@ class DateParser(ColumnParser, tag="dates"):
     def fit(cls, column: Column) -> Self:
         """Learn the order: as told, as the column or else its sheet writes others, or by habit."""
         gaps = column.declared_gaps
-        if column.spec.date_order or _moments(column) is not None:
+        if column.spec.date_order or _plain_days(column) is not None:
             return cls(column.spec.date_order or column.settings.get("date_order"), gaps=gaps)
         parts = _day_and_month(column.distinct[0])
         proofs = _proofs(parts)
@@ -99,8 +99,7 @@ class DateParser(ColumnParser, tag="dates"):
 
     def parse(self, column: Column) -> Numbers:
         """The days. An option ``date_order`` of the column's spec overrides the fitted order."""
-        if (moments := _moments(column)) is not None:
-            days = (moments.dt.epoch("us") / 86_400e6).to_numpy()
+        if (days := _plain_days(column)) is not None:
             if len(self.gaps) > len(GAPS):  # such as 1900-01-01
                 days = np.where(self.find_gaps(column), np.nan, days)
                 column.note_gaps(np.isnan(days))
@@ -145,15 +144,17 @@ class DateParser(ColumnParser, tag="dates"):
         return moments.dt.strftime("%F %T" if (values % 1).any() else "%F")
 
 
-def _moments(column: Column) -> pl.Series | None:
-    """The moments in a column that is typed so, or written as programs write them."""
-    if column.cells.dtype in (pl.Date, pl.Datetime):
-        return column.cells
-    return column.remembered("moments", lambda: column.by_entry(_standard))
+def _plain_days(column: Column) -> Floats | None:
+    """Those of a column that is typed as dates, or written as programs write them."""
+    return column.remembered("days", lambda: column.by_entry(_as_days))
+
+
+def _as_days(cells: pl.Series) -> Floats | None:
+    moments = cells if cells.dtype in (pl.Date, pl.Datetime) else _standard(as_strings(cells))
+    return None if moments is None else (moments.dt.epoch("us") / 86_400e6).to_numpy()
 
 
 def _standard(cells: pl.Series) -> pl.Series | None:
-    cells = as_strings(cells)
     first = cells.drop_nulls().first()
     if found := re.fullmatch(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d)?", str(first)):
         form = f"%Y-%m-%d{found[1]}%H:%M:%S" if found[1] else "%Y-%m-%d"

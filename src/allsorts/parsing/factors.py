@@ -4,18 +4,18 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.arrays import Ints, evenly_spread
-from allsorts.kernels.hashing import numbered
+from allsorts.kernels.hashing import Numbering
 
 _SAMPLED = 4000
 
 
-def factorize(cells: pl.Series) -> tuple[Ints, Ints]:
+def factorize(cells: pl.Series, known: Numbering | None = None) -> tuple[Ints, Ints]:
     """The row where each distinct entry first stands, in order, and each cell's place among those.
 
     A null is an entry like any other. Entries are told apart by 128 bits of hashes, which is
-    several times as quick as polars' own categories.
+    several times as quick as polars' own categories. Those that are ``known`` keep their places.
     """
-    return numbered(cells.hash(1).to_numpy(), cells.hash(2).to_numpy())
+    return (known or Numbering()).add(cells.hash(1).to_numpy(), cells.hash(2).to_numpy())
 
 
 def may_have_few(cells: pl.Series, most: int) -> bool:

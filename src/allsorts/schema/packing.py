@@ -52,18 +52,17 @@ def packed(cells: pl.Series) -> Packed:
     return by_entries(cells) if is_worth else Packed(cells)
 
 
-def joined(parts: Sequence[Packed], *, may_unpack: bool = True) -> Packed:
+def joined(parts: Sequence[Packed]) -> Packed:
     """One column of several pieces. It is unpacked if to unite their entries would cost more."""
-    n_cells = sum(len(part.cells) for part in parts)
     entries = [part.entries for part in parts if part.entries is not None]
-    if len(entries) < len(parts) or (may_unpack and sum(map(len, entries)) > n_cells):
-        return Packed(_stacked([part.unpacked() for part in parts]))
-    common, starts = by_entries(_stacked(entries)), np.cumsum([0, *map(len, entries[:-1])])
+    if len(entries) < len(parts) or sum(map(len, entries)) > sum(len(p.cells) for p in parts):
+        return Packed(stacked_cells([part.unpacked() for part in parts]))
+    common, starts = by_entries(stacked_cells(entries)), np.cumsum([0, *map(len, entries[:-1])])
     own = zip(parts, starts.tolist(), strict=True)
-    places = (common.cells[start:].gather(part.cells) for part, start in own)
-    return Packed(pl.concat(places, rechunk=True), common.entries)
+    places = [common.cells.to_numpy()[start:].take(part.cells.to_numpy()) for part, start in own]
+    return Packed(pl.Series(common.cells.name, np.concatenate(places)), common.entries)
 
 
-def _stacked(columns: Sequence[pl.Series]) -> pl.Series:
-    frames = [cells.to_frame() for cells in alike(columns)]
-    return pl.concat(frames, how="vertical_relaxed", rechunk=True).to_series()
+def stacked_cells(columns: Sequence[pl.Series]) -> pl.Series:
+    """One column of several, in a type that holds them all. No cell is copied."""
+    return pl.concat([cells.to_frame() for cells in alike(columns)], how="vertical_relaxed")[:, 0]

@@ -21,18 +21,19 @@ from allsorts.core.runner import run_each, spread
 from allsorts.core.sheet import Factors, Sheet
 from allsorts.io.pieces import Piece, check_columns, compact, taken
 from allsorts.io.spool import Spool
+from allsorts.kernels.hashing import Numbering
 from allsorts.parsing.columns import as_strings
+from allsorts.parsing.factors import factorize
 from allsorts.parsing.ids import are_no_ids, as_ids, match_ids
 from allsorts.schema.ids import typed
 from allsorts.schema.joining import Strangers
-from allsorts.schema.packing import Packed, by_entries, joined, packed
+from allsorts.schema.packing import Packed, joined, packed, stacked_cells
 from allsorts.schema.partitions import Nearby, Partition
 from allsorts.schema.runs import Rows, Run
 from allsorts.schema.scanning import IndivisibleError
 
 _RUN_PIECES = 8  # that are sorted together, which bounds the memory
 _PARTITION_PIECES, _MOST_LINES = 2, 400_000
-_UNSEEN = -2
 _GLANCED = 1000  # ids
 
 
@@ -73,8 +74,8 @@ class _Directory:
     """Numbers the objects as they first appear, at a cost for each row that does not grow."""
 
     def __init__(self) -> None:
-        self._spellings = pl.Series(dtype=pl.Categorical(pl.Categories.random()))
-        self._owners, self._found = np.full(1, -1, np.int32), list[pl.Series]()
+        self._spellings, self._owners = Numbering(), np.empty(0, np.int32)  # of each spelling
+        self._found: list[pl.Series] = []
         self.n_lines = np.zeros(0, int)  # of each object
 
     @property
@@ -83,18 +84,12 @@ class _Directory:
 
     def owners_of(self, ids: pl.Series, may_add: bool) -> Ints:
         """The object for each of some ids, or -1."""
-        # Polars forgets its codes once no series has them, so one is kept.
-        spellings = as_strings(ids).cast(self._spellings.dtype)
-        codes = (spellings.to_physical() + 1).fill_null(0).to_numpy()
-        n_more = max(0, int(codes.max(initial=0)) + 1 - len(self._owners))
-        self._owners = np.append(self._owners, np.full(n_more, _UNSEEN, np.int32))
-        unseen = np.flatnonzero(self._owners[codes] == _UNSEEN)
-        if len(firsts := unseen[pl.Series(codes[unseen]).is_first_distinct().to_numpy()]):
-            new = ids.gather(firsts)
-            self._owners[codes[firsts]] = (
-                self._added(new) if may_add else match_ids(self.ids, new, False)
-            )
-        return self._owners[codes]
+        firsts, codes = factorize(as_strings(ids), self._spellings)
+        if len(firsts):
+            new = typed(ids.gather(firsts))
+            found = self._added(new) if may_add else match_ids(self.ids, new, False)
+            self._owners = np.append(self._owners, found.astype(np.int32))
+        return self._owners.take(codes)
 
     def count(self, owners: Ints) -> None:
         """Add some lines to their objects' numbers."""
@@ -122,7 +117,7 @@ class _PackedPiece(NamedTuple):
     def of(cls, piece: Piece, key: str) -> Self:
         sheet, span = piece.read()
         frame = sheet.frame
-        columns = {c.name: by_entries(c) if c.name == key else packed(c) for c in frame}
+        columns = {c.name: Packed(c) if c.name == key else packed(c) for c in frame}
         rows = pl.int_range(frame.height, eager=True) if sheet.rows is None else sheet.rows
         return cls(replace(sheet, frame=frame.clear(), rows=None), columns, rows, span)
 
@@ -138,11 +133,9 @@ class _Shelf:
     strangers: Strangers = field(default_factory=Strangers)
 
     def add(self, pieces: Sequence[_PackedPiece], directory: _Directory, spool: Spool) -> None:
-        places, entries = joined([p.columns[self.key] for p in pieces], may_unpack=False)
-        assert entries is not None
-        owners = directory.owners_of(typed(entries), self.is_table).take(places.to_numpy())
-        directory.count(owners)
-        self.strangers = self.strangers.counting(entries.gather(places.filter(owners < 0)))
+        ids = stacked_cells([piece.columns[self.key].unpacked() for piece in pieces])
+        directory.count(owners := directory.owners_of(ids, self.is_table))
+        self.strangers = self.strangers.counting(ids.filter(owners < 0))
         notes = summed(chain(self.head.notes, *(piece.head.notes for piece in pieces)))
         self.head = replace(self.head, notes=tuple(notes))
         if owners.max() >= 0:

@@ -39,7 +39,7 @@ class Run:
         keys = keys[np.searchsorted(keys, 0) :]
         order, owners = pl.Series(keys.astype(np.uint32)), (keys >> 32).astype(np.int32)
         unsorted = [*(column.cells for column in columns), rows.alias(_ROW)]
-        frame = pl.DataFrame(run_each(lambda cells: cells.gather(order), unsorted))
+        frame = pl.DataFrame(run_each(lambda cells: cells.rechunk().gather(order), unsorted))
         frame = frame.with_columns(pl.Series(_OWNER, owners))
         size = max(64, -(-len(owners) // _CHUNKS))
         starts = np.arange(0, len(owners), size)

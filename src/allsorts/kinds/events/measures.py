@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.arrays import Array, Floats, Ints, rows_where
-from allsorts.kernels.hashing import numbered
+from allsorts.core.codes import sorted_pairs
+from allsorts.kernels.hashing import Numbering
 from allsorts.kinds.events.amounts import Amount
 from allsorts.kinds.events.clock import Clock
 from allsorts.parsing.summaries import Habit, Made
@@ -42,7 +43,7 @@ def by_order(lines: Counted, orders: str | None, amount: Amount | None) -> dict[
     values = np.full(len(owners), np.nan) if lines.amounts is None else lines.amounts
     is_return = (values < 0) & has_returns
     if lines.orders is not None:
-        firsts, places = numbered(lines.orders, 2 * owners + is_return)
+        firsts, places = Numbering().add(lines.orders, 2 * owners + is_return)
         is_repeated = amount is not None and amount.is_per_order
         values = _sums(places, values, len(firsts), are_averaged=is_repeated)
         owners, is_return = owners[firsts], is_return[firsts]
@@ -60,7 +61,10 @@ def by_order(lines: Counted, orders: str | None, amount: Amount | None) -> dict[
     else:
         measures[f"total {amount.noun}"] = total(values)
     bought = ~(is_return | np.isnan(values))
-    frame = pl.DataFrame({"owner": owners[bought], "value": np.abs(values[bought])})
+    buyers, rows = sorted_pairs(owners[bought], np.flatnonzero(bought))  # groups in runs are quick
+    frame = pl.DataFrame(
+        {"owner": pl.Series(buyers).set_sorted(), "value": np.abs(values.take(rows))}
+    )
     medians = frame.group_by("owner").agg(pl.median("value"))
     typical = measures[f"typical {amount.noun}"] = np.full(lines.n_objects, np.nan)
     typical[medians["owner"].to_numpy()] = medians["value"].to_numpy().round(_DECIMALS)
