@@ -70,6 +70,7 @@ class Side:
     columns: dict[str, Column] = field(default_factory=dict)  # those that the part may use
     settings: dict[str, Any] = field(default_factory=dict)
     set_aside: dict[str, str] = field(default_factory=dict)  # why a fit passed over a column
+    rising: set[str] = field(default_factory=set)  # of those, such as age: its start is a trait
 
     def column(self, cells: pl.Series) -> Column:
         """Some cells of the input, as a column that shares its settings."""

@@ -1,9 +1,9 @@
 """Long inputs, which have many rows for each object: how to know one, and its times."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, product
 
 import polars as pl
 
@@ -19,6 +19,8 @@ _TIME_WORDS = [
     "time", "timestamp", "datetime", "date", "t", "charttime", "second", "minute", "hour", "day",
     "week", "month", "year", "visit", "wave", "step", "period", "cycle", "frame", "timepoint",
 ]  # fmt: skip
+# Each may be a trait of a row, and is its time only where it rises down an object's rows.
+STAGE_WORDS = {"age", "occasion", "session", "trial", "round", "quarter", "yr", "wk"}
 VARIABLE_WORDS = {
     "variable", "var", "parameter", "test", "measure", "metric", "channel", "sensor", "item", "lab",
     "analyte", "signal", "component", "question",
@@ -43,11 +45,17 @@ _GLANCED_ROWS, _TOP_ROWS = 200, 50_000
 def find_time(columns: Mapping[str, Column]) -> str | None:
     """The column that is called a time, or else holds dates, or else has a name like one."""
     words = {name: [word.removesuffix("s") for word in words_of(name)] for name in columns}
-    whole = (name for word in _TIME_WORDS for name in columns if words[name] == [word])
     dated = (name for name, column in columns.items() if holds_dates(column))
     partly = (n for word in _TIME_WORDS if word != "t" for n in columns if word in words[n])
     numbered = (name for name, column in columns.items() if holds_day_numbers(column))
-    return next(chain(whole, dated, partly, numbered), None)
+    return next(chain(called_times(columns), dated, partly, numbered), None)
+
+
+def called_times(headers: Iterable[str]) -> list[str]:
+    """The headers that are just a word for a time, the likeliest first."""
+    words = {header: " ".join(words_of(header)).removesuffix("s") for header in headers}
+    called = (header for header, word in words.items() if word in _TIME_WORDS)
+    return sorted(called, key=lambda header: _TIME_WORDS.index(words[header]))
 
 
 def is_classification(column: Column) -> bool:
@@ -113,14 +121,13 @@ def _columns(sheet: Sheet, headers: list[str]) -> dict[str, Column]:
 def plain_time(sheet: Sheet) -> str | None:
     """Among a table's first columns, one that is called just a time or holds dates."""
     top = replace(sheet, frame=sheet.frame[:_GLANCED_ROWS, :MOST_SEARCHED])
-    named = (h for w in _TIME_WORDS for h in top.frame.columns if h.lower().removesuffix("s") == w)
     dated = (
         cells.name
         for cells in top.frame
         if cells.dtype in (pl.Date, pl.Datetime)
         or (cells.dtype == pl.String and DATE.match(str(cells.drop_nulls().first()).strip()))
     )
-    return next(chain(named, dated), None)
+    return next(chain(called_times(top.frame.columns), dated), None)
 
 
 def find_panel(sheet: Sheet, headers: list[str]) -> str | None:
@@ -132,17 +139,32 @@ def find_panel(sheet: Sheet, headers: list[str]) -> str | None:
     frame = sheet.frame
     if frame.height < _LEAST_PANEL * _LONG or any(map(is_nested, frame.dtypes)):
         return None
-    if not (time := plain_time(sheet)):
-        return None
+    searched = frame.columns[:MOST_SEARCHED]
+    times = called_times(searched) or list(filter(None, [plain_time(sheet)]))
+    stages = [h for h in searched if h not in times and STAGE_WORDS.intersection(words_of(h))]
     variables = [name for name in frame.columns[1:] if VARIABLE_WORDS & set(words_of(name))]
-    for key in (h for h in frame.columns[:MOST_SEARCHED] if h in headers and h != time):
-        is_first = key == frame.columns[0]
-        if not (is_first or (_may_name(frame[:_GLANCED_ROWS, key]) and key not in variables)):
+    keys = [
+        key
+        for key in (searched if times or stages else ())
+        if key in headers
+        and key not in times[:1]
+        and (key == searched[0] or (key not in variables and _may_name(frame[:_GLANCED_ROWS, key])))
+    ]
+    for time, key in product([*times, *stages], keys):
+        if key in (time, *stages) or (time in stages and not _advances(frame, key, time)):
             continue
-        slots = list({key, time, *variables})
+        slots, is_first = list({key, time, *variables}), key == searched[0]
         if all(_is_panel(some, key, time, slots, is_first) for some in (frame[:_TOP_ROWS], frame)):
             return key
     return None
+
+
+def _advances(frame: pl.DataFrame, key: str, stage: str) -> bool:
+    """Whether, in the first rows, a number only rises from one row of an id to its next."""
+    top = frame[:_GLANCED_ROWS]
+    steps = as_strings(top[stage]).str.replace(",", ".").cast(pl.Float64, strict=False).diff()
+    steps = steps.filter(top[key] == top[key].shift()).drop_nulls()
+    return bool((steps > 0).sum() >= _LEAST_EXTRA and (steps >= 0).all())
 
 
 def _may_name(cells: pl.Series) -> bool:

@@ -146,8 +146,8 @@ def _read(fitted: InputSchema, side: Side, table: Sheet) -> Iterator[Field]:
     for column, header in zip(fitted.columns, headers, strict=True):
         cells = side.column_named(header)
         gaps = column.parser.find_gaps(cells)
-        rows = joining.usual_rows(cells, gaps, side.owners, len(side.ids))
-        aligned = joining.align(sheet, rows)
+        choose = joining.lowest_rows if column.is_rising else joining.usual_rows
+        aligned = joining.align(sheet, choose(cells, gaps, side.owners, len(side.ids)))
         yield _field(column, aligned.frame.get_column(header), replace(side, sheet=aligned))
 
 

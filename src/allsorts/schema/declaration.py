@@ -33,6 +33,7 @@ class ColumnSchema(Stored):
     kind: str
     headers: tuple[str, ...]
     parser: AnyColumnParser
+    is_rising: bool = False  # with the time of a long input, so that an object's lowest is read
 
 
 class PartSchema(Stored):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 
 import polars as pl
+from msgspec import structs
 
 from allsorts.core.errors import InputError
 from allsorts.core.notes import LeftOut
@@ -267,6 +268,13 @@ class _Inference:
         """Add a column of a long input that holds no readings but one entry for each object."""
         column = side.column(side.sheet.frame.get_column(header)).quietly()
         gaps, owners = column.spells(column.gaps), side.owners
+        if header in side.rising:
+            rows = joining.lowest_rows(column, gaps, owners, len(self.ids))
+            added = self._add_columns({header: name}, joining.align(side.sheet, rows))
+            self.notes += [f"{column.title} rises with time. Each id's lowest is used."] * len(
+                added
+            )
+            return tuple(structs.replace(each, is_rising=True) for each in added)
         most = 0 if name in self.spec.set_aside else _MOST_CHANGING
         if header not in side.set_aside and joining.share_changing(column, gaps, owners) <= most:
             rows = joining.usual_rows(column, gaps, owners, len(self.ids))

@@ -15,6 +15,7 @@ from allsorts.parsing.base import Side
 from allsorts.parsing.columns import Column, as_strings, is_gap, words_of
 from allsorts.parsing.detection import ID_WORDS
 from allsorts.parsing.ids import as_ids, match_ids, positions
+from allsorts.parsing.numbers import number_values
 
 _SUBJECTS = (["patient"], ["subject"], ["participant"], ["respondent"])
 
@@ -159,6 +160,15 @@ def usual_rows(column: Column, gaps: Mask, owners: Ints, count: int) -> Ints:
         is_other[known] = labels != labels[places[owners]]
         column.note(is_other, "unlike others of the same id", ". Each id's commonest is used.")
     return np.append(known, -1)[places]
+
+
+def lowest_rows(column: Column, gaps: Mask, owners: Ints, count: int) -> Ints:
+    """A row with each object's lowest number in a long input's column, or -1."""
+    values, lowest = np.where(gaps, np.nan, number_values(column)), np.full(count + 1, np.inf)
+    np.fmin.at(lowest, owners, values)  # the last is for the owner -1
+    rows, found = np.full(count + 1, -1), np.flatnonzero(values == lowest[owners])
+    rows[owners[found]] = found
+    return rows[:-1]
 
 
 def _known_entries(column: Column, gaps: Mask, owners: Ints) -> tuple[Ints, Ints]:

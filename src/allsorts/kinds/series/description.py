@@ -32,7 +32,8 @@ def described(
         return max(map(grouping.spread_between, (lines.level, lines.rise, lines.swing)))
 
     def of_variable(at: int) -> tuple[list[Measure], Curves | None]:
-        subject, swinging = _subject(name, shown.variables[at]), ("calm {}", "swinging {}")
+        subject = _subject(name, shown.variables[at], len(shown.variables) == 1)
+        swinging = "calm {}", "swinging {}"
         own, own_lines = kept.get(at) or traced(at)
         lines = trends(values.named(shown.variables[at])) if relative else own_lines
         level, change, swing = map(Numbers, (lines.level, lines.rise, lines.swing))
@@ -83,9 +84,9 @@ def _course_codes(curves: Curves) -> Ints:
     return np.select(tests, [-1, 0, 1, 2, 3], 4)
 
 
-def _subject(name: str, variable: str) -> str:
+def _subject(name: str, variable: str, is_alone: bool) -> str:
     """What to call a variable. A bare code says nothing without the part's name."""
-    if variable == "value":
+    if variable == "value" and is_alone:
         return name
     return clipped(variable if any(map(str.isalpha, variable)) else f"{name} {variable}")
 

@@ -32,6 +32,7 @@ class SeriesLayout:
     others: list[str] = field(default_factory=list)  # labels that change, and name no variable
     doubts: list[str] = field(default_factory=list)  # they may tell rows apart, but not plainly
     set_aside: dict[str, str] = field(default_factory=dict)  # why a column is no measurement
+    rising: list[str] = field(default_factory=list)  # of those, such as age: its start is a trait
     _courses: dict[tuple[str, ...], tuple[Ints, Ints]] = field(default_factory=dict)
 
     @cached_property

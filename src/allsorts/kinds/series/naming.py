@@ -19,6 +19,7 @@ from allsorts.parsing.detection import holds_numbers
 from allsorts.parsing.long import VARIABLE_WORDS
 
 _REPLICATE_WORDS = {"rep", "replicate", "replication", "repeat", "repetition", "duplicate"}
+_SITE_WORDS = {"site", "centre", "center", "clinic", "hospital", "study", "cohort", "school"}
 _FLAGS = {"h", "l", "n", "hh", "ll", "high", "low", "normal", "abnormal"}
 _BOUNDS = re.compile(r"^\W*\d")
 _MANY = 0.1  # of the rows; fewer that share a time are slips or repeats, not a design
@@ -45,6 +46,22 @@ def find_labels(layout: SeriesLayout, headers: list[str]) -> None:
         least = 0.25 if n_shared >= _MANY * len(excerpt) else NEARLY_ALL
         sorts = [h for h in layout.others if n_distinct(excerpt.codes(h)) <= _most_levels(layout)]
         layout.doubts = [h for h in sorts if _told_apart(layout, h) >= least]
+
+
+def find_namesakes(layout: SeriesLayout) -> tuple[str, str] | None:
+    """A column of sites that each use the same ids, and a trait in which the namesakes differ."""
+    excerpt = layout.excerpt
+    for site in (h for h in excerpt.columns if layout.is_called(h, _SITE_WORDS)):
+        sites = excerpt.codes(site)
+        if n_distinct(layout.visits, sites) < (1 + _MANY) * n_distinct(layout.visits):
+            continue
+        n_people = n_distinct(excerpt.owners, sites)
+        for trait in filter(excerpt.varies, excerpt.columns):
+            codes = excerpt.codes(trait)
+            is_steady = n_distinct(excerpt.owners, sites, codes) == n_people <= len(excerpt) / 2
+            if is_steady and n_distinct(sites, codes) >= 1.5 * n_distinct(sites):
+                return site, trait
+    return None
 
 
 def _most_levels(layout: SeriesLayout) -> float:

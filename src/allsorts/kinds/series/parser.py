@@ -15,7 +15,7 @@ from allsorts.core.wording import listed
 from allsorts.kernels.readings import merged, order_of
 from allsorts.kinds.series.excerpt import ENOUGH_ROWS
 from allsorts.kinds.series.layout import VALUE_WORDS, SeriesLayout
-from allsorts.kinds.series.naming import dependence
+from allsorts.kinds.series.naming import dependence, find_namesakes
 from allsorts.kinds.series.pressures import LOWER, holds_pressures, lower_numbers, with_upper_only
 from allsorts.kinds.series.roles import find_layout
 from allsorts.kinds.series.unit_table import in_fitted_units, usual_units
@@ -63,6 +63,7 @@ class LongParser(InputParser, tag="long"):
         """Learn which columns hold the times and the readings, and how they are written."""
         layout = _usable(find_layout(side, side.settings), side)
         side.set_aside.update(layout.set_aside)
+        side.rising.update(layout.rising)
         draft = cls(
             time=layout.time,
             times=fit_times(side.columns[layout.time]) if layout.time else None,
@@ -237,6 +238,13 @@ def _usable(layout: SeriesLayout | None, side: Side) -> SeriesLayout:
         )
     if not layout.values:
         raise InputError(f"{origin} has no column of readings. Add one, or leave the file out.")
+    if "variable" not in side.settings and (namesakes := find_namesakes(layout)):
+        site, trait = namesakes
+        raise InputError(
+            f"One {side.key!r} of {origin} is in more than one {site!r} at a time, with another "
+            f"{trait!r} in each. If the ids start again in each {site!r}, join the two columns "
+            f"into one id. If not, give --set '{part}.variable={site}'."
+        )
     if layout.doubts:
         raise InputError(
             f"Rows of {origin} share an id and a {layout.time or layout.labels[0]!r}, but their "

@@ -11,11 +11,12 @@ from allsorts.core.names import name_key
 from allsorts.kinds.series.excerpt import ENOUGH_ROWS
 from allsorts.kinds.series.layout import NEARLY_ALL, RANGE, TIMELY, VALUE_WORDS, SeriesLayout
 from allsorts.kinds.series.statistics import are_whole, centred_ranks, correlation
-from allsorts.parsing.detection import is_counter
+from allsorts.parsing.detection import is_code, is_counter
 from allsorts.parsing.numbers import plain_numbers
 
 _SERIAL = re.compile(r"(seq|sequence| no| nr| number|#)$")
 _MOST_COMPARED, _GLANCE = 50, 2000  # columns and rows, in a search for copies
+_LEAST_ALIKE = 4  # objects at each time; fewer may agree by chance
 
 
 def why_bookkeeping(layout: SeriesLayout, header: str) -> str | None:
@@ -37,6 +38,22 @@ def why_bookkeeping(layout: SeriesLayout, header: str) -> str | None:
     return (
         f"it tells the time, as {layout.time!r} does" if is_named or counts or keeps_pace else None
     )
+
+
+def starts_apart(layout: SeriesLayout, header: str) -> bool:
+    """Whether a column that tells the time also tells the objects apart, as their age does."""
+    excerpt, words = layout.excerpt, layout.excerpt.columns[header].header_words
+    is_clock = layout.says(header, TIMELY) and "age" not in words
+    if is_clock or is_counter(header) or is_code(words) or layout.says(header, _SERIAL):
+        return False
+    values = excerpt.numbers(header)
+    values, owners = values[values == values], excerpt.owners[values == values]
+    if are_whole(values) and n_distinct(values) > NEARLY_ALL * n_distinct(owners, values):
+        return False  # a number of each row or visit
+    order = np.lexsort([values, owners])
+    firsts = np.flatnonzero(np.diff(owners[order], prepend=-1))
+    starts, ends = values[order][firsts], np.maximum.reduceat(values[order], firsts)
+    return bool(np.ptp(np.quantile(starts, [0.1, 0.9])) > np.quantile(ends - starts, 0.9) / 4)
 
 
 def _is_serial(values: Floats, owners: Ints) -> bool:
@@ -96,6 +113,8 @@ def _why_unmeasured(layout: SeriesLayout, header: str) -> str | None:
         return "it is a reference range"
     if len(before) < ENOUGH_ROWS / 2:
         return None
+    if changes and _follows_from_time(layout, values):
+        return f"it is the same for every id at one {layout.time!r}"
     if not layout.labels:
         return "" if not changes and len(before) > len(values) / 3 else None
     if not layout.excerpt.varies(header):
@@ -106,6 +125,14 @@ def _why_unmeasured(layout: SeriesLayout, header: str) -> str | None:
     n_visits = n_distinct(layout.visits[known])
     is_of_visit = n_distinct(layout.visits[known], values[known]) == n_visits < known.sum() / 1.5
     return f"it is the same for every {layout.labels[0]!r} at one time" if is_of_visit else None
+
+
+def _follows_from_time(layout: SeriesLayout, values: Floats) -> bool:
+    """Whether objects never differ at one time, as in a year's dummy or a national rate."""
+    known = ~np.isnan(values + layout.times)
+    n_times = n_distinct(layout.times[known])
+    is_shared = n_distinct(layout.visits[known]) >= _LEAST_ALIKE * n_times
+    return is_shared and n_distinct(layout.times[known], values[known]) == n_times
 
 
 def _merit(layout: SeriesLayout, header: str) -> tuple[float, ...]:

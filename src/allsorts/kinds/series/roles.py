@@ -12,7 +12,7 @@ from allsorts.kinds.series.excerpt import Excerpt
 from allsorts.kinds.series.layout import SeriesLayout
 from allsorts.kinds.series.naming import find_labels
 from allsorts.kinds.series.pressures import holds_pressures, with_upper_only
-from allsorts.kinds.series.results import choose_values, why_bookkeeping
+from allsorts.kinds.series.results import choose_values, starts_apart, why_bookkeeping
 from allsorts.kinds.series.times import excerpt_times, split_time, time_column
 from allsorts.parsing.base import Side
 from allsorts.parsing.columns import Column
@@ -83,6 +83,8 @@ def _layout(
     layout.set_aside |= dict.fromkeys(filter(excerpt.varies, unused), "it holds units")
     for header in layout.values:
         layout.set_aside.pop(header, None)
+    clocks = (header for header in layout.set_aside if reasons.get(header))
+    layout.rising = [header for header in clocks if starts_apart(layout, header)]
     return layout
 
 

@@ -11,19 +11,21 @@ from allsorts.kinds.series.statistics import successive
 from allsorts.parsing.clocks import STARTS_WITH_CLOCK
 from allsorts.parsing.columns import Column
 from allsorts.parsing.detection import holds_dates, holds_numbers, is_code, is_counter
-from allsorts.parsing.long import find_time
+from allsorts.parsing.long import STAGE_WORDS, called_times, find_time
 from allsorts.parsing.times import fit_times, is_dated, times_of
 from allsorts.parsing.units import factor, unit_key
 
 _CALENDAR_PARTS = {"year", "month", "week", "day", "hour", "minute", "second"}
 _OCCASIONS = {"visit", "wave", "step", "period", "cycle", "timepoint"}  # in order, but not spaced
+_FILLED = 0.6  # of all the objects at all the times
+_ASTRAY = 0.2  # of the steps forward in time; a second clock never runs back so often
 
 
 def time_column(excerpt: Excerpt) -> str | None:
     """The header of the times: by its name or its dates, or else the first that only rises."""
     time = _first_time(excerpt)
     if not (time and is_dated(excerpt.columns[time])):
-        return time and (_dates_behind(excerpt, time) or time)
+        return time and (_dates_behind(excerpt, time) or _schedule_behind(excerpt, time) or time)
     days = excerpt_times(excerpt, time)
     for header in (h for h, column in excerpt.columns.items() if h != time and holds_dates(column)):
         moments = excerpt_times(excerpt, header)
@@ -49,6 +51,26 @@ def _dates_behind(excerpt: Excerpt, time: str) -> str | None:
     return None
 
 
+def _schedule_behind(excerpt: Excerpt, time: str) -> str | None:
+    """The times at which a column such as ``hours`` is measured, as hours worked are each year."""
+    owners, codes = excerpt.owners, excerpt.codes(time)
+    for header in (h for h in called_times(excerpt.columns) if h != time):
+        stages = excerpt.codes(header)
+        n_visits, n_stages = n_distinct(owners, stages), n_distinct(stages)
+        is_kept = n_visits >= max(ENOUGH_ROWS, _FILLED * n_distinct(owners) * n_stages)
+        is_read_once = n_distinct(owners, stages, codes) == n_visits
+        is_numeric = holds_numbers(excerpt.columns[time]) and holds_numbers(excerpt.columns[header])
+        if is_kept and is_read_once and is_numeric and n_stages < n_distinct(codes):
+            values = excerpt.numbers(time)
+            before, after = successive(
+                values, owners, np.lexsort([excerpt.numbers(header), owners])
+            )
+            rises = values[after] - values[before]
+            if np.count_nonzero(rises < 0) > _ASTRAY * np.count_nonzero(rises):
+                return header
+    return None
+
+
 def _first_time(excerpt: Excerpt) -> str | None:
     columns = excerpt.columns
     time = find_time(columns)
@@ -56,8 +78,12 @@ def _first_time(excerpt: Excerpt) -> str | None:
         return time
     varying = {header: column for header, column in columns.items() if excerpt.varies(header)}
     dated = (header for header, column in varying.items() if is_dated(column))
-    rising = (header for header in varying if len(varying) > 1 and _rises(excerpt, header))
-    return next(dated, None) or find_time(varying) or time or next(rising, None)
+    if found := next(dated, None) or find_time(varying):
+        return found
+    stages = [h for h, column in varying.items() if STAGE_WORDS.intersection(column.header_words)]
+    others = () if time else varying  # a date that never changes may be that of the only visit
+    rising = (h for h in (*stages, *others) if len(varying) > 1 and _rises(excerpt, h))
+    return next(rising, time)
 
 
 def split_time(excerpt: Excerpt, time: str) -> tuple[str, str, float] | None:
@@ -75,8 +101,10 @@ def split_time(excerpt: Excerpt, time: str) -> tuple[str, str, float] | None:
             continue
         within = excerpt_times(excerpt, fine)
         within = within[~np.isnan(within)] * ratio
-        alone = n_distinct(excerpt.owners, excerpt.codes(fine))
-        is_cut = n_distinct(excerpt.owners, excerpt.codes(fine), excerpt.codes(coarse)) > alone
+        # If the coarse one is enough, "weeks" in a year are an amount, though a "week" is a date.
+        needed = [fine] if fine.lower() in _CALENDAR_PARTS else [fine, coarse]
+        n_moments = n_distinct(excerpt.owners, excerpt.codes(fine), excerpt.codes(coarse))
+        is_cut = all(n_distinct(excerpt.owners, excerpt.codes(h)) < n_moments for h in needed)
         is_clock = excerpt.columns[fine].share(STARTS_WITH_CLOCK) > 0.5
         if len(within) and 0 <= within.min() <= within.max() <= 1.02 and (is_cut or is_clock):
             return coarse, fine, ratio
@@ -106,7 +134,8 @@ def _rises(excerpt: Excerpt, header: str) -> bool:
         return False
     values, order = excerpt.numbers(header), np.argsort(excerpt.owners, kind="stable")
     before, after = successive(values, excerpt.owners, order)
-    is_shared = n_distinct(values) <= len(values) / 2
+    is_stage = bool(STAGE_WORDS.intersection(column.header_words))  # an exact age need not recur
+    is_shared = is_stage or n_distinct(values) <= len(values) / 2
     return (
         len(before) >= ENOUGH_ROWS and is_shared and bool((values[after] >= values[before]).all())
     )
