@@ -43,8 +43,8 @@ class Category(Scalar):
         """Yes or no, and whatever no other kind has taken, if it repeats."""
         if detection.is_lone_label(column) and LabelParser.fit(column).is_box:
             return "yes or no, as a label or a blank"
-        if detection.is_binary(column):
-            return "yes or no, as 1 or 0"
+        if reason := detection.why_binary(column):
+            return reason
         if not column.sample:
             return "labels"
         if holds_answers(column.sample):

@@ -32,7 +32,7 @@ class Number(Scalar):
     def detect(cls, column: Column) -> str | None:
         """Numbers, unless they are yes or no, or name or count things."""
         is_empty = plain_numbers(column) is None and not column.sample
-        if is_empty or not detection.holds_numbers(column) or detection.is_binary(column):
+        if is_empty or not detection.holds_numbers(column) or detection.why_binary(column):
             return None
         tests = detection.why_codes, detection.is_serial, detection.counts_rows
         return None if any(test(column) for test in tests) else "numbers"

@@ -45,6 +45,7 @@ _WHEN = re.compile(
     r"|\b(when|timestamp|fecha|created|updated|check ?(in|out))\b"
 )
 _RECENT_DAYS, _MOST_DAYS = (32_874, 51_136), 3653  # from 1990 to 2040; ten years
+_DUE_TIES = 50  # pairs that would be equal by chance, were as many numbers measured in that range
 _FIRST_ROWS = (0, 1, 1000, 1001)  # a run from elsewhere may be ages or years
 
 
@@ -92,10 +93,15 @@ def whole_numbers(column: Column) -> Floats | None:
     return column.remembered("whole numbers", find)
 
 
-def is_binary(column: Column) -> bool:
-    """Whether a column holds only 0 and 1."""
-    values = whole_numbers(column)
-    return values is not None and values.min() >= 0 and values.max() <= 1
+def why_binary(column: Column) -> str | None:
+    """Why numbers are two labels, if they are: only 0 and 1, or many times 1 and 2."""
+    if (values := whole_numbers(column)) is None:
+        return None
+    low, high = values.min(), values.max()
+    if low >= 0 and high <= 1:
+        return "yes or no, as 1 or 0"
+    is_coded = (low, high) == (1, 2) and len(values) >= 2 * ENOUGH
+    return "two labels, as 1 and 2" if is_coded else None
 
 
 def is_lone_label(column: Column) -> bool:
@@ -138,7 +144,19 @@ def counts_rows(column: Column) -> bool:
         return False
     low, high = values.min(), values.max()
     is_run = high - low + 1 == len(values) >= 2 * ENOUGH and (low in _FIRST_ROWS or low > 2100)
-    return (is_run or is_counter(column.cells.name)) and len(np.unique(values)) == len(column.cells)
+    may_count = is_run or is_counter(column.cells.name) or _is_thinned_run(values, low, high)
+    return may_count and len(np.unique(values)) == len(column.cells)
+
+
+def _is_thinned_run(values: Floats, low: float, high: float) -> bool:
+    """Whether numbers, if none repeats, are a count from which rows were dropped here and there."""
+    span, is_years = high - low + 1, low > _FIRST_ROWS[-1] and high <= 2100
+    if low < 0 or is_years or not len(values) < span < len(values) ** 2 / (2 * _DUE_TIES):
+        return False
+    if len(np.unique(first := values[:5000])) < len(first):  # spares most amounts the long sort
+        return False
+    steps = np.diff(np.sort(values))
+    return bool(steps.min() == 1 and np.count_nonzero(steps > 1) >= ENOUGH)
 
 
 def is_counter(header: str) -> bool:

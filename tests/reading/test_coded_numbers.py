@@ -1,0 +1,20 @@
+import numpy as np
+
+import allsorts
+
+
+def test_two_labels_are_read_alike_whether_counted_from_0_or_from_1():
+    marks = np.arange(40) % 2
+    objects = allsorts.read({"a": marks, "b": marks + 1, "c": np.arange(40) % 3 + 1})
+    assert [field.kind for field in objects.fields.values()] == ["category", "category", "number"]
+
+
+def test_a_count_of_rows_is_left_out_though_some_rows_have_gone():
+    rng = np.random.default_rng(0)
+    table = {
+        "a": rng.choice(400, 300, replace=False),
+        "measured": rng.integers(0, 400, 300),
+        "sparse": rng.choice(100_000, 300, replace=False),
+        "years": 1700 + rng.choice(320, 300, replace=False),
+    }
+    assert allsorts.read(table).left_out == {"a": "it counts the rows"}
