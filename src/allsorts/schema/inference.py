@@ -25,6 +25,7 @@ from allsorts.schema.declaration import THE_TABLE, ColumnSchema, InputSchema, Pa
 from allsorts.schema.fields import FieldReader, Read
 from allsorts.schema.ids import repeats_notes
 from allsorts.schema.inputs import GIVEN, Input, find_inputs, input_parser
+from allsorts.schema.leakage import leak_notes, survival_leaks
 from allsorts.schema.logs import check_as_of, table_first, with_logs_summed_up, with_weights_shared
 from allsorts.schema.matching import contents_of
 from allsorts.schema.naming import (
@@ -36,7 +37,7 @@ from allsorts.schema.naming import (
 )
 from allsorts.schema.objects import Field, Objects, without_case_weights
 from allsorts.schema.spans import with_long_columns, with_spans
-from allsorts.schema.survival import other_follow_ups, survival_notes, with_survival_as_outcomes
+from allsorts.schema.survival import survival_notes, with_survival_as_outcomes
 
 _MOST_CHANGING = 0.1  # of the objects, for a column of a long input to be a field of theirs
 
@@ -180,10 +181,10 @@ class _Inference:
         fields = {name: found for name, found in read.items() if name not in spec.set_aside}
         outcomes = {name: read[name] for name in spec.outcomes if name in read}
         advice = survival_notes(outcomes, spec)
-        for name, reason in other_follow_ups(fields, outcomes, spec).items():
+        for name, reason in survival_leaks(fields, outcomes, spec).items():
             del fields[name]
             self._leave_out(name, reason)
-        notes = *self.notes, *advice
+        notes = *self.notes, *advice, *leak_notes(fields, outcomes, spec)
         objects = Objects(self.ids, fields, outcomes, self.left_out, notes, spec, schema, sheets)
         for name in set(spec.adjust) - read.keys():
             raise InputError(

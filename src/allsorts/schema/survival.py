@@ -7,15 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from allsorts.core.errors import InputError
-from allsorts.core.names import find_name, name_key
+from allsorts.core.names import name_key
 from allsorts.core.spec import Spec
 from allsorts.core.values import Labels, Numbers
-from allsorts.core.wording import percent
 from allsorts.parsing.censoring import event_labels, may_be_events
 from allsorts.parsing.columns import words_of
 from allsorts.schema.objects import Field
 
-_SAME_END = 0.25  # of the objects, beyond the share that chance could match
 _DURATION = re.compile(r"\w*(time|days|weeks|months|years)|duration|tenure|follow(up)?|aval|os|.fs")
 
 
@@ -76,29 +74,6 @@ def survival_notes(outcomes: Mapping[str, Field], spec: Spec) -> list[str]:
         f"differs: give --survival {time},{event} in their place."
         for _, time, event in sorted(pairs)[:1]
     ]
-
-
-def other_follow_ups(
-    fields: Mapping[str, Field], outcomes: Mapping[str, Field], spec: Spec
-) -> dict[str, str]:
-    """The fields, with a reason, that often end when the survival time does, as a relapse's may.
-
-    Clusters that followed one would differ in survival whatever else they held.
-    """
-    if not spec.survival:
-        return {}
-    times, found = times_and_events(outcomes, spec)[0].values, {}
-    commonest = np.unique(times[~np.isnan(times)], return_counts=True)[1].max() / len(times)
-    for name, field in fields.items():
-        is_asked_for = name in spec.kinds or find_name(name, spec.use)
-        if isinstance(field.values, Numbers) and not is_asked_for:
-            share = float(np.mean(field.values.values == times))
-            if share > commonest + _SAME_END:
-                found[name] = (
-                    f"it equals the survival time {spec.survival[0]!r} in {percent(share)} of the "
-                    "rows, so the clusters would follow their own outcome"
-                )
-    return found
 
 
 def names_a_duration(header: str) -> bool:
