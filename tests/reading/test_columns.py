@@ -135,7 +135,7 @@ def test_bookkeeping_is_left_out_with_a_note_unless_it_is_given_a_kind(header, e
 
 
 def test_what_only_resembles_bookkeeping_is_kept():
-    table = {"lipid": [7 * n + 3 for n in range(24)], "start time": STAMPS, "status": [1, 2] * 12}
+    table = {"lipid": [7 * n + 3 for n in range(24)], "start time": STAMPS, "status": [1, 3] * 12}
     assert read(table).kinds == {"lipid": "number", "start time": "date", "status": "number"}
     added = {name: [1, 2] * 12 for name in ("Progress", "Finished", "Duration (in seconds)")}
     assert list(read(table | added).kinds) == ["lipid", "start time"]

@@ -40,6 +40,14 @@ def test_what_the_follow_up_recorded_is_left_out_and_risk_factors_stay(cohort):
     }
 
 
+@pytest.mark.parametrize("order", [["d2", "stage", "t2"], ["stage", "t2", "progressed"]])
+def test_a_second_follow_up_takes_its_event_with_it(cohort, order):
+    flag = np.arange(N) % 3 == 0
+    columns = {"t2": pl.col("days") / (1 + flag), "d2": flag, "progressed": np.arange(N) % 2}
+    table = cohort.with_columns(**columns).select(*order, "days", "died")
+    assert list(allsorts.read(table, survival=("days", "died")).fields) == ["stage"]
+
+
 def test_a_field_that_gives_a_plain_outcome_away_stays_with_a_note(cohort):
     objects = allsorts.read(cohort, outcomes=["died"])
     assert {"censor", "cause"} <= set(objects.fields)

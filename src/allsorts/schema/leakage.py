@@ -1,6 +1,7 @@
 """Fields that give an outcome away, so that clusters which follow them must differ in it."""
 
 from collections.abc import Iterator, Mapping
+from typing import TypeAlias
 
 import numpy as np
 
@@ -9,9 +10,11 @@ from allsorts.core.names import find_name
 from allsorts.core.spec import Spec
 from allsorts.core.values import Labels, Numbers, Texts
 from allsorts.core.wording import listed, percent
-from allsorts.parsing.censoring import event_labels
+from allsorts.parsing.censoring import event_labels, may_be_events
 from allsorts.schema.objects import Field
 from allsorts.schema.survival import times_and_events
+
+_Plain: TypeAlias = Numbers | Labels | Texts
 
 _MOST_ROWS = 20_000
 _PAIRED_ROWS, _MOST_PAIRED = 200, 100  # on which, and among how many numbers, each pair is tried
@@ -44,6 +47,8 @@ def survival_leaks(
             found[name] = f"it never passes the survival time {time!r}"
         if share := _share_equal(values, times.values):
             found[name] = f"it equals the survival time {time!r} in {percent(share)} of the rows"
+            for flag in _event_flags(name, values < times.values, suspects):
+                found.setdefault(flag, f"it says how {name!r} ended")
     for end, start in _ends(numbers, times.values):
         whole = f"less {start!r} it" if start else "it"
         found[end] = f"{whole} gives the survival time {time!r}"
@@ -79,19 +84,17 @@ def _some(is_known: Mask) -> Ints:
     return rows[evenly_spread(len(rows), _MOST_ROWS)]
 
 
-def _suspects(
-    fields: Mapping[str, Field], rows: Ints, spec: Spec
-) -> dict[str, Numbers | Labels | Texts]:
+def _suspects(fields: Mapping[str, Field], rows: Ints, spec: Spec) -> dict[str, _Plain]:
     """Some rows of the plain columns that no option asks for."""
     return {
         name: field.values.take(rows)
         for name, field in fields.items()
-        if isinstance(field.values, Numbers | Labels | Texts)
+        if isinstance(field.values, _Plain)
         and not (name in spec.kinds or find_name(name, spec.use))
     }
 
 
-def _gives_away(values: Numbers | Labels | Texts, is_case: Mask) -> bool:
+def _gives_away(values: _Plain, is_case: Mask) -> bool:
     """Whether labels, or else gaps, tell nearly every case, by Goodman and Kruskal's lambda."""
     codes = values.codes + 1 if isinstance(values, Labels) else values.present.astype(int)
     sizes, cases = np.bincount(codes), np.bincount(codes, is_case)
@@ -106,6 +109,16 @@ def _share_equal(values: Floats, times: Floats) -> float:
         return 0.0
     commonest = np.unique(times, return_counts=True)[1].max() / len(times)
     return share if share > commonest + _SAME_END else 0.0
+
+
+def _event_flags(time: str, is_earlier: Mask, suspects: Mapping[str, _Plain]) -> Iterator[str]:
+    """The events of a second follow-up: they mark where it ended first, or stand beside it."""
+    place = list(suspects).index(time)
+    for at, (name, values) in enumerate(suspects.items()):
+        if isinstance(values, Labels) and len(values.levels) == 2:
+            is_beside = abs(at - place) == 1 and may_be_events(name, values.levels)
+            if is_beside or _gives_away(values, is_earlier):
+                yield name
 
 
 def _lies_within(values: Floats, times: Floats) -> bool:
