@@ -264,3 +264,84 @@ def test_a_count_of_days_is_the_time_and_results_are_not_added_up():
     found = measures(log.sort("study_day"), kinds={"table": "events"}).sort("id")
     assert_allclose(found["mean ct_result"], by_hand(log, col("ct_result").mean()))
     assert_allclose(found["recency"], by_hand(LOG, days.max()) * -1.0 + log["study_day"].max())
+
+
+@pytest.mark.parametrize(("key", "header"), [("a", "dollar_value"), ("customer", "value")])
+def test_purchases_with_dates_as_digits_and_a_value_are_no_readings(key, header):
+    days = col("when").dt.strftime("%Y%m%d").cast(int)
+    log = LOG.select(col("id").alias(key), SUMS.alias(header), date=days)
+    assert_allclose(
+        measures(log, id=key)[f"total {header}"], by_hand(log.rename({key: "id"}), pl.sum(header))
+    )
+
+
+def test_two_discounts_that_are_mostly_zero_are_no_price_and_total():
+    rare = [SUMS * pl.Series(np.arange(ROWS) % 40 == at) for at in (0, 1)]
+    log = LOG.with_columns(quantity=PICKS + 1, sales=SUMS, a=rare[0], b=rare[1])
+    assert_allclose(measures(log)["total sales"], by_hand(log, col("sales").sum()))
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"a": (SUMS / 10).round(1), "b": (SUMS.reverse() / 10).round(1)},
+        {f"price {brand}": SUMS.shuffle(seed) for seed, brand in enumerate("abc")},
+        {"a": pl.Series(np.arange(ROWS) % 150) * 98_765_431 + 10**10},
+        {"a": col("when").dt.month()},
+    ],
+    ids=["hours", "prices to choose from", "bar codes", "the month"],
+)
+def test_numbers_that_are_no_amount_are_not_added_up(columns):
+    found = measures(LOG.with_columns(**columns), kinds={"table": "events"})
+    assert not [name for name in found.columns if name.startswith("total")]
+
+
+def test_a_few_numbered_types_are_a_mix_and_no_serial_number():
+    log = LOG.with_columns(event_type=PICKS % 3 + 1, amount=SUMS)
+    assert allsorts.read(log, id="id").kinds["event_type"] == "events"
+
+
+def test_a_date_in_three_columns_is_the_date():
+    day = col("when").dt
+    split = LOG.select("id", paid=SUMS, sale_day=day.day(), sale_month=day.month(), sale_year=2024)
+    assert_frame_equal(measures(split), measures(LOG.with_columns(paid=SUMS)))
+    model = quickly(split, id="id").model
+    assert_frame_equal(model.read(split).to_frame(), measures(split))
+
+
+def test_day_numbers_are_times_beside_other_times():
+    days, log = col("when").cast(int) + 25_569, LOG.with_columns(paid=SUMS)
+    assert_frame_equal(measures(log.with_columns(a=days + PICKS)), measures(log))
+    hourly = log.with_columns(a=days, hour=PICKS + 9).drop("when")
+    assert_allclose(measures(hourly)["recency"], measures(log)["recency"])
+
+
+def test_numbered_spells_have_a_start_and_a_duration():
+    stops = col("days").cum_sum().over("id")
+    log = LOG.select("id", days=SUMS.ceil(), entered=col("when").first().over("id"))
+    spells = log.with_columns(t0=stops - col("days"), t1=stops, died=PICKS // 3).drop("days")
+    assert_allclose(measures(spells)["mean duration"], by_hand(log, col("days").mean()))
+    weighed = spells.with_columns(weight=col("id") + SUMS / 100).drop("entered")
+    weighed = weighed.rename({"t0": "day"})
+    assert "series" in allsorts.read(weighed, id="id").kinds
+
+
+@pytest.mark.parametrize("is_timed", [True, False])
+def test_the_articles_that_were_rated_are_a_mix(is_timed):
+    rng = np.random.default_rng(0)
+    films = np.concatenate([np.sort(rng.choice(300, 12, replace=False)) for _ in range(200)])
+    log = pl.DataFrame({"id": np.arange(2400) // 12, "film": films})
+    log = log.with_columns(stars=rng.integers(1, 6, 2400))
+    if is_timed:
+        days = LOG["when"].sample(2400, with_replacement=True, seed=0)
+        log = log.with_columns(when=days, film=pl.format("film {}", "film"), length=films + 80)
+    kinds = allsorts.read(log, id="id").kinds
+    assert (kinds["film"], kinds["mean stars"]) == ("events", "number")
+
+
+def test_a_column_of_events_makes_its_file_a_log():
+    log = LOG.with_columns(page=picked("home", "cart", "help"))
+    assert "sequence" in allsorts.read(log, id="id").kinds
+    assert_allclose(
+        measures(log, kinds={"page": "events"})["number of events"], by_hand(log, pl.len())
+    )

@@ -80,6 +80,8 @@ def _guessed(inputs: Sequence[Input], ids: pl.Series, spec: Spec) -> tuple[list[
         if not has_repeats(side.owners, len(ids)):
             continue
         side.columns = {h: column for h, column in side.columns.items() if not column.is_nested}
+        own = (Guess(kind, GIVEN) for kind in _by_header(spec.kinds, given.names).values())
+        told = told if told.kind else next(filter(_is_summed_up, own), told)
         given.guess = told if told.kind else guess_input(side, is_pairwise=False)
     return inputs, spec
 

@@ -37,6 +37,7 @@ _FEW_NEGATIVE = 0.25  # of the lines. With more, the sign is a direction, as in 
 _LISTED = 0.5  # how far an article settles a number that is its price
 _SPREAD = 0.25  # the deviation of an amount's logarithm. A body's weight varies less
 _TOP_MARK = 10
+_MOST_PRICES = 2  # a list price and a net one. More are those of things to choose from
 
 
 class Amount(Stored):
@@ -155,6 +156,8 @@ def find_amount(lines: LogSample, headers: list[str], articles: list[str]) -> li
         return [quantities[0], prices[0]]
     if totals:
         return totals[:1]
+    if len(prices) > _MOST_PRICES:
+        return []
     varying = [header for header in headers if not lines.is_constant(header)]
     sizes = [header for header in varying if not _are_marks(lines, header)]
     money = [header for header in sizes if _is_money(lines, header)]
@@ -167,7 +170,8 @@ def find_amount(lines: LogSample, headers: list[str], articles: list[str]) -> li
     if listed and (quantities or len(counts) == 1):
         return [(quantities or counts)[0], listed[0]]
     lone = [h for h in sizes if len(varying) == 1 and np.log(_sizes(lines, h)).std() > _SPREAD]
-    return (prices or listed or money or quantities or lone)[:1]
+    exact = [h for h in money if ((_sizes(lines, h) * 100).round() % 10).any()]
+    return (prices or listed or exact or quantities or lone)[:1]
 
 
 def _sizes(lines: LogSample, header: str) -> Floats:

@@ -117,12 +117,14 @@ class Duration(Stored):
 
     start: Clock
     stop: Clock
-    unit: Literal["days", "hours", "minutes"] = "days"
+    unit: Literal["days", "hours", "minutes"] | None = "days"  # None if the times are no dates
 
     @classmethod
     def fit(cls, columns: Mapping[str, Column], start: str, stop: str) -> Self:
         """Learn the largest unit of which the usual event lasts one."""
         draft = cls(Clock.of_notation(columns[start]), Clock.of_notation(columns[stop]))
+        if not draft.start.is_dated:
+            return replace(draft, unit=None)
         days = draft.read({header: columns[header].quietly() for header in (start, stop)})
         usual = np.median(days[days > 0]) if (days > 0).any() else 1
         return replace(
@@ -133,10 +135,10 @@ class Duration(Stored):
         """Each line's duration. A gap if it ends before it starts, or has not ended yet."""
         starts, stops = (each.read(columns[each.header]) for each in (self.start, self.stop))
         days = np.where((starts <= stops) & (stops < horizon), stops - starts, np.nan)
-        return days * {"days": 1, "hours": 24, "minutes": 24 * 60}[self.unit]
+        return days * {None: 1, "days": 1, "hours": 24, "minutes": 24 * 60}[self.unit]
 
 
-def find_clock(lines: LogSample, headers: list[str]) -> str | None:
+def find_clock(lines: LogSample, headers: list[str], day_numbers: list[str]) -> str | None:
     """The column of dates that changes between an object's lines, or else one of times.
 
     Of several it is the first, unless another comes just before it in time, as an order does before
@@ -145,6 +147,7 @@ def find_clock(lines: LogSample, headers: list[str]) -> str | None:
     filled = {h: (lines.codes(h) >= 0).sum() for h in headers if not lines.is_constant(h, least=1)}
     varying = {h: lines.columns[h] for h in filled if filled[h] >= _FILLED * max(filled.values())}
     dated = [h for h, column in varying.items() if are_dates(column) or _unix_ticks(column)]
+    dated = dated or [header for header in day_numbers if header in varying]
     if len(dated) > 1:
         times = {header: times_in(lines, header) for header in dated}
         days = {h: within(lines.owners, as_codes(np.floor(own))) for h, own in times.items()}
@@ -162,10 +165,10 @@ def find_clock(lines: LogSample, headers: list[str]) -> str | None:
     return dated[0] if dated else find_time(plain) or next(rising, None)
 
 
-def find_day_numbers(lines: LogSample, headers: list[str]) -> str | None:
-    """A column of a spreadsheet's days, whatever its header. So narrow a range is no amount's."""
+def find_day_numbers(lines: LogSample, headers: list[str]) -> list[str]:
+    """Columns of a spreadsheet's days, whatever their headers. So narrow a range is no amount's."""
     days = (h for h in headers if may_be_day_numbers(lines.columns[h]) and lines.is_quantity(h))
-    return next((header for header in days if not lines.is_constant(header)), None)
+    return [header for header in days if not lines.is_constant(header)]
 
 
 def times_in(lines: LogSample, header: str) -> Floats:

@@ -9,21 +9,21 @@ from typing import Self
 import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
-from allsorts.core.codes import count_levels
+from allsorts.core.codes import count_levels, within
 from allsorts.parsing.base import Side
 from allsorts.parsing.columns import Column, is_gap
 from allsorts.parsing.detection import holds_numbers, is_code, whole_numbers, why_codes
 from allsorts.parsing.long import is_classification
+from allsorts.parsing.long_numbers import are_dealt_out
 from allsorts.parsing.numbers import number_values
 
 NEARLY_ALWAYS = 0.95
 _MOST_LINES, _LEAST_OBJECTS = 40_000, 200
 _LEAST_PAIRS = 10  # fewer may agree by luck
 _NUMBERED = re.compile(
-    r"no|nr|num|number|key|ref|cd|type|icd\d*|\w*(nummer|numero|número|code|seq)"
+    r"no|nr|num|number|key|ref|cd|type|status|icd\d*|\w*(nummer|numero|número|code|seq)"
 )
 _ID_ENDING = re.compile(r"\w+(?<!pa)(?<!ac)(?<!lip)(?<!flu)(?<!liqu)id|\w+(nr|no|cd)")
-_ROUGH = 4  # times the noise of counting
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,9 @@ class LogSample:
     def is_product(self, header: str, factors: Iterable[str]) -> bool:
         """Whether a column is nearly always the product of others, but for sign and rounding."""
         own, product = np.abs(self.numbers(header)), np.abs(self.product(factors))
-        return bool(np.isclose(own, product, rtol=0.005, atol=0.01).mean() > 0.9)
+        is_telling = (own != 0) | (product != 0)  # two columns of discounts agree in their zeros
+        is_close = np.isclose(own, product, rtol=0.005, atol=0.01)
+        return bool(is_close[is_telling].sum() > 0.9 * is_telling.sum())
 
     def is_quantity(self, header: str) -> bool:
         """Whether a column holds numbers that measure something, and do not name it."""
@@ -82,7 +84,14 @@ class LogSample:
             return False
         if (values := whole_numbers(column)) is None:
             return True
-        return not (_are_dealt_out(values) or why_codes(column) or self.is_called_code(header))
+        return not (are_dealt_out(values) or why_codes(column) or self.is_called_code(header))
+
+    def is_had_once(self, header: str) -> bool:
+        """Whether objects share entries and yet repeat none, as with the films that they rate."""
+        known = (codes := self.codes(header)) >= 0
+        owners, codes = self.owners[known], codes[known]
+        by_chance = _n_pairs(owners) * _n_pairs(codes) / max(len(codes) ** 2 / 2, 1)
+        return by_chance > 3 * _LEAST_PAIRS and _n_pairs(within(owners, codes)) < by_chance / 10
 
     def is_called_code(self, header: str) -> bool:
         """Whether a header ends as those of codes and serial numbers do."""
@@ -106,6 +115,10 @@ class LogSample:
         rows = known[np.unique(uses, return_index=True)[1]]
         return agreement(source[rows], target[rows], _LEAST_PAIRS)
 
+    def follows(self, source: Ints, target: Ints, least: float) -> bool:
+        """Whether the source settles the target, among an object's own lines as well."""
+        return self.settles(source, target) > least and agreement(source, target) > least
+
     def rises_with(self, times: Floats, values: Floats) -> bool:
         """Whether each object's numbers only go up as its time goes on."""
         known = np.flatnonzero(~np.isnan(times + values))
@@ -116,18 +129,10 @@ class LogSample:
         return bool(n_rising >= _LEAST_PAIRS and n_rising >= NEARLY_ALWAYS * (n_rising + n_falling))
 
 
-def _are_dealt_out(values: Floats) -> bool:
-    """Whether whole numbers are codes, by how they are spread.
-
-    Neighbouring measurements are about as common as each other, and neighbouring codes are not.
-    Prices and pack sizes are as uneven, but most of those are small or round.
-    """
-    levels, counts = np.unique(values, return_counts=True)
-    is_round = (values % 5 == 0) | (values % 10 == 9) | (values % 6 == 0)
-    if len(levels) < 8 or levels[0] < 0 or np.median(values) < 20 or is_round.mean() > 0.7:
-        return False
-    following = np.where(np.diff(levels) == 1, counts[1:], 0)
-    return bool(np.median((counts[:-1] - following) ** 2 / (counts[:-1] + following)) > _ROUGH)
+def _n_pairs(codes: Ints) -> float:
+    """How many pairs of lines have the same code."""
+    counts = np.unique(codes, return_counts=True)[1]
+    return float(counts @ (counts - 1) / 2)
 
 
 def agreement(source: Ints, target: Ints, least_pairs: int = 1) -> float:

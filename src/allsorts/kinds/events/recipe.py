@@ -1,5 +1,6 @@
 """The recipe that makes a row of measures of each object's events. A model keeps it."""
 
+import dataclasses
 from collections.abc import Collection, Mapping
 from typing import Self
 
@@ -13,6 +14,7 @@ from allsorts.core.names import find_name
 from allsorts.core.settings import Positive, checked
 from allsorts.kinds.events import measures
 from allsorts.kinds.events.amounts import Amount
+from allsorts.kinds.events.calendar import Calendar
 from allsorts.kinds.events.clock import Clock, Duration
 from allsorts.kinds.events.codes import Codes, gathered_by
 from allsorts.kinds.events.lines import LogSample
@@ -39,6 +41,7 @@ class LogParser(SummaryParser, tag="log"):
     witness: str | None  # the header of a column that every event fills
     attributes: dict[str, str]
     fixed: tuple[str, ...]  # outcomes and the like, which any line may give, however late
+    calendar: Calendar | None = None  # makes the column that the clock reads
 
     @classmethod
     def learn(cls, side: Side, kinds: Mapping[str, str], apart: Collection[str]) -> Summary:
@@ -46,6 +49,10 @@ class LogParser(SummaryParser, tag="log"):
         settings = {key: value for key, value in side.settings.items() if key not in _OF_CELLS}
         told, window = _told(side, **checked(_told, settings, repr(side.sheet.name)))
         lines, columns = LogSample.of(side), side.columns
+        calendar = None if "time" in told else Calendar.find(lines, {*told.values(), *apart})
+        if calendar:
+            columns, told["time"] = calendar.joined(columns), calendar.header
+            lines = LogSample.of(dataclasses.replace(side, columns=columns))
         roles = find_roles(lines, told, kinds, apart)
         if window and not roles.time:
             raise InputError(
@@ -66,6 +73,7 @@ class LogParser(SummaryParser, tag="log"):
             roles.witness,
             {},
             tuple(apart),
+            calendar,
         )
         made = parser._made(roles)
         own = {f"{h} (column)" if find_name(h, made) else h: h for h in roles.attributes}
@@ -106,7 +114,8 @@ class LogParser(SummaryParser, tag="log"):
     @property
     def _lasting(self) -> str:
         """What the length of its events is called."""
-        return f"mean duration in {self.duration.unit}" if self.duration else ""
+        unit = self.duration and self.duration.unit
+        return f"mean duration in {unit}" if unit else "mean duration"
 
     @property
     def is_dated(self) -> bool:
@@ -127,6 +136,8 @@ class LogParser(SummaryParser, tag="log"):
             *self.notes.values(),
             *self.attributes.values(),
         ]
+        if self.calendar:
+            headers = [*self.calendar.parts, *(h for h in headers if h != self.calendar.header)]
         return tuple(dict.fromkeys(filter(None, headers)))
 
     def only(self, headers: Collection[str]) -> Self:
@@ -144,6 +155,7 @@ class LogParser(SummaryParser, tag="log"):
             self.headers, fitted_columns(self.headers, frame.columns, side.sheet), strict=True
         )
         columns = {h: side.columns.get(own) or side.column_named(own) for h, own in found}
+        columns = self.calendar.joined(columns) if self.calendar else columns
         times: Floats = np.zeros(len(owners))
         kept, horizon = owners >= 0, np.inf
         if self.clock:

@@ -16,11 +16,19 @@ from allsorts.kinds.text import Text
 from allsorts.parsing.clocks import STARTS_WITH_CLOCK
 from allsorts.parsing.columns import Column
 from allsorts.parsing.dates import DATE
-from allsorts.parsing.detection import holds_numbers, is_counter, mean_words, whole_numbers
+from allsorts.parsing.detection import (
+    holds_dates,
+    holds_numbers,
+    is_counter,
+    mean_words,
+    whole_numbers,
+)
 from allsorts.parsing.long import find_span
+from allsorts.parsing.long_numbers import find_intervals
 
 _NOTE_WORDS = {"note", "notes", "text", "comment", "comments", "review", "message"}
 _SERIAL = "it numbers the lines"
+_FEW_CODES = 10
 
 
 @dataclass
@@ -48,12 +56,8 @@ def find_roles(
     free = _set_apart(roles, lines, [h for h in lines.columns if h not in told.values()], apart)
     unclaimed = [header for header in free if kinds.get(header) in (None, "number", "date")]
 
-    vague = [h for h in unclaimed if kinds.get(h) != "number" and not is_called_amount(lines, h)]
-    roles.time = told.get("time") or find_clock(lines, unclaimed) or find_day_numbers(lines, vague)
-    dates = [h for h in unclaimed if h != roles.time and _is_timelike(lines.columns[h])]
-    unclaimed = [header for header in unclaimed if header not in (roles.time, *dates)]
-    roles.span = _find_span(lines, [h for h in lines.columns if h in (roles.time, *dates)])
-    dates = [header for header in dates if header not in (roles.span or ())]
+    dates = _find_times(roles, lines, unclaimed, told.get("time"), kinds)
+    unclaimed = [h for h in unclaimed if h not in (roles.time, *(roles.span or ()), *dates)]
     clocks = [
         times_in(lines, header) for header in (roles.time, *(roles.span or ()), *dates) if header
     ]
@@ -67,11 +71,17 @@ def find_roles(
         h: why for h in unclaimed if h not in sure and (why := _why_counter(lines, h, clocks))
     }
     numeric = (h for h in unclaimed if h not in counters and holds_numbers(lines.columns[h]))
-    numbers = [header for header in numeric if header in sure or lines.is_quantity(header)]
+    numbers = [
+        h for h in numeric if h in sure or (lines.is_quantity(h) and not lines.is_had_once(h))
+    ]
     articles = [header for header in unclaimed if header not in (*numbers, *counters)]
+    wholes = (h for h in numbers if h not in sure and whole_numbers(lines.columns[h]) is not None)
+    spelled = {h: why for h in wholes if (why := _why_calendar(lines, h, roles.time, days, {}))}
+    numbers = [header for header in numbers if header not in spelled]
     roles.amount = roles.amount or find_amount(lines, numbers, articles)
 
-    reasons, labels = counters | dict.fromkeys(dates, "it is another time of each event"), []
+    reasons = counters | spelled | dict.fromkeys(dates, "it is another time of each event")
+    labels = []
     taken = roles.time, roles.order, *roles.amount, *(roles.span or ())
     for header in (header for header in free if header not in taken):
         kind = kinds.get(header)
@@ -83,10 +93,11 @@ def find_roles(
             roles.notes.append(header)
         elif kind == "number" or header in numbers:
             roles.means.append(header)
-        elif kind is None and (why := why_no_mix(lines, header)):
+        elif kind is None and (
+            why := why_no_mix(lines, header)
+            or _why_calendar(lines, header, roles.time, days, counters)
+        ):
             roles.left_out[header] = why
-        elif kind is None and (source := _calendar_of(lines, header, roles.time, days, counters)):
-            roles.left_out[header] = f"it follows from {source!r}"
         else:
             labels.append(header)
     _sort_codes(roles, lines, labels, kinds)
@@ -108,6 +119,23 @@ def _set_apart(
         elif not lines.columns[header].sample:
             roles.left_out[header] = "it is empty"
     return [header for header in headers if header not in (*roles.left_out, *apart)]
+
+
+def _find_times(
+    roles: Roles, lines: LogSample, headers: list[str], time: str | None, kinds: Mapping[str, str]
+) -> list[str]:
+    """Settle the time and the span, and give the other columns of times."""
+    vague = [h for h in headers if kinds.get(h) != "number" and not is_called_amount(lines, h)]
+    day_numbers = find_day_numbers(lines, vague)
+    roles.time = time or find_clock(lines, headers, day_numbers)
+    dates = [h for h in headers if h in day_numbers or _is_timelike(lines.columns[h])]
+    roles.span = _find_span(lines, [h for h in lines.columns if h in (roles.time, *dates)])
+    if not (roles.span or (roles.time and holds_dates(lines.columns[roles.time]))):
+        numeric = (h for h in (roles.time, *vague) if h and holds_numbers(lines.columns[h]))
+        span = find_intervals(lines.owners, {header: lines.numbers(header) for header in numeric})
+        if span and roles.time in (None, *span):
+            roles.time, roles.span = roles.time or span[0], span
+    return [header for header in dates if header not in (roles.time, *(roles.span or ()))]
 
 
 def _find_span(lines: LogSample, dates: list[str]) -> tuple[str, str] | None:
@@ -144,7 +172,7 @@ def _sort_codes(
     roles.left_out |= left_out
     for header in [header for header in roles.means if header not in kinds]:
         codes = lines.codes(header)
-        sources = (s for s in roles.mixes.values() if lines.settles(lines.codes(s), codes) > 0.99)
+        sources = (s for s in roles.mixes.values() if lines.follows(lines.codes(s), codes, 0.99))
         if source := next(sources, None):
             roles.left_out[header] = f"it follows from {source!r}"
         elif roles.amount and lines.is_product(header, roles.amount):
@@ -188,7 +216,10 @@ def _counts_up(lines: LogSample, values: Floats, may_repeat: bool) -> bool:
     )
     runs = runs.filter(pl.col("n") > 1)
     if may_repeat:  # an object with most of a few codes has a run of them too
-        runs = runs.filter(2 * pl.col("n") <= frame["value"].n_unique() + 2)
+        n_levels, rows = frame["value"].n_unique(), np.arange(len(values), dtype=float)
+        if n_levels <= _FEW_CODES and not lines.rises_with(rows, values):
+            return False
+        runs = runs.filter(2 * pl.col("n") <= n_levels + 2)
         is_run = runs["high"] <= 1.25 * runs["n"] + 1
     else:
         is_run = (runs["high"] - runs["low"] + 1 == runs["size"]) & (runs["n"] == runs["size"])
@@ -206,11 +237,12 @@ def _holds_notes(lines: LogSample, header: str) -> bool:
     return bool(is_called or (Text.detect(column) and is_varied and mean_words(column) >= 3))
 
 
-def _calendar_of(
+def _why_calendar(
     lines: LogSample, header: str, time: str | None, days: Ints | None, counters: Mapping[str, str]
 ) -> str | None:
-    """The time that a column of labels only spells, as a weekday or the name of a visit does."""
+    """Why a column only spells a time, as a weekday or the name of a visit does, if it does."""
     sources = {name: lines.codes(name) for name in counters}
     sources |= {time: days} if time and days is not None else {}
     codes = lines.codes(header)
-    return next((n for n, own in sources.items() if lines.settles(own, codes) > 0.98), None)
+    found = (name for name, own in sources.items() if lines.follows(own, codes, 0.98))
+    return next((f"it follows from {name!r}" for name in found), None)

@@ -4,12 +4,12 @@ import re
 
 import numpy as np
 
-from allsorts.core.arrays import Floats
+from allsorts.core.arrays import Array, Floats
 from allsorts.core.codes import n_distinct
 from allsorts.core.names import name_key
 from allsorts.core.wording import listed
 from allsorts.kinds.series.excerpt import ENOUGH_ROWS
-from allsorts.kinds.series.layout import NEARLY_ALL, VALUE_WORDS, SeriesLayout
+from allsorts.kinds.series.layout import NEARLY_ALL, TIMELY, VALUE_WORDS, SeriesLayout
 from allsorts.kinds.series.naming import dependence
 from allsorts.kinds.series.roles import find_layout
 from allsorts.kinds.series.statistics import are_whole, centred_ranks, correlation
@@ -17,7 +17,9 @@ from allsorts.parsing.base import Side
 from allsorts.parsing.columns import words_of
 from allsorts.parsing.detection import holds_dates, holds_numbers, may_be_day_numbers
 from allsorts.parsing.ids import has_repeats
-from allsorts.parsing.long import VARIABLE_WORDS, find_span
+from allsorts.parsing.long import MOST_SEARCHED, VARIABLE_WORDS, find_span, find_time
+from allsorts.parsing.long_numbers import are_dealt_out, find_intervals
+from allsorts.parsing.times import is_dated
 
 _OWN_SETTINGS = {"variable", "value", "unit", "compare", "align", "band", "steps"}
 _LONG_HEADERS = ("time", "timestamp", "variable")
@@ -37,6 +39,7 @@ _MEASURED = re.compile(
     r"|crp|psa|e?gfr|alt|ast|ggt|tsh|wbc|cd4|bnp|ferritin|bilirubin|troponin|creatinine|viral)\b"
 )
 _FILLED = 0.6  # of all the objects at all the times, or of all the tests at each visit
+_SPARSE = 0.1  # of the articles in a catalogue, an object has fewer
 _FEW_VALUES = 5  # for each label: a drug's doses, or a product's prices
 _MANY_LABELS = 15
 _FEW_RESULTS = 3  # columns of numbers
@@ -70,11 +73,52 @@ def _why_not_readings(side: Side) -> str | None:
         return "no column holds measurements"
     if not (layout.time or _is_one_round(layout)):
         return "it has no column of times"
+    if len(layout.excerpt) >= ENOUGH_ROWS and (why := _why_no_course(layout)):
+        return why
     return (
         _why_amounts(layout)
         or _why_things(layout)
         or (None if layout.labels else _why_occasions(layout, side.key or ""))
     )
+
+
+def _why_no_course(layout: SeriesLayout) -> str | None:
+    """Why nothing is followed over time, though there seem to be numbers and times."""
+    excerpt = layout.excerpt
+    if not (layout.units or _has_result(layout) or any(map(excerpt.varies, layout.values))):
+        return "no number changes within an id"
+    if layout.labels:
+        return None
+    if _is_sorted_by_codes(layout):
+        return f"{layout.time!r} holds codes, by which the rows are sorted"
+    is_timed = excerpt.varies(layout.time)
+    if is_timed and holds_dates(excerpt.columns[layout.time]):
+        return None
+    numeric = [h for h, column in excerpt.columns.items() if holds_numbers(column)][:MOST_SEARCHED]
+    span = find_intervals(excerpt.owners, {header: excerpt.numbers(header) for header in numeric})
+    if not span or (is_timed and layout.time not in span):
+        return None
+    graded = (h for h in layout.values if n_distinct(excerpt.codes(h)) > _MANY_LABELS)
+    others = [header for header in graded if header not in span]
+    spells = SeriesLayout(excerpt, span[0], excerpt.numbers(span[0]), values=others)
+    return None if _persists(spells) else f"each row lasts until its {span[1]!r}"
+
+
+def _is_sorted_by_codes(layout: SeriesLayout) -> bool:
+    """Whether what was taken for the time, only because it rises, names articles."""
+    time = layout.time
+    if layout.says(time, TIMELY) or find_time({time: layout.excerpt.columns[time]}):
+        return False
+    times = layout.times[~np.isnan(layout.times)]
+    if not (are_whole(times) and _is_sparse(layout, layout.times)):
+        return False
+    return are_dealt_out(times) or not _persists(layout)
+
+
+def _is_sparse(layout: SeriesLayout, entries: Array) -> bool:
+    """Whether each object has few of the entries, and each of those once, as with films rated."""
+    n_had, owners = n_distinct(layout.excerpt.owners, entries), layout.excerpt.owners
+    return NEARLY_ALL * len(owners) <= n_had < _SPARSE * n_distinct(owners) * n_distinct(entries)
 
 
 def _is_one_visit(side: Side) -> bool:
@@ -124,6 +168,15 @@ def _has_result(layout: SeriesLayout) -> bool:
     return any(layout.is_called(header, VALUE_WORDS) for header in layout.values)
 
 
+def _names_worth(layout: SeriesLayout) -> bool:
+    """Whether "value" only ends longer headers, where it may be a worth: ``dollar_value``."""
+    headers = (layout.excerpt.columns[header].header_words for header in layout.values)
+    return not any(
+        VALUE_WORDS.intersection(words[:-1] if words[1:][-1:] == ["value"] else words)
+        for words in headers
+    )
+
+
 def _names_tests(layout: SeriesLayout) -> bool:
     words = VARIABLE_WORDS - (set() if _has_result(layout) else {"item"})
     return layout.is_called(layout.labels[0], words)
@@ -132,13 +185,11 @@ def _names_tests(layout: SeriesLayout) -> bool:
 def _why_occasions(layout: SeriesLayout, key: str) -> str | None:
     """Why rows that name no test are payments, rides or sessions, whatever their headers."""
     excerpt = layout.excerpt
-    if len(excerpt) < ENOUGH_ROWS or layout.units or _has_result(layout):
+    if len(excerpt) < ENOUGH_ROWS or layout.units or _is_panel(layout):
         return None
-    if not any(map(excerpt.varies, layout.values)):
-        return "no number changes within an id"
-    if _is_panel(layout):
+    if _has_result(layout) and not (_USAGE.search(key.lower()) or _names_worth(layout)):
         return None
-    if span := find_span(excerpt.columns):
+    if not _has_result(layout) and (span := find_span(excerpt.columns)):
         return f"each row lasts until its {span[1]!r}"
     names = [key, excerpt.columns[layout.time].sheet.name, *layout.values]
     context = " ".join(word for name in names for word in words_of(name))
@@ -157,10 +208,10 @@ def _why_occasions(layout: SeriesLayout, key: str) -> str | None:
 def _is_haphazard(layout: SeriesLayout) -> bool:
     """Whether the times are dates that keep to no schedule."""
     column = layout.excerpt.columns[layout.time]
-    is_dated = holds_dates(column) or may_be_day_numbers(column) or (layout.times > _CALENDAR).any()
+    are_dates = is_dated(column) or may_be_day_numbers(column) or (layout.times > _CALENDAR).any()
     before, after = layout.steps(layout.times)
     waits = layout.times[after] - layout.times[before]
-    if not (is_dated and waits.any()):
+    if not (are_dates and waits.any()):
         return False
     is_usual = np.isclose(waits, np.median(waits), rtol=0.1)
     return bool(waits.std() > _HAPHAZARD * waits.mean() and is_usual.mean() < 0.5)
@@ -196,7 +247,8 @@ def _why_things(layout: SeriesLayout) -> str | None:
         is_sized = dependence(layout, label) >= least and not _is_listed(layout)
         has_few = len(layout.values) <= _FEW_RESULTS  # of many numbers, some follow any label
         is_test = _names_tests(layout) or _is_battery(layout)
-        is_test = is_test or (has_few and (is_sized or _persists(layout)))
+        if has_few and not is_test and not _is_sparse(layout, layout.variables()):
+            is_test = is_sized or _persists(layout)
         return None if is_test else f"{label!r} names things, and not tests that have results"
     if len(layout.values) == 1 and _are_codes(layout):
         return f"{layout.values[0]!r} holds codes, which follow no course"
