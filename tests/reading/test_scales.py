@@ -1,9 +1,12 @@
 """Scales as questionnaires word them."""
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 from reading.readers import cells, noted, read
+
+from allsorts.kinds.ordinal.bands import bands_of
 
 
 @pytest.mark.parametrize(
@@ -33,6 +36,9 @@ from reading.readers import cells, noted, read
         "0|1|2|3+",
         "None|1-2|3-5|6 or more",
         "(0, 10]|(10, 20]|(20, 100]",
+        "(0,100]|(100,250]|(250,1000]",
+        "Do not watch|<1|1|2|3+",
+        "Did not ride|Never|Sometimes|Most of time|Always",
         "Primary school|High school diploma|Some college|Bachelor's degree|Master's degree|PhD",
         "1 = Poor|2 = Fair|3 = Good",
         "1 - Awful|2 - So-so|3 - Excellent",
@@ -64,7 +70,13 @@ def test_other_labels_have_no_order(labels):
 
 
 @pytest.mark.parametrize(
-    "declining", ["Don\N{RIGHT SINGLE QUOTATION MARK}t know", "DK/Refused", "9 - No opinion"]
+    "declining",
+    [
+        "Don\N{RIGHT SINGLE QUOTATION MARK}t know",
+        "DK/Refused",
+        "9 - No opinion",
+        "Refuse to answer",
+    ],
 )
 def test_declining_to_answer_is_a_gap_on_a_scale(declining):
     objects = read({"x": ["Rarely", "Often", "Never", declining]})
@@ -104,3 +116,18 @@ def test_what_the_source_declares_is_honoured():
     assert objects.ids.to_list()[:2] == [500, 510]
     signs = pl.DataFrame({"x": pl.Series(["-", "++", "+"], dtype=pl.Enum(["-", "+", "++"]))})
     assert read(signs).fields["x"].values.codes.tolist() == [0, 2, 1]
+
+
+@pytest.mark.parametrize(
+    ("bands", "places"),
+    [
+        ("Under 18|18-24|25 and over", {17.9: 0, 18: 1, 24: 1, 24.5: -1, 25: 2}),
+        ("(0,100]|(100,250]", {0: -1, 100: 0, 101: 1}),
+        ("[-5, 0)|[0, 5)", {-5: 0, 0: 1, 5: -1}),
+        ("Up to $15k|$15-30k|$30,001 to under $50,000", {15e3: 0, 2e4: 1, 4e4: 2, 5e4: -1}),
+        ("1.000-2.000 €|Over 2.000 €", {1500: -1}),
+        ("Under 6 months|6 months to 1 year|Over 1 year", {3: -1}),
+    ],
+)
+def test_a_number_goes_in_the_band_that_surely_holds_it(bands, places):
+    assert bands_of(np.array([*places], float), bands.split("|")).tolist() == [*places.values()]

@@ -26,9 +26,9 @@ _SHORT_WORDS = {
 }  # fmt: skip
 _NO_ANSWER = re.compile(
     r"\(vol\.?\)|\(n/?a\)|\b(?:do(?:n.?t| not) (?:know|recall|remember)|dk|refused|unknown"
-    r"|not applicable|does(?:n.?t| not) apply|(?:prefer|rather) not|declined? to|not sure"
+    r"|not applicable|does(?:n.?t| not) apply|(?:prefer|rather) not|(?:decline|refuse)d? to"
     r"|no (?:answer|response|opinion)|not (?:answered|asked|stated|reported)|never heard of"
-    r"|can(?:.?t|not) (?:say|choose))\b|^(?:unsure|declined|skipped|refusal)$"
+    r"|not sure|can(?:.?t|not) (?:say|choose))\b|^(?:unsure|declined|skipped|refusal)$"
 )
 
 # Codes are runs of a digit, or the few numbers just short of a run of nines.

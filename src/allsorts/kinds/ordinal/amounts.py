@@ -4,23 +4,14 @@ import re
 from collections.abc import Collection
 from typing import TypeAlias
 
+from allsorts.kinds.ordinal.bands import ABOVE, BELOW, OR_LESS, UNIT, first_amount, is_band
 from allsorts.parsing.units import factor, unit_key
 
 Ranks: TypeAlias = dict[str, tuple[float, int]]  # an amount, and which side of it
 
-_BELOW = r"under|below|less than|fewer than|younger than|up to|[<≤]=?"
-_ABOVE = r"over|above|more than|greater than|older than|at least|[>≥]=?"
-_DOWN, _UP = r"less|fewer|under|below|younger", r"more|over|above|older|up|higher|greater|longer"
-_AMOUNT, _UNIT = r"\D?\d[\d.,]*[km]?%?", r"(?: ?[^\W\d]+\.?| ?[%€£$]){0,3}"
-_BAND = re.compile(
-    rf"(?:{_BELOW}|{_ABOVE}) ?(?:{_AMOUNT}|an?\b){_UNIT}"
-    rf"|(?:between |from |aged? )?[(\[]?{_AMOUNT}{_UNIT} ?(?:[-\u2013\u2014]|to|and|, ) ?"
-    rf"(?:(?:{_BELOW}) ?)?{_AMOUNT}[)\]]?{_UNIT}"
-    rf"|{_AMOUNT}{_UNIT}(?: ?\+| (?:or|and|&) (?:{_DOWN}|{_UP})){_UNIT}"
-)
-_POINT = re.compile(rf"[$€£]?\d[\d,]*k?{_UNIT}")
+_POINT = re.compile(rf"[$€£]?\d[\d,]*k?{UNIT}")
 _LIMIT = re.compile(r"[<>≤≥].*")
-_NOTHING = re.compile(r"none|never|nothing|zero|no \w+")
+_NOTHING = re.compile(r"none|never|nothing|zero|no \w+|(i )?d(id|o)(n.?t| not) .+")
 _MOST_POINTS = 12  # beside bands. More are numbers with an open end
 _NUMBER_WORDS = {
     "once": 1, "one": 1, "twice": 2, "two": 2, "a couple of": 2, "three": 3, "a few": 3, "few": 3,
@@ -38,7 +29,7 @@ _DAYS = {
 _ADVERBS = {f"{period}ly": period for period in _DAYS} | {"daily": "day", "annually": "year"}
 _COUNT, _PERIOD = "|".join([r"\d+", *_NUMBER_WORDS]), "|".join(_DAYS)
 _FREQUENCY = re.compile(
-    rf"(?:(?:{_BELOW}|{_ABOVE}|less often than|about|around|almost|nearly) )?"
+    rf"(?:(?:{BELOW}|{ABOVE}|less often than|about|around|almost|nearly) )?"
     rf"(?:(?P<count>{_COUNT})(?: ?(?:-|\u2013|to|or) ?(?:{_COUNT}|more)|\+)?(?: times?| days?)? ?)?"
     rf"(?:(?:an?|per|each|every) (?:(?P<every>{_COUNT}|other)(?:-\d+)? )?(?P<period>{_PERIOD})s?"
     rf"|(?P<adverb>{'|'.join(_ADVERBS)}))?(?: times)?(?: or (?:less|more)(?: often)?)?"
@@ -49,7 +40,7 @@ _RATES |= {"most days": 0.8, "almost constantly": 50}
 
 def band_ranks(keys: Collection[str]) -> Ranks | None:
     """Ranks for bands, among which a few may be single amounts, or "none"."""
-    bands = [key for key in keys if _BAND.fullmatch(key)]
+    bands = [key for key in keys if is_band(key)]
     nothing = [key for key in keys if _NOTHING.fullmatch(key)]
     points = [key for key in keys if key not in bands and _POINT.fullmatch(key)]
     if not bands or len(bands) + len(points) + len(nothing) < len(keys):
@@ -64,15 +55,9 @@ def numeric_ranks(keys: Collection[str]) -> Ranks | None:
     """Ranks by the first number of each label, if each has its own. Units are converted."""
     ranks, first_unit = {}, None
     for key in keys:
-        text = re.sub(r"(?<=than )an?\b|(?<=under )an?\b|(?<=over )an?\b", "1", key)
-        text = re.sub(r",(?=\d{3})", "", text)
-        if not (found := re.search(r"(?:^[(\[]?(-))?(\d+(?:\.\d+)?)", text)):
+        if not (amount := first_amount(key)):
             return None
-        number, rest = float((found[1] or "") + found[2]), text[found.end() :]
-        if re.match(r"( ?(-|\u2013|to) ?\D?[\d.]+)?k\b", rest) and number < 1000:
-            number *= 1e3
-        elif re.match(r" million|m\b", rest) and re.search("[$€£]", text):
-            number *= 1e6
+        number, rest = amount
         units = map(unit_key, re.findall(r"[a-z]{2,}", rest))
         if unit := next((u for u in units if any(factor(u, b) for b in ("day", "m", "g"))), None):
             first_unit = first_unit or unit
@@ -108,9 +93,9 @@ def _count(words: str | None) -> int:
 
 def _side(key: str) -> int:
     """Whether a label lies below its number (-1), at it (0), or goes on above it."""
-    starts_below = re.match(rf"{_BELOW}|less often|almost|nearly", key)
-    if starts_below or re.search(rf"(or|and|&) ({_DOWN})", key):
+    starts_below = re.match(rf"{BELOW}|less often|almost|nearly", key)
+    if starts_below or re.search(OR_LESS, key):
         return -1
-    if re.match(_ABOVE, key):
+    if re.match(ABOVE, key):
         return 2
-    return 1 if _BAND.fullmatch(key) or " or " in key else 0
+    return 1 if is_band(key) or " or " in key else 0

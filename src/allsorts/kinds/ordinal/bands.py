@@ -1,4 +1,4 @@
-"""Putting a measured number in the band that holds it, where a column was fitted as bands."""
+"""Bands of amounts, such as ``18-24`` or ``under $15k``, and the numbers that each holds."""
 
 import math
 import re
@@ -8,19 +8,44 @@ import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
 
-_NUMBER = r"(\d+(?:\.\d+)?)"
-_UNIT = r"(?: ?(?!k\b|m\b|mil|or\b|and\b|to\b)[^\W\d]+| ?%)?"  # but for those that multiply
-_FORMS = {  # with the sides that the numbers give, and whether each belongs to the band
-    rf"{_NUMBER}{_UNIT} ?(?:[-\u2013\u2014]|to) ?{_NUMBER}{_UNIT}": "[]",
-    rf"\[{_NUMBER}, ?{_NUMBER}\)": "[)",
-    rf"\({_NUMBER}, ?{_NUMBER}\]": "(]",
-    rf"(?:<=|≤|up to) ?{_NUMBER}{_UNIT}": "]",
-    rf"{_NUMBER}{_UNIT} (?:or|and) (?:less|fewer|under|below|younger)": "]",
-    rf"(?:<|under|below|less than|fewer than) ?{_NUMBER}{_UNIT}": ")",
-    rf"(?:>=|≥|at least) ?{_NUMBER}{_UNIT}": "[",
-    rf"{_NUMBER}{_UNIT}(?: ?\+| (?:or|and) (?:more|over|above|older|up)){_UNIT}": "[",
-    rf"(?:>|over|above|more than) ?{_NUMBER}{_UNIT}": "(",
-}
+_AT_MOST, _UNDER = r"up to|<=|≤=?", r"under|below|less than|fewer than|younger than|<"
+_AT_LEAST, _OVER = r"at least|>=|≥=?", r"over|above|more than|greater than|older than|>"
+BELOW, ABOVE = f"{_AT_MOST}|{_UNDER}", f"{_AT_LEAST}|{_OVER}"
+OR_LESS = r"(?:or|and|&) (?:less|fewer|under|below|younger)"
+_OR_MORE = r"(?:or|and|&) (?:more|over|above|older|up|higher|greater|longer)"
+UNIT = r"(?: ?[^\W\d]+\.?| ?[%€£$]){0,3}"
+_AMOUNT = r"\D?\d[\d.,]*[km]?%?"
+_LOW, _HIGH = f"(?P<low>{_AMOUNT})", f"(?P<high>{_AMOUNT})"
+_UP_TO = rf"(?:{_AT_MOST}|(?P<under>{_UNDER})) ?"
+_FORMS = [  # the groups "over", "under" and "short" say that an edge is outside the band
+    re.compile(rf"{_UP_TO}{_HIGH}{UNIT}"),
+    re.compile(rf"(?:{_AT_LEAST}|(?P<over>{_OVER})) ?{_LOW}{UNIT}"),
+    re.compile(
+        rf"(?:between |from |aged? )?(?:\[|(?P<over>\())?{_LOW}{UNIT} ?"
+        rf"(?:[-\u2013\u2014]|to|and|, ) ?(?:{_UP_TO})?{_HIGH}(?:\]|(?P<short>\)))?{UNIT}"
+    ),
+    re.compile(rf"{_HIGH}{UNIT} {OR_LESS}{UNIT}"),
+    re.compile(rf"{_LOW}{UNIT}(?: ?\+| {_OR_MORE}){UNIT}"),
+]
+_UNSURE_MARK = re.compile(r"\d,\d|\d\.\d{3}\b")  # which may be a decimal's or a thousand's
+
+
+def is_band(key: str) -> bool:
+    """Whether a label is a range of amounts, perhaps with an open end."""
+    return _match(_plain(key)) is not None
+
+
+def first_amount(key: str) -> tuple[float, str] | None:
+    """The first number in a label, with any thousands or millions, and the text after it."""
+    text = _plain(key)
+    if not (found := re.search(r"(?:^[(\[]?(-))?(\d+(?:\.\d+)?)", text)):
+        return None
+    number, rest = float((found[1] or "") + found[2]), text[found.end() :]
+    if re.match(r"( ?(-|\u2013|to) ?\D?[\d.]+)?k\b", rest) and number < 1000:
+        number *= 1e3
+    elif re.match(r" million|m\b", rest) and re.search("[$€£]", text):
+        number *= 1e6
+    return number, rest
 
 
 def bands_of(numbers: Floats, order: Sequence[str]) -> Ints:
@@ -40,13 +65,24 @@ def bands_of(numbers: Floats, order: Sequence[str]) -> Ints:
 
 def _limits(level: str) -> tuple[float, float] | None:
     """The least and the greatest number in a band."""
-    for form, sides in _FORMS.items():
-        if found := re.fullmatch(form, level.casefold()):
-            low, high = -math.inf, math.inf
-            for side, number in zip(sides, map(float, found.groups()), strict=True):
-                if side in "[(":
-                    low = number if side == "[" else math.nextafter(number, math.inf)
-                else:
-                    high = number if side == "]" else math.nextafter(number, -math.inf)
-            return low, high
-    return None
+    text = _plain(level.casefold())
+    if _UNSURE_MARK.search(text) or not (found := _match(text)):
+        return None
+    said = {name for name, words in found.groupdict().items() if words}
+    edges = {"low": -math.inf, "high": math.inf}
+    for edge in said.intersection(edges):
+        if amount := first_amount(text[found.start(edge) :]):
+            edges[edge] = amount[0]
+    low = math.nextafter(edges["low"], math.inf) if "over" in said else edges["low"]
+    high = math.nextafter(edges["high"], -math.inf) if said & {"under", "short"} else edges["high"]
+    return (low, high) if low <= high else None
+
+
+def _match(text: str) -> re.Match[str] | None:
+    return next(filter(None, (form.fullmatch(text) for form in _FORMS)), None)
+
+
+def _plain(key: str) -> str:
+    """With 1 for the "an" of "under an hour", and no comma inside a whole number."""
+    text = re.sub(r"^([(\[][^,]+),(?=[^, ]+[)\]]$)", r"\1, ", key)  # as R writes (0,100]
+    return re.sub(r",(?=\d{3})", "", re.sub(rf"^({BELOW}|{ABOVE}) an?\b", r"\1 1", text))

@@ -8,12 +8,13 @@ _LADDERS = [
     "normal, medium high|upper middle, elevated, high, very high, critical",
     "none, absent, no, minimal, very mild, slight, mild, moderate, moderately severe, marked, "
     "severe, very severe, extreme",
-    "never .*not .*, never|none of the time|at no time|not at all, never .+, "
+    "never .*not .*|(i )?d(id|o)(nt| not) .+, "
+    "never|none of the time|at no time|not at all, never .+, "
     "almost never|hardly ever, very rarely, rarely, seldom|not (very )?often|infrequently, "
     "a little of the time|several days, once in a while, (only )?occasionally, "
-    "sometimes|some of the time, less than half (of )?the time, (about )?half (of )?the time, "
+    "sometimes|some of (the )?time, less than half (of )?the time, (about )?half (of )?the time, "
     "more than half (of )?the (time|days)|a good bit of the time, fairly often, often, "
-    "frequently|regularly, very (often|frequently), usually|most of the time, "
+    "frequently|regularly, very (often|frequently), usually|most of (the )?time, "
     "(almost|nearly) always|nearly every day, always|all (of )?the time",
     "no|not at all|(none|nothing)( at all)?, very little|hardly any, "
     "not (too |very )?much|not (very|really), "
