@@ -146,3 +146,11 @@ def test_the_noun_and_the_files_labels_replace_our_words_and_its_codes(run, tmp_
         assert not re.findall(r"(?i).{0,30}\b(?:objects?|[UD]FM|gain in fit|v[03]\b(?!: ))", text)
         assert all(each in text for each in ("Age at entry", "Pulse (v2)", "Days in bed"))
         assert "Confidence, up to 1, is how clearly the average inmate" in text
+
+
+@pytest.mark.parametrize(
+    ("own", "phrase"), [("ab", "land: a or b"), ("abc", "land: a, b or c"), ("aaaaab", "land: a")]
+)
+def test_a_cluster_that_several_labels_share_is_not_named_after_one(own, phrase):
+    result = two_groups(land=[*own * (60 // len(own)), *"wxyz" * 10])
+    assert [trait["phrase"] for trait in traits_in(result, "land")[0]] == [phrase]

@@ -50,13 +50,14 @@ def of_amount(measure: FieldMeasure, phrase: str) -> str:
     return phrase.format(measure.subject)
 
 
-def any_of(levels: Sequence[str]) -> str:
-    """One label, either of two, or a run of ordered ones."""
+def any_of(levels: Sequence[str], is_run: bool) -> str:
+    """One label, any of a few, or a run of ordered ones."""
     if len(levels) == 1:
         return levels[0]
-    ends = [clipped(level, 30) for level in (levels[0], levels[-1])]
-    is_plain = not any(re.search(r",|\b(or|to)\b| - ", end) for end in ends)
-    return (" or " if len(levels) == 2 else " to ").join(e if is_plain else f"“{e}”" for e in ends)
+    said = [clipped(level, 30) for level in ((levels[0], levels[-1]) if is_run else levels)]
+    is_plain = not any(re.search(r",|\b(or|to)\b| - ", level) for level in said)
+    *others, last = (level if is_plain else f"“{level}”" for level in said)
+    return f"{', '.join(others)} {'to' if is_run and len(levels) > 2 else 'or'} {last}"
 
 
 def other_than(level: str) -> str:

@@ -223,7 +223,8 @@ def _of_labels(
         if pair[0] <= pair[1]:
             continue
         chosen = [levels[code] for code in codes]
-        level = phrases.other_than(chosen[0]) if is_negated else phrases.any_of(chosen)
+        is_run = measure.is_ordered and bool((np.diff(codes) == 1).all())
+        level = phrases.other_than(chosen[0]) if is_negated else phrases.any_of(chosen, is_run)
         larger = np.maximum(ours, theirs) + np.isin(np.arange(len(ours)), codes)
         listed = np.argsort(-larger)[:_MOST_LEVELS]
         listed = listed[larger[listed] >= _LEAST_SHARE]
@@ -248,9 +249,10 @@ def _telling(measure: FieldMeasure, ours: Floats, theirs: Floats) -> tuple[Ints,
         if excess[run].sum() > excess[best] + margin:
             is_all_but_one = len(run) == len(codes) - 1 > 2
             return (np.setdiff1d(codes, run), True) if is_all_but_one else (run, False)
-    if -excess[rarest := int(excess.argmin())] <= excess[best] + _CLEARLY:
-        return codes[[best]], False
-    return (np.delete(codes, rarest), False) if len(codes) == 3 else (codes[[rarest]], True)
+    chosen = codes[(excess > _CLEARLY) | (codes == best)]
+    if -excess[rarest := int(excess.argmin())] > excess[chosen].sum() + _CLEARLY:
+        return codes[[rarest]], True
+    return chosen, False
 
 
 def _of_level(phrase: str, level: str, inside: float, outside: float, shares: Any) -> Trait:
