@@ -101,3 +101,10 @@ def test_two_tick_boxes_that_exclude_each_other_are_no_one_hot_set():
     boxes = {f"pie - {name}": ticks[:, at] for at, name in enumerate(["apple", "pecan", "lime"])}
     boxes["pie - none"] = ~ticks.any(axis=1)
     assert {"pie - apple", "pie - none"} <= set(allsorts.cluster(boxes, 2).influence)
+
+
+def test_a_question_does_not_follow_from_one_that_it_has_people_skip(table):
+    is_treated = pl.col("ward") < "d"
+    dose = pl.when(is_treated).then(pl.col("dose") // 10)
+    skipped = table.with_columns(treated=is_treated, dose=dose)
+    assert not any("follows" in note for note in allsorts.cluster(skipped.drop("ward"), 2).notes)

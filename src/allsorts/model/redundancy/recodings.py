@@ -75,7 +75,12 @@ def _follows(target: Suspect, source: Floats, is_ordered: bool) -> bool:
     known = known[np.argsort(source[known], kind="stable")]
     keys, values = np.nan_to_num(source[known], nan=np.inf), target.values[known]
     is_repeat = np.append(False, keys[1:] == keys[:-1])
-    if len(keys) < 2 or (values[1:] != values[:-1])[is_repeat[1:]].any():
+    if (values[1:] != values[:-1])[is_repeat[1:]].any():
+        return False
+    # Gaps are not compared, so a question does not follow from those that it has people skip.
+    is_given = np.isfinite(keys)
+    keys, values, is_repeat = keys[is_given], values[is_given], is_repeat[is_given]
+    if len(keys) < 2:
         return False
     # Rare levels of the source share a coordinate, so with many it would not hold the target.
     sizes = np.unique(keys, return_counts=True)[1]
@@ -83,12 +88,8 @@ def _follows(target: Suspect, source: Floats, is_ordered: bool) -> bool:
         _, levels, counts = np.unique(values, return_inverse=True, return_counts=True)
         if -np.log(counts / len(values))[levels[is_repeat]].sum() > SURE:
             return not (is_ordered and _marks_gaps(keys, values))
-    is_used = ~is_repeat & np.isfinite(keys)
-    return (
-        is_ordered
-        and _is_banded(values[is_used], target.is_number)
-        and not _marks_gaps(keys, values)
-    )
+    is_banded = is_ordered and _is_banded(values[~is_repeat], target.is_number)
+    return is_banded and not _marks_gaps(keys, values)
 
 
 def _is_banded(values: Floats, is_number: bool) -> bool:
@@ -106,7 +107,6 @@ def _is_banded(values: Floats, is_number: bool) -> bool:
 
 def _marks_gaps(keys: Floats, values: Floats) -> bool:
     """Whether the values change only across wide gaps: then they name groups, and are no cut."""
-    keys, values = keys[np.isfinite(keys)], values[np.isfinite(keys)]
     steps, starts = np.diff(keys), 1 + np.flatnonzero(np.diff(values))
     if not len(starts):
         return False
