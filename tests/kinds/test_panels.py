@@ -71,3 +71,21 @@ def test_ids_that_start_again_at_each_site_are_refused():
 def test_one_variable_among_several_keeps_the_name_value():
     result = allsorts.cluster(PANEL.with_columns(value=col("y") ** 3), 2, method="kmeans")
     assert "high value" in result.describe()
+
+
+@pytest.mark.parametrize(
+    ("recorded", "apart", "n_groups"),
+    [(np.positive, 0, 1), (np.positive, 6, 2), (np.round, 0, 1), (lambda y: 1 * (y > 0.7), 0, 1)],
+)
+def test_the_patterns_of_three_visits_are_no_groups(recorded, apart, n_groups):
+    rng, ids = np.random.default_rng(0), np.repeat(np.arange(240), 3)
+    y = rng.normal(size=240)[ids] + rng.normal(apart * (ids % 2), 0.8)
+    visits = {"id": ids, "visit": np.tile(range(3), 240), "y": recorded(y)}
+    assert allsorts.cluster(visits, 2, method="kmeans").n_real_groups == n_groups
+
+
+def test_people_with_the_same_answers_at_each_visit_are_no_copies():
+    rng, ids = np.random.default_rng(0), np.repeat(np.arange(200), 5)
+    answers = 1 * (rng.random(1000) < 0.15 + 0.7 * (ids % 2))
+    result = allsorts.cluster({"id": ids, "visit": np.tile(range(5), 200), "y": answers}, 2)
+    assert len(result.judgement.clustering.space) == 200

@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+import numpy as np
+
 from allsorts.core.arrays import Floats, Mask, Rows
 from allsorts.core.grouping import Grouping
 from allsorts.core.sheet import Sheet
@@ -192,6 +194,14 @@ class Composite(Kind):
 
     def shortened(self, batch: Batch, length: int) -> Batch:
         """The batch as if observed for no longer. A kind with `observed_lengths` defines it."""
+        return batch
+
+    def is_coarse(self, batch: Batch) -> bool:
+        """Whether the values are so coarsely recorded that objects may agree in all by chance."""
+        return False
+
+    def blurred(self, batch: Batch, rng: np.random.Generator) -> Batch:
+        """For the verdict, the batch without gaps that only come of how coarsely it is recorded."""
         return batch
 
     @property

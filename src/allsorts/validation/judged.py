@@ -1,5 +1,6 @@
 """The objects on which a clustering is judged."""
 
+import operator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -55,6 +56,17 @@ class Judged:
         rows = rows[distinct := rows_to_judge(space)]
         places = np.searchsorted(clusters, labels[rows])
         return cls(space.take(distinct), places, None if weights is None else weights[rows])
+
+    def blurred(self, rng: np.random.Generator) -> Self:
+        """The same objects, with each part's ties blurred. Adjusting has already blurred some."""
+        space = self.space
+        batches = tuple(
+            part.kind.blurred(batch, rng) if part.adjustment is None else batch
+            for part, batch in zip(space.parts, space.batches, strict=True)
+        )
+        if all(map(operator.is_, batches, space.batches)):
+            return self
+        return replace(self, space=Space(space.encoder, batches, space.feature_weights))
 
     def points(self, zeros: StructuralZeros) -> Points:
         """Their weighted coordinates."""

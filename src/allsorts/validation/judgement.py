@@ -126,9 +126,11 @@ class Judgement:
     def _groups(self) -> RealGroups:
         memo = self.clustering.groundwork.memo
         with running(self.clustering.objects.spec.jobs):
-            known = memo.get(Partitions)
-            if not (known and np.array_equal(known.points.columns, self._points.columns, True)):
-                known = memo[Partitions] = Partitions.of(self._points, _generator())
+            known, blurred = memo.get(Partitions), self._judged.blurred(_generator())
+            is_same = blurred is self._judged
+            points = self._points if is_same else blurred.points(self.clustering.zeros)
+            if not (known and np.array_equal(known.points.columns, points.columns, True)):
+                known = memo[Partitions] = Partitions.of(points, _generator())
             return known.beside(self._judged.labels)
 
     @cached_property

@@ -107,8 +107,10 @@ class Retrial:
         ]
         if all(match is None for match in self.matches):
             return found
-        points, labels = self._judged.points(StructuralZeros.find(self._space)), self._judged.labels
-        are_whole = RealGroups.find(points, labels, self._generator()).are_whole(
+        zeros, labels = StructuralZeros.find(self._space), self._judged.labels
+        points = self._judged.points(zeros)
+        blurred = self._judged.blurred(self._generator()).points(zeros)
+        are_whole = RealGroups.find(blurred, labels, self._generator()).are_whole(
             labels, self.placed.count
         )
         kept, by_chance = in_group_proportions(points, labels, self.placed.count, self._generator())

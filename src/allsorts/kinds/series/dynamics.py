@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from allsorts.core.arrays import Floats
+from allsorts.core.arrays import Floats, Mask
 from allsorts.core.stored import Stored
 from allsorts.kernels.changes import rises_and_falls, shares_above
 
@@ -46,6 +46,12 @@ class Dynamics(Stored):
         """A row for each series; NaN where it is too short or lacks the variable."""
         sets = self._sets(_by_step(gridded), _by_step(deviations))
         return np.hstack([each / scale for each, scale in zip(sets, self.scales, strict=True)])
+
+    def without_shares(self, features: Floats, rows: Mask) -> Floats:
+        """The features, with gaps for the second set in some rows."""
+        features = features.copy()
+        features[rows, features.shape[1] - self.thresholds.size :] = np.nan
+        return features
 
     def _sets(self, by_step: Floats, deviations: Floats) -> tuple[Floats, Floats]:
         sizes, shares = [mean(deviations, 0)], [np.empty((0, by_step.shape[2]), np.float32)]

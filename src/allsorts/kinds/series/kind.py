@@ -22,6 +22,7 @@ from allsorts.kinds.robust import RobustScale
 from allsorts.kinds.series.base import Timed, joined_scales
 from allsorts.kinds.series.description import described
 from allsorts.kinds.series.detection import why_readings
+from allsorts.kinds.series.dithering import dithered, levels_of
 from allsorts.kinds.series.dynamics import Dynamics, mean, moments
 from allsorts.kinds.series.growth import Growth
 from allsorts.kinds.series.parser import LongParser
@@ -40,6 +41,7 @@ _MOST_AVERAGED = 4000  # objects; more would not move the typical course
 _BAND = 0.2
 _TRIED_LENGTHS, _TRIED_OBJECTS = 10, 32
 _READING_WORK = 30
+_LEAST_FOR_SHARES = 12  # steps; a share of fewer has so few values that it makes lumps
 _LEAST_VARIANCE = 0.25  # of the overall variance: a quiet start is not magnified past this
 
 
@@ -167,6 +169,19 @@ class Series(Timed):
         gridded = batch.values.copy()
         gridded[:, length:] = np.nan
         return self._batch(gridded)
+
+    def is_coarse(self, batch: Batch) -> bool:
+        """Whether every variable is a count, a rating or the like."""
+        return all(len(levels_of(readings)) for readings in batch.values.transpose(2, 0, 1))
+
+    def blurred(self, batch: Batch, rng: np.random.Generator) -> Batch:
+        """With counts and ratings dithered, and no shares of the time for short series."""
+        if (gridded := dithered(batch.values, rng)) is not batch.values:
+            batch = self._batch(gridded)
+        is_short = batch.present & (lengths_of(gridded) < _LEAST_FOR_SHARES)
+        if batch.features is None or not is_short.any():
+            return batch
+        return replace(batch, features=self.dynamics.without_shares(batch.features, is_short))
 
     def _batch(self, gridded: Floats) -> Batch:
         features = self.dynamics.features(gridded, self._deviations(gridded))

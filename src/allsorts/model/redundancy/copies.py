@@ -40,9 +40,11 @@ def rows_to_judge(space: Space) -> Ints:
 def _are_measured_finely(distinct: Space) -> bool:
     """Whether the numbers alone would tell these objects apart. Labels agree far more readily."""
     twins = float(len(distinct))
+    batches = zip(distinct.parts, distinct.batches, strict=True)
+    coarse = {part.name for part, batch in batches if part.kind.is_coarse(batch)}
     pairs = zip(distinct.groups, split_columns(distinct.coordinates, distinct.groups), strict=True)
     for group, columns in pairs:
-        if not group.is_categorical:
+        if not (group.is_categorical or group.part in coarse):
             counts = np.unique(columns[:, 0], return_counts=True)[1]
             twins *= float(counts @ (counts - 1)) / len(distinct) ** 2
     return twins < _RARELY and len(distinct) >= _LEAST_DISTINCT
