@@ -96,6 +96,14 @@ def test_structural_zeros_are_one_piece_of_evidence(table):
     assert result.n_real_groups == 1
 
 
+def test_one_hot_columns_with_no_stem_name_a_cluster_by_the_column():
+    group = np.arange(120) % 2
+    table = {"x": np.random.default_rng(0).normal(9 * group), "cab": 1 - group}
+    table |= {"bus": group * (np.arange(120) < 30), "van": group * (np.arange(120) >= 30)}
+    names = [each["name"] for each in allsorts.cluster(table, 2).summary()["clusters"]]
+    assert any("cab" in name.split(" · ") for name in names)
+
+
 def test_two_tick_boxes_that_exclude_each_other_are_no_one_hot_set():
     ticks = np.random.default_rng(0).random((600, 3)) < [0.7, 0.4, 0.3]
     boxes = {f"pie - {name}": ticks[:, at] for at, name in enumerate(["apple", "pecan", "lime"])}

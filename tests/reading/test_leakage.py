@@ -54,6 +54,14 @@ def test_a_field_that_gives_a_plain_outcome_away_stays_with_a_note(cohort):
     assert sum("'died' can be read off 'censor' and 'cause'." in n for n in objects.notes) == 1
 
 
+def test_an_outcome_that_is_a_band_is_noted_and_one_that_is_a_group_is_not():
+    rng, is_case = np.random.default_rng(0), np.arange(N) % 2 == 0
+    idle = np.where(is_case, rng.integers(91, 400, N), rng.integers(0, 91, N))
+    table = {"idle": idle, "spend": rng.normal(12 * is_case), "churned": is_case}
+    [note] = allsorts.read(table, outcomes=["churned"]).notes
+    assert "'churned' can be read off 'idle'." in note
+
+
 def test_a_number_that_is_merely_smaller_than_every_time_stays():
     rng, group = np.random.default_rng(0), np.repeat([1, 10], 100)
     table = {"x": rng.normal(group, 0.3) + 2, "days": group * rng.uniform(5, 9, 200)}

@@ -81,7 +81,9 @@ def of_level(measure: FieldMeasure, level: str, levels: Sequence[str], share: fl
         return _of_yes_or_no(measure, level, level == levels[yes])
     is_long = len(subject + level) > 22 and sum(map(str.isalpha, level)) > 7
     is_reply = is_question(measure.title) or _VAGUE.match(level) or level not in levels
-    if is_long and not (is_reply or measure.is_ordered):
+    # A header such as "town or farm" adds nothing to its own labels.
+    is_listed = len(set(measure.title.split(" or ")) & set(levels)) > 1 and not _VAGUE.match(level)
+    if is_listed or (is_long and not (is_reply or measure.is_ordered)):
         return short
     question, item = question_and_item(measure.title)
     is_own = item and is_question(f"{question}: {item}") and not _VAGUE.match(item)

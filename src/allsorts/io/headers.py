@@ -12,6 +12,7 @@ from allsorts.io.titles import first_header_row, without_comments
 from allsorts.parsing.columns import GAPS
 
 TOP_ROWS = 60  # the header is looked for among these
+_UNNAMED = "", "rownames", "row.names", "Unnamed: 0"  # what R and pandas put above row names
 _PLAIN = re.compile(r"-?\d+([.,]\d+)?(e[-+]?\d+)?", re.IGNORECASE)
 
 
@@ -56,7 +57,7 @@ def find_header(typed: list[Row]) -> Header | None:
     while not names[-1] and any(len(row) < len(names) for row in top[depth:][:1]):
         names.pop()  # a separator at the end of the header alone
     names[0] = re.sub(r"^#+ +(?!of )", "", names[0])
-    is_named = not names[0] and _are_names([row[0] for row in top[depth:]])
+    is_named = names[0] in _UNNAMED and _are_names([row[0] for row in top[depth:]])
     return Header(names, numbers[depth - 1] + 1, notes, is_named)
 
 

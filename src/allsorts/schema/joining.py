@@ -182,7 +182,7 @@ def changes_within_ids(header: str, sheet: Sheet) -> InputError:
     """The error for a column of a long input that was to be a field, and is not constant."""
     return InputError(
         f"Column {header!r} of {sheet.origin} changes between the rows of one id, so it cannot be "
-        "a field or outcome of its own. Give it a column in the table."
+        "a field or outcome of its own. Keep one row for each id, or give it in a table that has."
     )
 
 

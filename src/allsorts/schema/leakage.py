@@ -11,17 +11,19 @@ from allsorts.core.spec import Spec
 from allsorts.core.values import Labels, Numbers, Texts
 from allsorts.core.wording import listed, percent
 from allsorts.parsing.censoring import event_labels, may_be_events
+from allsorts.parsing.columns import words_of
 from allsorts.schema.objects import Field
 from allsorts.schema.survival import times_and_events
 
 _Plain: TypeAlias = Numbers | Labels | Texts
 
-_MOST_ROWS = 20_000
+_MOST_ROWS = 5000
 _PAIRED_ROWS, _MOST_PAIRED = 200, 100  # on which, and among how many numbers, each pair is tried
 _LEAST_ROWS = 20
 _SAME_END = 0.25  # of the objects, beyond the share that chance could match
 _ROUNDING = 0.005  # of a variance: what whole months leave of the days
 _LEFT_OPEN = 0.1  # of the mistakes that a blind guess makes
+_NARROW = 0.1  # of the distance between two medians
 _DUE_LATE = 15  # values that chance would put after the end of follow-up
 _NEAR_END, _LEAST_NEAR = 0.8, 5  # so many values lie beyond that share of their follow-up
 
@@ -70,11 +72,15 @@ def leak_notes(fields: Mapping[str, Field], outcomes: Mapping[str, Field], spec:
         if isinstance(labels, Labels) and len(labels.levels) == 2 and name not in spec.survival[:2]:
             rows = _some(labels.present)
             suspects, is_second = _suspects(fields, rows, spec), labels.codes[rows] == 1
-            if leaks := [own for own in suspects if _gives_away(suspects[own], is_second)]:
+            leaks = [
+                own
+                for own, values in suspects.items()
+                if _gives_away(values, is_second) or _is_cut(values, is_second)
+            ]
+            if leaks:
                 notes.append(
-                    f"The outcome {name!r} can be read off {listed(leaks)}. If that was recorded "
-                    "after it, the test of the outcome is circular: use --ignore (in Python, "
-                    "ignore=)."
+                    f"The outcome {name!r} can be read off {listed(leaks)}. If that defines or "
+                    "follows it, its test is circular: use --ignore (in Python, ignore=)."
                 )
     return notes
 
@@ -103,6 +109,18 @@ def _gives_away(values: _Plain, is_case: Mask) -> bool:
     return bool(mistakes <= _LEFT_OPEN * min(is_case.sum(), (~is_case).sum()))
 
 
+def _is_cut(values: _Plain, is_case: Mask) -> bool:
+    """Whether a threshold defines the cases. Across a wide gap, they are a group instead."""
+    if not isinstance(values, Numbers):
+        return False
+    sides = [values.values[values.present & own] for own in (is_case, ~is_case)]
+    if min(map(len, sides)) < _LEAST_ROWS:
+        return False
+    low, high = sorted(sides, key=np.max)
+    gap = high.min() - low.max()
+    return bool(0 < gap < _NARROW * (np.median(high) - np.median(low)))
+
+
 def _share_equal(values: Floats, times: Floats) -> float:
     """How often they end together, as a relapse's follow-up may, if that is far beyond chance."""
     if (share := float(np.mean(values == times))) <= _SAME_END:
@@ -113,11 +131,11 @@ def _share_equal(values: Floats, times: Floats) -> float:
 
 def _event_flags(time: str, is_earlier: Mask, suspects: Mapping[str, _Plain]) -> Iterator[str]:
     """The events of a second follow-up: they mark where it ended first, or stand beside it."""
-    place = list(suspects).index(time)
+    place, words = list(suspects).index(time), set(words_of(time))
     for at, (name, values) in enumerate(suspects.items()):
         if isinstance(values, Labels) and len(values.levels) == 2:
-            is_beside = abs(at - place) == 1 and may_be_events(name, values.levels)
-            if is_beside or _gives_away(values, is_earlier):
+            is_named = may_be_events(name, values.levels) or set(words_of(name)) < words
+            if (is_named and abs(at - place) == 1) or _gives_away(values, is_earlier):
                 yield name
 
 

@@ -214,7 +214,7 @@ def _counts_up(lines: LogSample, values: Floats, may_repeat: bool) -> bool:
     runs = frame.group_by("owner").agg(
         n=value.n_unique(), low=value.min(), high=value.max(), size=pl.len()
     )
-    runs = runs.filter(pl.col("n") > 1)
+    runs = runs.filter(pl.col("n" if may_repeat else "size") > 1)
     if may_repeat:  # an object with most of a few codes has a run of them too
         n_levels, rows = frame["value"].n_unique(), np.arange(len(values), dtype=float)
         if n_levels <= _FEW_CODES and not lines.rises_with(rows, values):
