@@ -12,6 +12,7 @@ Ranks: TypeAlias = dict[str, tuple[float, int]]  # an amount, and which side of 
 _POINT = re.compile(rf"[$€£]?\d[\d,]*k?{UNIT}")
 _LIMIT = re.compile(r"[<>≤≥].*")
 _NOTHING = re.compile(r"none|never|nothing|zero|no \w+|(i )?d(id|o)(n.?t| not) .+")
+_DECIMAL = re.compile(r"\b0\.\d|\d\.(?!\d{3}\b)\d")  # as against 1.000
 _MOST_POINTS = 12  # beside bands. More are numbers with an open end
 _NUMBER_WORDS = {
     "once": 1, "one": 1, "twice": 2, "two": 2, "a couple of": 2, "three": 3, "a few": 3, "few": 3,
@@ -28,6 +29,7 @@ _DAYS = {
 }
 _ADVERBS = {f"{period}ly": period for period in _DAYS} | {"daily": "day", "annually": "year"}
 _COUNT, _PERIOD = "|".join([r"\d+", *_NUMBER_WORDS]), "|".join(_DAYS)
+_PER = re.compile(rf"(?:\b(?:an?|per|each|every) |/ ?)({_PERIOD})\b")
 _FREQUENCY = re.compile(
     rf"(?:(?:{BELOW}|{ABOVE}|less often than|about|around|almost|nearly) )?"
     rf"(?:(?P<count>{_COUNT})(?: ?(?:-|\u2013|to|or) ?(?:{_COUNT}|more)|\+)?(?: times?| days?)? ?)?"
@@ -52,12 +54,19 @@ def band_ranks(keys: Collection[str]) -> Ranks | None:
 
 
 def numeric_ranks(keys: Collection[str]) -> Ranks | None:
-    """Ranks by the first number of each label, if each has its own. Units are converted."""
+    """Ranks by the first number of each label, if each has its own.
+
+    Units are converted, and so are rates such as "a week" and "a month".
+    """
     ranks, first_unit = {}, None
-    for key in keys:
-        if not (amount := first_amount(key)):
+    has_groups = any(map(is_band, keys)) and not any(map(_DECIMAL.search, keys))
+    has_rates = len({period for key in keys for period in _PER.findall(key)}) > 1
+    for key in sorted(keys):
+        if not (amount := first_amount(key.replace(".", "") if has_groups else key)):
             return None
         number, rest = amount
+        if has_rates and (per := _PER.search(rest)):
+            number, rest = number / _DAYS[per[1]], rest[: per.start()]
         units = map(unit_key, re.findall(r"[a-z]{2,}", rest))
         if unit := next((u for u in units if any(factor(u, b) for b in ("day", "m", "g"))), None):
             first_unit = first_unit or unit

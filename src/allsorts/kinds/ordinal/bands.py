@@ -8,12 +8,12 @@ import numpy as np
 
 from allsorts.core.arrays import Floats, Ints
 
-_AT_MOST, _UNDER = r"up to|<=|≤=?", r"under|below|less than|fewer than|younger than|<"
-_AT_LEAST, _OVER = r"at least|>=|≥=?", r"over|above|more than|greater than|older than|>"
+_AT_MOST, _UNDER = r"up to|<=|≤=?", r"under|below|less than|fewer than|younger than|before|<"
+_AT_LEAST, _OVER = r"at least|>=|≥=?", r"over|above|more than|greater than|older than|after|>"
 BELOW, ABOVE = f"{_AT_MOST}|{_UNDER}", f"{_AT_LEAST}|{_OVER}"
-OR_LESS = r"(?:or|and|&) (?:less|fewer|under|below|younger)"
-_OR_MORE = r"(?:or|and|&) (?:more|over|above|older|up|higher|greater|longer)"
-UNIT = r"(?: ?[^\W\d]+\.?| ?[%€£$]){0,3}"
+OR_LESS = r"(?:or|and|&) (?:less|fewer|under|below|younger|earlier)"
+_OR_MORE = r"(?:or|and|&) (?:more|over|above|older|up|higher|greater|longer|later)"
+UNIT = r"(?:[ /]?[^\W\d]+\.?| ?[%€£$]){0,3}"
 _AMOUNT = r"\D?\d[\d.,]*[km]?%?"
 _LOW, _HIGH = f"(?P<low>{_AMOUNT})", f"(?P<high>{_AMOUNT})"
 _UP_TO = rf"(?:{_AT_MOST}|(?P<under>{_UNDER})) ?"
@@ -27,6 +27,10 @@ _FORMS = [  # the groups "over", "under" and "short" say that an edge is outside
     re.compile(rf"{_HIGH}{UNIT} {OR_LESS}{UNIT}"),
     re.compile(rf"{_LOW}{UNIT}(?: ?\+| {_OR_MORE}){UNIT}"),
 ]
+_SCALES = {"k": 1e3, "m": 1e6, "million": 1e6, "b": 1e9, "bn": 1e9, "billion": 1e9}
+_SCALE = re.compile(  # after a number, or after the high edge alone, as in 15-30k
+    rf"(?: ?(?:-|\u2013|to) ?\D?(?P<high>\d+(?:\.\d+)?))? ?(?P<word>{'|'.join(_SCALES)})\b"
+)
 _UNSURE_MARK = re.compile(r"\d,\d|\d\.\d{3}\b")  # which may be a decimal's or a thousand's
 
 
@@ -41,10 +45,10 @@ def first_amount(key: str) -> tuple[float, str] | None:
     if not (found := re.search(r"(?:^[(\[]?(-))?(\d+(?:\.\d+)?)", text)):
         return None
     number, rest = float((found[1] or "") + found[2]), text[found.end() :]
-    if re.match(r"( ?(-|\u2013|to) ?\D?[\d.]+)?k\b", rest) and number < 1000:
-        number *= 1e3
-    elif re.match(r" million|m\b", rest) and re.search("[$€£]", text):
-        number *= 1e6
+    scale = _SCALE.match(rest)
+    if scale and number <= float(scale["high"] or number):
+        is_unit = scale["word"] in ("m", "b") and not re.search("[$€£]", text)
+        number *= 1 if is_unit else _SCALES[scale["word"]]
     return number, rest
 
 
@@ -83,6 +87,7 @@ def _match(text: str) -> re.Match[str] | None:
 
 
 def _plain(key: str) -> str:
-    """With 1 for the "an" of "under an hour", and no comma inside a whole number."""
+    """With 1 for the "an" of "under an hour", and no comma or space in a whole number."""
     text = re.sub(r"^([(\[][^,]+),(?=[^, ]+[)\]]$)", r"\1, ", key)  # as R writes (0,100]
-    return re.sub(r",(?=\d{3})", "", re.sub(rf"^({BELOW}|{ABOVE}) an?\b", r"\1 1", text))
+    text = re.sub(rf"^({BELOW}|{ABOVE}) an?\b", r"\1 1", text)
+    return re.sub(r"(?<=\d)[, ](?=\d{3})", "", text)

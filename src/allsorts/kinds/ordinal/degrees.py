@@ -15,8 +15,9 @@ _RANKS = {words: rank for rank, entry in enumerate(_DEGREES) for words in entry.
 _ANY = "|".join(sorted(filter(None, _RANKS), key=len, reverse=True))
 _GRADED = re.compile(rf"(?:(?:yes|no|i) )?(?:({_ANY}) )?(.+?)(?: (at all|{_ANY}))?")
 _MIDDLE = re.compile(
-    r"neutral|undecided|neither( .+)?|indifferent|mixed|moderate|average|ok|no change|unchanged"
-    r"|((stayed )?about |stayed )?the same|same|(just )?about right|just right|middle of the road"
+    r"neutral|undecided|neither( .+)?|indifferent|mixed|moderate|average|ok|unchanged"
+    r"|no (change|difference)|((stayed )?about |stayed )?the same|same|(just )?about right"
+    r"|just right|middle of the road"
 )
 _NEGATIONS = ("un", "dis", "in", "im", "ir", "non", "non ")
 _OPPOSITES = {  # the low end, and its high ends

@@ -12,15 +12,16 @@ _LADDERS = [
     "never|none of the time|at no time|not at all, never .+, "
     "almost never|hardly ever, very rarely, rarely, seldom|not (very )?often|infrequently, "
     "a little of the time|several days, once in a while, (only )?occasionally, "
-    "sometimes|some of (the )?time, less than half (of )?the time, (about )?half (of )?the time, "
+    "sometimes|some of (the )?time|some days, less than half (of )?the time, "
+    "(about )?half (of )?the time, "
     "more than half (of )?the (time|days)|a good bit of the time, fairly often, often, "
     "frequently|regularly, very (often|frequently), usually|most of (the )?time, "
-    "(almost|nearly) always|nearly every day, always|all (of )?the time",
-    "no|not at all|(none|nothing)( at all)?, very little|hardly any, "
+    "(almost|nearly) always|nearly every day, always|all (of )?the time|every day",
+    "not?|not at all|(none|nothing)( at all)?, very little|hardly any, "
     "not (too |very )?much|not (very|really), "
-    "(only |just )?a little( bit)?|little|a bit, slightly, some, somewhat, "
-    "moderately|a (moderate|fair) amount, quite a (bit|lot), much, mostly, very, a lot( of)?, "
-    "very much, a great deal, extremely, completely",
+    "(only |just )?a little( bit)?|little|a bit, slightly, (only )?some, somewhat, "
+    "moderately|fairly|a (moderate|fair) amount, quite a (bit|lot), much, mostly, very, "
+    "a lot( of)?, very much, a great deal, extremely, completely",
     "not at all, to a very (small|little) extent, to a (small|little|limited) extent, "
     "to some extent, to a moderate extent, to a (large|great) extent, "
     "to a very (large|great) extent",
@@ -36,10 +37,11 @@ _LADDERS = [
     "not a(n)? \\w+( at all)?, (a )?(minor|small) \\w+, (a )?moderate \\w+, "
     "(a )?(major|serious|big) \\w+",
     "no (formal )?(education|schooling|qualifications?)|none, (primary|elementary)( school)?, "
-    "(less than|did not \\w+|some|no) (a )?high school.*, (high school|secondary)(?! teacher).*, "
-    "some (college|university).*, associates?( degree)?|2 year degree, "
+    "(less than|did not \\w+|some|no) (a )?(high school|hs\\b).*, "
+    "(high school|hs\\b|secondary)(?! teacher).*, some (college|university).*, "
+    "associates?( degree)?|2 year degree|(junior|community) college, "
     "(bachelors?|undergraduate|college|university|4 year)( degree| graduate| or \\w+)?|tertiary, "
-    "masters?( degree)?|(post ?)?graduate( degree)?, professional degree, "
+    "masters?( degree)?|(post ?)?graduate( degree| school)?, professional degree, "
     "doctora(te|l)( degree)?|phd",
     "too (little|few|low|small|short), (just |about )+right, too (much|many|high|large|big|long)",
     "not (at all )?important|unimportant, (slightly|somewhat) important, moderately important, "
@@ -50,6 +52,8 @@ _LADDERS = [
     "xxs, xs, s, m, l, xl, xxl, xxxl",
     "beginner, novice, intermediate, advanced, expert",
     "very easy, easy, medium, moderate, hard, difficult, very hard, very difficult",
+    "lower class, working class, lower middle class, middle class, upper middle class, upper class",
+    "detractors?, passives?, promoters?",
     "bronze, silver, gold, platinum, diamond",
     "zero, none, one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve",
     "first, second, third, fourth, fifth",
