@@ -60,3 +60,16 @@ def test_a_drawn_sample_has_the_times_of_its_interviews_left_out_but_not_other_d
     table = {"began": [f"{day} 14:05" for day in days], "moved": [f"{day} 00:00" for day in days]}
     assert not left_out(table)
     assert list(left_out({**table, "psu": UNITS, "w": PEOPLE}, case_weight="w")) == ["began", "psu"]
+
+
+def test_waves_that_number_their_respondents_afresh_are_no_panel():
+    sexes = np.random.default_rng(0).choice(["f", "m"], 120)
+    table = {"id": [*range(40)] * 3, "year": np.repeat([2018, 2020, 2022], 40), "x": [*UNEVEN] * 2}
+    pooled = allsorts.read({**table, "sex": sexes})
+    assert (len(pooled.ids), list(pooled.left_out)) == (120, ["id"])
+    assert len(allsorts.read({**table, "sex": sexes}, id="id").ids) == 40
+    assert len(allsorts.read({**table, "sex": np.tile(sexes[:40], 3)}).ids) == 40
+
+
+def test_a_serial_number_under_a_joined_header_is_left_out():
+    assert list(left_out({"idnum": 50_000 + 37 * np.arange(60)})) == ["idnum"]

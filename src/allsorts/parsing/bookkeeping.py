@@ -5,9 +5,10 @@ import re
 import polars as pl
 
 from allsorts.parsing.columns import Column
-from allsorts.parsing.detection import holds_dates
+from allsorts.parsing.detection import holds_dates, is_code
 from allsorts.parsing.numbers import plain_numbers
 from allsorts.parsing.survey_design import is_in_a_drawn_sample, squeezed, why_design
+from allsorts.parsing.waves import names_strangers
 
 # Headers are matched without their spaces and marks.
 _SUBMITTED = re.compile(
@@ -47,6 +48,8 @@ def why_bookkeeping(column: Column) -> str | None:
         return None
     if reason := why_design(column):
         return reason
+    if is_code(column.header_words) and names_strangers(sheet, cells.name):
+        return "its entries name different people at different times"
     if _is_time_of_answer(column, header):
         return "it says when the form was filled in"
     if _WRITE_IN.search(cells.name) and len(column.sample) > 2:

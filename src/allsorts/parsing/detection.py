@@ -26,6 +26,7 @@ _CODE_WORDS = ID_WORDS | {
 _JOINED_ID = re.compile(  # as against "paid" and "lipid"
     r"(p|u|hh|resp|respondent|case|u?subj|subject|pat|patient|cust|customer|user|rec|record|pers"
     r"|person|study|site|store|order|product|item|emp|employee|student|school|sample|row)id"
+    r"|id(no|nr|num|number|code)"
 )
 _SERIAL_WORDS = {"no", "nr", "num", "number", "key", "#", "seq", "seqn", "serial", "record", "case"}
 _GROUPINGS = {

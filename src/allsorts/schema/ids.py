@@ -14,6 +14,7 @@ from allsorts.parsing.columns import as_strings, is_nested, row_number, words_of
 from allsorts.parsing.detection import is_code
 from allsorts.parsing.ids import are_no_ids, as_ids, is_key, keep_one_row, refuse_repeats
 from allsorts.parsing.long import MOST_SEARCHED, find_panel, is_log, looks_long, plain_time
+from allsorts.parsing.waves import names_strangers
 from allsorts.schema.joining import id_columns, key_in, mostly_matches
 from allsorts.schema.transposed import has_ids_as_headers
 
@@ -37,6 +38,8 @@ def find_id(sheets: Sequence[Sheet], spec: Spec) -> str | None:
         return name
     taken = {name_key(str(name)) for name in (*spec.kinds, *spec.set_aside)}
     names = [name for name in table.frame.columns if name_key(name) not in taken]
+    reused = [name for name in id_columns(table) if not sides and names_strangers(table, name)]
+    names = [name for name in names if name not in reused]
     named = [name for name in id_columns(table) if name in names]
     headers = [set(map(name_key, side.frame.columns)) for side in sides if not side.folder_of]
     uses = {name: sum(name_key(name) in side for side in headers) for name in names}
