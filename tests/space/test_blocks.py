@@ -4,7 +4,7 @@ from numpy.testing import assert_array_equal
 
 import allsorts
 from allsorts.space import Space, fit_space
-from allsorts.space.blocks import Encoded, by_blocks
+from allsorts.space.blocks import KeptSpaces, by_blocks
 
 
 @pytest.mark.parametrize("n_objects", [0, 700])
@@ -15,7 +15,7 @@ def test_blocks_are_the_objects_asked_for_and_kept_ones_are_not_encoded_again(
     objects = allsorts.read({"x": rng.normal(size=700)}, rng.normal(size=(700, 3)))
     some, asked = rng.permutation(700)[:300], rng.permutation(700)[:500]
     space = fit_space(objects, some, objects.spec)[0]
-    whole, known = Space.of(space.encoder, objects.values()), Encoded(some, space, n_objects)
+    whole, known = Space.of(space.encoder, objects.values()), KeptSpaces(some, space, n_objects)
     made, encode = [], Space.of
     monkeypatch.setattr(Space, "of", lambda *a: made.append(own := encode(*a)) or own)
     for rows in (np.arange(700), asked):

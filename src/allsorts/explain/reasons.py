@@ -20,7 +20,7 @@ from allsorts.explain.sample import Sample
 from allsorts.kinds import Kind
 from allsorts.kinds.description import Measure
 from allsorts.schema.objects import Field
-from allsorts.space.blocks import Block, by_blocks
+from allsorts.space.blocks import EncodedBlock, by_blocks
 
 _PER_FIELD = 3  # measures
 _OBSCURE = 0.5  # a swing, or a height at one point, must say twice as much as an average
@@ -80,7 +80,7 @@ def _field_pulls(explanation: Explanation, rows: Ints, most: int) -> tuple[Ints,
     """Each object's next cluster, and the places and pulls of its strongest fields."""
     fitted, geometry = explanation.fitted, explanation.geometry
 
-    def strongest(block: Block) -> tuple[Ints, Ints, Floats]:
+    def strongest(block: EncodedBlock) -> tuple[Ints, Ints, Floats]:
         places = explanation.sample.held.places[block.rows]
         others = geometry.runners_up(block.space, places)
         pulls = geometry.pulls(block.space, places, others)

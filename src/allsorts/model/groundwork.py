@@ -19,7 +19,7 @@ from allsorts.model.weighting import weighted_method, with_company
 from allsorts.schema.dataset import Dataset
 from allsorts.schema.objects import Objects
 from allsorts.space import Space, fit_space
-from allsorts.space.blocks import Encoded
+from allsorts.space.blocks import KeptSpaces
 from allsorts.space.feature_weights import FeatureWeights, learn_weights
 
 _WEIGHED = 1500  # objects from which the feature weights are learned
@@ -33,7 +33,7 @@ class Groundwork:
     objects: Objects  # those in memory: all, or of several partitions the sample
     rows: Ints  # the ones among them that are learned from
     space: Space  # and theirs, with the feature weights
-    encoded: Encoded  # those, and any others that are kept
+    encoded: KeptSpaces  # those, and any others that are kept
     is_core: Mask  # which of those a method learns from
     zeros: StructuralZeros
     detector: OutlierDetector
@@ -73,7 +73,7 @@ class Groundwork:
         # A copy, so that a method's own first sample is the one that the weights are from.
         weights = _feature_weights(_some(space, is_core), of_core, zeros, deepcopy(rng))
         space = space.weighted(weights)
-        encoded = Encoded(rows, space, len(objects))
+        encoded = KeptSpaces(rows, space, len(objects))
         laid = cls(dataset, objects, rows, space, encoded, is_core, zeros, detector, (*notes,), rng)
         return replace(laid, case_weights=case_weights)
 

@@ -12,7 +12,7 @@ from allsorts.model.outliers import OutlierDetector
 from allsorts.model.unknown_levels import check_confounders
 from allsorts.schema.declaration import Schema
 from allsorts.schema.objects import Objects
-from allsorts.space.blocks import Block, Encoded, by_blocks
+from allsorts.space.blocks import EncodedBlock, KeptSpaces, by_blocks
 from allsorts.space.encoder import Encoder
 from allsorts.space.feature_weights import FeatureWeights
 from allsorts.space.space import Space
@@ -58,11 +58,11 @@ class Stages:
         return memberships
 
     def place(
-        self, objects: Objects, *, is_new: bool = False, known: Encoded | None = None
+        self, objects: Objects, *, is_new: bool = False, known: KeptSpaces | None = None
     ) -> tuple[Placement, Tally]:
         """Place objects, and count the values that were unusable or, if new, have drifted."""
 
-        def place_block(block: Block) -> tuple[Placement, Tally]:
+        def place_block(block: EncodedBlock) -> tuple[Placement, Tally]:
             space, given = block.space, block.given
             tally = unusable(space, given)
             if is_new:

@@ -16,7 +16,7 @@ _KEPT_BYTES = 200_000_000
 Answer = TypeVar("Answer")
 
 
-class Encoded:
+class KeptSpaces:
     """The spaces of those among some objects that are encoded already.
 
     If it has room for all the objects, it keeps each further block, so that the report, an edit
@@ -29,7 +29,7 @@ class Encoded:
         self.has_room = is_costly and 0 < space.n_bytes * n_objects <= _KEPT_BYTES * len(space)
 
 
-class Block(NamedTuple):
+class EncodedBlock(NamedTuple):
     """Some objects, for a task."""
 
     space: Space
@@ -43,10 +43,10 @@ class Block(NamedTuple):
 
 
 def by_blocks(
-    task: Callable[[Block], Answer],
+    task: Callable[[EncodedBlock], Answer],
     encoder: Encoder,
     values: Mapping[str, Any],
-    known: Encoded | None = None,
+    known: KeptSpaces | None = None,
     rows: Ints | None = None,
     n_compared: int = 16,
 ) -> tuple[list[Answer], Ints]:
@@ -73,9 +73,9 @@ def by_blocks(
     def run(job: tuple[Ints, Space | None, Rows]) -> Answer:
         own, space, piece = job
         if space is not None:
-            return task(Block(space.take(piece), own, values))
+            return task(EncodedBlock(space.take(piece), own, values))
         space = Space.of(encoder, _taken(values, encoder, own))
-        answer = task(Block(space, own, values))
+        answer = task(EncodedBlock(space, own, values))
         if known and known.has_room:
             known.spaces.append((own, space))
         return answer

@@ -18,7 +18,7 @@ from allsorts.kernels.linalg import leading_directions
 from allsorts.kernels.nearest import nearest
 from allsorts.schema.objects import Objects
 from allsorts.space import Space, fit_space
-from allsorts.space.blocks import Block, Encoded, by_blocks
+from allsorts.space.blocks import EncodedBlock, KeptSpaces, by_blocks
 from allsorts.space.encoder import Encoder
 from allsorts.space.projection import Projection
 from allsorts.tools.inputs import learning_rows
@@ -113,10 +113,10 @@ class Embedding:
         """The fields that new data must have."""
         return self.encoder.inputs
 
-    def coordinates(self, objects: Objects, known: Encoded | None = None) -> Floats:
+    def coordinates(self, objects: Objects, known: KeptSpaces | None = None) -> Floats:
         """A row for each object; NaN if it has nothing to compare."""
 
-        def place(block: Block) -> Floats:
+        def place(block: EncodedBlock) -> Floats:
             space = block.space
             return np.where(space.present.any(axis=1, keepdims=True), self.frame(space), np.nan)
 
@@ -157,7 +157,7 @@ def embedded(
         )
     columns = tuple(f"{method}{at}" for at in range(1, width + 1))
     embedding = Embedding(space.encoder, frame, columns, tuple(notes))
-    return embedding, embedding.coordinates(objects, Encoded(rows, space))
+    return embedding, embedding.coordinates(objects, KeptSpaces(rows, space))
 
 
 def with_ids(objects: Objects, columns: tuple[str, ...], coordinates: Floats) -> pl.DataFrame:
