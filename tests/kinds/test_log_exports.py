@@ -345,3 +345,23 @@ def test_a_column_of_events_makes_its_file_a_log():
     assert_allclose(
         measures(log, kinds={"page": "events"})["number of events"], by_hand(log, pl.len())
     )
+
+
+def test_in_and_out_are_no_units():
+    log = LOG.with_columns(way=picked("IN", "IN", "IN", "OUT"), paid=SUMS)
+    assert allsorts.read(log, id="id").kinds["way"] == "events"
+
+
+def test_a_flag_on_the_last_line_is_neither_a_reading_nor_a_counter():
+    log = LOG.select("id", time=SUMS).sort("id", "time")
+    log = log.with_columns(event=col("id").is_last_distinct().not_().cast(int))
+    assert_allclose(measures(log)["number of events"], by_hand(log, pl.len()))
+    died = log.with_columns(event=(1 - col("event")) * (col("id") % 2))
+    assert "mean event" in measures(died, kinds={"table": "events"}).columns
+
+
+def test_an_objects_own_number_is_no_reading_of_each_test():
+    rows = pl.int_range(4 * N, eager=True)
+    tests = pl.Series(["ab", "cd", "ef", "gh"]).gather(rows % 4)
+    log = pl.DataFrame({"id": rows // 4, "test": tests, "x": SUMS[: 4 * N], "age": rows // 4 + 20})
+    assert allsorts.read(log, id="id").kinds["age"] == "number"

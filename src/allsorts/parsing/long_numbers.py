@@ -7,7 +7,7 @@ import numpy as np
 from allsorts.core.arrays import Floats, Ints
 
 _ROUGH = 4  # times the noise of counting
-_LONG_CODE = 1e6
+_LONG_CODE = 1e5
 _GLANCED_ROWS, _LEAST_STEPS = 2000, 10
 
 
@@ -15,13 +15,14 @@ def are_dealt_out(values: Floats) -> bool:
     """Whether whole numbers are codes, by how they are spread.
 
     Neighbouring measurements are about as common as each other, and neighbouring codes are not. Nor
-    do measurements recur to seven digits. Prices and pack sizes may, but most are small or round.
+    do long measurements recur exactly. Prices and pack sizes may, but most are small or round.
     """
     levels, counts = np.unique(values, return_counts=True)
     is_round = (values % 5 == 0) | (values % 10 == 9) | (values % 6 == 0)
     if len(levels) < 8 or levels[0] < 0 or np.median(values) < 20 or is_round.mean() > 0.7:
         return False
-    if np.median(values) > _LONG_CODE and len(levels) < 0.8 * len(values):
+    low, middle, high = np.quantile(values, [0.25, 0.5, 0.75])
+    if middle > _LONG_CODE and len(levels) < min(0.8 * len(values), (high - low) / 10):
         return True
     following = np.where(np.diff(levels) == 1, counts[1:], 0)
     return bool(np.median((counts[:-1] - following) ** 2 / (counts[:-1] + following)) > _ROUGH)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 
 # The size of each unit, by what it measures.
 _SIZES: tuple[dict[str, float], ...] = (
@@ -56,6 +57,13 @@ def is_unit(entry: str) -> bool:
     key = unit_key(entry)
     is_listed = len(key) > 1 and any(key in sizes for sizes in _SIZES[:3])  # a month may be a plan
     return is_listed or key in _UNSIZED or _terms(entry)[1][0] in _KNOWN_BASES
+
+
+def share_of_units(entries: Counter[str]) -> float:
+    """How many of some cells spell a unit. Beside "out", "in" is no inch."""
+    words = {"in"} if "out" in map(str.lower, entries) else set()
+    units = (n for entry, n in entries.items() if entry.lower() not in words and is_unit(entry))
+    return sum(units) / max(entries.total(), 1)
 
 
 def conversion(unit: str, wanted: str) -> tuple[float, float] | None:

@@ -1,6 +1,7 @@
 """A log's columns of codes: which to keep, and what to call each code."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple, Self
 
@@ -14,7 +15,7 @@ from allsorts.kinds.events.lines import NEARLY_ALWAYS, LogSample
 from allsorts.kinds.terms import SMALL_CORPUS
 from allsorts.parsing.columns import Column, is_gap
 from allsorts.parsing.ids import positions
-from allsorts.parsing.units import is_unit
+from allsorts.parsing.units import share_of_units
 
 _MOST_NAMES = 20_000
 _SAME = 0.9  # how far two columns settle each other, if one names the other's codes
@@ -168,10 +169,8 @@ def why_no_mix(lines: LogSample, header: str) -> str | None:
     if (known := codes >= 0).mean() < 1 - NEARLY_ALWAYS:
         return "it is nearly empty"
     sample = lines.columns[header].sample
-    if (
-        sum(n for entry, n in sample.items() if len(entry) > 1 and is_unit(entry))
-        > sample.total() / 2
-    ):
+    spelled = Counter({entry: n for entry, n in sample.items() if len(entry) > 1})
+    if share_of_units(spelled) * spelled.total() > sample.total() / 2:
         return "it holds units"
     uses = np.unique(np.column_stack([codes[known], lines.owners[known]]), axis=0)[:, 0]
     if (np.bincount(uses)[codes[known]] > 1).mean() < 0.2 and count_levels(codes) >= 10:

@@ -21,7 +21,7 @@ NEARLY_ALWAYS = 0.95
 _MOST_LINES, _LEAST_OBJECTS = 40_000, 200
 _LEAST_PAIRS = 10  # fewer may agree by luck
 _NUMBERED = re.compile(
-    r"no|nr|num|number|key|ref|cd|type|status|icd\d*|\w*(nummer|numero|número|code|seq)"
+    r"no|nr|num|number|key|ref|cd|type|status|icd\d*|\w*(nummer|numero|número|code|seq|class|category)"
 )
 _ID_ENDING = re.compile(r"\w+(?<!pa)(?<!ac)(?<!lip)(?<!flu)(?<!liqu)id|\w+(nr|no|cd)")
 

@@ -190,6 +190,8 @@ def _why_counter(lines: LogSample, header: str, clocks: list[Floats]) -> str | N
     column = lines.columns[header]
     if is_counter(header):
         return _SERIAL
+    if column.sample.keys() <= {"0", "1"}:  # a flag such as "died" rises too
+        return None
     if holds_numbers(column):
         values = lines.numbers(header)
     elif lines.is_called_code(header):  # such as E01

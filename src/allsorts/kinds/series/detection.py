@@ -91,6 +91,8 @@ def _why_no_course(layout: SeriesLayout) -> str | None:
         return None
     if _is_sorted_by_codes(layout):
         return f"{layout.time!r} holds codes, by which the rows are sorted"
+    if len(layout.values) == 1 and _marks_ends(layout):
+        return f"{layout.values[0]!r} only marks the end of each id's follow-up"
     is_timed = excerpt.varies(layout.time)
     if is_timed and holds_dates(excerpt.columns[layout.time]):
         return None
@@ -102,6 +104,14 @@ def _why_no_course(layout: SeriesLayout) -> str | None:
     others = [header for header in graded if header not in span]
     spells = SeriesLayout(excerpt, span[0], excerpt.numbers(span[0]), values=others)
     return None if _persists(spells) else f"each row lasts until its {span[1]!r}"
+
+
+def _marks_ends(layout: SeriesLayout) -> bool:
+    """Whether the value is 1 on every row but an object's last, where it is 0."""
+    values = layout.excerpt.numbers(layout.values[0])
+    is_followed = np.zeros(len(values))
+    is_followed[layout.steps(values)[0]] = 1
+    return bool(np.mean(values == is_followed) > 0.95)
 
 
 def _is_sorted_by_codes(layout: SeriesLayout) -> bool:

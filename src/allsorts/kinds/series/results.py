@@ -111,14 +111,14 @@ def _why_unmeasured(layout: SeriesLayout, header: str) -> str | None:
     is_steady = changes <= len(before) / 20
     if is_steady and layout.says(header, RANGE) and (len(before) or layout.labels):
         return "it is a reference range"
+    if layout.labels and len(values) >= ENOUGH_ROWS and not layout.excerpt.varies(header):
+        return ""
     if len(before) < ENOUGH_ROWS / 2:
         return None
     if changes and _follows_from_time(layout, values):
         return f"it is the same for every id at one {layout.time!r}"
     if not layout.labels:
         return "" if not changes and len(before) > len(values) / 3 else None
-    if not layout.excerpt.varies(header):
-        return ""
     if is_steady:
         return f"it goes with {layout.labels[0]!r}, as a reference range does"
     known = values == values

@@ -18,7 +18,7 @@ from allsorts.parsing.base import Side
 from allsorts.parsing.columns import Column
 from allsorts.parsing.detection import holds_dates, holds_numbers, is_code
 from allsorts.parsing.long import is_classification
-from allsorts.parsing.units import is_unit
+from allsorts.parsing.units import share_of_units
 
 _UNIT_WORDS = {"unit", "units", "uom", "valueuom"}
 
@@ -100,7 +100,7 @@ def _names_any(layout: SeriesLayout, header: str, known: Collection[str]) -> boo
 
 def _holds_units(layout: SeriesLayout, header: str) -> bool:
     sample = layout.excerpt.columns[header].sample
-    share = sum(count for entry, count in sample.items() if is_unit(entry)) / max(sample.total(), 1)
+    share = share_of_units(sample)
     is_named = layout.is_called(header, _UNIT_WORDS)  # or else it is a hospital's ward
     return share > 0.5 or (
         is_named and (share > 0 or set(map(str.lower, sample)) <= set("cfkgmsh"))
