@@ -180,6 +180,12 @@ def times_in(lines: LogSample, header: str) -> Floats:
         return np.full(len(lines.owners), np.nan)
 
 
+def are_near(lines: LogSample, header: str, other: str) -> bool:
+    """Whether two columns' times mostly lie within a year, as those of one event do."""
+    waits = np.abs(times_in(lines, header) - times_in(lines, other))
+    return np.count_nonzero(waits < _YEAR) > np.count_nonzero(waits >= _YEAR)
+
+
 def are_dates(column: Column) -> bool:
     """Whether a column holds dates, in words or as numbers such as 20240131."""
     if is_dated(column):

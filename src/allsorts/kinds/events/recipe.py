@@ -51,7 +51,8 @@ class LogParser(SummaryParser, tag="log"):
         lines, columns = LogSample.of(side), side.columns
         calendar = None if "time" in told else Calendar.find(lines, {*told.values(), *apart})
         if calendar:
-            columns, told["time"] = calendar.joined(columns), calendar.header
+            told["time"], dated = calendar.header, calendar.joined(side.quietly().columns)
+            columns = {header: columns.get(header, own) for header, own in dated.items()}
             lines = LogSample.of(dataclasses.replace(side, columns=columns))
         roles = find_roles(lines, told, kinds, apart)
         if window and not roles.time:

@@ -9,7 +9,7 @@ import polars as pl
 from allsorts.core.arrays import Floats, Ints
 from allsorts.core.codes import as_codes, count_levels, within
 from allsorts.kinds.events.amounts import find_amount, find_order, is_called_amount
-from allsorts.kinds.events.clock import are_dates, find_clock, find_day_numbers, times_in
+from allsorts.kinds.events.clock import are_dates, are_near, find_clock, find_day_numbers, times_in
 from allsorts.kinds.events.codes import choose_codes, why_no_mix
 from allsorts.kinds.events.lines import NEARLY_ALWAYS, LogSample, agreement
 from allsorts.kinds.text import Text
@@ -128,7 +128,8 @@ def _find_times(
     vague = [h for h in headers if kinds.get(h) != "number" and not is_called_amount(lines, h)]
     day_numbers = find_day_numbers(lines, vague)
     roles.time = time or find_clock(lines, headers, day_numbers)
-    dates = [h for h in headers if h in day_numbers or _is_timelike(lines.columns[h])]
+    near = [h for h in day_numbers if roles.time and are_near(lines, h, roles.time)]
+    dates = [h for h in headers if h in near or _is_timelike(lines.columns[h])]
     roles.span = _find_span(lines, [h for h in lines.columns if h in (roles.time, *dates)])
     if not (roles.span or (roles.time and holds_dates(lines.columns[roles.time]))):
         numeric = (h for h in (roles.time, *vague) if h and holds_numbers(lines.columns[h]))
