@@ -312,7 +312,7 @@ def test_a_date_in_three_columns_is_the_date():
 def test_day_numbers_are_times_beside_other_times():
     days, log = col("when").cast(int) + 25_569, LOG.with_columns(paid=SUMS)
     assert_frame_equal(measures(log.with_columns(a=days + PICKS)), measures(log))
-    assert "mean a" in measures(log.with_columns(a=days - 5000 + PICKS)).columns
+    assert "mean a" in measures(log.with_columns(a=SUMS + 40_000)).columns
     hourly = log.with_columns(a=days, hour=PICKS + 9).drop("when")
     assert_allclose(measures(hourly)["recency"], measures(log)["recency"])
 

@@ -42,16 +42,17 @@ class Calendar(Stored):
 
     def joined(self, columns: Mapping[str, Column]) -> dict[str, Column]:
         """The columns, with one of dates in place of the parts. A month alone is its first day."""
-        numbers = [parser.parse(columns[header]).values for header, parser in self.parts.items()]
-        is_known = np.all(
-            [(low <= n) & (n <= top) for n, (low, top) in zip(numbers, _RANGES.values())],  # noqa: B905
-            axis=0,
-        )
-        years, months, days = (np.where(is_known, n, 1).astype(int) for n in [*numbers, 1][:3])
+        first = columns[next(iter(self.parts))]
+        numbers = np.ones((len(_RANGES), len(first.cells)))
+        for at, (header, parser) in enumerate(self.parts.items()):
+            numbers[at] = parser.parse(columns[header]).values
+        bounds = np.array(list(_RANGES.values()))
+        is_known = ((bounds[:, :1] <= numbers) & (numbers <= bounds[:, 1:])).all(axis=0)
+        years, months, days = np.where(is_known, numbers, 1).astype(int)
         firsts = (12 * (years - 1970) + months - 1).astype("datetime64[M]").astype("datetime64[D]")
         dates = pl.Series(self.header, np.where(is_known, firsts + days - 1, np.datetime64("NaT")))
         others = {header: own for header, own in columns.items() if header not in self.parts}
-        return {self.header: columns[next(iter(self.parts))].holding(dates)} | others
+        return {self.header: first.holding(dates)} | others
 
 
 def _is_part(column: Column) -> bool:

@@ -183,7 +183,7 @@ def times_in(lines: LogSample, header: str) -> Floats:
 def are_near(lines: LogSample, header: str, other: str) -> bool:
     """Whether two columns' times mostly lie within a year, as those of one event do."""
     waits = np.abs(times_in(lines, header) - times_in(lines, other))
-    return np.count_nonzero(waits < _YEAR) > np.count_nonzero(waits >= _YEAR)
+    return bool((waits < _YEAR).sum() > (waits >= _YEAR).sum())
 
 
 def are_dates(column: Column) -> bool:
