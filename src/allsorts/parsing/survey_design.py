@@ -121,7 +121,7 @@ def _is_weight(column: Column, header: str) -> bool:
     if _CASE_WEIGHT.fullmatch(header) and (from_one < _NEAR_ONE or _are_expansions(given)):
         is_likely = True
     elif _is_qualified(header):
-        is_survey = column.spec.case_weight or others.has_units or others.has_replicates
+        is_survey = bool(column.spec.case_weight) or others.has_units or others.has_replicates
         is_likely = is_uneven and (mean > _LARGE or is_survey)
     else:
         is_large = given.max() > _HEAVIEST and others.has_units
