@@ -89,3 +89,12 @@ def test_people_with_the_same_answers_at_each_visit_are_no_copies():
     answers = 1 * (rng.random(1000) < 0.15 + 0.7 * (ids % 2))
     result = allsorts.cluster({"id": ids, "visit": np.tile(range(5), 200), "y": answers}, 2)
     assert len(result.judgement.clustering.space) == 200
+
+
+def test_a_row_for_each_indicator_and_a_column_for_each_year_read_as_the_long_form():
+    long = PANEL.with_columns(z=(col("y") + 9) ** 3).unpivot(index=["who", "year"])
+    across = long.rename({"variable": "indicator"}).pivot("year", values="value")
+    expected, found = (series_of(allsorts.read(each, id="who")) for each in (long, across))
+    assert found.variables == expected.variables
+    assert_array_equal(found.times, expected.times)
+    assert_array_equal(found.values, expected.values)

@@ -20,6 +20,7 @@ from allsorts.parsing.ids import has_repeats
 from allsorts.parsing.long import MOST_SEARCHED, VARIABLE_WORDS, find_span, find_time
 from allsorts.parsing.long_numbers import are_dealt_out, find_intervals
 from allsorts.parsing.times import is_dated
+from allsorts.parsing.wide import header_grid
 
 _OWN_SETTINGS = {"variable", "value", "unit", "compare", "align", "band", "steps"}
 _LONG_HEADERS = ("time", "timestamp", "variable")
@@ -56,7 +57,8 @@ def why_readings(side: Side) -> str | None:
     layout = find_layout(side, side.settings)
     if layout and layout.labels and layout.values:
         tests, results = listed(layout.labels), listed(layout.values)
-        when = f"over {layout.time!r}" if layout.time else "with no time"
+        untimed = "with no time" if header_grid(layout.values) is None else "which are the times"
+        when = f"over {layout.time!r}" if layout.time else untimed
         return f"readings of each {tests} in {results}, {when}"
     return f"numbers measured over {layout.time!r}" if layout else "timed rows for each id"
 

@@ -1,5 +1,6 @@
 """Reading series from a long input."""
 
+import dataclasses
 from collections.abc import Iterator
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -25,6 +26,7 @@ from allsorts.parsing.labels import LabelParser
 from allsorts.parsing.long import VARIABLE_WORDS, find_time
 from allsorts.parsing.numbers import NumberParser, NumberParsers
 from allsorts.parsing.times import day_of, fit_times, note_untimed, times_of, too_late
+from allsorts.parsing.wide import header_grid
 
 _MOST_VARIABLES = 5000
 
@@ -39,7 +41,7 @@ class _Readings(NamedTuple):
 
 
 class LongParser(InputParser, tag="long"):
-    """Reads ``time, var1, var2...`` or ``time, variable, value``."""
+    """Reads ``time, var1, var2...``, ``time, variable, value`` or ``variable, 2001, 2002...``."""
 
     accepts: ClassVar = {"time": str, "variable": str | list[str], "value": str, "unit": str}
     has_many_rows = True
@@ -81,10 +83,10 @@ class LongParser(InputParser, tag="long"):
         )
         if not (draft.naming or draft.unit_columns or draft.pressures):
             return draft
-        names: list[str] = []
+        names: dict[str, None] = {}
         units: dict[str, str] = {}
         for found in draft._readings(side.quietly()):
-            names += found.names
+            names |= dict.fromkeys(found.names)
             if header := draft.unit_columns.get(found.header):
                 units |= usual_units(side.columns[header], found.codes, found.names)
         if len(names) > _MOST_VARIABLES:
@@ -114,6 +116,11 @@ class LongParser(InputParser, tag="long"):
         """The names of the variables or, where those are made up of several, the headers."""
         is_made_up = self.naming and (self.prefix or len(self.naming) + len(self.results) > 2)
         return self.headers if is_made_up else self.names
+
+    @property
+    def _header_times(self) -> Floats | None:
+        """The times, if the columns of readings are headed by them."""
+        return None if self.time or self.pressures else header_grid(self.results)
 
     def parse(self, side: Side) -> Long:
         """Each object's readings, in order of time."""
@@ -164,6 +171,8 @@ class LongParser(InputParser, tag="long"):
         if self.is_dated:
             times = np.where(too_late(clock, times, self.until), np.nan, times)
         columns = [self._converted(side, found) for found in self._readings(side)]
+        if (across := self._header_times) is not None:
+            side, times, columns = _stacked(side, across, columns)
         names = tuple(name for column in columns for name in column.names)
         side.notes += [
             f"{origin} has no {name!r}, which was fitted. It counts as never read."
@@ -174,20 +183,22 @@ class LongParser(InputParser, tag="long"):
         gather = _by_entries if self.naming else _by_rows
         offsets, times, held, is_repeat[rows] = gather(side, rows, times, columns)
         ending = ". Nothing tells their readings apart, so they are averaged as replicates."
+        if across is not None:
+            is_repeat = is_repeat.reshape(len(across), -1).any(axis=0)
         clock.note(is_repeat, "at which a reading is repeated", ending)
         return Long(offsets, times, held, names, isinstance(parser, DateParser))
 
     def _readings(self, side: Side) -> Iterator[_Readings]:
         """Each column of readings, in the units in which it is written."""
         codes, levels = self._named(side)
+        has_several = len(self.results) > 1 and self._header_times is None
         for header in self.results:
             column, has_pairs = side.columns[header], find_name(header, self.pressures)
             numbers = self.numbers.parse(header, with_upper_only(column) if has_pairs else column)
             names = [find_name(header, self.names) or header]
             if self.naming:
                 names = [
-                    f"{header if self.results[1:] else self.prefix} {level}".strip()
-                    for level in levels
+                    f"{header if has_several else self.prefix} {level}".strip() for level in levels
                 ]
             is_read = (numbers == numbers) & (side.owners >= 0)
             yield _Readings(header, numbers, np.where(is_read, codes, -1), names)
@@ -221,7 +232,7 @@ class LongParser(InputParser, tag="long"):
 
 def _prefix(layout: SeriesLayout) -> str:
     """The header of the results, where their labels only say which side, item or place."""
-    if not layout.labels or len(layout.excerpt) < ENOUGH_ROWS:
+    if not layout.labels or len(layout.excerpt) < ENOUGH_ROWS or len(layout.values) > 1:
         return ""
     label, result = layout.labels[0], layout.values[0]
     is_named = layout.is_called(label, VARIABLE_WORDS) or layout.is_called(result, VALUE_WORDS)
@@ -254,6 +265,18 @@ def _usable(layout: SeriesLayout | None, side: Side) -> SeriesLayout:
             "columns to have the rows averaged."
         )
     return layout
+
+
+def _stacked(
+    side: Side, times: Floats, columns: list[_Readings]
+) -> tuple[Side, Floats, list[_Readings]]:
+    """The owners, the times and the readings, with the column of each time under the last."""
+    one = columns[0]._replace(
+        numbers=np.concatenate([column.numbers for column in columns]),
+        codes=np.concatenate([column.codes for column in columns]),
+    )
+    owners = np.tile(side.owners, len(times))
+    return dataclasses.replace(side, owners=owners), np.repeat(times, len(side.owners)), [one]
 
 
 def _by_rows(

@@ -19,6 +19,7 @@ from allsorts.parsing.columns import Column
 from allsorts.parsing.detection import holds_dates, holds_numbers, is_code
 from allsorts.parsing.long import is_classification
 from allsorts.parsing.units import share_of_units
+from allsorts.parsing.wide import POINT
 
 _UNIT_WORDS = {"unit", "units", "uom", "valueuom"}
 
@@ -76,7 +77,10 @@ def _layout(
         return None
     layout.values = [header for header in layout.values if header not in layout.labels]
     layout.units = _paired(layout, units, "unit" in given)
-    if "value" not in given:
+    across = [] if time else list(filter(POINT.fullmatch, layout.values))
+    if len(across) > 2:  # a row for each test, and a column for each time
+        layout.values = across
+    elif "value" not in given:
         choose_values(layout)
     layout.units = {value: unit for value, unit in layout.units.items() if value in layout.values}
     unused = set(units) - set(layout.units.values())
