@@ -163,7 +163,11 @@ def test_an_undeclared_survey_weight_is_left_out(survey, header):
 
 @pytest.mark.parametrize(
     ("header", "factor", "others"),
-    [("weight", 70, {}), ("birth_weight", 1, {}), ("weight", 1.1, {"length": 40})],
+    [
+        ("weight", 70, {}),
+        ("birth_weight", 1, {}),
+        ("weight", 1.1, {"length": lambda table: table.weight ** (1 / 3)}),
+    ],
 )
 def test_the_weight_of_a_body_is_a_field(survey, header, factor, others):
     table = survey.drop(columns="weight").assign(**{header: survey.weight * factor}, **others)

@@ -124,8 +124,9 @@ def _is_weight(column: Column, header: str) -> bool:
         is_survey = bool(column.spec.case_weight) or others.has_units or others.has_replicates
         is_likely = is_uneven and (mean > _LARGE or is_survey)
     else:
+        is_scaled = from_one < _SCALED_TO_ONE and bool(_BARE_WEIGHT.match(header))  # not egg_weight
         is_large = given.max() > _HEAVIEST and others.has_units
-        is_likely = is_uneven and (from_one < _SCALED_TO_ONE or is_large)
+        is_likely = is_uneven and (is_scaled or is_large)
     return is_likely and not any(_rise_with(values, _beside(column, n)) for n in others.sizes)
 
 
