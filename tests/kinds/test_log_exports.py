@@ -366,3 +366,15 @@ def test_an_objects_own_number_is_no_reading_of_each_test():
     tests = pl.Series(["ab", "cd", "ef", "gh"]).gather(rows % 4)
     log = pl.DataFrame({"id": rows // 4, "test": tests, "x": SUMS[: 4 * N], "age": rows // 4 + 20})
     assert allsorts.read(log, id="id").kinds["age"] == "number"
+
+
+def test_uneven_numbers_of_sums_in_a_year_are_no_replicates():
+    log = LOG.select("id", year=2020 + PICKS // 3, gift=(SUMS / 25).ceil() * 25)
+    assert_allclose(measures(log)["total gift"], by_hand(log, pl.sum("gift")))
+
+
+def test_calls_are_events_and_their_days_are_not_the_objects():
+    days, clock = col("when").dt.truncate("1w"), pl.time(PICKS + 9, SUMS % 60, SUMS * 100 % 60)
+    log = LOG.select(caller="id", date=days, time=clock, seconds=SUMS.round()).sort("date", "time")
+    assert len(allsorts.read(log)) == ROWS
+    assert "events" in allsorts.read(log.with_columns(date=LOG["when"]), id="caller").kinds

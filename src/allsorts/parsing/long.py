@@ -121,13 +121,14 @@ def _columns(sheet: Sheet, headers: list[str]) -> dict[str, Column]:
 def plain_time(sheet: Sheet) -> str | None:
     """Among a table's first columns, one that is called just a time or holds dates."""
     top = replace(sheet, frame=sheet.frame[:_GLANCED_ROWS, :MOST_SEARCHED])
-    dated = (
-        cells.name
-        for cells in top.frame
-        if cells.dtype in (pl.Date, pl.Datetime)
-        or (cells.dtype == pl.String and DATE.match(str(cells.drop_nulls().first()).strip()))
-    )
+    dated = (cells.name for cells in top.frame if _starts_with_date(cells))
     return next(chain(called_times(top.frame.columns), dated), None)
+
+
+def _starts_with_date(cells: pl.Series) -> bool:
+    if cells.dtype == pl.String:
+        return bool(DATE.match(str(cells.drop_nulls().first()).strip()))
+    return cells.dtype in (pl.Date, pl.Datetime)
 
 
 def find_panel(sheet: Sheet, headers: list[str]) -> str | None:
@@ -183,4 +184,7 @@ def _is_panel(frame: pl.DataFrame, key: str, time: str, slots: list[str], is_fir
     if n_visits < _LONG * n_ids or frame.select(slots).n_unique() < 0.98 * frame.height:
         return False
     is_grouped, is_filled = len(ids.rle()) == n_ids, n_visits >= n_ids * frame[time].n_unique() / 2
-    return (is_filled and (is_first or is_grouped)) or (is_grouped and n_ids**2 >= frame.height)
+    if is_filled:
+        return is_first or is_grouped
+    # Any log that is in order of time has its days in runs.
+    return is_grouped and n_ids**2 >= frame.height and not _starts_with_date(ids[:_GLANCED_ROWS])

@@ -23,7 +23,7 @@ _HINTED_ROWS = 20_000
 _NUMBERED = r"^\p{L}+[-_]?\d+$|^\d{5,}$"
 _PEOPLE = re.compile(
     r"(cust(omer)?|client|user|pat(ient)?|u?subj(ect)?|member|account|visitor|person|donor"
-    r"|guest|rider|participant|respondent)((?P<id>id|no|nr|number|key)|email|name)?"
+    r"|guest|rider|participant|respondent)((?P<id>id|no|nb?r|num(ber)?|key)|email|name)?"
 )
 
 

@@ -207,18 +207,18 @@ def _why_occasions(layout: SeriesLayout, key: str) -> str | None:
     context = " ".join(word for name in names for word in words_of(name))
     if _MEASURED.search(context) or not _is_haphazard(layout):
         return None
-    sums = []
+    sums, may_be_usage = [], _USAGE.search(context) or not _persists(layout)
     for header in layout.values:
         leap = _usual_leap(layout, sizes := np.abs(excerpt.numbers(header)))
-        if (leap > _LEAP and _is_money(sizes[sizes > 0])) or (
-            leap > _WIDE_LEAP and _USAGE.search(context)
-        ):
+        if (leap > _LEAP and _is_money(sizes[sizes > 0])) or (leap > _WIDE_LEAP and may_be_usage):
             sums.append(header)
     return f"{listed(sums)} follow no course" if 2 * len(sums) >= len(layout.values) else None
 
 
 def _is_haphazard(layout: SeriesLayout) -> bool:
-    """Whether the times are dates that keep to no schedule."""
+    """Whether the times are dates that keep to no schedule, or have any number of rows each."""
+    if (n_rows := np.bincount(layout.visits)).std() > _HAPHAZARD * n_rows.mean():
+        return True
     column = layout.excerpt.columns[layout.time]
     are_dates = is_dated(column) or may_be_day_numbers(column) or (layout.times > _CALENDAR).any()
     before, after = layout.steps(layout.times)
