@@ -184,7 +184,7 @@ class LongParser(InputParser, tag="long"):
         offsets, times, held, is_repeat[rows] = gather(side, rows, times, columns)
         ending = ". Nothing tells their readings apart, so they are averaged as replicates."
         if across is not None:
-            is_repeat = is_repeat.reshape(len(across), -1).any(axis=0)
+            is_repeat = is_repeat.reshape(len(across), -1).sum(axis=0) > 0
         clock.note(is_repeat, "at which a reading is repeated", ending)
         return Long(offsets, times, held, names, isinstance(parser, DateParser))
 
