@@ -54,19 +54,21 @@ class _Regrouped(Partition):
         inputs = Nearby(self.table.sheet, self.key), *self.sides
         for (head, key, _), runs in zip(inputs, self.runs, strict=True):
             found = [own for run in runs if len((own := run.read(self.span, is_wanted)).owners)]
-            sheets.append(_filled(head, self.ids.alias(str(key)), found) if found else head)
+            ids = self.ids.alias(str(key))
+            sheets.append(_filled(head, ids, found, is_whole=rows is None) if found else head)
         return self.ids.filter(is_wanted), sheets
 
 
-def _filled(head: Sheet, ids: pl.Series, found: Sequence[Rows]) -> Sheet:
-    """An input's head with some rows, and with all that packing them found out."""
+def _filled(head: Sheet, ids: pl.Series, found: Sequence[Rows], *, is_whole: bool) -> Sheet:
+    """An input's head with some rows. A whole partition keeps the factors that packing found."""
     owners = np.concatenate([own.owners for own in found])
     columns = list(map(joined, zip(*(own.columns for own in found), strict=True)))
     frame = pl.DataFrame([ids.gather(owners), *(column.unpacked() for column in columns)])
     numbers = pl.concat([own.numbers for own in found])
     sheet = replace(head, frame=frame.select(head.frame.columns), rows=numbers)
-    sheet.factors.update({c.cells.name: known for c in columns if (known := c.factors())})
-    sheet.factors[ids.name] = Factors(ids, owners)
+    if is_whole:
+        sheet.factors.update({c.cells.name: known for c in columns if (known := c.factors())})
+        sheet.factors[ids.name] = Factors(ids, owners)
     return sheet
 
 

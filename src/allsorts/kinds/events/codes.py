@@ -11,6 +11,7 @@ import polars as pl
 from allsorts.core.arrays import Ints, Mask, rows_where
 from allsorts.core.codes import count_levels, sorted_pairs
 from allsorts.core.stored import Stored
+from allsorts.kernels.hashing import Numbering
 from allsorts.kinds.events.lines import NEARLY_ALWAYS, LogSample
 from allsorts.kinds.terms import SMALL_CORPUS
 from allsorts.parsing.columns import Column, is_gap
@@ -172,7 +173,7 @@ def why_no_mix(lines: LogSample, header: str) -> str | None:
     spelled = Counter({entry: n for entry, n in sample.items() if len(entry) > 1})
     if share_of_units(spelled) * spelled.total() > sample.total() / 2:
         return "it holds units"
-    uses = np.unique(np.column_stack([codes[known], lines.owners[known]]), axis=0)[:, 0]
+    uses = codes[known][Numbering().add(codes[known], lines.owners[known])[0]]
     if (np.bincount(uses)[codes[known]] > 1).mean() < 0.2 and count_levels(codes) >= 10:
         return "it is an identifier, as few objects share an entry"
     if np.bincount(codes[known]).max() > 0.99 * len(codes):
