@@ -31,7 +31,8 @@ _SCALES = {"k": 1e3, "m": 1e6, "million": 1e6, "b": 1e9, "bn": 1e9, "billion": 1
 _SCALE = re.compile(  # after a number, or after the high edge alone, as in 15-30k
     rf"(?: ?(?:-|\u2013|to) ?\D?(?P<high>\d+(?:\.\d+)?))? ?(?P<word>{'|'.join(_SCALES)})\b"
 )
-_UNSURE_MARK = re.compile(r"\d,\d|\d\.\d{3}\b")  # which may be a decimal's or a thousand's
+# A mark may be a decimal's or a thousand's, and beside 20k a bare 30 may be in thousands too.
+_UNSURE = re.compile(rf"\d,\d|\d\.\d{{3}}\b|\d ?(?:{'|'.join(_SCALES)})\b")
 
 
 def is_band(key: str) -> bool:
@@ -68,9 +69,9 @@ def bands_of(numbers: Floats, order: Sequence[str]) -> Ints:
 
 
 def _limits(level: str) -> tuple[float, float] | None:
-    """The least and the greatest number in a band."""
+    """The least and the greatest number in a band, unless it is open what a bare number means."""
     text = _plain(level.casefold())
-    if _UNSURE_MARK.search(text) or not (found := _match(text)):
+    if _UNSURE.search(text) or not (found := _match(text)):
         return None
     said = {name for name, words in found.groupdict().items() if words}
     edges = {"low": -math.inf, "high": math.inf}
