@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from allsorts.core.arrays import Ints
 from allsorts.core.errors import InputError
 from allsorts.core.wording import listed
 from allsorts.kinds.sequence.markov import has_order
@@ -133,9 +134,13 @@ def _times_and_others(side: Side) -> tuple[str | None, str | None, list[str]]:
 
 def _rows(side: Side, **headers: str) -> pl.DataFrame:
     """The owner and some cells of the rows of the first objects, without the rows that lack one."""
-    counts = np.bincount(side.owners[side.owners >= 0])
-    last = np.searchsorted(np.cumsum(counts), _ROWS_SEEN)
-    rows = np.flatnonzero((side.owners >= 0) & (side.owners <= last))
+
+    def first_rows() -> Ints:
+        counts = np.bincount(side.owners + 1)[1:]
+        last = np.searchsorted(np.cumsum(counts), _ROWS_SEEN)
+        return np.flatnonzero((side.owners >= 0) & (side.owners <= last))
+
+    rows = next(iter(side.columns.values())).remembered("first objects' rows", first_rows)
     cells = {role: side.columns[name].cells[rows] for role, name in headers.items()}
     return pl.DataFrame({"owner": side.owners[rows], **cells}).drop_nulls()
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from allsorts.core.arrays import Ints
-from allsorts.core.runner import run_each
+from allsorts.core.runner import run_each, running
 from allsorts.methods.auto.candidate import Candidate
 from allsorts.methods.auto.clear import finer_groups, parallel_groups, traced_groups
 from allsorts.methods.auto.ensemble import Ensemble
@@ -18,13 +18,16 @@ from allsorts.methods.auto.sample import SearchSample
 from allsorts.methods.base import Counts, Fit
 from allsorts.space import Space
 
+_FEW_CELLS = 60_000  # on fewer, threads lose more in waiting for the interpreter than they gain
+
 
 def auto(space: Space, counts: Counts, rng: np.random.Generator) -> Fit:
     """Gather candidates on a sample, take the one that scores best, and carry it to all objects."""
     sample = SearchSample.draw(space, counts.most, rng)
-    ensemble = Ensemble.prepare(sample, counts.most)
     tried = range(counts.least, max(min(counts.most, len(sample.rows) // 3), counts.least) + 1)
-    agreed = run_each(ensemble.consensus, tried, "Trying numbers of clusters")
+    with running(1 if len(sample.rows) * sample.coordinates.shape[1] < _FEW_CELLS else None):
+        ensemble = Ensemble.prepare(sample, counts.most)
+        agreed = run_each(ensemble.consensus, tried, "Trying numbers of clusters")
     # A copy of the sample, so that what a fit caches on all the objects is not kept after it.
     search = EnsembleSearch(
         replace(sample), dict(zip(tried, agreed, strict=True)), counts.most, rng
