@@ -63,7 +63,7 @@ class Stages:
         """Place objects, and count the values that were unusable or, if new, have drifted."""
 
         def place_block(block: EncodedBlock) -> tuple[Placement, Tally]:
-            space, given = block.space, block.given
+            space, given = block.space, block.given()
             tally = unusable(space, given)
             if is_new:
                 tally.update(drift(space, given, self.outlier_detector))

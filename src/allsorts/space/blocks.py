@@ -1,6 +1,7 @@
 """Any number of objects, encoded a block at a time."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -34,12 +35,7 @@ class EncodedBlock(NamedTuple):
 
     space: Space
     rows: Ints
-    values: Mapping[str, Any]  # of all the objects
-
-    @property
-    def given(self) -> dict[str, Any]:
-        """Their own values."""
-        return _taken(self.values, self.space.encoder, self.rows)
+    given: Callable[[], Mapping[str, Any]]  # their values, which only some tasks need
 
 
 def by_blocks(
@@ -70,12 +66,15 @@ def by_blocks(
     if len(left := np.flatnonzero(is_left)):
         jobs += [(left[piece], None, piece) for piece in blocks(len(left), work, least)]
 
+    def values_of(own: Ints) -> dict[str, Any]:
+        return {name: values[name].take(own) for name in encoder.inputs}
+
     def run(job: tuple[Ints, Space | None, Rows]) -> Answer:
         own, space, piece = job
         if space is not None:
-            return task(EncodedBlock(space.take(piece), own, values))
-        space = Space.of(encoder, _taken(values, encoder, own))
-        answer = task(EncodedBlock(space, own, values))
+            return task(EncodedBlock(space.take(piece), own, partial(values_of, own)))
+        space = Space.of(encoder, given := values_of(own))
+        answer = task(EncodedBlock(space, own, lambda: given))
         if known and known.has_room:
             known.spaces.append((own, space))
         return answer
@@ -83,7 +82,3 @@ def by_blocks(
     places = np.empty(count, np.intp)
     places[np.concatenate([rows[:0], *(job[0] for job in jobs)])] = np.arange(len(rows))
     return run_each(run, jobs, "Placing objects"), places[rows]
-
-
-def _taken(values: Mapping[str, Any], encoder: Encoder, rows: Ints) -> dict[str, Any]:
-    return {name: values[name].take(rows) for name in encoder.inputs}
