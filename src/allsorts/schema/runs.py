@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from allsorts.core.arrays import Ints, Mask
+from allsorts.core.codes import sorted_pairs
 from allsorts.core.runner import run_each
 from allsorts.io.spool import Chunk, Spool
 from allsorts.schema.packing import Packed
@@ -34,12 +35,11 @@ class Run:
     @classmethod
     def of(cls, columns: list[Packed], owners: Ints, rows: pl.Series, spool: Spool) -> Self:
         """Sort and spool the rows that have an owner. ``rows`` are their numbers in the file."""
-        # With the row in the low bits, a plain sort is stable, and quicker than an argsort.
-        keys = np.sort(owners.astype(np.int64) << 32 | np.arange(len(owners)))
-        keys = keys[np.searchsorted(keys, 0) :]
-        order, owners = pl.Series(keys.astype(np.uint32)), (keys >> 32).astype(np.int32)
+        owned = np.flatnonzero(owners >= 0)
+        owners, order = sorted_pairs(owners.take(owned), owned)
+        owners, places = owners.astype(np.int32), pl.Series(order.astype(np.uint32))
         unsorted = [*(column.cells for column in columns), rows.alias(_ROW)]
-        frame = pl.DataFrame(run_each(lambda cells: cells.rechunk().gather(order), unsorted))
+        frame = pl.DataFrame(run_each(lambda cells: cells.rechunk().gather(places), unsorted))
         frame = frame.with_columns(pl.Series(_OWNER, owners))
         size = max(64, -(-len(owners) // _CHUNKS))
         starts = np.arange(0, len(owners), size)
