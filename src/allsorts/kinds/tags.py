@@ -100,7 +100,7 @@ class Tags(BagOfTerms):
 
     def split(self, values: pl.Series) -> pl.DataFrame:
         """Each object's tags, whatever their letter case."""
-        tags = values.alias("term").to_frame().with_row_index("row").explode("term").drop_nulls()
+        tags = super().split(values)
         return tags.with_columns(pl.col("term").str.normalize("NFKC").str.to_lowercase())
 
     def describe(self, name: str, values: Texts, grouping: Grouping) -> Description:

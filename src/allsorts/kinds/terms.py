@@ -1,6 +1,5 @@
 """What text and tags share: weighted bags of terms, compared by cosine."""
 
-from abc import abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, Self
@@ -39,9 +38,9 @@ class BagOfTerms(Composite):
     measure: str
     has_topics: bool = True
 
-    @abstractmethod
     def split(self, values: pl.Series) -> pl.DataFrame:
         """One row for each occurrence: the object's position ``row``, and the ``term``."""
+        return values.alias("term").to_frame().with_row_index("row").explode("term").drop_nulls()
 
     @classmethod
     def fit(

@@ -58,10 +58,6 @@ class Events(BagOfTerms):
         is_long = side.key and len(side.owners) and is_log(side.sheet, side.key)
         return "many rows for each id that are neither readings nor states" if is_long else None
 
-    def split(self, values: pl.Series) -> pl.DataFrame:
-        """The code of each event."""
-        return values.alias("term").to_frame().with_row_index("row").explode("term").drop_nulls()
-
     @staticmethod
     def rarities(n_users: Ints, n_objects: int) -> Floats:
         """With one added, since objects that all have a code still differ in its share."""
