@@ -103,8 +103,9 @@ class Partitions:
             return RealGroups(one, [], one)
         # Copies, so that no clustering's outcome depends on which was judged before it.
         test, own = self.test.copy(), _sets(labels, self.points.scores, deepcopy(self.rng))
-        in_hand, at_edges = _join(test, own, self.bar), self.bar._replace(overlap=_SAME)
-        return RealGroups(in_hand, self.joinings, _join(test, own, at_edges))
+        in_hand = _join(test, own, self.bar)
+        at_edges = _join(test, own, self.bar._replace(overlap=_SAME))
+        return RealGroups(in_hand, self.joinings, at_edges)
 
 
 def _finest(joinings: list[Joining]) -> Joining:
